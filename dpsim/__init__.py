@@ -1,0 +1,5 @@
+"""A vessel holding station: loads, thrusters, sensors, control, faults, and the log."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

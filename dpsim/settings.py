@@ -1,0 +1,80 @@
+"""Read a TOML file into a pydantic model, with errors that name the field, value and range."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from weather_data import InputError
+
+MAX_BYTES = 10_000_000
+
+Model = TypeVar("Model", bound=BaseModel)
+
+_BOUNDS = {
+    "minimum": "at least",
+    "exclusiveMinimum": "above",
+    "maximum": "at most",
+    "exclusiveMaximum": "below",
+}
+
+
+class Settings(BaseModel):
+    """Base of all settings: immutable, finite, and a misspelt field is an error."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+def load_toml(path: str | Path, model: type[Model]) -> Model:
+    """Read and check the settings in `path`."""
+    path = Path(path)
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: over {MAX_BYTES // 10**6} MB, too large for a settings file.")
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not valid TOML: {error}.") from None
+    return validate(fields, model, str(path))
+
+
+def validate(fields: Any, model: type[Model], source: str) -> Model:
+    """Check `fields` against `model`; `source` says in the message where they came from."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        schema = model.model_json_schema()
+        models = [schema, *schema.get("$defs", {}).values()]
+        known = [item for each in models for item in each.get("properties", {}).items()]
+        problems = [_describe(problem, known) for problem in error.errors()]
+        raise InputError(f"{source}: " + "\n  ".join(problems)) from None
+
+
+def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
+    location, kind = problem["loc"], problem["type"]
+    place = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
+    reason = problem["msg"].removeprefix("Value error, ")
+    if kind == "missing":
+        return f"{place} is missing."
+    if kind == "extra_forbidden":
+        near = difflib.get_close_matches(location[-1].lower(), [name for name, _ in known], 1)
+        return f"{place} is not a known field." + (f" Did you mean {near[0]}?" if near else "")
+    if kind.startswith(("greater_than", "less_than")):
+        reason = _allowed_range(problem, known) or reason
+    if isinstance(problem["input"], dict | list):
+        return f"{place}: {reason}.".lstrip(": ")
+    return f"{place} = {problem['input']!r}: {reason}."
+
+
+def _allowed_range(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str | None:
+    """Both ends of the range; pydantic's own message gives only the end that was passed."""
+    (passed,) = problem["ctx"].values()
+    for name, field in known:
+        for option in field.get("anyOf", [field]):
+            bounds = {words: option[key] for key, words in _BOUNDS.items() if key in option}
+            if name == problem["loc"][-1] and passed in bounds.values():
+                return "must be " + " and ".join(f"{w} {v:g}" for w, v in bounds.items())
+    return None

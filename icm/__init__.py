@@ -1,0 +1,5 @@
+"""How far any classifier can be trusted: per prediction (ICM) and overall."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

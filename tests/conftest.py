@@ -1,0 +1,40 @@
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def dpwatch(monkeypatch, capsys):
+    """Run the command line in this process: dpwatch("moe", path) gives code, out and err."""
+    from ui.cli import main
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["dpwatch", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        if isinstance(stop.value.code, str):
+            return Outcome(1, out, err + stop.value.code)
+        return Outcome(stop.value.code or 0, out, err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def real_weather():
+    """The folder of providers' files, which are not ours to ship."""
+    folder = Path(__file__).parents[2] / "shared" / "weather"
+    if not folder.is_dir():
+        pytest.skip("the providers' weather files are not beside this checkout")
+    return folder

@@ -1,0 +1,26 @@
+"""The `dpwatch` command. Each command imports its heavy libraries when it runs."""
+
+import sys
+
+import typer
+
+app = typer.Typer(
+    help="Simulate a vessel on dynamic positioning, and advise whether the operator may leave.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    """Run the command line; a user's mistake ends in one message and no traceback."""
+    from weather_data import InputError
+
+    try:
+        app()
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")

@@ -1,0 +1,5 @@
+"""Read weather files, check them, bridge gaps and interpolate to 2 Hz."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
