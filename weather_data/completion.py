@@ -1,0 +1,169 @@
+"""From the values that records give to all eight variables, throughout the usable time."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import xarray as xr
+
+from . import estimates, gaps
+from .clock import HOUR, MINUTE, to_text
+from .curve import Curve
+from .errors import InputError
+from .variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction
+
+CALM = 0.5  # m/s; in less wind a vane shows no direction, and that is no gap
+_TIDE_STEP = 20 * MINUTE
+
+
+class Knots(NamedTuple):
+    """The values that one variable has, and when."""
+
+    ticks: Ticks
+    values: Floats
+
+
+class Completed(NamedTuple):
+    knots: dict[str, Knots]
+    provenance: dict[str, Provenance]
+    notes: list[str]
+    bridged: Ticks  # stretches
+
+
+_NONE = Knots(np.empty(0, np.int64), np.empty(0))
+
+
+def knots_of(records: xr.Dataset) -> dict[str, Knots]:
+    """The finite values of each variable that has any."""
+    if "time" not in records.coords or records["time"].dtype.kind != "M":
+        raise InputError("Weather records need a coordinate 'time' of UTC dates and times.")
+    ticks = records["time"].to_numpy().astype("datetime64[ms]").astype(np.int64) // 500
+    if (np.diff(ticks) <= 0).any():
+        raise InputError("The times of weather records must rise, by half a second or more.")
+    knots = {}
+    for name, kind in VARIABLES.items():
+        if name not in records:
+            continue
+        values = records[name].to_numpy().astype(np.float64)
+        known = ~np.isnan(values)
+        wrong = np.flatnonzero((values < kind.lowest) | (values > kind.highest))
+        if len(wrong):
+            raise InputError(
+                f"{name} is {values[wrong[0]]:g} at {to_text(ticks[wrong[0]])}, outside "
+                f"{kind.lowest} to {kind.highest} {kind.unit}."
+            )
+        if known.any():
+            knots[name] = Knots(ticks[known], values[known])
+    if "wind_speed" in knots and "wind_direction" in knots:
+        speed, direction = knots["wind_speed"], knots["wind_direction"]
+        calms = np.setdiff1d(speed.ticks[speed.values < CALM], direction.ticks, assume_unique=True)
+        before = np.maximum(np.searchsorted(direction.ticks, calms) - 1, 0)
+        knots["wind_direction"] = _joined(direction, Knots(calms, direction.values[before]))
+    return knots
+
+
+def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> Ticks:
+    """The whole minutes in which no required variable is in a gap longer than `limit`."""
+    place = f"{', '.join(files)}: " if files else ""
+    if missing := [name for name in REQUIRED if name not in given]:
+        raise InputError(
+            f"{place}no values of {' or '.join(missing)}. Simulating needs wind_speed, "
+            f"wind_direction and wave_height. Add a file that has what is missing, or name its "
+            f"column with --column {missing[0]}=NAME."
+        )
+    each = [gaps.covered(given[name].ticks, limit) for name in REQUIRED]
+    spans = gaps.overlap(each, len(each))
+    spans = (spans + np.array([MINUTE - 1, 0])) // MINUTE * MINUTE
+    spans = spans[spans[:, 1] > spans[:, 0]]
+    if not len(spans):
+        extents = "; ".join(
+            f"{name} from {to_text(given[name].ticks[0])} to {to_text(given[name].ticks[-1])}"
+            for name in REQUIRED
+        )
+        raise InputError(
+            f"{place}at no time are wind and waves both known, with values at most "
+            f"{limit / HOUR:g} h apart ({extents}). Add files that overlap, or raise --max-gap."
+        )
+    return spans
+
+
+def complete(
+    given: Mapping[str, Knots], spans: Ticks, limit: float, attrs: Mapping[str, Any]
+) -> Completed:
+    """Lift the wind, and estimate the other variables wherever the `spans` lack them."""
+    knots, notes = dict(given), []
+    provenance = {name: attrs.get("provenance", {}).get(name, "measured") for name in VARIABLES}
+    height = attrs.get("anemometer_height")
+    if height is None and provenance["wind_speed"] != "assumed":
+        notes.append("The anemometer's height is not known, so the wind is taken as at 10 m.")
+    elif height not in (None, 10):
+        ticks, speeds = given["wind_speed"]
+        knots["wind_speed"] = Knots(ticks, estimates.wind_at_ten_metres(speeds, height))
+        notes.append(f"The wind is brought from {height:g} m to 10 m by the ISO 19901-1 profile.")
+
+    depths = given.get("depth", _NONE).values
+    mean_depth = float(depths.mean()) if len(depths) else estimates.DEPTH
+    if attrs.get("tide", True) and len(depths) and np.ptp(depths) == 0:
+        del knots["depth"]  # one sounding, which holds no tide
+    bridged = [gaps.short_gaps(ticks, limit) for ticks, _ in knots.values()]
+
+    for name in [name for name in VARIABLES if name not in REQUIRED]:
+        own = knots.get(name, _NONE)
+        lacking = gaps.without(spans, gaps.covered(own.ticks, limit))
+        # A variable that starts or ends a record or two late is not worth an estimate.
+        if len(own.ticks):
+            bridged.append(lacking)
+            lacking = lacking[np.diff(lacking).ravel() > HOUR]
+        if not len(lacking):
+            continue
+        estimate, origin, how = _estimate(name, lacking, knots, limit, mean_depth)
+        knots[name] = _joined(own, estimate)
+        share = gaps.length(lacking) / gaps.length(spans)
+        if share > 0.5:
+            provenance[name] = origin
+        when = f" in its long gaps ({100 * share:.3g}% of the time)" if len(own.ticks) else ""
+        notes.append(f"{name} is {origin}{when}: {how}.")
+    return Completed(knots, provenance, notes, gaps.overlap([gaps.overlap(bridged, 1), spans], 2))
+
+
+def _estimate(
+    name: str, lacking: Ticks, knots: Mapping[str, Knots], limit: float, depth: float
+) -> tuple[Knots, Provenance, str]:
+    """Values of `name` throughout the stretches `lacking`, and how they were come by."""
+    grids = [
+        np.arange(-(-start // _TIDE_STEP) * _TIDE_STEP, stop, _TIDE_STEP) for start, stop in lacking
+    ]
+    ticks = np.sort(np.concatenate([*grids, lacking.ravel()]))
+    ticks = ticks[np.r_[True, np.diff(ticks) > 0]]
+
+    def known(name: str) -> Floats:
+        return Curve(*knots[name], limit, is_direction(name))(ticks)
+
+    if name == "wave_period":
+        how = f"{estimates.PERIOD_FACTOR} sqrt(Hs), and at least {estimates.SHORTEST_PERIOD:g} s"
+        return Knots(ticks, estimates.period_from_height(known("wave_height"))), "derived", how
+    if name == "wave_direction":
+        values = estimates.waves_from_wind(ticks, known("wind_speed"), known("wind_direction"))
+        how = f"waves come from where the wind of the last {estimates.SEA_MEMORY // HOUR} h came"
+        return Knots(ticks, values), "derived", how
+    if name == "depth":
+        rise = min(estimates.TIDE_HEIGHT, depth / 20)
+        how = f"{depth:.4g} m, with a tide of {rise:.2g} m either way at springs"
+        return Knots(ticks, estimates.tidal_depth(ticks, depth)), "assumed", how
+    speed, direction = estimates.tidal_stream(ticks)
+    if name == "current_speed":
+        how = (
+            f"a semi-diurnal tidal stream of {estimates.STREAM} m/s at springs, half that at neaps"
+        )
+        return Knots(ticks, speed), "assumed", how
+    axis = estimates.STREAM_AXIS
+    how = f"the tidal stream floods to {axis:g} degrees, ebbs to {axis + 180:g} and turns clockwise"
+    return Knots(ticks, direction), "assumed", how
+
+
+def _joined(own: Knots, extra: Knots) -> Knots:
+    """Both sets of knots in order; where both have a value, `own` wins."""
+    if not len(own.ticks) or not len(extra.ticks):
+        return own if len(own.ticks) else extra
+    ticks, first = np.unique(np.r_[own.ticks, extra.ticks], return_index=True)
+    return Knots(ticks, np.r_[own.values, extra.values][first])

@@ -1,0 +1,76 @@
+"""The eight weather variables, and the Dataset of records that carries them."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+Floats = NDArray[np.float64]
+Ticks = NDArray[np.int64]
+Provenance = Literal["measured", "derived", "assumed"]
+
+
+class Means(NamedTuple):
+    """Mean weather in m/s, m, s and degrees in [0, 360), with the wind at 10 m."""
+
+    wind_speed: Floats
+    wind_direction: Floats
+    wave_height: Floats
+    wave_period: Floats
+    wave_direction: Floats
+    current_speed: Floats
+    current_direction: Floats
+    depth: Floats
+
+
+class Variable(NamedTuple):
+    """A variable's unit, CF standard name, and the range outside which it is no weather."""
+
+    unit: str
+    standard_name: str
+    lowest: float
+    highest: float
+
+
+VARIABLES = {
+    "wind_speed": Variable("m/s", "wind_speed", 0, 75),
+    "wind_direction": Variable("degree", "wind_from_direction", 0, 360),
+    "wave_height": Variable("m", "sea_surface_wave_significant_height", 0, 25),
+    "wave_period": Variable(
+        "s", "sea_surface_wave_period_at_variance_spectral_density_maximum", 1, 30
+    ),
+    "wave_direction": Variable("degree", "sea_surface_wave_from_direction", 0, 360),
+    "current_speed": Variable("m/s", "sea_water_speed", 0, 8),
+    "current_direction": Variable("degree", "sea_water_velocity_to_direction", 0, 360),
+    "depth": Variable("m", "sea_floor_depth_below_sea_surface", 1, 11_000),
+}
+REQUIRED = ("wind_speed", "wind_direction", "wave_height")
+
+
+def is_direction(name: str) -> bool:
+    return name.endswith("_direction")
+
+
+def wrap(degrees: Floats) -> Floats:
+    """`degrees` in [0, 360)."""
+    wrapped = degrees - 360 * np.floor(degrees / 360)
+    wrapped[wrapped >= 360] = 0  # a tiny negative angle rounds up to 360
+    return wrapped
+
+
+def make_records(
+    times: NDArray[np.datetime64], values: Mapping[str, Floats], **attrs: Any
+) -> "xr.Dataset":
+    """Records on `time`, with the variables in their usual order and CF attributes."""
+    import xarray as xr
+
+    variables = {
+        name: ("time", values[name], {"units": kind.unit, "standard_name": kind.standard_name})
+        for name, kind in VARIABLES.items()
+        if name in values
+    }
+    return xr.Dataset(variables, {"time": times.astype("datetime64[ns]")}, attrs)
