@@ -41,6 +41,19 @@ def load_toml(path: str | Path, model: type[Model]) -> Model:
     return validate(fields, model, str(path))
 
 
+def load_named(name_or_path: str | Path, shipped: Path, model: type[Model]) -> Model:
+    """Read the settings of that name in the folder `shipped`, or else the user's file."""
+    names = sorted(file.stem for file in shipped.glob("*.toml"))
+    if str(name_or_path) in names:
+        return load_toml(shipped / f"{name_or_path}.toml", model)
+    if not Path(name_or_path).is_file():
+        raise InputError(
+            f"{name_or_path} is neither a TOML file nor one of the shipped {shipped.name}: "
+            f"{', '.join(names)}."
+        )
+    return load_toml(name_or_path, model)
+
+
 def validate(fields: Any, model: type[Model], source: str) -> Model:
     """Check `fields` against `model`; `source` says in the message where they came from."""
     try:

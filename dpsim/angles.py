@@ -1,0 +1,56 @@
+"""Trigonometry for the inner loop: polynomials good to about 1e-5, several times libm's speed."""
+
+import math
+
+import numpy as np
+
+from .compiled import jit
+
+
+@jit
+def wrap(angle: float) -> float:
+    """The same direction in [-pi, pi]."""
+    return angle - math.tau * np.rint(angle / math.tau)
+
+
+@jit
+def bearing(angle: float) -> float:
+    """`angle` (rad) as degrees in [0, 360]."""
+    turns = angle / math.tau
+    return 360.0 * (turns - np.floor(turns))
+
+
+@jit
+def sin_cos(angle: float) -> tuple[float, float]:
+    """Sine and cosine of an angle in [-pi, pi], from the Taylor series of its half."""
+    x = 0.5 * angle
+    x2 = x * x
+    x4 = x2 * x2
+    sin = x * (1 - x2 / 6 + x4 * (1 / 120 - x2 / 5040 + x4 / 362_880))
+    cos = 1 - x2 / 2 + x4 * (1 / 24 - x2 / 720 + x4 * (1 / 40_320 - x2 / 3_628_800))
+    return 2.0 * sin * cos, 1.0 - 2.0 * sin * sin
+
+
+@jit
+def atan2(y: float, x: float) -> float:
+    """Angle of the vector (x, y), and 0 for no vector (Abramowitz and Stegun 4.4.47)."""
+    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-300)
+    r2 = ratio * ratio
+    r4 = r2 * r2
+    angle = ratio * (
+        0.9998660 - 0.3302995 * r2 + r4 * (0.1801410 - 0.0851330 * r2 + 0.0208351 * r4)
+    )
+    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
+    return math.copysign(math.pi - angle if x < 0 else angle, y)
+
+
+@jit
+def rotate(x: float, y: float, sin: float, cos: float) -> tuple[float, float]:
+    """Body axes to north and east, for a heading of this sine and cosine; -sin turns back."""
+    return cos * x - sin * y, sin * x + cos * y
+
+
+@jit
+def clip(value: float, limit: float) -> float:
+    """`value` kept within +-`limit`."""
+    return min(max(value, -limit), limit)

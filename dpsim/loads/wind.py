@@ -1,0 +1,14 @@
+"""Wind load."""
+
+import math
+
+from ..compiled import jit
+from .exposure import Exposure, Flow, Load
+
+
+@jit
+def wind_load(hull: Exposure, wind: Flow) -> Load:
+    """Load of the `wind` relative to the vessel. It acts towards the end that meets it."""
+    sway = -hull.wind_sway * wind.speed * wind.abeam
+    arm = hull.wind_centre + 0.3 * (1 - 2 * abs(wind.angle) / math.pi) * hull.length
+    return -hull.wind_surge * wind.speed * wind.ahead, sway, sway * arm
