@@ -1,0 +1,16 @@
+from .cases import Cases as Cases
+from .explanation import Difference as Difference
+from .explanation import Explanation as Explanation
+from .explanation import SimilarCase as SimilarCase
+from .measure import ICM as ICM
+from .moe.intervals import BlockBootstrap as BlockBootstrap
+from .moe.intervals import Estimate as Estimate
+from .moe.intervals import wilson as wilson
+from .moe.rates import Effectiveness as Effectiveness
+from .moe.rates import effectiveness as effectiveness
+from .moe.rates import predictive_values as predictive_values
+from .moe.requirements import Assessment as Assessment
+from .moe.requirements import Finding as Finding
+from .moe.requirements import Moe as Moe
+from .moe.requirements import Requirements as Requirements
+from .vote import Vote as Vote

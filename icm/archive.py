@@ -1,0 +1,77 @@
+"""One file of plain arrays and a JSON header, with no pickle."""
+
+import json
+import tempfile
+import zipfile
+import zlib
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+FORMAT, VERSION = "dpwatch icm", 1
+
+Part = TypeVar("Part")
+
+
+def write(path: str | Path, state: dict[str, Any]) -> None:
+    """Store the arrays and JSON values of `state`. A kill leaves the old file or the new one."""
+    arrays = {k: v for k, v in state.items() if isinstance(v, np.ndarray) and v.dtype != object}
+    rest = {name: value for name, value in state.items() if name not in arrays}
+    header = json.dumps({"format": FORMAT, "format_version": VERSION, **rest}, default=_plain)
+    path = Path(path)
+    with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+        scratch = Path(folder) / "new.npz"
+        np.savez_compressed(
+            scratch, allow_pickle=False, header=np.frombuffer(header.encode(), np.uint8), **arrays
+        )
+        scratch.replace(path)
+
+
+def read(path: str | Path) -> dict[str, Any]:
+    """What `write` stored. Arrays of objects come back as lists."""
+    with Path(path).open("rb") as file:
+        try:
+            state = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
+            state |= json.loads(state.pop("header").tobytes())
+            known, version = state["format"] == FORMAT, state["format_version"]
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError):
+            known = False
+    if not known:
+        raise ValueError(f"{path} is not a saved ICM, or is damaged.")
+    if version != VERSION:
+        raise ValueError(
+            f"{path} is an ICM of format version {version}, and this dpwatch reads version "
+            f"{VERSION}. Upgrade dpwatch."
+        )
+    return state
+
+
+def flatten(*parts: Any) -> dict[str, Any]:
+    """The fields of dataclasses as "Class.field", leaving out those that are dataclasses too."""
+    return {
+        f"{type(part).__name__}.{name}": value
+        for part in parts
+        for name, value in vars(part).items()
+        if not is_dataclass(value)
+    }
+
+
+def build(kind: type[Part], state: dict[str, Any], **inner: Any) -> Part:
+    """The dataclass that `flatten` took apart, given its `inner` dataclasses."""
+    prefix = f"{kind.__name__}."
+    values = {
+        name.removeprefix(prefix): np.array(value, object) if isinstance(value, list) else value
+        for name, value in state.items()
+        if name.startswith(prefix)
+    }
+    return kind(**values, **inner)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise ValueError(f"{value!r} cannot be saved. Use numbers or text as labels and ids.")

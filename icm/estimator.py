@@ -1,0 +1,69 @@
+"""scikit-learn's conventions, without the second that importing it takes."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from icm.inputs import as_features, column_names
+
+
+@dataclass(eq=False)
+class Estimator:
+    """A dataclass whose fields are its parameters, so that `sklearn.base.clone` can copy it."""
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def set_params(self, **parameters: Any) -> Self:
+        known = self.get_params()
+        for name, value in parameters.items():
+            if name not in known:
+                raise ValueError(f"{name} is no parameter. There are {', '.join(known)}.")
+            setattr(self, name, value)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import Tags, TargetTags
+
+        return Tags(estimator_type=None, target_tags=TargetTags(required=True))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} has no memory yet. Call fit first.")
+
+    def _require(self, name: str, holds: bool, allowed: str) -> None:
+        if not holds:
+            raise ValueError(f"{name} must be {allowed}, not {getattr(self, name)!r}.")
+
+    def _first_features(self, X: Any) -> np.ndarray:
+        """Check `X`, and note its columns for later calls."""
+        features, names = as_features(X), column_names(X)
+        self.n_features_in_ = features.shape[1]
+        self.feature_names_in_ = None if names is None else [str(name) for name in names]
+        return features
+
+    def _features(self, X: Any) -> np.ndarray:
+        return as_features(X, self.feature_names_in_, self.n_features_in_)
+
+    def _feature_weights(self, given: Any) -> np.ndarray | None:
+        """A weight for each feature, from a sequence or from a mapping of names (others get 1)."""
+        if given is None:
+            return None
+        if hasattr(given, "keys"):
+            names, given = self.feature_names_in_ or [], {str(k): v for k, v in given.items()}
+            if unknown := set(given) - set(names):
+                raise ValueError(f"feature_weights names {sorted(unknown)}, which X does not have.")
+            given = [given.get(name, 1.0) for name in names]
+        weights = np.asarray(given, float)
+        usable = np.isfinite(weights).all() and (weights >= 0).all() and weights.any()
+        if weights.shape != (self.n_features_in_,) or not usable:
+            raise ValueError(
+                f"feature_weights must be {self.n_features_in_} numbers of 0 or more, not all 0."
+            )
+        return weights

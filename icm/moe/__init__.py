@@ -1,0 +1,1 @@
+"""Measures of effectiveness: rates, their intervals, and verdicts against required levels."""

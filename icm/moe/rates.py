@@ -1,0 +1,170 @@
+"""The confusion matrix and its rates, each class against the rest."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from icm.labels import as_labels, distinct, encode
+from icm.moe.intervals import BlockBootstrap, Estimate, wilson
+
+MAX_CLASSES = 1000
+
+
+@dataclass(frozen=True)
+class Effectiveness:
+    """How well predictions matched the truth."""
+
+    classes: list[Any]
+    matrix: np.ndarray  # counts, with the truth in rows and the prediction in columns
+    overall: dict[str, Estimate]  # accuracy, balanced_accuracy
+    per_class: dict[Any, dict[str, Estimate]]  # prevalence, tpr, tnr, fpr, fnr, ppv, npv
+    level: float
+
+    def at_prevalence(self, label: Any, prevalence: float) -> dict[str, Estimate]:
+        """`ppv` and `npv` where the class is that common.
+
+        Both rise with TPR and TNR, so the ends of those rates' intervals give cautious ends here.
+        """
+        rates = self.per_class[label]
+        ends = zip(rates["tpr"], rates["tnr"], strict=True)
+        ppv, npv = zip(*(predictive_values(*end, prevalence) for end in ends), strict=True)
+        return {"ppv": Estimate(*ppv), "npv": Estimate(*npv)}
+
+    def measures(self) -> dict[str, Estimate]:
+        """Every estimate under the name that an MOE calls it by: `accuracy`, `tpr[CLASS]`."""
+        return self.overall | {
+            f"{name}[{label}]": estimate
+            for label, rates in self.per_class.items()
+            for name, estimate in rates.items()
+        }
+
+    def to_dict(self, prevalences: Iterable[float] = ()) -> dict[str, Any]:
+        """All of it as JSON can hold it, with predictive values at `prevalences`."""
+        prevalences = list(prevalences)
+        per_class = {}
+        for label, rates in self.per_class.items():
+            others = [
+                {"prevalence": p, **_plain(self.at_prevalence(label, p))} for p in prevalences
+            ]
+            per_class[str(label)] = _plain(rates) | {"at_prevalence": others}
+        return {
+            "cases": int(self.matrix.sum()),
+            "classes": [str(label) for label in self.classes],
+            "confusion_matrix": self.matrix.tolist(),
+            "confidence_level": self.level,
+            **_plain(self.overall),
+            "per_class": per_class,
+        }
+
+
+def effectiveness(
+    truth: ArrayLike,
+    predicted: ArrayLike,
+    *,
+    classes: Iterable[Any] | None = None,
+    blocks: ArrayLike | BlockBootstrap | None = None,
+    level: float = 0.95,
+) -> Effectiveness:
+    """Count and rate the predictions.
+
+    Intervals are Wilson's, which take the cases as independent. For a time series give `blocks`,
+    each row's block or a `BlockBootstrap`. `classes` sets the order and may add absent classes.
+    """
+    truth = as_labels(truth, "truth")
+    predicted = as_labels(predicted, "predicted", len(truth))
+    classes = distinct(truth, predicted) if classes is None else list(classes)
+    n = len(classes)
+    if n > MAX_CLASSES:
+        raise ValueError(f"{n} classes are more than the {MAX_CLASSES} allowed. Are these scores?")
+    rows, columns = encode(truth, classes), encode(predicted, classes)
+    for labels, codes in (truth, rows), (predicted, columns):
+        if (codes < 0).any():
+            raise ValueError(f"The label {labels[codes.argmin()]} is not among {classes}.")
+    matrix = np.bincount(rows * n + columns, minlength=n * n).reshape(n, n)
+    if blocks is not None and not isinstance(blocks, BlockBootstrap):
+        blocks = BlockBootstrap(as_labels(blocks, "blocks", len(truth)), level=level)
+    level = level if blocks is None else blocks.level
+
+    shares = _shares(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
+    per_class = {
+        label: {name: wilson(hits[i], among[i], level) for name, (hits, among) in shares.items()}
+        for i, label in enumerate(classes)
+    }
+    overall = {
+        "accuracy": wilson(matrix.trace(), matrix.sum(), level),
+        "balanced_accuracy": _mean_rate([rates["tpr"] for rates in per_class.values()]),
+    }
+    result = Effectiveness(classes, matrix, overall, per_class, level)
+    if blocks is not None and n:
+        _widen(result, blocks, rows, columns)
+    return result
+
+
+def predictive_values(
+    tpr: float | None, tnr: float | None, prevalence: float
+) -> tuple[float | None, float | None]:
+    """PPV and NPV by Bayes' rule, for a class that makes up `prevalence` of all cases."""
+    if not 0 <= prevalence <= 1:
+        raise ValueError(f"A prevalence lies from 0 to 1, as 0.1 for 10% does: {prevalence}.")
+    if tpr is None or tnr is None:
+        return None, None
+    tp, fn = tpr * prevalence, (1 - tpr) * prevalence
+    tn, fp = tnr * (1 - prevalence), (1 - tnr) * (1 - prevalence)
+    return tp / (tp + fp) if tp + fp else None, tn / (tn + fn) if tn + fn else None
+
+
+def _shares(
+    tp: np.ndarray, actual: np.ndarray, called: np.ndarray
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """Each rate as (hits, among), from counts whose last axis is the class."""
+    total = actual.sum(axis=-1, keepdims=True) + np.zeros_like(actual)
+    fp, fn = called - tp, actual - tp
+    tn = total - actual - fp
+    return {
+        "prevalence": (actual, total),
+        "tpr": (tp, actual),
+        "tnr": (tn, tn + fp),
+        "fpr": (fp, tn + fp),
+        "fnr": (fn, actual),
+        "ppv": (tp, called),
+        "npv": (tn, tn + fn),
+    }
+
+
+def _mean_rate(rates: list[Estimate]) -> Estimate:
+    """The mean of the rates that are defined; their margins add in squares (Newcombe's method)."""
+    defined = np.array([rate for rate in rates if rate.value is not None], float)
+    if not len(defined):
+        return Estimate(None)
+    value, low, high = defined.T
+    below, above = math.hypot(*(value - low)), math.hypot(*(high - value))
+    return Estimate.of(*(value.sum() + np.array([0, -below, above])) / len(value))
+
+
+def _widen(
+    result: Effectiveness, blocks: BlockBootstrap, rows: np.ndarray, columns: np.ndarray
+) -> None:
+    """Widen each interval to the block bootstrap's."""
+    n = len(result.classes)
+    tp = blocks.counts(np.where(rows == columns, rows, n), n + 1)[:, :n]
+    actual, called = blocks.counts(rows, n), blocks.counts(columns, n)
+    with np.errstate(invalid="ignore"):
+        rates = {name: hits / among for name, (hits, among) in _shares(tp, actual, called).items()}
+    overall = {
+        "accuracy": tp.sum(axis=1) / actual.sum(axis=1),
+        "balanced_accuracy": rates["tpr"][:, actual[0] > 0].mean(axis=1),
+    }
+    redrawn = [overall, *({name: rate[:, i] for name, rate in rates.items()} for i in range(n))]
+    for estimates, values in zip(
+        [result.overall, *result.per_class.values()], redrawn, strict=True
+    ):
+        for name in estimates:
+            estimates[name] = blocks.no_narrower(blocks.summarise(values[name]), estimates[name])
+
+
+def _plain(estimates: dict[str, Estimate]) -> dict[str, Any]:
+    return {name: estimate._asdict() for name, estimate in estimates.items()}

@@ -1,0 +1,78 @@
+"""What is believed before any similar case is heard."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from icm.cases import Cases
+from icm.space import SMALLEST_SCORE
+
+
+@dataclass(frozen=True)
+class Prior:
+    """The model's score for its prediction, calibrated; without scores, its past record."""
+
+    slope: float
+    intercept: float
+    record: np.ndarray  # (predicted, truth) counts of past cases
+
+    @classmethod
+    def fit(cls, cases: Cases, n_classes: int) -> "Prior":
+        cells = cases.predicted * n_classes + cases.truth
+        record = np.bincount(cells, cases.weight, n_classes**2).reshape(n_classes, n_classes)
+        if not cases.scores.shape[1]:
+            return cls(1.0, 0.0, record)
+        odds = _log_odds(_widened(cases.scores, n_classes), cases.predicted)
+        right = cases.predicted == cases.truth
+        return cls(*fit_logistic(odds, right, cases.weight, towards=(1.0, 0.0)), record)
+
+    def chances(self, predicted: np.ndarray, scores: np.ndarray, n_classes: int) -> np.ndarray:
+        """Shape (queries, classes)."""
+        if not scores.shape[1]:
+            return self._past_chances(n_classes)[predicted]
+        scores, rows = _widened(scores, n_classes), np.arange(len(scores))
+        right = sigmoid(self.slope * _log_odds(scores, predicted) + self.intercept)
+        scores[rows, predicted] = 0
+        chances = scores * ((1 - right) / np.einsum("ij->i", scores))[:, None]
+        chances[rows, predicted] = right
+        return chances
+
+    def _past_chances(self, n_classes: int) -> np.ndarray:
+        """What followed each prediction, with one right and one wrong case added (Laplace)."""
+        record = np.pad(self.record, (0, n_classes - len(self.record)))
+        right = np.eye(n_classes)
+        record = record + right + (1 - right) / max(n_classes - 1, 1)
+        return record / (record.sum(axis=1, keepdims=True) + (n_classes == 1))
+
+
+def sigmoid(x: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(x / 2)
+
+
+def fit_logistic(
+    x: np.ndarray, y: np.ndarray, weight: np.ndarray, towards: tuple[float, float]
+) -> tuple[float, float]:
+    """Slope and intercept of a logistic regression, held `towards` a guess by a unit ridge."""
+    design, guess = np.column_stack([x, np.ones(len(x))]), np.array(towards)
+    line = np.zeros(2)  # from here Newton's steps fall short rather than overshoot
+    for _ in range(50):
+        p = sigmoid(design @ line)
+        gradient = design.T @ (weight * (p - y)) + line - guess
+        curvature = (design.T * (weight * p * (1 - p))) @ design + np.eye(2)
+        step = np.linalg.solve(curvature, gradient)
+        line -= step
+        if np.abs(step).max() < 1e-9:
+            break
+    return float(line[0]), float(line[1])
+
+
+def _widened(scores: np.ndarray, n_classes: int) -> np.ndarray:
+    """Scores above zero for every class, those that the model does not know included."""
+    wide = np.full((len(scores), n_classes), SMALLEST_SCORE)
+    wide[:, : scores.shape[1]] += scores
+    return wide
+
+
+def _log_odds(scores: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    own = scores[np.arange(len(scores)), predicted]
+    return np.log(own / (np.einsum("ij->i", scores) - own))
