@@ -1,3 +1,4 @@
+from .capability import assess_capability as assess_capability
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
 from .vessel import Vessel as Vessel

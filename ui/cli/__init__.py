@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from .capability import capability
+
 app = typer.Typer(
     help="Simulate a vessel on dynamic positioning, and advise whether the operator may leave.",
     no_args_is_help=True,
@@ -11,6 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(capability)
 
 
 def main() -> None:

@@ -1,0 +1,55 @@
+"""`dpwatch capability`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .outputs import Overwrite, claim_file
+
+if TYPE_CHECKING:
+    from dpsim.capability import Capability
+
+
+def capability(
+    vessel: Annotated[
+        str, typer.Option(metavar="NAME|TOML", help="A vessel file, or 'default' or 'supply'.")
+    ] = "default",
+    plot: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Save the polar plot (.png, .svg or .pdf).")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Static DP capability by DNV-ST-0111 Level 1, intact and after the worst single failure."""
+    import dpsim
+
+    if plot:
+        claim_file(plot, overwrite, ".png", ".svg", ".pdf")
+    particulars = dpsim.load_vessel(vessel)
+    result = dpsim.assess_capability(particulars)
+    if plot:
+        from dpsim.storage import replacing
+        from ui.report.capability import polar_plot
+
+        with replacing(plot) as new:
+            polar_plot(result).savefig(new, dpi=130)
+    typer.echo(json.dumps(result.to_dict()) if as_json else _table(result))
+
+
+def _table(result: "Capability") -> str:
+    intact, worst = result.intact, result.worst
+    lines = [
+        f"{result.vessel.name}: DNV-ST-0111 Level 1 {result.summary}",
+        "(the lowest DP number within 30 degrees of the bow and all round; intact, then failed)",
+        "",
+        "Weather    Intact              After the worst single failure",
+        "off bow    DP no.  Wind m/s    DP no.  Wind m/s  Failure",
+    ]
+    columns = intact.dp_number, intact.wind_speed(), worst.dp_number, worst.wind_speed()
+    for row in zip(intact.direction, *columns, result.worst_failure, strict=True):
+        lines.append("{:7}{:10}{:10.1f}{:10}{:10.1f}  {}".format(*row))
+    if result.vessel.estimated:
+        lines += ["", f"Estimated in the vessel file: {', '.join(result.vessel.estimated)}."]
+    return "\n".join(lines)
