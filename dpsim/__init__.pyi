@@ -1,5 +1,11 @@
 from .capability import assess_capability as assess_capability
+from .live import LiveRun as LiveRun
+from .log.export import export as export
+from .log.reader import Log as Log
+from .log.reader import open_log as open_log
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
+from .simulation import simulate as simulate
+from .source import Source as Source
 from .vessel import Vessel as Vessel
 from .vessel import load_vessel as load_vessel

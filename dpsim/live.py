@@ -1,0 +1,180 @@
+"""A simulation that is watched and changed as it goes, and read like a log."""
+
+import threading
+from collections.abc import Iterable
+from datetime import UTC
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import tomlkit
+
+from weather_data import InputError
+from weather_data.clock import DAY, HOUR, MINUTE, to_text, to_times
+
+from . import seams, source, spans
+from .log import packing
+from .log.layout import MISSING, SEGMENT, decode
+from .log.reader import Log
+from .log.writing import Progress, write_log
+from .run import Setup
+from .scenario import AnyEvent, Scenario
+from .segments import settled
+from .source import Envelope, Samples, Values
+from .spans import Span
+from .storage import replacing
+from .vessel import Vessel
+
+HISTORY = 36 * HOUR
+
+
+class LiveRun:
+    """A run of `setup` that keeps its last `history` ticks, rounded as a log stores them.
+
+    It restarts where a log's segments do, so its saved log holds the very samples that were seen.
+    One thread may advance it while others read.
+    """
+
+    def __init__(self, setup: Setup, history: int = HISTORY) -> None:
+        self._setup = setup
+        self._history = history
+        self._resolutions = {name: each.resolution for name, each in setup.channels.items()}
+        self._rings = {name: np.full(history, MISSING, np.int16) for name in self._resolutions}
+        self._lock = threading.RLock()
+        self._breaks: list[int] = []
+        self._recent: Samples = dict.fromkeys(seams.AXES, np.empty(0, np.float32))
+        self._ahead = spans.clip(setup.weather.spans, setup.start, setup.weather.stop)
+        self._run, _ = settled(setup, self._ahead[0][0])
+        self._stop = setup.start
+
+    @property
+    def setup(self) -> Setup:
+        """The setup, with every event that was added."""
+        return self._setup._replace(scenario=self._run.scenario)
+
+    @property
+    def vessel(self) -> Vessel:
+        return self._setup.vessel
+
+    @property
+    def start(self) -> int:
+        """The oldest tick that can still be read. The run itself began at `setup.start`."""
+        return max(self._setup.start, self._stop - self._history)
+
+    @property
+    def stop(self) -> int:
+        """The tick after the newest sample."""
+        return self._stop
+
+    @property
+    def spans(self) -> list[Span]:
+        with self._lock:
+            usable = spans.clip(self._setup.weather.spans, self.start, self._stop)
+            return spans.split(usable, self._breaks)
+
+    @property
+    def ended(self) -> bool:
+        """Whether the weather has run out, after which `advance` does nothing."""
+        return not self._ahead
+
+    def advance(self, ticks: int) -> None:
+        """Simulate `ticks` more samples. A long gap in the weather is passed at once."""
+        while ticks > 0 and not self.ended:
+            with self._lock:
+                tick = self._run.tick
+                to_seam = SEGMENT - (tick - self._setup.start) % SEGMENT
+                count = min(ticks, to_seam, self._ahead[0][1] - tick, self._history, HOUR)
+                self._keep(tick, self._run.advance(count))
+                self._restart_if_due()
+            ticks -= count
+
+    def add(self, event: AnyEvent) -> None:
+        """Let `event` start now."""
+        with self._lock:
+            self._run.add(event)
+
+    def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
+        """The channels `names`, or all, from `start` to `stop`; NaN outside the spans."""
+        with self._lock:
+            return source.gather(names, self._rings, partial(self._values, start, stop))
+
+    def envelope(self, name: str, start: int, stop: int, points: int) -> Envelope:
+        """The extremes of `name` in about `points` bins."""
+        bins = source.bin_edges(start, stop, points, self._setup.start)
+        values = self.read(bins.start, bins.stop, [name])[name]
+        return source.binned(bins, values, values)
+
+    def save_log(
+        self, path: str | Path, overwrite: bool = False, progress: Progress | None = None
+    ) -> Log:
+        """Write the whole run so far as an ordinary log, by simulating it again."""
+        setup, stop = self._so_far()
+        return write_log(path, setup, stop, overwrite=overwrite, progress=progress)
+
+    def repeating_scenario(self) -> Scenario:
+        """The scenario that repeats the run so far, given the same vessel and weather."""
+        setup, stop = self._so_far()
+        start = to_times(setup.start).item().replace(tzinfo=UTC)
+        timing = {"seed": setup.seed, "start": start, "days": (stop - setup.start) / DAY}
+        return setup.scenario.model_copy(update=timing)
+
+    def save_scenario(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write `repeating_scenario` as a TOML file."""
+        if Path(path).is_dir() or (Path(path).exists() and not overwrite):
+            raise InputError(f"{path} exists. Choose another name.")
+        weather = self._setup.weather
+        document = tomlkit.document()
+        for line in (
+            "This repeats a live run, given the same vessel and weather.",
+            f"Vessel: {self.vessel.name!r}",
+            f"Weather: {to_text(weather.start)} to {to_text(weather.stop)}, {weather.credits}",
+        ):
+            document.add(tomlkit.comment(line))
+        fields = self.repeating_scenario().model_dump(exclude_none=True)
+        with replacing(path) as scratch:
+            scratch.write_text(tomlkit.dumps(document) + tomlkit.dumps(fields), encoding="utf-8")
+
+    def _so_far(self) -> tuple[Setup, int]:
+        with self._lock:
+            if self._stop == self._setup.start:
+                raise InputError("The run has not begun, so there is nothing to save.")
+            return self.setup, self._stop
+
+    def _keep(self, tick: int, samples: Samples) -> None:
+        stop = tick + len(samples["north"])
+        gap, filled = (
+            self._slots(max(self._stop, tick - self._history), tick),
+            self._slots(tick, stop),
+        )
+        for name, ring in self._rings.items():
+            for _, slots in gap:
+                ring[slots] = MISSING
+            for part, slots in filled:
+                packing.encode(name, samples[name][part], self._resolutions[name], ring[slots])
+        for axis in seams.AXES:
+            self._recent[axis] = np.concatenate([self._recent[axis], samples[axis]])[-MINUTE:]
+        self._stop = stop
+
+    def _restart_if_due(self) -> None:
+        if self._stop == self._ahead[0][1]:
+            self._ahead.pop(0)
+            if self._ahead:
+                self._run, _ = settled(self.setup, self._ahead[0][0])
+        elif (self._stop - self._setup.start) % SEGMENT == 0:
+            self._run, lead = settled(self.setup, self._stop)
+            if seams.mismatch(seams.last_minute(self._recent), lead) > seams.TOLERANCE:
+                self._breaks.append(self._stop)
+
+    def _values(self, start: int, stop: int, name: str) -> Values:
+        codes = np.full(max(stop - start, 0), MISSING, np.int16)
+        first = max(start, self.start)
+        for part, slots in self._slots(first, min(stop, self._stop)):
+            codes[first - start :][part] = self._rings[name][slots]
+        return decode(codes, self._resolutions[name])
+
+    def _slots(self, start: int, stop: int) -> list[tuple[slice, slice]]:
+        """The parts of [start, stop), counted from `start`, and where each lies in a ring."""
+        return [
+            (slice(a - start, b - start), slice(a % self._history, a % self._history + b - a))
+            for a, b in spans.cut(start, stop, self._history, 0)
+        ]

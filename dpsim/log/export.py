@@ -1,0 +1,137 @@
+"""Stream a stretch of a log into a CSV, Parquet or NetCDF file."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from weather_data import InputError
+from weather_data.clock import Time, to_text, to_times
+
+from .. import spans
+from ..source import GPS_DRIFT, Samples
+from ..storage import replacing
+from .disk import require_space
+from .header import attributes, resolutions
+from .layout import CHUNK, MISSING, TIME, TIME_ATTRIBUTES
+from .reader import Log
+
+Batches = Iterator[tuple[NDArray[np.datetime64], Samples]]
+
+
+def export(
+    log: Log,
+    path: str | Path,
+    start: Time | int | None = None,
+    end: Time | int | None = None,
+    names: Iterable[str] | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> int:
+    """Write the samples from `start` up to `end` at `path`, replacing it, and count the rows.
+
+    The name's ending chooses the format. Time without samples has no rows.
+    """
+    path = Path(path)
+    if path.suffix.lower() not in FORMATS:
+        raise InputError(f"{path}: the name must end in {' or '.join(FORMATS)}.")
+    if path.resolve().is_relative_to(log.path):
+        raise InputError(f"{path} lies inside the log. Choose a place outside it.")
+    write, bytes_per_value = FORMATS[path.suffix.lower()]
+    names = log.select(names)
+    first, stop = log.stretch(start, end)
+    wanted = spans.clip(log.spans, first, stop)
+    rows = spans.length(wanted)
+    if not rows:
+        raise InputError(
+            f"{log.path} has no samples from {to_text(first)} to {to_text(stop)}: the weather "
+            "has a gap there, or the simulation has not got that far."
+        )
+    require_space(path, rows * (len(names) + 4) * bytes_per_value)
+
+    def batches() -> Batches:
+        done = 0
+        for span in wanted:
+            for a, b in spans.cut(*span, CHUNK, log.start):
+                yield to_times(np.arange(a, b)), log.read(a, b, names)
+                done += b - a
+                if progress:
+                    progress(done, rows)
+
+    with replacing(path) as scratch:
+        write(scratch, log, names, batches())
+    return rows
+
+
+def _about(log: Log) -> dict[str, str]:
+    """Where the samples came from, for the formats that can say."""
+    return {
+        "source": f"dpwatch log {log.identity}",
+        "credits": "; ".join(log.credits),
+        "notes": " ".join(log.notes),
+        "settings": json.dumps(log.header["settings"]),
+        "breaks": json.dumps([to_text(tick) for tick in log.breaks]),
+    }
+
+
+def _write_csv(path: Path, log: Log, names: list[str], batches: Batches) -> None:
+    from pyarrow import csv
+
+    schema = pa.schema([(TIME, pa.timestamp("ms")), *((name, pa.float32()) for name in names)])
+    options = csv.WriteOptions(quoting_header="none")
+    with path.open("wb") as file, csv.CSVWriter(file, schema, write_options=options) as writer:
+        for times, samples in batches:
+            writer.write(pa.table({TIME: times} | samples, schema))
+
+
+def _write_parquet(path: Path, log: Log, names: list[str], batches: Batches) -> None:
+    from pyarrow import parquet
+
+    columns = [pa.field(TIME, pa.timestamp("ms", "UTC"))]
+    for name in names:
+        described = {key: str(value) for key, value in attributes(log.header, name).items()}
+        columns.append(pa.field(name, pa.float32(), metadata=described))
+    schema = pa.schema(columns, _about(log))
+    options = {"use_dictionary": names, "column_encoding": {TIME: "DELTA_BINARY_PACKED"}}
+    with path.open("wb") as file, parquet.ParquetWriter(file, schema, **options) as writer:
+        for times, samples in batches:
+            writer.write(pa.table({TIME: times} | samples, schema))
+
+
+def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> None:
+    import netCDF4
+
+    steps = resolutions(log.header)
+    with netCDF4.Dataset(path, "w") as file:
+        file.setncatts(_about(log))
+        file.createDimension(TIME, None)
+        for name in (TIME, *names):
+            kind = "i8" if name == TIME else "f4" if name == GPS_DRIFT else "i2"
+            variable = file.createVariable(
+                name,
+                kind,
+                (TIME,),
+                compression="zlib",
+                complevel=1,
+                chunksizes=(CHUNK,),
+                chunk_cache=16 * CHUNK,  # the default keeps up to 64 MB of every variable
+                fill_value=MISSING if kind == "i2" else None,
+            )
+            variable.setncatts(TIME_ATTRIBUTES if name == TIME else attributes(log.header, name))
+            if kind == "i2":
+                variable.scale_factor = float(steps[name])
+        row = 0
+        for times, samples in batches:
+            for name, values in ({TIME: times.view(np.int64)} | samples).items():
+                file[name][row : row + len(times)] = values
+            row += len(times)
+
+
+# Each format's writer, and about how many bytes it takes for a value.
+FORMATS = {
+    ".csv": (_write_csv, 5.5),
+    ".parquet": (_write_parquet, 1.2),
+    ".nc": (_write_netcdf, 1.0),
+}

@@ -1,0 +1,103 @@
+"""A log's folder while it is written: who may write there, and how a file gets in."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+
+from weather_data import InputError
+
+from . import documents
+from .header import count_segments, differences
+from .layout import EVENTS, HEADER, LEDGER, SUMMARIES, TIME, WEATHER
+from .ledger import Ledger
+
+LOCK = ".lock"
+SCRATCH = ".partial-"
+
+
+class Folder(NamedTuple):
+    """Leave to write into `path`. It ends when `scratch` goes, also for a straggling worker."""
+
+    path: Path
+    scratch: Path
+
+    def put(self, key: str, parts: Iterable[bytes]) -> None:
+        """Write the file `key` whole or not at all."""
+        partial = self.scratch / uuid4().hex
+        with partial.open("wb") as file:
+            file.writelines(parts)
+        partial.replace(self.path / key)
+
+    def clear(self) -> None:
+        """Remove the log. Its header stays, so that a kill leaves a folder known to be ours."""
+        (self.path / LEDGER).unlink(missing_ok=True)
+        (self.path / EVENTS).unlink(missing_ok=True)
+        for entry in _entries(self.path):
+            if entry.is_dir():
+                shutil.rmtree(entry)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[Folder]:
+    """Be the only writer of `path`. The system drops the lock of a process that is killed."""
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(path / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another process is writing {path}. Wait for it, or stop it.") from None
+    with lock:
+        for stale in path.glob(f"{SCRATCH}*"):
+            shutil.rmtree(stale)
+        scratch = path.resolve() / f"{SCRATCH}{uuid4().hex}"
+        scratch.mkdir()
+        try:
+            yield Folder(scratch.parent, scratch)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def resumable(path: Path, header: documents.Document, overwrite: bool) -> Ledger | None:
+    """What is already done of the log `header` at `path`; None if the folder is to start afresh.
+
+    Raises if the folder holds anything else that may not be replaced.
+    """
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, and a log is a folder. Choose another name.")
+    if not path.exists() or not _entries(path):
+        return None
+    old = ledger = None
+    with suppress(InputError):
+        old = documents.load_header(path)
+    with suppress(InputError):
+        ledger = Ledger.load(path)
+    if old is None and ledger is None:
+        raise InputError(f"{path} is not empty and is not a dpwatch log. Choose another folder.")
+    if ledger is None or ledger.identity != header["identity"]:
+        ledger = None
+    changes = differences(old, header) if old else [] if ledger else ["other settings or version"]
+    if changes and not overwrite:
+        raise InputError(
+            f"{path} holds a log with {'; '.join(changes)}. Repeat its settings to resume it, "
+            "choose another name, or add --overwrite."
+        )
+    # An interrupted --overwrite resumes too, since "the same command" must.
+    if not changes and not (overwrite and ledger and ledger.complete):
+        return ledger or Ledger(header["identity"], count_segments(header))
+    _check_nothing_foreign(path, [*header["channels"], *(old or {}).get("channels", [])])
+    return None
+
+
+def _check_nothing_foreign(path: Path, channels: list[str]) -> None:
+    ours = {HEADER, LEDGER, EVENTS, WEATHER, TIME, *channels, *(each.group for each in SUMMARIES)}
+    for entry in _entries(path):
+        if entry.name not in ours:
+            raise InputError(f"{entry} is no part of a log and would be lost. Move it first.")
+
+
+def _entries(path: Path) -> list[Path]:
+    return [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((LOCK, SCRATCH))]

@@ -1,0 +1,67 @@
+"""What a log says about itself: its settings, its channels and its weather's sources."""
+
+from typing import TYPE_CHECKING, Any
+
+from weather_data.clock import to_text
+
+from ..source import GPS_DRIFT
+from .documents import Document, digest
+from .layout import FORMAT, SEGMENT
+
+if TYPE_CHECKING:
+    from ..run import Setup
+
+_GPS_DRIFT: Document = {"unit": "m", "description": "Distance from the setpoint by GPS", "truth": 0}
+
+
+def make_header(setup: "Setup", stop: int) -> Document:
+    """The header of the log of `setup` from its start to `stop`."""
+    weather = setup.weather
+    settings = {
+        "vessel": setup.vessel.model_dump(mode="json"),
+        "scenario": setup.scenario.model_dump(mode="json"),
+        "seed": setup.seed,
+        "start": setup.start,
+        "stop": stop,
+        "weather": weather.digest,
+    }
+    return FORMAT.stamp() | {
+        "identity": digest(settings),
+        "settings": settings,
+        "channels": {name: each._asdict() for name, each in setup.channels.items()},
+        "weather_spans": [list(span) for span in weather.spans],
+        "provenance": dict(weather.provenance),
+        "notes": weather.notes,
+        "credits": weather.credits,
+    }
+
+
+def count_segments(header: Document) -> int:
+    return -((header["settings"]["start"] - header["settings"]["stop"]) // SEGMENT)
+
+
+def resolutions(header: Document) -> dict[str, float]:
+    """The worth of one code, for each channel and for the derived one that has summaries."""
+    steps = {name: channel["resolution"] for name, channel in header["channels"].items()}
+    # The distance reaches further than either of its parts.
+    return steps | {GPS_DRIFT: 2 * steps["gps_north"]}
+
+
+def attributes(header: Document, name: str) -> dict[str, Any]:
+    """The CF attributes of the channel `name`, and whether it is truth that no sensor shows."""
+    channel = _GPS_DRIFT if name == GPS_DRIFT else header["channels"][name]
+    truth = int(channel["truth"])
+    return {"units": channel["unit"], "long_name": channel["description"], "truth": truth}
+
+
+def differences(old: Document, new: Document) -> list[str]:
+    """How the log with the header `old` differs from `new`, in words."""
+    was, now = old["settings"], new["settings"]
+    words = {
+        "seed": f"seed {was['seed']}, not {now['seed']}",
+        "start": f"start {to_text(was['start'])}, not {to_text(now['start'])}",
+        "stop": f"end {to_text(was['stop'])}, not {to_text(now['stop'])}",
+        "weather": "other weather",
+    }
+    found = [words.get(name, f"another {name}") for name in now if was.get(name) != now[name]]
+    return found or ["another version's channels"] * (old["channels"] != new["channels"])

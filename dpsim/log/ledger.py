@@ -1,0 +1,61 @@
+"""Which segments of a log are finished, and what is known only once they are."""
+
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from ..seams import Track, mismatch
+from ..spans import Span
+from . import documents
+from .layout import FORMAT, LEDGER
+
+Track = list[list[float]]  # north and east, m, over one minute
+
+
+class Outcome(NamedTuple):
+    """What writing a segment found. `lead` and `tail` are None beside a gap in the weather."""
+
+    lead: Track | None  # the minute before the segment, as its lead-in had it
+    tail: Track | None  # its own last minute
+    off_station: list[Span]
+
+
+@dataclass
+class Ledger:
+    """Written after a segment's files, so whatever it lists is whole.
+
+    A seam has the number of the segment after it, as text because JSON's keys are text.
+    """
+
+    identity: str  # of the log's settings
+    segments: int  # when it is complete
+    finished: list[int] = field(default_factory=list)
+    off_station: list[Span] = field(default_factory=list)
+    seams: dict[str, float] = field(default_factory=dict)  # mismatch, m
+    waiting: dict[str, Track] = field(default_factory=dict)  # one side of a seam
+
+    @classmethod
+    def load(cls, log: Path) -> Self:
+        content = documents.load(log, LEDGER)
+        FORMAT.check(content, log)
+        content["off_station"] = [(start, stop) for start, stop in content["off_station"]]
+        return cls(**{each.name: content[each.name] for each in fields(cls)})
+
+    @property
+    def complete(self) -> bool:
+        return len(self.finished) == self.segments
+
+    def dump(self) -> bytes:
+        return documents.dump(FORMAT.stamp() | vars(self))
+
+    def record(self, number: int, outcome: Outcome) -> None:
+        """Mark a segment finished. The result does not depend on the order of the calls."""
+        if number in self.finished:  # it has been repaired
+            return
+        self.finished = sorted([*self.finished, number])
+        self.off_station = sorted(self.off_station + outcome.off_station)
+        for seam, track in ((str(number), outcome.lead), (str(number + 1), outcome.tail)):
+            if track is not None and seam in self.waiting:
+                self.seams[seam] = mismatch(self.waiting.pop(seam), track)
+            elif track is not None:
+                self.waiting[seam] = track

@@ -1,0 +1,113 @@
+"""Simulate a vessel in weather, and write the log."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import xarray as xr
+
+import weather_data
+from weather_data import InputError, Weather
+from weather_data.clock import DAY, MINUTE, Time, to_text
+
+from . import spans
+from .log.reader import Log
+from .log.writing import Progress, write_log
+from .run import Setup
+from .scenario import Scenario, load_scenario
+from .source import as_tick
+from .vessel import Vessel, load_vessel
+
+MAX_SEED = 2**32 - 1
+
+WeatherLike = Weather | xr.Dataset | str | Path | Sequence[str | Path]
+
+
+def simulate(
+    out: str | Path,
+    *,
+    weather: WeatherLike | None = None,
+    vessel: Vessel | str | Path | None = None,
+    scenario: Scenario | str | Path | None = None,
+    start: Time | int | None = None,
+    days: float | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Log:
+    """Write a 2 Hz log at `out`, or finish or repair the one there if its settings are the same.
+
+    Args:
+        weather: a `Weather`, records or weather files; the bundled hindcast by default.
+        vessel, scenario: the thing itself, a shipped one's name, or a TOML file.
+        start, days, seed: the scenario's if it has them, else all of the weather and seed 0.
+            The log ends early if the weather does.
+        workers: the number of threads, one for each core by default. The samples do not depend
+            on it.
+        scheduler: the address of a Dask scheduler whose workers can all reach `out`.
+        overwrite: replace a log that is complete or has other settings.
+        progress: called with the days done and the days in all.
+    """
+    setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
+    stop = _stop(setup, setup.scenario.days if days is None else days)
+    return write_log(
+        out,
+        setup,
+        stop,
+        workers=workers,
+        scheduler=scheduler,
+        overwrite=overwrite,
+        progress=progress,
+    )
+
+
+def prepare(
+    *,
+    weather: WeatherLike | None = None,
+    vessel: Vessel | str | Path | None = None,
+    scenario: Scenario | str | Path | None = None,
+    start: Time | int | None = None,
+    seed: int | None = None,
+) -> Setup:
+    """The `Setup` for arguments as `simulate` takes them. It starts on a whole minute."""
+    if not isinstance(vessel, Vessel):
+        vessel = load_vessel(vessel)
+    if not isinstance(scenario, Scenario):
+        scenario = load_scenario(scenario)
+    seed = (scenario.seed or 0) if seed is None else seed
+    if seed != int(seed) or not 0 <= seed <= MAX_SEED:
+        raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {seed}.")
+    weather = _as_weather(weather)
+    start = scenario.start if start is None else start
+    first = weather.start if start is None else as_tick(start) // MINUTE * MINUTE
+    if not weather.start <= first < weather.stop:
+        raise InputError(
+            f"The weather runs from {to_text(weather.start)} to {to_text(weather.stop)} UTC, so "
+            f"a run cannot start at {to_text(first)}."
+        )
+    return Setup(vessel, weather, scenario, int(seed), first)
+
+
+def _as_weather(weather: WeatherLike | None) -> Weather:
+    if weather is None:
+        return Weather.bundled()
+    if isinstance(weather, Weather):
+        return weather
+    return Weather(weather if isinstance(weather, xr.Dataset) else weather_data.read(weather))
+
+
+def _stop(setup: Setup, days: float | None) -> int:
+    stop = setup.weather.stop
+    if days is not None:
+        if not (math.isfinite(days) and days * DAY >= 1):
+            raise InputError(f"The number of days must be above 0, not {days:g}.")
+        stop = min(stop, setup.start + round(min(days, 1e9) * DAY))
+    if not spans.clip(setup.weather.spans, setup.start, stop):
+        resumes = spans.clip(setup.weather.spans, setup.start, setup.weather.stop)[0][0]
+        raise InputError(
+            f"The weather has a gap from before {to_text(setup.start)} until {to_text(resumes)} "
+            "UTC, so there is nothing to simulate. Start later."
+        )
+    return stop

@@ -1,0 +1,42 @@
+"""`dpwatch export`: a stretch of a log for other tools."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .outputs import Overwrite, claim_file
+from .progress import progress_bar
+
+
+def export(
+    log: Annotated[Path, typer.Argument(help="A log made by 'dpwatch simulate'.")],
+    out: Annotated[Path, typer.Option(help="The file to write: .csv, .parquet or .nc.")],
+    start: Annotated[
+        str | None, typer.Option(metavar="TIME", help="From this time, UTC.  [default: its start]")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Up to this time, UTC.  [default: its end]")
+    ] = None,
+    channels: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME,...", help="Only these channels.  [default: all]"),
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a stretch of a log as CSV, Parquet or NetCDF."""
+    import dpsim
+    from dpsim.log.export import FORMATS
+
+    claim_file(out, overwrite, *FORMATS)
+    opened = dpsim.open_log(log)
+    names = [name for given in channels or [] for name in given.replace(",", " ").split()]
+    with progress_bar("Exporting") as progress:
+        rows = dpsim.export(opened, out, start, end, names or None, progress)
+    first, stop = opened.stretch(start, end)
+    typer.echo(f"Wrote {rows:,} rows to {out}. Times are UTC.")
+    if rows < stop - first:
+        cause = "gaps in the weather" + ("" if opened.complete else " or unfinished weeks")
+        typer.echo(f"{stop - first - rows:,} half seconds have no row, because of {cause}.")
+    for credit in opened.credits:
+        typer.echo(f"Weather: {credit}")

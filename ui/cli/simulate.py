@@ -1,0 +1,94 @@
+"""`dpwatch simulate`: weather, a vessel and a scenario become a 2 Hz log."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .outputs import Overwrite
+from .progress import progress_bar
+from .weather import WeatherFiles, takes_weather
+
+if TYPE_CHECKING:
+    from dpsim import Log
+
+
+@takes_weather
+def simulate(
+    out: Annotated[Path, typer.Option(metavar="LOG", help="The folder to write, or to resume.")],
+    weather: WeatherFiles,
+    vessel: Annotated[
+        str | None, typer.Option(metavar="NAME|TOML", help="A shipped vessel, or your own.")
+    ] = None,
+    scenario: Annotated[
+        str | None, typer.Option(metavar="NAME|TOML", help="A shipped scenario, or your own.")
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="TIME", help="UTC.  [default: the weather's start]")
+    ] = None,
+    days: Annotated[
+        float | None, typer.Option(metavar="N", help="How long.  [default: to the weather's end]")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Of gusts, waves, noise, events.  [default: 0]")
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Threads.  [default: one for each core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Simulate a vessel holding station, and write a 2 Hz log.
+
+    If it is interrupted, the same command resumes it.
+    """
+    import dpsim
+
+    try:
+        with progress_bar("Simulating") as progress:
+            log = dpsim.simulate(
+                out,
+                weather=weather.load(),
+                vessel=vessel,
+                scenario=scenario,
+                start=start,
+                days=days,
+                seed=seed,
+                workers=workers,
+                scheduler=scheduler,
+                overwrite=overwrite,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        typer.echo("Interrupted. Finished weeks are kept; the same command resumes.", err=True)
+        raise
+    for line in _summary(log, out, days):
+        typer.echo(line)
+
+
+def _summary(log: "Log", out: Path, days: float | None) -> list[str]:
+    from dpsim.spans import Span, length
+    from weather_data.clock import DAY, HOUR, to_text
+
+    def hours(stretches: list[Span]) -> str:
+        plural = "stretch" if len(stretches) == 1 else "stretches"
+        return f"{length(stretches) / HOUR:,.1f} h in {len(stretches)} {plural}"
+
+    ticks = log.stop - log.start
+    cut_short = days is not None and days * DAY > ticks + 1
+    rows = [
+        ("Log", f"{out}, {log.size / 1e6:,.1f} MB"),
+        ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.4g} days"),
+        *([("", f"The weather ends there, short of {days:g} days.")] if cut_short else []),
+        ("Samples", f"{length(log.spans):,} of {len(log.channels)} channels"),
+        ("Run", f"vessel {log.vessel.name}, scenario {log.scenario.name}, seed {log.seed}"),
+        ("Events", f"{len(log.events):,}"),
+        ("Abandoned", hours(log.abandonments)),
+        ("Breaks", f"{len(log.breaks)} at {len(log.seams)} seams"),
+        ("Bridged", hours(log.bridged)),
+        ("Skipped", hours(log.skipped)),
+        *(("Weather", line) for line in (*log.credits, *log.notes)),
+    ]
+    return [f"{label:<10} {text}" for label, text in rows]
