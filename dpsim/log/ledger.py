@@ -9,8 +9,6 @@ from ..spans import Span
 from . import documents
 from .layout import FORMAT, LEDGER
 
-Track = list[list[float]]  # north and east, m, over one minute
-
 
 class Outcome(NamedTuple):
     """What writing a segment found. `lead` and `tail` are None beside a gap in the weather."""
