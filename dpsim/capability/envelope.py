@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..loads.current import current_load
-from ..loads.exposure import exposure_of, flow_at
+from ..loads.exposure import Exposure, exposure_of, flow_at
 from ..loads.waves import drift_load
 from ..loads.wind import wind_load
 from ..thrusters.losses import POWER_RESERVE, immersion_of, ventilation
@@ -51,6 +51,16 @@ class Envelope(NamedTuple):
         return np.interp(np.asarray(direction, float), DIRECTIONS, self.level, period=360)
 
 
+def factored_load(hull: Exposure, angle: float, number: int) -> Floats:
+    """(X, Y, N) in the weather of a DP number, all of it from `angle` (rad) off the bow."""
+    loads = (
+        wind_load(hull, flow_at(scale.WIND_SPEED[number], angle)),
+        current_load(hull, flow_at(scale.CURRENT_SPEED[number], angle)),
+        drift_load(hull, scale.WAVE_HEIGHT[number], scale.WAVE_PERIOD[number], angle),
+    )
+    return scale.DYNAMIC_ALLOWANCE * np.sum(loads, axis=0)
+
+
 class Statics:
     """The balance of a vessel, without the thrusters `lost`, against the standard's weather."""
 
@@ -76,16 +86,11 @@ class Statics:
             return 0.0
         angle = math.radians(math.remainder(direction, 360))
         sea = scale.WAVE_HEIGHT[number], scale.WAVE_PERIOD[number], angle
-        loads = (
-            wind_load(self._hull, flow_at(scale.WIND_SPEED[number], angle)),
-            current_load(self._hull, flow_at(scale.CURRENT_SPEED[number], angle)),
-            drift_load(self._hull, *sea),
-        )
         reaches = [
             reach._replace(loads=reach.loads * ventilation(immersion, *sea))
             for reach, immersion in self._thrusters
         ]
-        load = scale.DYNAMIC_ALLOWANCE * np.sum(loads, axis=0)
+        load = factored_load(self._hull, angle, number)
         return 1 / max(margin(load, reaches, self._supply, self._hull.length), 1e-9)
 
     def level(self, direction: float, guess: int) -> float:

@@ -14,7 +14,7 @@ from .skeg import skeg_loss
 
 _STEP = math.radians(6)  # a chord this wide falls 0.14% short of its arc
 _THROTTLE = np.linspace(1, 0, 8, endpoint=False)  # chords of the power curve, under 0.3% high
-_POWER_EXPONENT = 1.5  # power against thrust
+POWER_EXPONENT = 1.5  # power against thrust
 
 
 def reach_of(vessel: Vessel, index: int, lost: Collection[int], power_limited: bool) -> Reach:
@@ -39,7 +39,7 @@ def reach_of(vessel: Vessel, index: int, lost: Collection[int], power_limited: b
     surge, sway = thrust * np.cos(angle), thrust * np.sin(angle)
     loads = np.array([surge, sway, thruster.x * sway - thruster.y * surge])
     throttle = _THROTTLE if power_limited else _THROTTLE[:1]
-    power = np.repeat(thruster.power * throttle**_POWER_EXPONENT, len(angle))
+    power = np.repeat(thruster.power * throttle**POWER_EXPONENT, len(angle))
     sector = np.tile(sector, len(throttle))
     return Reach(np.kron(throttle, loads), power, sector, thruster.switchboard)
 

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from .capability import capability
+from .vessel import vessel
 
 app = typer.Typer(
     help="Simulate a vessel on dynamic positioning, and advise whether the operator may leave.",
@@ -14,6 +15,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(capability)
+app.add_typer(vessel, name="vessel")
 
 
 def main() -> None:

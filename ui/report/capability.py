@@ -9,7 +9,7 @@ from dpsim.capability.scale import NUMBERS
 
 def polar_plot(capability: Capability) -> Figure:
     """DP number and limiting wind by the direction that the weather comes from, bow up."""
-    figure = Figure(figsize=(10, 5.6), layout="constrained")
+    figure = Figure(figsize=(10, 5.9), layout="constrained")
     numbers, winds = figure.subplots(1, 2, subplot_kw={"projection": "polar"})
     angles = np.radians([*capability.intact.direction, 360])
     for label, envelope, colour in (
@@ -28,7 +28,7 @@ def polar_plot(capability: Capability) -> Figure:
         axes.tick_params(labelsize=9)
         axes.grid(alpha=0.5)
     title = f"{capability.vessel.name}: DNV-ST-0111 Level 1 {capability.summary}"
-    figure.suptitle(title, parse_math=False, wrap=False)
+    figure.suptitle(title, parse_math=False)
     legend = numbers.get_legend_handles_labels()
     figure.legend(*legend, loc="outside lower center", ncols=2, frameon=False)
     return figure

@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+
+def test_a_new_vessel_has_a_capability(dpwatch, tmp_path):
+    file, plot = tmp_path / "ship.toml", tmp_path / "polar.png"
+    made = dpwatch("vessel", "new", "--out", file, "--length", 60, "--name", r"$\odd$ Ærø")
+    assert made.code == 0
+    result = json.loads(dpwatch("capability", "--vessel", file, "--json", "--plot", plot).out)
+    assert result["vessel"] == r"$\odd$ Ærø"
+    assert result["direction"] == list(range(0, 360, 10))
+    assert f"all round is {min(result['dp_number'])}," in made.out
+    assert min(result["worst_single_failure"]["dp_number"]) < min(result["dp_number"])
+    assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_table_has_a_row_for_each_direction(dpwatch):
+    rows = [line for line in dpwatch("capability").out.splitlines() if "switchboard " in line]
+    assert [int(row.split()[0]) for row in rows] == list(range(0, 360, 10))
+
+
+def test_a_vessel_file_is_not_overwritten_unasked(dpwatch, tmp_path):
+    file = tmp_path / "ship.toml"
+    file.write_text("mine", encoding="utf-8")
+    assert "--overwrite" in dpwatch("vessel", "new", "--out", file).err
+    assert file.read_text(encoding="utf-8") == "mine"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--length", "-5"], "length = -5.0: must be at least 8 and at most 400"),
+        (["--length", "nan"], "length"),
+        (["--tunnels", "0"], "needs a tunnel or a bow azimuth"),
+        (["--length", "30", "--draught", "3", "--displacement", "9000"], "displacement = 9000"),
+    ],
+)
+def test_impossible_particulars_are_named(dpwatch, tmp_path, options, message):
+    outcome = dpwatch("vessel", "new", "--out", tmp_path / "ship.toml", *options)
+    assert outcome.code == 1
+    assert message in outcome.err
+    assert not list(tmp_path.iterdir())
