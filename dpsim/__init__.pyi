@@ -3,8 +3,10 @@ from .live import LiveRun as LiveRun
 from .log.export import export as export
 from .log.reader import Log as Log
 from .log.reader import open_log as open_log
+from .run import Run as Run
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
+from .setup import Setup as Setup
 from .simulation import simulate as simulate
 from .source import Source as Source
 from .vessel import Vessel as Vessel

@@ -78,6 +78,7 @@ _THRUSTER = {
     "angle_order": ("degree", 0.5, "direction of thrust ordered, clockwise from the bow"),
     "angle_feedback": ("degree", 0.5, "direction of thrust reported, clockwise from the bow"),
 }
+SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # all but the thrusters'
 
 
 def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:

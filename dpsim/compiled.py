@@ -56,6 +56,14 @@ class Record:
         """An array of records, which compiled code indexes and iterates like a list."""
         return cast(list[Self], np.array(list(records), cls.dtype))
 
+    @classmethod
+    def columns(cls, **fields: Any) -> list[Self]:
+        """The same, from an array for each field."""
+        table = np.zeros(len(next(iter(fields.values()))), cls.dtype)
+        for name, values in fields.items():
+            table[name] = values
+        return cast(list[Self], table)
+
 
 @cache
 def _source(module: str) -> tuple[str, list[str]]:

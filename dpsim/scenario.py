@@ -191,6 +191,9 @@ class HeadingPlan(Settings):
 class Scenario(Settings):
     name: str = Field("custom", max_length=80, description="as logs and reports show it")
     description: str = Field("", description="a line on what it is for")
+    seed: int | None = Field(None, ge=0, lt=2**63, description="used unless --seed is given")
+    start: datetime | None = Field(None, description="used unless --start is given")
+    days: float | None = Field(None, gt=0, description="used unless --days is given")
     gain: Gain = Field("medium", description="of the controller: low, medium or high")
     abandon_distance: float = Field(30, ge=12, le=200, description="m of drift that ends the job")
     resume_after: float = Field(

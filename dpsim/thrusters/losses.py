@@ -33,3 +33,9 @@ def ventilation(immersion: Immersion, height: float, period: float, angle: float
     following = min(immersion.period * TP_OVER_TZ / max(period, 1e-9), 1.0)
     margin = immersion.margin - immersion.motion * abeam * height * following
     return 0.5 * math.erfc(-margin / math.sqrt(2))
+
+
+@jit
+def power_drawn(full_power: float, thrust_share: float) -> float:
+    """Power at a share of nominal thrust, in the unit of `full_power`."""
+    return full_power * abs(thrust_share) * math.sqrt(abs(thrust_share))

@@ -1,0 +1,1 @@
+"""The DP system: observer, heading, controller and allocation. It sees sensors only."""

@@ -1,0 +1,1 @@
+"""How the hull moves: slowly under the loads, and with each wave."""

@@ -1,0 +1,73 @@
+"""A thruster following its order: slew rate, ramp rate, shaft lag and faults."""
+
+import math
+
+from ..angles import atan2, clip, sin_cos, wrap
+from ..compiled import Record, jit
+from ..vessel import Thruster
+from .losses import USABLE
+
+_SHAFT_LAG = 1.0  # s
+_IDLE = 0.005  # share of thrust below which an azimuth is not turned
+
+
+class Drive(Record):
+    x: float  # m
+    y: float  # m
+    steerable: bool
+    usable: float  # N at full thrust
+    power: float  # kW at full thrust
+    slew: float  # rad a step
+    ramp: float  # share of thrust a step
+    response: float  # share of the way to its order that the shaft goes in a step
+
+    stopped: bool
+    runaway: bool
+    health: float  # share of thrust left by wear
+    ventilation: float  # share left by the sea
+
+    angle_order: float  # rad, clockwise from the bow
+    angle: float
+    sin: float  # of the angle
+    cos: float
+    order: float  # share of nominal thrust
+    feedback: float
+
+
+def drive_of(thruster: Thruster, dt: float) -> Drive:
+    steerable = thruster.kind == "azimuth"
+    return Drive(
+        x=thruster.x,
+        y=thruster.y,
+        steerable=steerable,
+        usable=USABLE * thruster.nominal_thrust,
+        power=thruster.power,
+        slew=math.radians(thruster.slew_rate) * dt,
+        ramp=dt / thruster.ramp_time,
+        response=1 - math.exp(-dt / _SHAFT_LAG),
+        health=1,
+        ventilation=1,
+        sin=not steerable,
+        cos=steerable,
+    )
+
+
+@jit
+def follow(drive: Drive, force_x: float, force_y: float) -> None:
+    """One step towards this force (N). A turning azimuth gives only the part that helps."""
+    if drive.steerable:
+        if force_x * force_x + force_y * force_y > (_IDLE * drive.usable) ** 2:
+            drive.angle_order = atan2(force_y, force_x)
+        if not (drive.stopped or drive.runaway):
+            drive.angle = wrap(
+                drive.angle + clip(wrap(drive.angle_order - drive.angle), drive.slew)
+            )
+            drive.sin, drive.cos = sin_cos(drive.angle)
+        force = max(force_x * drive.cos + force_y * drive.sin, 0.0)
+    else:
+        force = force_y
+    drive.order += clip(force / drive.usable - drive.order, drive.ramp)
+    aim = 0.0 if drive.stopped else 1.0 if drive.runaway else drive.order
+    change = clip(drive.response * (aim - drive.feedback), drive.ramp)
+    # Rounding to zero keeps a stopped shaft out of the processor's slow subnormal numbers.
+    drive.feedback = drive.feedback + change if abs(change) > 1e-12 else aim

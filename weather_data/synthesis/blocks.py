@@ -1,0 +1,57 @@
+"""An endless Gaussian signal made of FFT blocks that are fixed in time and fade into each other.
+
+Every block has random numbers of its own, so nothing repeats, and a spectrum of its own, so the
+sea can change without a jump in phase.
+"""
+
+import numpy as np
+import scipy.fft
+from numpy.typing import NDArray
+
+from ..clock import STEP
+from .noise import NORMAL, Stream, draws
+from .spectra import Floats
+
+
+class Blocks:
+    """Blocks of `length` ticks, one starting every `hop` ticks."""
+
+    def __init__(self, stream: Stream, length: int, hop: int) -> None:
+        self.stream, self.length, self.hop = stream, length, hop
+        self.frequencies = (np.arange(1, length // 2 + 1) / (length * STEP)).astype(np.float32)
+        overlap = length - hop
+        # The squares of the two fades sum to one, which keeps the variance constant.
+        self._fade_in = np.sin(np.pi / 2 * (np.arange(overlap) + 0.5) / overlap).astype(np.float32)
+
+    def starts(self, start: int, stop: int) -> NDArray[np.int64]:
+        """First ticks of the blocks that reach into [start, stop)."""
+        first = (start - self.length) // self.hop + 1
+        return np.arange(first * self.hop, stop, self.hop)
+
+    def signal(
+        self, seed: int, shares: Floats, start: int, stop: int, analytic: bool
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Two series of unit variance, given each block's `shares` of it at `frequencies`.
+
+        If `analytic` the second is the first a quarter period later; else they are independent.
+        """
+        starts = self.starts(start, stop)
+        half = self.length // 2
+        lines = half if analytic else self.length
+        indices = draws(seed, self.stream, int(starts[0]) // self.hop, len(starts), 2 * lines)
+        random = NORMAL.take(indices, mode="wrap").view(np.complex64)
+        amplitudes = np.sqrt(shares if analytic else shares / 2)
+        spectrum = np.zeros((len(starts), self.length), np.complex64)
+        np.multiply(random[:, :half], amplitudes, out=spectrum[:, 1 : half + 1])
+        if not analytic:
+            spectrum[:, half:] += random[:, half:] * amplitudes[:, ::-1]
+        blocks = scipy.fft.ifft(spectrum, norm="forward", overwrite_x=True)
+        wanted = slice(start - starts[0], stop - starts[0])
+        return self._join(blocks.real)[wanted], self._join(blocks.imag)[wanted]
+
+    def _join(self, blocks: NDArray[np.float32]) -> NDArray[np.float32]:
+        joined = blocks[:, : self.hop].copy()
+        overlap = joined[:, : len(self._fade_in)]
+        overlap *= self._fade_in
+        overlap[1:] += blocks[:-1, self.hop :] * self._fade_in[::-1]
+        return joined.ravel()
