@@ -1,5 +1,6 @@
 """A run of the simulator that can be stepped, and changed as it goes."""
 
+import copy
 from dataclasses import replace
 from itertools import pairwise
 
@@ -70,3 +71,10 @@ class Run:
         event = event.model_copy(update={"after": None, "at": None, "per_day": None} | when)
         scenario = self.scenario.model_copy(update={"events": (*self.scenario.events, event)})
         self.setup = replace(self.setup, scenario=scenario)
+
+    def redrawn(self, seed: int) -> "Run":
+        """A copy of this run in which gusts, waves, noise and future random events differ."""
+        twin = copy.copy(self)
+        twin.setup = replace(self.setup, noise_seed=seed, redrawn_from=self.tick)
+        twin._ship = copy.deepcopy(self._ship)
+        return twin

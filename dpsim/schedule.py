@@ -31,15 +31,21 @@ class Job(NamedTuple):
 
 def schedule(setup: Setup, start: int, stop: int) -> list[Occurrence]:
     """The events under way at some time in [start, stop), in the order in which they begin."""
-    found = [each for each in _timed(setup) if each.start < stop and each.stop > start]
+
+    def under_way(events: list[Occurrence]) -> list[Occurrence]:
+        return [each for each in events if each.start < stop and each.stop > start]
+
     found = [
-        _decided(each, setup, generator(setup.seed, Stream.CHOICES, each.start)) for each in found
+        _decided(each, setup, generator(setup.seed, Stream.CHOICES, each.start))
+        for each in under_way(_timed(setup))
     ]
     if any(event.per_day for event in setup.scenario.events):
+        fork = ALWAYS if setup.redrawn_from is None else setup.redrawn_from
         for day in range((start - LONGEST_RANDOM_EVENT * MINUTE) // DAY, stop // DAY + 1):
-            found += [
-                each for each in _random(setup, day) if each.start < stop and each.stop > start
-            ]
+            drawn = [each for each in _random(setup, setup.seed, day) if each.start < fork]
+            if fork < (day + 1) * DAY:
+                drawn += [each for each in _random(setup, setup.noise, day) if each.start >= fork]
+            found += under_way(drawn)
     return sorted(found, key=lambda each: each.start)
 
 
@@ -72,8 +78,8 @@ def _timed(setup: Setup) -> list[Occurrence]:
     return found
 
 
-def _random(setup: Setup, day: int) -> list[Occurrence]:
-    chance = generator(setup.seed, Stream.EVENTS, day)
+def _random(setup: Setup, seed: int, day: int) -> list[Occurrence]:
+    chance = generator(seed, Stream.EVENTS, day)
     return [
         _decided(_occurrence(event, day * DAY + int(chance.integers(DAY))), setup, chance)
         for event in setup.scenario.events

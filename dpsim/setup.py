@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 class Setup:
     """`start` is the tick that events count from.
 
-    A `noise_seed` redraws gusts, waves and sensor noise, and keeps the headings and events.
+    A `noise_seed` redraws gusts, waves and sensor noise, and keeps the headings and events;
+    it also redraws the random events that begin at the tick `redrawn_from` or later.
     """
 
     vessel: Vessel
@@ -29,6 +30,7 @@ class Setup:
     seed: int
     start: int
     noise_seed: int | None = None
+    redrawn_from: int | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.seed < 2**63:
