@@ -1,0 +1,41 @@
+"""The one feature function. Dataset, replay and live advice all call `minutes`."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpsim import Source
+from weather_data.clock import HOUR, MINUTE
+
+from .. import guards
+from ..bridge import Bridge
+from .glossary import FEATURES
+from .handling import handling
+from .loading import loading
+from .readings import by_minute
+from .sea_state import sea_state
+
+LOOK_BACK = HOUR
+NAMES = tuple(FEATURES)
+
+Columns = dict[str, NDArray[Any]]
+
+
+def minutes(source: Source, start: int, stop: int) -> Columns:
+    """`tick`, each of `NAMES` and `guards` at every whole minute t in [start, stop).
+
+    A minute's values rest on the bridge's samples in (t - LOOK_BACK, t], which must be unbroken.
+    `guards` has the bits of all that tripped in (t - 1 min, t].
+    """
+    ticks = np.arange(-(-start // MINUTE) * MINUTE, stop, MINUTE, dtype=np.int64)
+    if not len(ticks):
+        empty = dict.fromkeys(NAMES, np.empty(0, np.float32))
+        return {"tick": ticks, **empty, "guards": np.empty(0, np.uint32)}
+    bridge = Bridge(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
+    weather, weather_features = sea_state(bridge)
+    columns = weather_features | loading(bridge, weather) | handling(bridge)
+    tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge)), axis=1)
+    kept = slice(-len(ticks), None)
+    features = {name: columns[name][kept].astype(np.float32) for name in NAMES}
+    return {"tick": ticks, **features, "guards": tripped[kept]}

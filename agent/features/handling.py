@@ -1,0 +1,55 @@
+"""Features of how hard the thrusters work and how well the vessel holds."""
+
+import numpy as np
+
+from dpsim.channels import Status
+from weather_data.clock import SECOND
+
+from ..bridge import Bridge, magnitude
+from ..trailing import Series, mean, peak
+from .readings import average, by_minute, last
+
+_VELOCITY_BASE = 5 * SECOND
+_LEAD = 10 * SECOND
+
+
+def handling(bridge: Bridge) -> dict[str, Series]:
+    return _thrusters(bridge) | _position(bridge)
+
+
+def _thrusters(bridge: Bridge) -> dict[str, Series]:
+    saturated = average(bridge.reports(Status.SATURATED))
+    use = {"tunnel": np.zeros_like(saturated), "azimuth": np.zeros_like(saturated)}
+    for index, thruster in enumerate(bridge.vessel.thrusters):
+        own = average(np.abs(bridge.thruster(index, "feedback"))) / 100
+        use[thruster.kind] = np.maximum(use[thruster.kind], own)
+    series = {"tunnel_use": use["tunnel"], "azimuth_use": use["azimuth"], "saturated": saturated}
+    available = last(bridge["power_limit"])
+    return {f"{name}_{n}": mean(each, n) for name, each in series.items() for n in (1, 10, 60)} | {
+        "power_use_5": mean(average(bridge["power"]), 5) / np.maximum(available, 1),
+        "power_share": available / bridge.vessel.thruster_power,
+        "gain": last(bridge["gain"]),
+    }
+
+
+def _position(bridge: Bridge) -> dict[str, Series]:
+    largest = by_minute(bridge.drift).max(axis=1)
+    north, east = bridge["estimate_north"], bridge["estimate_east"]
+    soon = [
+        last(part) + (last(part) - last(part, _VELOCITY_BASE)) * (_LEAD / _VELOCITY_BASE)
+        for part in (north, east)
+    ]
+    wave_motion = magnitude(bridge["gps_north"] - north, bridge["gps_east"] - east)
+    heading_error = average(np.abs(bridge.heading_error))
+    return {
+        "drift_now": last(bridge.slow_drift),
+        "drift_soon": magnitude(*soon),
+        **{f"drift_peak_{n}": peak(largest, n) for n in (1, 5, 15, 60)},
+        **{f"drift_mean_{n}": mean(largest, n) for n in (10, 30, 60)},
+        "slow_drift_30": mean(average(bridge.slow_drift), 30),
+        "wave_motion_30": mean(average(wave_motion), 30),
+        "heading_error_1": heading_error,
+        "heading_error_30": mean(heading_error, 30),
+        "roll_30": mean(average(np.abs(bridge["mru_roll"])), 30),
+        "pitch_30": mean(average(np.abs(bridge["mru_pitch"])), 30),
+    }

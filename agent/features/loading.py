@@ -1,0 +1,137 @@
+"""Features of the estimated load against the vessel's capability, now and on the planned turn."""
+
+import numpy as np
+
+from dpsim import Vessel
+from dpsim.channels import NOTICE
+from dpsim.loads.exposure import exposure_of
+from dpsim.thrusters.losses import USABLE, Immersion, immersion_of
+
+from ..advice import HORIZON
+from ..bridge import Bridge, components, magnitude, signed
+from ..trailing import Series, earlier, mean
+from .capability import Table, leverage_of, loads_at, share, strain
+from .readings import average, last
+from .sea_state import Estimates, SeaState
+
+_GUST, _GROUP = 1.5, 3.0  # times the mean load
+_TURN_STEPS = 6
+_LEAST_TURN = 3.0  # degrees
+_SLACK = 0.1  # share of capability under which thrust says little about wear
+
+
+class _Balance:
+    """The loads of `weather` on `heading` (degrees), and the thrust that is there to meet them."""
+
+    def __init__(self, vessel: Vessel, weather: SeaState, heading: Series, running: Table) -> None:
+        def angle(north: Series, east: Series) -> Series:
+            return np.radians(signed(np.degrees(np.arctan2(east, north)) - heading))
+
+        wind, current = weather[0:2], weather[2:4]
+        table = [magnitude(*wind), angle(*wind), magnitude(*current), angle(*current)]
+        table += [weather.wave_height, weather.wave_period]
+        table += [angle(weather.wave_north, weather.wave_east)]
+        immersions = Immersion.table(immersion_of(vessel, each) for each in vessel.thrusters)
+        loads = loads_at(exposure_of(vessel), immersions, np.stack(table, axis=1, dtype=float))
+        self.wind, self.waves, self.steady = loads.wind, loads.waves, loads.wind + loads.current
+        self.usable = USABLE * loads.ventilation * running
+        self.leverage = leverage_of(vessel)
+
+    def share(self, gust: float = 1, group: float = 1) -> Table:
+        load = self.steady + (gust - 1) * self.wind + group * self.waves
+        return share(self.leverage, self.usable, load)
+
+    def strain(self) -> Table:
+        return strain(self.leverage, self.usable, self.steady, self.waves)
+
+
+def loading(bridge: Bridge, weather: Estimates) -> dict[str, np.ndarray]:
+    vessel, heading = bridge.vessel, last(bridge["heading_setpoint"])
+    lost = last(bridge["thrusters_lost"]).astype(np.int64)
+    running = 1.0 - (lost[:, None] >> np.arange(len(vessel.thrusters)) & 1)
+    now, latest, hour, each_minute = (
+        _Balance(vessel, state, heading, running)
+        for state in (weather.best, *map(weather.each_minute.over, (3, 60, 1)))
+    )
+    features = {
+        "load_share": now.share(),
+        "gust_share": now.share(gust=_GUST),
+        "group_share": now.share(group=_GROUP),
+        "group_strain": now.strain(),
+        "load_share_3": latest.share(),
+        "load_share_60": hour.share(),
+        "group_share_60": hour.share(group=_GROUP),
+        "thrust_left": now.usable.min(axis=1),
+    }
+    features |= _by_axis(vessel, now) | _effort(bridge, each_minute)
+    features["strained_share"] = features["group_share"] * features["effort_60"]
+    return features | _turn(bridge, weather.best, running, features)
+
+
+def _by_axis(vessel: Vessel, now: _Balance) -> dict[str, np.ndarray]:
+    places = [each.x for each in vessel.thrusters]
+    stern = min(*places, -vessel.hull.length / 4)
+    bow = max(*places, vessel.hull.length / 4)
+    mirror = np.where(now.steady[:, 1] + now.waves[:, 1] < 0, -1, 1)
+    features = {}
+    for name, load in ("steady", now.steady), ("wave", now.waves):
+        surge, sway, yaw = load.T * (1e3 / vessel.mass)
+        features[f"{name}_surge"] = surge
+        features[f"{name}_bow"] = mirror * (yaw - stern * sway) / (bow - stern)
+        features[f"{name}_stern"] = mirror * (bow * sway - yaw) / (bow - stern)
+    return features
+
+
+def _effort(bridge: Bridge, balance: _Balance) -> dict[str, np.ndarray]:
+    """Wear shows in no feedback, but the thrusters then work harder than the weather explains."""
+    thrust = np.zeros_like(balance.steady)
+    for index, each in enumerate(bridge.vessel.thrusters):
+        feedback = bridge.thruster(index, "feedback")
+        if each.kind == "azimuth":
+            parts = components(feedback, bridge.thruster(index, "angle_feedback"))
+            surge, sway = map(average, parts)
+        else:
+            surge, sway = np.zeros(len(thrust), np.float32), average(feedback)
+        force = np.stack([surge, sway, each.x * sway - each.y * surge], axis=1)
+        thrust += force * balance.usable[:, [index]] * (each.nominal_thrust / 100)
+
+    def mean_share(load: Table, minutes: int) -> Table:
+        means = [mean((axis / 1e3).astype(np.float32), minutes) for axis in load.T]
+        return share(balance.leverage, balance.usable, 1e3 * np.stack(means, axis=1, dtype=float))
+
+    expected = balance.steady + balance.waves
+    return {f"thrust_share_{n}": mean_share(thrust, n) for n in (3, 30)} | {
+        f"effort_{n}": (mean_share(thrust, n) + _SLACK) / (mean_share(expected, n) + _SLACK)
+        for n in (10, 60)
+    }
+
+
+def _turn(
+    bridge: Bridge, weather: SeaState, running: Table, now: dict[str, np.ndarray]
+) -> dict[str, np.ndarray]:
+    heading, planned = last(bridge["heading_setpoint"]), last(bridge["heading_planned"])
+    # What was planned some minutes ago is ordered for that much less than NOTICE from now.
+    ahead = [signed(earlier(planned, NOTICE - n) - heading) for n in range(1, HORIZON + 1)]
+    replanned = np.abs(signed(planned - earlier(planned, NOTICE - HORIZON))) > _LEAST_TURN
+    # A plan changed at once shows in the setpoint, and voids what was planned before.
+    at_once = replanned & (np.abs(signed(heading - earlier(heading, 1))) > _LEAST_TURN)
+    turn = np.where(at_once, signed(planned - heading), ahead[-1])
+    rows = np.flatnonzero(np.abs(turn) > _LEAST_TURN)
+    features = {
+        f"{when}_{name}": now[name].copy()
+        for when in ("turn", "next")
+        for name in ("load_share", "group_strain")
+    }
+    state = SeaState(*(each[rows] for each in weather))
+    for step in range(1, _TURN_STEPS + 1 if len(rows) else 0):
+        on_the_way = heading[rows] + turn[rows] * (step / _TURN_STEPS)
+        balance = _Balance(bridge.vessel, state, on_the_way, running[rows])
+        for name, value in ("load_share", balance.share()), ("group_strain", balance.strain()):
+            features[f"next_{name}"][rows] = value
+            features[f"turn_{name}"][rows] = np.maximum(features[f"turn_{name}"][rows], value)
+    turned = np.abs(signed(heading - earlier(heading, 1)))
+    return features | {
+        "turn": np.abs(turn),
+        "turned_10": 10 * mean(turned, 10),
+        "next_heading_time": np.mean(np.abs(ahead) > _LEAST_TURN, axis=0),
+    }
