@@ -11,9 +11,11 @@ from ..bridge import RADIANS, Bridge, components, magnitude, signed
 from ..trailing import Series, earlier, mean, peak
 from .readings import average, by_minute, last
 
-_WINDOWS = 30, 10, 3, 1  # minutes
-_SIGMAS = 2.5
-_GUSTINESS = 0.3, 0.12  # m/s, and share of the wind: how far a minute's mean wind strays
+_LONG = 30  # minutes
+# How far a mean over so many minutes may stray from the long one, in standard deviations of one
+# reading. Averaging gains little, as gusts and the wave sensor's errors last for minutes.
+_STRAY = {10: 1.7, 3: 2.4, 1: 3.0}
+_GUSTINESS = 0.15, 0.09  # m/s, and share of the wind: how far a minute's mean wind strays
 _CURRENT_READING = 10 * SECOND
 
 
@@ -101,9 +103,9 @@ def _best(raw: SeaState, bridge: Bridge) -> SeaState:
 
 def _settled(readings: Series, noise: Series | np.float32) -> Series:
     """The long mean, pulled to within the noise of each shorter one, so that it follows a front."""
-    estimate = mean(readings, _WINDOWS[0])
-    for window in _WINDOWS[1:]:
-        recent, margin = mean(readings, window), noise * (_SIGMAS / window**0.5)
+    estimate = mean(readings, _LONG)
+    for window, sigmas in _STRAY.items():
+        recent, margin = mean(readings, window), noise * sigmas
         estimate = np.clip(estimate, recent - margin, recent + margin)
     return estimate
 
