@@ -1,0 +1,1 @@
+"""Keeping the watch: readings, operating limits, alerts, the recall, the briefing, the journal."""

@@ -1,0 +1,82 @@
+"""What changed while the operator was away."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from agent.advice import Advice
+from weather_data import clock
+
+from .alerts import Priority
+from .readings import Readings, turn
+from .units import SpeedUnit
+
+
+class Change(NamedTuple):
+    title: str
+    before: str
+    after: str
+
+
+class Briefing(NamedTuple):
+    absence: str  # how long, in words
+    recall: str  # why the operator was called back; empty if they came by themselves
+    changes: list[Change]
+    worst_deviation: float  # m
+    alerts: list[tuple[Priority, str]]
+
+
+# Title, unit, and the least change that is worth the operator's first seconds back.
+_MAGNITUDES = {
+    "wind": ("Wind", "m/s", 1.5),
+    "waves": ("Waves", "m", 0.3),
+    "current": ("Current", "m/s", 0.15),
+    "thrust": ("Thrust used", "%", 10.0),
+    "power": ("Power used", "%", 10.0),
+    "deviation": ("Off position", "m", 1.5),
+}
+_BEARINGS = {"wind_from": ("Wind from", 20.0), "heading": ("Heading", 5.0)}
+
+
+@dataclass
+class Absence:
+    """One stay away from the desk, and what happened during it."""
+
+    readings: Readings  # on leaving
+    advice: Advice
+    worst_deviation: float = 0.0
+    alerts: dict[str, tuple[Priority, str]] = field(default_factory=dict)  # by source
+
+    def briefing(self, now: Readings, advice: Advice, recall: str, speeds: SpeedUnit) -> Briefing:
+        then, changes = self.readings, []
+        if advice.verdict is not self.advice.verdict:
+            before, after = (each.verdict.text.capitalize() for each in (self.advice, advice))
+            changes.append(Change("Advice", before, after))
+        for name, (title, unit, least) in _MAGNITUDES.items():
+            old, new = then.now(name), now.now(name)
+            if abs(new - old) >= least:
+                changes.append(Change(title, speeds.text(old, unit), speeds.text(new, unit)))
+        for name, (title, least) in _BEARINGS.items():
+            old, new = then.now(name), now.now(name)
+            if abs(turn(old, new)) >= least:
+                changes.append(Change(title, bearing_text(old), bearing_text(new)))
+        absence = duration_text(now.tick - then.tick)
+        return Briefing(absence, recall, changes, self.worst_deviation, list(self.alerts.values()))
+
+
+def bearing_text(degrees: float) -> str:
+    return f"{round(degrees) % 360:03d}°" if math.isfinite(degrees) else "---°"
+
+
+def duration_text(ticks: int) -> str:
+    """`ticks` in its two largest units, such as '3 min 20 s'."""
+    if ticks < clock.MINUTE:
+        return f"{ticks / clock.SECOND:g} s"
+    if ticks < clock.HOUR:
+        large, small = ("min", clock.MINUTE), ("s", clock.SECOND)
+    elif ticks < clock.DAY:
+        large, small = ("h", clock.HOUR), ("min", clock.MINUTE)
+    else:
+        large, small = ("d", clock.DAY), ("h", clock.HOUR)
+    whole, rest = ticks // large[1], ticks % large[1] // small[1]
+    return f"{whole} {large[0]}" + (f" {rest} {small[0]}" if rest else "")

@@ -1,0 +1,25 @@
+"""How much of the advice the operator is shown. Studies of trust compare the four levels."""
+
+from dataclasses import replace
+from enum import IntEnum
+
+from agent.advice import Advice, Verdict
+
+
+class Disclosure(IntEnum):
+    NONE = 0
+    ADVICE = 1
+    CERTAINTY = 2
+    EXPLANATION = 3
+
+    def of(self, advice: Advice) -> Advice:
+        """`advice` without what this level withholds, so that no display can let it slip."""
+        if self is Disclosure.NONE:
+            return Advice(advice.tick, Verdict.NO_ADVICE, "Advice is switched off for this watch.")
+        if self is Disclosure.EXPLANATION:
+            return advice
+        # Why there is no advice is a fault report, not an explanation.
+        reason = advice.reason if advice.verdict is Verdict.NO_ADVICE else ""
+        if self is Disclosure.ADVICE:
+            return Advice(advice.tick, advice.verdict, reason)
+        return replace(advice, reason=reason, why="", cases=(), prior_share=None)

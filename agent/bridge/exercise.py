@@ -1,0 +1,96 @@
+"""Set up a live exercise: when it starts, and the time before it that is run unseen."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from dpsim.run import Setup
+
+from dpsim import spans
+from dpsim.scenario import Scenario
+from dpsim.simulation import prepare
+from dpsim.vessel import Vessel
+from weather_data import InputError, Weather
+from weather_data.clock import HOUR, MINUTE, to_text
+
+from ..advisor import LOOK_BACK
+
+if TYPE_CHECKING:
+    from ..advisor import Advisor
+
+_WATCH = 4 * HOUR  # that the chosen weather should last
+_WORKING_WIND, _WORKING_WAVES = 7.0, 1.0  # m/s and m: an ordinary working day
+
+
+class Exercise(NamedTuple):
+    setup: Setup
+    opening: int  # the first tick that is seen
+    trained_on: bool  # whether the model was trained on this weather
+
+
+def plan(
+    advisor: "Advisor",
+    weather: Weather,
+    vessel: Vessel,
+    scenario: Scenario,
+    seed: int | None = None,
+    opening: int | None = None,
+) -> Exercise:
+    """An exercise that opens after the advisor's look-back, by default in unseen working weather.
+
+    A scenario's `after` counts from the opening, unless the scenario fixes its own start, as one
+    saved from a live run does.
+    """
+    trained = advisor.trained_on_weather(weather.digest)
+    if scenario.start is not None:
+        setup = prepare(weather=weather, vessel=vessel, scenario=scenario, seed=seed)
+        first, last = spans.clip(weather.spans, setup.start, weather.stop)[0]
+        opening = first + _look_back(first, last) if opening is None else opening
+        _span_at(spans.clip(weather.spans, setup.start, weather.stop), opening)
+    else:
+        opening = _working_day(weather, trained) if opening is None else opening // MINUTE * MINUTE
+        start = max(_span_at(weather.spans, opening)[0], opening - LOOK_BACK)
+        scenario = _delayed(scenario, (opening - start) / MINUTE)
+        setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
+    return Exercise(setup, opening, bool(spans.clip(trained, opening, opening + 1)))
+
+
+def _span_at(stretches: list[spans.Span], tick: int) -> spans.Span:
+    for first, last in stretches:
+        if first <= tick < last:
+            return first, last
+    raise InputError(
+        f"There is no weather at {to_text(tick)}. This run has weather from "
+        f"{to_text(stretches[0][0])} to {to_text(stretches[-1][1])} UTC, apart from any long gaps."
+    )
+
+
+def _look_back(first: int, last: int) -> int:
+    """All of it, unless that would use up most of a short record."""
+    return min(LOOK_BACK, (last - first) // 2 // MINUTE * MINUTE)
+
+
+def _working_day(weather: Weather, trained: list[spans.Span]) -> int:
+    """The hour whose weather is most like a working day's, outside `trained` if there is any."""
+    unseen = [part for span in weather.spans for part in spans.between(trained, *span)]
+    stretches = unseen or weather.spans
+    longest = max(last - first for first, last in stretches)
+    roomy = [span for span in stretches if span[1] - span[0] >= min(longest, 3 * LOOK_BACK)]
+    hours = []
+    for first, last in roomy:
+        earliest = first + _look_back(first, last)
+        hours.append(np.arange(earliest, max(earliest + 1, last - LOOK_BACK), HOUR))
+    ticks = np.concatenate(hours)
+    misfit = np.zeros(len(ticks))
+    for later in range(-_WATCH, _WATCH + 1, _WATCH // 2):
+        means = weather.means(ticks + later)
+        misfit += np.abs(means.wind_speed / _WORKING_WIND - 1)
+        misfit += np.abs(means.wave_height / _WORKING_WAVES - 1)
+    return int(ticks[misfit.argmin()])
+
+
+def _delayed(scenario: Scenario, minutes: float) -> Scenario:
+    events = tuple(
+        event if event.after is None else event.model_copy(update={"after": event.after + minutes})
+        for event in scenario.events
+    )
+    return scenario.model_copy(update={"events": events})

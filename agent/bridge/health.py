@@ -1,0 +1,68 @@
+"""The state of sensors and thrusters, from the DP system's own flags and the advisor's guards."""
+
+import numpy as np
+
+from dpsim.channels import Status
+from weather_data.clock import SECOND
+
+from ..advice import Guard
+from .alerts import Condition, Priority
+from .readings import Readings
+
+_SENSORS = {
+    "GPS": Guard.GPS,
+    "Gyro": Guard.GYRO,
+    "Wind": Guard.WIND_SENSOR,
+    "Motion, sea": Guard.OTHER_SENSOR,
+}
+_RECENT = 10 * SECOND
+_FLAGGED = 3 * SECOND  # of the recent time; one rejected fix or one hard push is no fault
+_STRAYING = 12.0  # % of nominal; a healthy thruster lags its order by less
+
+
+def _flagged(readings: Readings, flag: Status) -> bool:
+    recent = readings.channel("status")[-_RECENT:].astype(np.int32)
+    return bool(np.count_nonzero(recent & int(flag)) >= _FLAGGED)
+
+
+def sensor_health(readings: Readings) -> dict[str, str]:
+    """What is wrong with each sensor; empty where nothing is."""
+    health = {
+        name: "suspect" if readings.guards & guard else "" for name, guard in _SENSORS.items()
+    }
+    if _flagged(readings, Status.GPS_DROPOUT):
+        health["GPS"] = "no fix"
+    elif _flagged(readings, Status.GPS_REJECTED):
+        health["GPS"] = "rejected"
+    return health
+
+
+def thruster_health(readings: Readings) -> dict[str, str]:
+    """What is wrong with each thruster. The guard says that one strays; this finds which."""
+    health = {each.name: "stopped" if each.lost else "" for each in readings.thrusters}
+    if readings.guards & Guard.THRUSTER:
+        for number, name in enumerate(health, start=1):
+            order, feedback = (
+                readings.channel(f"thruster_{number}_{part}")[-_RECENT:]
+                for part in ("order", "feedback")
+            )
+            if not health[name] and np.abs(order - feedback).mean() > _STRAYING:
+                health[name] = "not following its order"
+    return health
+
+
+def fault_conditions(readings: Readings) -> list[Condition]:
+    conditions = []
+    if readings.status & Status.OFF_STATION:
+        conditions.append(Condition("Job", Priority.ALARM, "Off station, job abandoned"))
+    if _flagged(readings, Status.SATURATED):
+        conditions.append(Condition("Control", Priority.WARNING, "Not enough thrust"))
+    for name, trouble in sensor_health(readings).items():
+        if trouble:
+            # Without position or heading the DP system cannot hold station for long.
+            priority = Priority.ALARM if name in ("GPS", "Gyro") else Priority.WARNING
+            conditions.append(Condition(f"sensor {name}", priority, f"{name} sensor: {trouble}"))
+    for name, trouble in thruster_health(readings).items():
+        if trouble:
+            conditions.append(Condition(f"thruster {name}", Priority.ALARM, f"{name} {trouble}"))
+    return conditions

@@ -1,0 +1,168 @@
+"""The journal of a watch, as CSV: what was shown, what was done, and when."""
+
+import csv
+import math
+import shutil
+import tempfile
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from agent.advice import Advice
+from dpsim.storage import Format, replacing
+from weather_data import InputError, clock
+
+from .alerts import Alert
+from .disclosure import Disclosure
+from .wording import certainty_level
+
+FORMAT = Format("journal", 1)
+COLUMNS = (
+    "wall_time", "log_time", "kind", "event", "detail", "response_s", "disclosure", "advice",
+    "p_under_5m", "p_5_to_10m", "p_over_10m", "certainty", "claim", "why", "format_version",
+)  # fmt: skip
+_FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+
+
+class Action(NamedTuple):
+    """Something that the operator or the instructor did."""
+
+    tick: int
+    event: str
+    detail: str
+    response: float | None  # s after the alert or the advice that it answers
+
+    @property
+    def text(self) -> str:
+        return self.event[:1].upper() + self.event[1:] + (f": {self.detail}" if self.detail else "")
+
+    @property
+    def response_text(self) -> str:
+        return "" if self.response is None else f"after {self.response:.1f} s"
+
+
+def beside(log: Path) -> Path:
+    """Where the journal that belongs to `log` is kept."""
+    return log.resolve().with_name(f"{log.resolve().name}.journal.csv")
+
+
+class Journal:
+    """Always written, to a scratch file until `keep_at` names one. Each row is flushed at once."""
+
+    def __init__(self) -> None:
+        self.path: Path | None = None
+        self.tick = 0
+        self._file: IO[str] = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+        self._shown: dict[str, str] = {}
+        self._reason = ""
+        self._verdict_since = time.monotonic()
+        self._raised: dict[str, float] = {}  # when each source last raised an alert
+        self._failure: OSError | None = None
+        self._failed = False
+        csv.writer(self._file).writerow(COLUMNS)
+
+    def begin(self, title: str, tick: int) -> None:
+        self.tick, self._shown = tick, {}
+        self._write("session", "begin", title)
+
+    def show(self, advice: Advice, disclosure: Disclosure) -> None:
+        """Note what the card shows, if that has changed."""
+        self.tick = advice.tick
+        shown = {"disclosure": disclosure.name.lower(), "advice": advice.verdict.text}
+        if advice.probabilities is not None:
+            chances = (f"{chance:.4f}" for chance in advice.probabilities)
+            shown.update(zip(COLUMNS[8:11], chances, strict=True))
+            shown.update(certainty=certainty_level(advice)[1], claim=advice.claim, why=advice.why)
+        if (shown, advice.reason) != (self._shown, self._reason):
+            if shown["advice"] != self._shown.get("advice"):
+                self._verdict_since = time.monotonic()
+            self._shown, self._reason = shown, advice.reason
+            self._write("shown", "advice", advice.reason)
+
+    def alert(self, alert: Alert) -> None:
+        if alert.priority is alert.cause:  # a response is timed from before any escalation
+            self._raised[alert.source] = time.monotonic()
+        self._write("alert", alert.priority.name.lower(), alert.text)
+
+    def act(self, event: str, detail: str = "", answers: str | None = None) -> None:
+        """Note an action; `answers` is the source of the alert that it is a response to."""
+        self._write("action", event, detail, self._raised.get(answers or ""))
+
+    def follow_advice(self, event: str, detail: str) -> None:
+        """Note an action that is a response to the verdict on the card."""
+        self._write("action", event, detail, self._verdict_since)
+
+    def _write(self, kind: str, event: str, detail: str, since: float | None = None) -> None:
+        row = self._shown | {
+            "wall_time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "log_time": f"{clock.to_times(self.tick)}+00:00",
+            "kind": kind,
+            "event": event,
+            "detail": detail,
+            "response_s": "" if since is None else f"{time.monotonic() - since:.2f}",
+            "format_version": str(FORMAT.version),
+        }
+        try:
+            csv.writer(self._file).writerow(_inert(row.get(column, "")) for column in COLUMNS)
+            self._file.flush()
+        except OSError as error:  # a full disk must not end the watch
+            self._failure = None if self._failed else error
+            self._failed = True
+
+    def take_failure(self) -> OSError | None:
+        """The error that stopped the writing, once."""
+        failure, self._failure = self._failure, None
+        return failure
+
+    def save(self, path: Path) -> None:
+        """Copy the journal so far to `path`."""
+        if self.path and path.resolve() == self.path:
+            return
+        self._file.seek(0)
+        # The byte order mark makes Excel read it as UTF-8.
+        with (
+            replacing(path) as scratch,
+            scratch.open("w", encoding="utf-8-sig", newline="") as copy,
+        ):
+            shutil.copyfileobj(self._file, copy)
+
+    def keep_at(self, path: Path) -> None:
+        """Save the journal to `path`, and write all further rows there."""
+        self.save(path)
+        kept = path.open("a+", encoding="utf-8-sig", newline="")
+        self.close()
+        self._file, self.path, self._failed = kept, path.resolve(), False
+
+    def close(self) -> None:
+        with suppress(OSError):  # already reported when the row was written
+            self._file.close()
+
+
+def _inert(cell: str) -> str:
+    """`cell` in a form that a spreadsheet will not run as a formula."""
+    return f"'{cell}" if cell.startswith(_FORMULA_MARKS) else cell
+
+
+def read_actions(path: Path) -> list[Action]:
+    """The actions in the journal at `path`, in the order of the log's time."""
+    from weather_data.table import read_table
+
+    table = read_table(path, expect=COLUMNS)
+    if not all(table.find(column) for column in (*COLUMNS[:6], "format_version")):
+        raise InputError(f"{path} is not a dpwatch journal.")
+    for version in set(table.numbers(table.require("format_version")).tolist()):
+        FORMAT.check(FORMAT.stamp() | {"format_version": version}, path)
+    table = table.select(table.text(table.require("kind")) == "action")
+    times, events, details = (table.text(table.require(n)) for n in ("log_time", "event", "detail"))
+    responses = table.numbers(table.require("response_s"))
+    actions = []
+    for row, response in enumerate(responses.tolist()):
+        try:
+            tick = clock.to_tick(times[row])
+        except InputError:
+            raise table.error(table.require("log_time"), row, "is not a time") from None
+        answered = None if math.isnan(response) else response
+        actions.append(Action(tick, events[row], details[row].removeprefix("'"), answered))
+    return sorted(actions, key=lambda action: action.tick)

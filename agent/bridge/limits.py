@@ -1,0 +1,75 @@
+"""Operating limits for a vessel and job, and the alerts that passing them raises."""
+
+from typing import Annotated, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from dpsim.settings import Settings
+
+from .alerts import Condition, Priority
+from .units import SpeedUnit
+
+Threshold = Annotated[float, Field(gt=0, le=1000)] | None
+
+
+class Quantity(NamedTuple):
+    title: str
+    unit: str
+
+
+# Keyed as `OperatingLimits` and `Readings.series` are.
+QUANTITIES = {
+    "deviation": Quantity("Position", "m"),
+    "heading_error": Quantity("Heading", "°"),
+    "wind": Quantity("Wind", "m/s"),
+    "waves": Quantity("Waves", "m"),
+    "roll": Quantity("Roll", "°"),
+    "thrust": Quantity("Thrust", "%"),
+    "power": Quantity("Power", "%"),
+}
+
+
+class Limit(Settings):
+    """The values above which each priority is raised; None raises nothing."""
+
+    caution: Threshold = None
+    warning: Threshold = None
+    alarm: Threshold = None
+
+    @model_validator(mode="after")
+    def _rising(self) -> Self:
+        values = list(self.thresholds().values())
+        if values != sorted(set(values)):
+            raise ValueError("the limits must rise from caution to warning to alarm")
+        return self
+
+    def thresholds(self) -> dict[Priority, float]:
+        values = zip(Priority, (self.caution, self.warning, self.alarm), strict=True)
+        return {priority: value for priority, value in values if value is not None}
+
+    def passed(self, value: float) -> Priority | None:
+        """The highest priority whose threshold `value` is above."""
+        return max((p for p, limit in self.thresholds().items() if value > limit), default=None)
+
+
+class OperatingLimits(Settings):
+    """Position and heading start from IMCA M 220's example; the rest depend on the job."""
+
+    deviation: Limit = Limit(caution=3, warning=5, alarm=10)
+    heading_error: Limit = Limit(caution=3, warning=5)
+    wind: Limit = Limit(caution=15)
+    waves: Limit = Limit(caution=3.5)
+    roll: Limit = Limit(caution=10)
+    thrust: Limit = Limit(caution=60, warning=80)
+    power: Limit = Limit(caution=60, warning=80)
+
+    def conditions(self, values: dict[str, float], speeds: SpeedUnit) -> list[Condition]:
+        """A condition for each of `values` that is above its limit."""
+        conditions = []
+        for name, (title, unit) in QUANTITIES.items():
+            limit: Limit = getattr(self, name)
+            if priority := limit.passed(values[name]):
+                threshold = speeds.text(limit.thresholds()[priority], unit)
+                verb = "off by over" if name in ("deviation", "heading_error") else "over"
+                conditions.append(Condition(title, priority, f"{title} {verb} {threshold}"))
+        return conditions

@@ -1,0 +1,21 @@
+"""The unit that the operator reads wind and current in."""
+
+from enum import StrEnum
+
+KNOT = 1852 / 3600  # m/s
+
+
+class SpeedUnit(StrEnum):
+    KNOTS = "kn"
+    METRES_PER_SECOND = "m/s"
+
+    def shown(self, value: float, unit: str = "m/s") -> tuple[float, str]:
+        """A `value` in `unit` as the operator reads it; only speeds are converted."""
+        if unit == "m/s" and self is SpeedUnit.KNOTS:
+            return value / KNOT, self.value
+        return value, unit
+
+    def text(self, value: float, unit: str = "m/s") -> str:
+        value, unit = self.shown(value, unit)
+        digits = 0 if unit in ("%", "kn") and abs(value) >= 9.95 else 1
+        return f"{value:.{digits}f}{'' if unit in ('%', '°') else ' '}{unit}"

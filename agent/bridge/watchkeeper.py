@@ -1,0 +1,121 @@
+"""One operator's watch: what is shown, what is raised, leaving the desk and the recall."""
+
+from enum import Enum, auto
+
+from agent.advice import Advice, Verdict
+from weather_data import clock
+
+from .alerts import Alert, AlertList, Condition, Priority
+from .briefing import Absence, Briefing
+from .disclosure import Disclosure
+from .health import fault_conditions
+from .journal import Journal
+from .limits import QUANTITIES, OperatingLimits
+from .readings import Readings
+from .units import SpeedUnit
+
+RECALL = "Recall"
+# A limit stays passed this long after the last sample above it, so that waves cause no chatter.
+HOLD = 30 * clock.SECOND
+
+
+class Tone(Enum):
+    WARNING = auto()
+    ALARM = auto()
+    RECALL = auto()
+    URGENT_RECALL = auto()
+
+
+class Watchkeeper:
+    """Takes readings and advice as they come. `now` is the operator's time in seconds."""
+
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.limits = OperatingLimits()
+        self.disclosure = Disclosure.EXPLANATION
+        self.speeds = SpeedUnit.KNOTS
+        self.alerts = AlertList()
+        self.readings: Readings | None = None
+        self.shown = Advice(0, Verdict.NO_ADVICE, "Starting.")
+        self.absence: Absence | None = None
+        self.recall = ""  # why the operator is being called back
+        self.briefing: Briefing | None = None
+        self._verdict_when_away = Verdict.NO_ADVICE
+
+    def observe(self, readings: Readings | None, advice: Advice, fault: str, now: float) -> None:
+        """Take the present state. `fault` says what has stalled or failed, if anything."""
+        self.shown = self.disclosure.of(advice)
+        self.journal.show(self.shown, self.disclosure)
+        conditions = [Condition("Console", Priority.WARNING, fault)] if fault else []
+        if readings is not None:
+            # At speed, frames lie further apart than HOLD; no peak between them may be missed.
+            since = readings.tick - self.readings.tick if self.readings else 0
+            peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
+            conditions += self.limits.conditions(peaks, self.speeds) + fault_conditions(readings)
+            if self.absence:
+                worst = readings.peak("deviation", max(1, since))
+                self.absence.worst_deviation = max(self.absence.worst_deviation, worst)
+            self.readings = readings
+        if self.absence and not self.recall:
+            self.recall = self._reason_to_recall(conditions)
+        if self.recall:
+            conditions.append(Condition(RECALL, Priority.WARNING, "Return to the desk"))
+        for alert in self.alerts.update(conditions, advice.tick, now):
+            self.journal.alert(alert)
+            if self.absence and alert.source != RECALL and alert.waiting:
+                self.absence.alerts[alert.source] = alert.cause, alert.text
+
+    def _reason_to_recall(self, conditions: list[Condition]) -> str:
+        before, verdict = self._verdict_when_away, self.shown.verdict
+        self._verdict_when_away = verdict
+        # Whoever left against the advice is recalled only when it gets worse.
+        worse = verdict in (Verdict.NO_ADVICE, Verdict.RETURN_NOW) or before is Verdict.MAY_LEAVE
+        if verdict is not before and worse:
+            return self.shown.reason or "The advice to leave is withdrawn."
+        known = {alert.source: alert.cause for alert in self.alerts.ordered() if alert.active}
+        new = (c for c in conditions if c.priority > known.get(c.source, Priority.CAUTION))
+        return next((f"{condition.text.rstrip('.')}." for condition in new), "")
+
+    def forget(self) -> None:
+        """Start afresh after a jump in time: the alerts and the absence were of another moment."""
+        self.alerts = AlertList()
+        self.readings = self.absence = self.briefing = None
+        self.recall = ""
+
+    def leave(self) -> None:
+        if self.readings is None or self.absence:
+            return
+        self.absence, self.briefing = Absence(self.readings, self.shown), None
+        self._verdict_when_away = self.shown.verdict
+        self.journal.follow_advice("leave desk", f"advice: {self.shown.verdict.text}")
+
+    def come_back(self) -> None:
+        """Acknowledge the recall, if there is one, and brief the operator."""
+        if self.absence is None or self.readings is None:
+            return
+        self.briefing = self.absence.briefing(self.readings, self.shown, self.recall, self.speeds)
+        self.alerts.acknowledge(RECALL)
+        self.journal.act("return to desk", self.recall, answers=RECALL if self.recall else None)
+        self.absence, self.recall = None, ""
+
+    def acknowledge(self, source: str | None = None) -> None:
+        """Acknowledge one alert. To acknowledge the recall is to be back at the desk."""
+        if self.recall and source in (None, RECALL):
+            self.come_back()
+        elif alert := self.alerts.acknowledge(source):
+            self.journal.act("acknowledge", alert.text, answers=alert.source)
+
+    def silence(self, now: float) -> None:
+        if alert := self.alerts.sounding(now):
+            self.alerts.silence(now)
+            self.journal.act("silence", alert.text, answers=alert.source)
+
+    def tone(self, now: float) -> Tone | None:
+        """What should be sounding."""
+        alert: Alert | None = self.alerts.sounding(now)
+        if alert is None:
+            return None
+        urgent = alert.priority is Priority.ALARM
+        if self.recall:
+            return Tone.URGENT_RECALL if urgent else Tone.RECALL
+        return Tone.ALARM if urgent else Tone.WARNING

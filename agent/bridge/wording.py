@@ -1,0 +1,40 @@
+"""The words that go with the advice wherever it is shown."""
+
+from agent.advice import HORIZON, Advice, Verdict
+
+CLASS_NAMES = ("<5 m", "5\N{EN DASH}10 m", ">10 m")
+FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
+
+_HIGH, _MODERATE = 0.95, 0.75  # the vote's share for the likelier side of 5 m
+
+
+def horizon(verdict: Verdict) -> str:
+    return {
+        Verdict.MAY_LEAVE: f"for the next {HORIZON} minutes",
+        Verdict.STAY: f"at the desk for the next {HORIZON} minutes",
+        Verdict.RETURN_NOW: "leave is withdrawn",
+        Verdict.NO_ADVICE: "keep the watch yourself",
+    }[verdict]
+
+
+def percent(chance: float) -> str:
+    """`chance` in whole per cent. Nothing is certain, so it never reads 0% or 100%."""
+    if chance < 0.005:
+        return "<1%"
+    return ">99%" if chance >= 0.995 else f"{chance:.0%}"
+
+
+def certainty_level(advice: Advice) -> tuple[int, str]:
+    """How sure the vote is of which side of 5 m the drift will be: 0 to 3, and in words."""
+    if advice.unfamiliar or advice.vote_risk is None:
+        return 0, "Never seen anything like this"
+    share = max(advice.vote_risk, 1 - advice.vote_risk)
+    if advice.low_certainty or share < _MODERATE:
+        return 1, "Low certainty"
+    return (3, "High certainty") if share >= _HIGH else (2, "Moderate certainty")
+
+
+def event_title(kind: str) -> str:
+    """A kind of scenario event in words: "GPS jump" for "gps_jump"."""
+    title = kind.replace("_", " ").capitalize().replace("Gps", "GPS")
+    return title + {"wind_sensor": " fault", "gyro": " fault"}.get(kind, "")

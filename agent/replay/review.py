@@ -1,0 +1,82 @@
+"""A log's advice beside what followed it. Any span of two years is summed up in a millisecond."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpsim.spans import Span, clip, length
+from weather_data.clock import MINUTE
+
+from ..advice import Verdict
+
+UNKNOWN = -1  # a verdict that is not yet worked out, or a minute that has no label
+
+
+class Scorecard(NamedTuple):
+    """Counts of minutes. Those that the model was trained on are in `trained` alone."""
+
+    scored: int
+    free: int  # with "may leave"
+    wrong: int  # with "may leave", and 5 m or more followed
+    exceeded: int  # 5 m or more followed, so that "always leave" would have been wrong
+    recalls: int
+    trained: int
+    pending: int  # not yet worked out
+
+
+class Review:
+    """`verdicts` and `labels` have an entry for each minute from `start`. It never changes."""
+
+    def __init__(
+        self, start: int, verdicts: NDArray[np.int8], labels: NDArray[np.int8], trained: list[Span]
+    ) -> None:
+        self.start, self.trained = start, trained
+        self._pending = verdicts == UNKNOWN
+        self.progress = 1 - np.count_nonzero(self._pending) / len(verdicts)
+
+        free = verdicts == Verdict.MAY_LEAVE
+        wrong = free & (labels > 0)
+        recalled = ~free & ~self._pending & _after(free)
+        self.misses = self._ticks(wrong & ~_after(wrong))  # where each run of wrong advice begins
+        self.recalls = self._ticks(recalled)
+
+        scored = labels != UNKNOWN
+        for span in trained:
+            scored[self._slice(*span)] = False
+        self._counted = [scored, *(scored & each for each in (free, wrong, labels > 0, recalled))]
+
+        runs = np.append(0, np.flatnonzero(np.diff(verdicts)) + 1)
+        self._edges = start + MINUTE * np.append(runs, len(verdicts)).astype(np.float64)
+        self._time_in = {
+            verdict: np.append(0, np.cumsum(np.diff(self._edges) * (verdicts[runs] == verdict)))
+            for verdict in Verdict
+        }
+
+    def shares(self, edges: NDArray[np.float64]) -> dict[Verdict, NDArray[np.float64]]:
+        """For each verdict, its share of the time between each two of the ticks `edges`."""
+        return {
+            verdict: np.diff(np.interp(edges, self._edges, time)) / np.diff(edges)
+            for verdict, time in self._time_in.items()
+        }
+
+    def scorecard(self, start: int, stop: int) -> Scorecard:
+        minutes = self._slice(start, stop)
+        counts = [int(np.count_nonzero(each[minutes])) for each in self._counted]
+        trained = length(clip(self.trained, start, stop)) // MINUTE
+        return Scorecard(*counts, trained, int(np.count_nonzero(self._pending[minutes])))  # type: ignore[call-arg]
+
+    def covers(self, start: int, stop: int) -> bool:
+        """Whether all advice from `start` to `stop` is worked out."""
+        return not self._pending[self._slice(start, stop)].any()
+
+    def _slice(self, start: int, stop: int) -> slice:
+        return slice(*(max(0, -((self.start - tick) // MINUTE)) for tick in (start, stop)))
+
+    def _ticks(self, marked: NDArray[np.bool_]) -> NDArray[np.int64]:
+        return self.start + MINUTE * np.flatnonzero(marked)
+
+
+def _after(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether the minute before was marked."""
+    return np.append(False, marked[:-1])

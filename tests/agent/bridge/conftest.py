@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from agent.bridge.journal import Journal
+from agent.bridge.readings import Readings
+from agent.bridge.watchkeeper import Watchkeeper
+from dpsim import load_vessel
+from dpsim.channels import channels
+
+VESSEL = load_vessel()
+
+
+@pytest.fixture
+def readings():
+    """Make ten minutes of readings in which every channel is 0, unless it is given."""
+
+    def make(tick=10_000, **given):
+        values = dict.fromkeys(channels(VESSEL), 0) | {"power_limit": 1000} | given
+        samples = {name: np.zeros(1200, np.float32) + value for name, value in values.items()}
+        return Readings(VESSEL, tick, samples)
+
+    return make
+
+
+@pytest.fixture
+def keeper():
+    journal = Journal()
+    yield Watchkeeper(journal)
+    journal.close()

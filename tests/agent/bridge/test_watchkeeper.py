@@ -1,0 +1,183 @@
+import csv
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from agent.advice import Advice, Guard, Verdict
+from agent.bridge import journal
+from agent.bridge.alerts import Priority
+from agent.bridge.briefing import Change, duration_text
+from agent.bridge.disclosure import Disclosure
+from agent.bridge.health import fault_conditions, sensor_health
+from agent.bridge.limits import Limit
+from agent.bridge.units import SpeedUnit
+from agent.bridge.watchkeeper import Tone
+from agent.bridge.wording import certainty_level, percent
+from weather_data import InputError
+
+LEAVE = Advice(
+    10_000, Verdict.MAY_LEAVE, "Quiet.", (0.99, 0.01, 0), 0.99, 0.01, "99% sure", why="Votes."
+)
+STAY = Advice(10_000, Verdict.STAY, "Windy.")
+RETURN = Advice(10_000, Verdict.RETURN_NOW, "A squall.")
+
+
+def texts(keeper):
+    return [(alert.priority, alert.text) for alert in keeper.alerts.ordered()]
+
+
+def test_limits_raise_the_highest_priority_passed_in_the_operators_unit(keeper, readings):
+    keeper.observe(readings(gps_north=3, gps_east=4.5, anemometer_speed=16), STAY, "", 0)
+    assert texts(keeper) == [
+        (Priority.WARNING, "Position off by over 5.0 m"),
+        (Priority.CAUTION, "Wind over 29 kn"),
+    ]
+
+
+def test_heading_error_is_taken_the_short_way_round(keeper, readings):
+    keeper.observe(readings(gyro_heading=359, heading_setpoint=1), STAY, "", 0)
+    assert texts(keeper) == []
+
+
+def test_a_peak_between_two_frames_still_raises_its_alert(keeper, readings):
+    north = np.zeros(1200)
+    north[-200] = 11
+    keeper.observe(readings(tick=10_000), STAY, "", 0)
+    keeper.observe(readings(tick=10_300, gps_north=north), STAY, "", 0)
+    assert texts(keeper) == [(Priority.ALARM, "Position off by over 10.0 m")]
+
+
+def test_limits_must_rise():
+    with pytest.raises(ValidationError, match="must rise"):
+        Limit(caution=5, alarm=4)
+
+
+def test_the_instruments_cannot_reach_the_truth(readings):
+    taken = readings(north=9, heading=90, roll=20, gps_north=1)
+    assert (taken.now("north"), taken.now("heading"), taken.now("roll")) == (1, 0, 0)
+    assert taken.truth["north"] == 9
+
+
+def test_without_a_fix_the_position_is_the_dead_reckoning(readings):
+    taken = readings(gps_north=1, estimate_north=4, status=2)
+    assert taken.now("deviation") == 4
+    assert sensor_health(taken)["GPS"] == "no fix"
+
+
+def test_the_thruster_at_fault_is_named(readings):
+    taken = readings(thrusters_lost=0b0100, thruster_2_feedback=100)
+    taken.guards = Guard.THRUSTER
+    assert [condition.text for condition in fault_conditions(taken)] == [
+        "Starboard azimuth not following its order",
+        "Forward tunnel stopped",
+    ]
+
+
+def test_withdrawal_recalls_escalates_and_stands_until_the_operator_is_back(keeper, readings):
+    keeper.observe(readings(anemometer_speed=5), LEAVE, "", 0)
+    keeper.leave()
+    keeper.observe(readings(anemometer_speed=5), LEAVE, "", 1)
+    assert keeper.tone(1) is None
+    keeper.observe(readings(tick=10_100, anemometer_speed=10, gps_east=2.5), RETURN, "", 2)
+    assert keeper.tone(2) is Tone.RECALL
+    keeper.observe(readings(tick=10_400, anemometer_speed=10), LEAVE, "", 32)
+    assert keeper.tone(32) is Tone.URGENT_RECALL
+
+    keeper.acknowledge()
+    assert keeper.tone(33) is None
+    assert keeper.briefing.recall == "A squall."
+    assert keeper.briefing.absence == "3 min 20 s"
+    assert keeper.briefing.changes == [Change("Wind", "9.7 kn", "19 kn")]
+    assert keeper.briefing.worst_deviation == 2.5
+
+
+def test_a_recall_sounds_through_an_earlier_silence(keeper, readings):
+    keeper.observe(readings(gps_north=6), LEAVE, "", 0)
+    keeper.silence(0)
+    keeper.leave()
+    keeper.observe(readings(gps_north=6), RETURN, "", 1)
+    assert keeper.tone(1) is Tone.RECALL
+
+
+def test_leaving_against_the_advice_recalls_only_when_things_get_worse(keeper, readings):
+    keeper.observe(readings(), STAY, "", 0)
+    keeper.leave()
+    keeper.observe(readings(), STAY, "", 1)
+    assert not keeper.recall
+    keeper.observe(readings(gps_north=6), STAY, "", 2)
+    assert keeper.recall == "Position off by over 5.0 m."
+
+
+def test_with_advice_switched_off_its_withdrawal_gives_nothing_away(keeper, readings):
+    keeper.disclosure = Disclosure.NONE
+    keeper.observe(readings(), LEAVE, "", 0)
+    keeper.leave()
+    keeper.observe(readings(), RETURN, "", 1)
+    assert (keeper.recall, keeper.shown.verdict) == ("", Verdict.NO_ADVICE)
+
+
+def test_each_level_of_disclosure_adds_one_thing():
+    shown = [level.of(LEAVE) for level in Disclosure]
+    assert [each.may_leave for each in shown] == [False, True, True, True]
+    assert [bool(each.claim) for each in shown] == [False, False, True, True]
+    assert [each.probabilities is not None for each in shown] == [False, False, True, True]
+    assert [bool(each.why) for each in shown] == [False, False, False, True]
+    assert [each.reason == "Quiet." for each in shown] == [False, False, False, True]
+
+
+def test_the_journal_holds_what_was_shown_and_times_the_responses(
+    keeper, readings, tmp_path, monkeypatch
+):
+    now = [100.0]
+    monkeypatch.setattr(journal.time, "monotonic", lambda: now[0])
+    keeper.observe(readings(), LEAVE, "", 0)
+    keeper.journal.keep_at(path := tmp_path / "wåtch.csv")
+    now[0] = 104
+    keeper.leave()
+    keeper.observe(readings(), RETURN, "", 4)
+    now[0] = 140
+    keeper.observe(readings(), RETURN, "", 40)
+    keeper.acknowledge()
+    keeper.journal.act("note", '=HYPERLINK("x"), ø')
+
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["kind"], row["advice"]) for row in rows[:3]] == [
+        ("shown", "may leave"),
+        ("action", "may leave"),
+        ("shown", "return now"),
+    ]
+    assert (rows[0]["claim"], rows[0]["p_under_5m"]) == ("99% sure", "0.9900")
+    assert rows[0]["log_time"] == "1970-01-01T01:23:20.000+00:00"
+    assert rows[-1]["detail"] == '\'=HYPERLINK("x"), ø'
+    assert journal.read_actions(path) == [
+        (10_000, "leave desk", "advice: may leave", 4),
+        (10_000, "return to desk", "A squall.", 36),
+        (10_000, "note", '=HYPERLINK("x"), ø', None),
+    ]
+
+
+def test_a_foreign_or_newer_journal_is_refused(tmp_path):
+    path = tmp_path / "other.csv"
+    path.write_text("time,kind\n1,2\n", encoding="utf-8")
+    with pytest.raises(InputError, match="not a dpwatch journal"):
+        journal.read_actions(path)
+    path.write_text(",".join(journal.COLUMNS) + "\n" + "x," * 14 + "2\n", encoding="utf-8")
+    with pytest.raises(InputError, match="Upgrade"):
+        journal.read_actions(path)
+
+
+def test_words():
+    assert [percent(chance) for chance in (0, 0.034, 1)] == ["<1%", "3%", ">99%"]
+    assert [duration_text(ticks) for ticks in (1, 120, 7320, 180_000)] == [
+        "0.5 s",
+        "1 min",
+        "1 h 1 min",
+        "1 d 1 h",
+    ]
+    assert SpeedUnit.KNOTS.text(10) == "19 kn"
+    assert SpeedUnit.KNOTS.text(10, "m") == "10.0 m"
+    assert certainty_level(LEAVE) == (3, "High certainty")
+    assert certainty_level(Advice(0, Verdict.STAY, "", vote_risk=0.5)) == (1, "Low certainty")
+    assert certainty_level(Advice(0, Verdict.STAY, "", unfamiliar=True))[0] == 0
