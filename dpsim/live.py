@@ -50,7 +50,7 @@ class LiveRun:
     @property
     def setup(self) -> Setup:
         """The setup, with every event that was added."""
-        return self._setup._replace(scenario=self._run.scenario)
+        return self._run.setup
 
     @property
     def vessel(self) -> Vessel:

@@ -1,6 +1,7 @@
 """Simulate a vessel in weather, and write the log."""
 
 import math
+import operator
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,8 +18,6 @@ from .run import Setup
 from .scenario import Scenario, load_scenario
 from .source import as_tick
 from .vessel import Vessel, load_vessel
-
-MAX_SEED = 2**32 - 1
 
 WeatherLike = Weather | xr.Dataset | str | Path | Sequence[str | Path]
 
@@ -77,8 +76,6 @@ def prepare(
     if not isinstance(scenario, Scenario):
         scenario = load_scenario(scenario)
     seed = (scenario.seed or 0) if seed is None else seed
-    if seed != int(seed) or not 0 <= seed <= MAX_SEED:
-        raise InputError(f"The seed must be a whole number from 0 to {MAX_SEED}, not {seed}.")
     weather = _as_weather(weather)
     start = scenario.start if start is None else start
     first = weather.start if start is None else as_tick(start) // MINUTE * MINUTE
@@ -87,7 +84,7 @@ def prepare(
             f"The weather runs from {to_text(weather.start)} to {to_text(weather.stop)} UTC, so "
             f"a run cannot start at {to_text(first)}."
         )
-    return Setup(vessel, weather, scenario, int(seed), first)
+    return Setup(vessel, weather, scenario, operator.index(seed), first)
 
 
 def _as_weather(weather: WeatherLike | None) -> Weather:

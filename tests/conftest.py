@@ -38,3 +38,11 @@ def real_weather():
     if not folder.is_dir():
         pytest.skip("the providers' weather files are not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_log(tmp_path_factory):
+    """Nine real days, so two segments, around the bundled weather's worst storm. Only read it."""
+    import dpsim
+
+    return dpsim.simulate(tmp_path_factory.mktemp("log") / "small.zarr", start="2009-12-12", days=9)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ..scenario import AnyEvent
 
 
-class Occurrence(NamedTuple):
+class LoggedEvent(NamedTuple):
     """`event` was under way from the tick `start` to `stop`. Its `kind` says what it was."""
 
     start: int
@@ -43,11 +43,11 @@ def planned(setup: "Setup", stop: int) -> Document:
     return {"events": events, "bridged": spans.join(bridged)}
 
 
-def occurrences(content: Document) -> list[Occurrence]:
+def logged_events(content: Document) -> list[LoggedEvent]:
     """The events in what `planned` gave."""
     from ..scenario import EVENTS
 
     return [
-        Occurrence(each["start"], each["stop"], EVENTS[each["event"]["kind"]](**each["event"]))
+        LoggedEvent(each["start"], each["stop"], EVENTS[each["event"]["kind"]](**each["event"]))
         for each in content["events"]
     ]

@@ -21,6 +21,7 @@ def make_header(setup: "Setup", stop: int) -> Document:
         "vessel": setup.vessel.model_dump(mode="json"),
         "scenario": setup.scenario.model_dump(mode="json"),
         "seed": setup.seed,
+        "noise_seed": setup.noise_seed,
         "start": setup.start,
         "stop": stop,
         "weather": weather.digest,
@@ -42,7 +43,7 @@ def count_segments(header: Document) -> int:
 
 def resolutions(header: Document) -> dict[str, float]:
     """The worth of one code, for each channel and for the derived one that has summaries."""
-    steps = {name: channel["resolution"] for name, channel in header["channels"].items()}
+    steps = {name: float(each["resolution"]) for name, each in header["channels"].items()}
     # The distance reaches further than either of its parts.
     return steps | {GPS_DRIFT: 2 * steps["gps_north"]}
 

@@ -15,7 +15,7 @@ from ..source import Envelope, Samples, Values
 from ..spans import Span
 from . import documents, shards
 from .disk import size_on_disk
-from .events import Occurrence, occurrences
+from .events import LoggedEvent, logged_events
 from .header import attributes, resolutions
 from .layout import EVENTS, LEDGER, MISSING, SAMPLES, SEGMENT, SUMMARIES, Codes, Level, decode
 from .ledger import Ledger
@@ -106,7 +106,8 @@ class Log:
         """All that it takes to simulate any part of this log again."""
         from ..run import Setup
 
-        return Setup(self.vessel, self.weather, self.scenario, self.seed, self.start)
+        noise_seed = self._settings["noise_seed"]
+        return Setup(self.vessel, self.weather, self.scenario, self.seed, self.start, noise_seed)
 
     @property
     def complete(self) -> bool:
@@ -150,9 +151,9 @@ class Log:
         return spans.join(self._ledger.off_station)
 
     @cached_property
-    def events(self) -> list[Occurrence]:
+    def events(self) -> list[LoggedEvent]:
         """The scenario's events as they were scheduled, in order of time."""
-        return occurrences(self._planned)
+        return logged_events(self._planned)
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """The channels `names`, or all, from `start` to `stop`; NaN outside the spans."""

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from .capability import capability
+from .export import export
 from .vessel import vessel
 
 app = typer.Typer(
@@ -15,6 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(capability)
+app.command()(export)
 app.add_typer(vessel, name="vessel")
 
 

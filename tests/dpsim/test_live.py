@@ -1,0 +1,99 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import dpsim
+import weather_data
+from dpsim import LiveRun
+from dpsim.scenario import GainChange, HeadingChange, Squall, ThrusterLoss, WeatherChange
+from dpsim.simulation import prepare
+from weather_data import InputError, Weather
+from weather_data.clock import DAY, HOUR, MINUTE
+
+
+def assert_same_samples(live, log):
+    seen, stored = (each.read(live.start, live.stop) for each in (live, log))
+    assert list(seen) == list(stored)
+    for name in seen:
+        np.testing.assert_array_equal(seen[name], stored[name], err_msg=name)
+
+
+@pytest.fixture(scope="module")
+def lesson():
+    live = LiveRun(prepare(start="2009-03-01T10:00", seed=7))
+    live.advance(HOUR + 17)
+    for event in (
+        Squall(),
+        ThrusterLoss(duration=10),
+        HeadingChange(heading=100),
+        WeatherChange(wave_height=2.5),
+        GainChange(),
+    ):
+        live.add(event)
+        for ticks in (1, 7, 5 * MINUTE + 3):
+            live.advance(ticks)
+    return live
+
+
+def test_the_saved_log_holds_what_was_seen(lesson, tmp_path):
+    log = lesson.save_log(tmp_path / "lesson")
+
+    assert log.spans == lesson.spans
+    assert_same_samples(lesson, log)
+    assert (log.events[0].event.kind, log.events[0].start) == ("squall", log.start + HOUR + 17)
+    assert len(log.events) == 5
+    for ours, theirs in zip(
+        *(each.envelope("drift", log.start, log.stop, 500) for each in (lesson, log)), strict=True
+    ):
+        np.testing.assert_array_equal(ours, theirs)
+
+
+def test_the_saved_scenario_repeats_the_run(lesson, tmp_path):
+    file = tmp_path / "lesson.toml"
+    lesson.save_scenario(file)
+    log = dpsim.simulate(tmp_path / "again", scenario=file)
+    again = LiveRun(prepare(scenario=file))
+    again.advance(lesson.stop - lesson.start)
+
+    assert (log.start, log.stop, log.seed) == (lesson.start, lesson.stop, 7)
+    assert_same_samples(lesson, log)
+    assert_same_samples(lesson, again)
+    with pytest.raises(InputError, match="exists"):
+        lesson.save_scenario(file)
+
+
+def test_a_run_past_a_seam_equals_the_log_and_forgets_what_is_old(small_log):
+    live = LiveRun(small_log.setup, history=5 * HOUR + 1)
+    live.advance(7 * DAY + HOUR)
+
+    assert live.spans == [(live.stop - 5 * HOUR - 1, small_log.start + 7 * DAY + HOUR)]
+    assert_same_samples(live, small_log)
+    drift = live.read(live.start - 2, live.stop + 2, ["drift"])["drift"]
+    assert np.flatnonzero(np.isnan(drift)).tolist() == [0, 1, len(drift) - 2, len(drift) - 1]
+
+
+def test_gaps_are_passed_at_once_and_the_run_ends_with_the_weather(tmp_path):
+    records = weather_data.bundled().isel(time=[*range(30), *range(50, 54)])
+    live = LiveRun(prepare(weather=records), history=DAY + HOUR)
+    live.advance(30 * HOUR)
+    assert live.stop == live.setup.start + 51 * HOUR and not live.ended
+
+    live.advance(DAY)
+    assert live.ended and live.stop == Weather(records).stop
+    assert len(live.spans) == 2
+    assert_same_samples(live, live.save_log(tmp_path))
+
+
+def test_memory_stays_flat():
+    live = LiveRun(prepare(), history=HOUR)
+    tracemalloc.start()
+    try:
+        held = []
+        for _ in range(3):
+            for _ in range(100):
+                live.advance(DAY // 100)
+            held.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert held[2] - held[0] < 500_000  # a day's samples take 17 MB
