@@ -33,13 +33,18 @@ class Completed(NamedTuple):
 _NONE = Knots(np.empty(0, np.int64), np.empty(0))
 
 
-def knots_of(records: xr.Dataset) -> dict[str, Knots]:
-    """The finite values of each variable that has any."""
+def ticks_of(records: xr.Dataset) -> Ticks:
     if "time" not in records.coords or records["time"].dtype.kind != "M":
         raise InputError("Weather records need a coordinate 'time' of UTC dates and times.")
     ticks = records["time"].to_numpy().astype("datetime64[ms]").astype(np.int64) // 500
     if (np.diff(ticks) <= 0).any():
         raise InputError("The times of weather records must rise, by half a second or more.")
+    return ticks
+
+
+def knots_of(records: xr.Dataset) -> dict[str, Knots]:
+    """The finite values of each variable that has any."""
+    ticks = ticks_of(records)
     knots = {}
     for name, kind in VARIABLES.items():
         if name not in records:

@@ -27,6 +27,7 @@ class Weather:
         spans: the [start, stop) stretches between long gaps, in ticks on whole minutes.
         provenance: for each variable, whether it is mostly measured, derived or assumed.
         notes: all that was derived or assumed, in words.
+        bridged_share: the part of the spans for which `bridged` holds.
     """
 
     def __init__(self, records: xr.Dataset) -> None:
@@ -43,6 +44,7 @@ class Weather:
         self.notes: list[str] = [*records.attrs.get("notes", []), *whole.notes]
         self.credits: list[str] = list(records.attrs.get("credits", []))
         self._bridged = whole.bridged
+        self.bridged_share = gaps.length(whole.bridged) / gaps.length(self._spans)
         self._curves = [Curve(*whole.knots[name], limit, is_direction(name)) for name in VARIABLES]
 
     @classmethod

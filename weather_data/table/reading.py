@@ -125,7 +125,10 @@ def _sections(
     candidates = np.flatnonzero(as_mask(pc.is_in(firsts, pa.array(openers, firsts.type))))
 
     heads: list[tuple[int, list[str], list[str]]] = []
+    stop = -1
     for row in [-1, *candidates.tolist()]:
+        if row < stop:
+            continue
         names = header.names if row < 0 else cells.row(row)
         names = [names[0].lstrip("#% "), *names[1:]]
         if (

@@ -1,0 +1,138 @@
+"""`--weather` and the options of reading, for every command that takes weather files."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import weather_data
+from weather_data import InputError
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+
+@dataclass(frozen=True)
+class WeatherFiles:
+    """The weather files that a command was given, and how to read them."""
+
+    files: list[Path] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+
+    def records(self) -> "xr.Dataset":
+        """The records of the files, or the bundled ones if there are none."""
+        if self.files:
+            return weather_data.read(self.files, **self.options)
+        if self.options.keys() - {"depth", "max_gap"}:
+            raise InputError("The options for reading weather need a file. Add --weather FILE.")
+        site = self.options.get("depth"), self.options.get("max_gap")
+        return weather_data.with_site(weather_data.bundled(), *site)
+
+    def load(self) -> "weather_data.Weather":
+        return weather_data.Weather(self.records())
+
+
+def _option(name: str, kind: Any, metavar: str, help: str, flag: str = "") -> inspect.Parameter:
+    option = typer.Option(flag or f"--{name.replace('_', '-')}", metavar=metavar or None, help=help)
+    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    return inspect.Parameter(name, keyword, default=None, annotation=annotation)
+
+
+_WEATHER = _option(
+    "weather",
+    list[Path],
+    "FILE",
+    "A weather file; repeat it for more. Default: the bundled two years.",
+)
+_READING = [
+    _option("station", str, "NAME", "The station to read, in a file that holds several."),
+    _option("position", str, "LAT,LON", "The grid point to read; south and west are negative."),
+    _option(
+        "columns",
+        list[str],
+        "VAR=NAME",
+        "The column of a variable, like wave_height=H.",
+        "--column",
+    ),
+    _option("units", list[str], "VAR=UNIT", "A variable's unit, like wind_speed=knots.", "--unit"),
+    _option(
+        "conventions",
+        list[str],
+        "VAR=from|to",
+        "Whether a direction is coming-from or going-to.",
+        "--convention",
+    ),
+    _option("period_kind", str, "tp|tz|tm01|te", "The kind of the wave period."),
+    _option("time_zone", str, "ZONE", "The zone of the file's times, like Europe/Oslo or +01:00."),
+    _option("date_order", str, "dmy|mdy|ymd", "How to read dates like 01/02/2009."),
+    _option("anemometer_height", float, "M", "The height at which the wind was measured."),
+    _option("depth", float, "M", "The water depth."),
+    _option("missing", list[float], "CODE", "A number that stands for no value."),
+    _option(
+        "bad_flags",
+        list[str],
+        "FLAG",
+        "A quality flag that means bad. Default: 3, 4 and 9.",
+        "--bad-flag",
+    ),
+    _option("drop_suspect", bool, "", "Remove the spikes and dropouts that inspect reports."),
+    _option("max_gap", float, "HOURS", "The longest gap that is bridged. Default: 6."),
+]
+
+
+def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
+    """Give `command` the options of reading, and pass them as its `weather: WeatherFiles`.
+
+    The files come from `--weather`, unless the command has an argument `files` of its own.
+    """
+    own = inspect.signature(command).parameters
+    kept = [p.replace(kind=p.KEYWORD_ONLY) for name, p in own.items() if name != "weather"]
+    parameters = [*kept, *([] if "files" in own else [_WEATHER]), *_READING]
+
+    @wraps(command)
+    def wrapper(**arguments: Any) -> None:
+        files = arguments["files"] if "files" in own else arguments.pop("weather")
+        given = {option.name: arguments.pop(option.name) for option in _READING}
+        options = {name: _parsed(name, value) for name, value in given.items() if value is not None}
+        command(weather=WeatherFiles(list(files or []), options), **arguments)
+
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def _parsed(name: str, value: Any) -> Any:
+    if name in ("columns", "units", "conventions"):
+        pairs = [entry.partition("=") for entry in value]
+        for variable, equals, _ in pairs:
+            if not equals:
+                example = {"columns": "wave_height", "units": "wind_speed"}.get(
+                    name, "wave_direction"
+                )
+                raise InputError(
+                    f"--{name[:-1]} takes a variable and a value, like {example}={variable}."
+                )
+        return {key.strip().lower().replace("-", "_"): text.strip() for key, _, text in pairs}
+    if name == "position":
+        return _position(value)
+    return value.lower() if name in ("period_kind", "date_order") else value
+
+
+def _position(text: str) -> tuple[float, float]:
+    """ "54.5,-1.2" or "54.5N 1.2W" in degrees north and east."""
+
+    def degrees(part: str, positive: str, negative: str) -> float:
+        return -float(part[:-1]) if part.endswith(negative) else float(part.removesuffix(positive))
+
+    try:
+        north, east = text.upper().replace(",", " ").split()
+        return degrees(north, "N", "S"), degrees(east, "E", "W")
+    except ValueError:
+        raise InputError(
+            f"--position: write '{text}' as latitude,longitude, like 54.5,-1.2."
+        ) from None

@@ -1,0 +1,80 @@
+"""What records hold and lack, as `dpwatch weather inspect` reports it."""
+
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from . import gaps
+from .clock import DAY, HOUR, MINUTE, to_text
+from .completion import ticks_of
+from .errors import InputError
+from .suspects import suspects
+from .variables import VARIABLES, Floats, Ticks, is_direction
+from .weather import Weather
+
+
+def summarise(records: xr.Dataset) -> dict[str, Any]:
+    """The attributes of `records`, each variable's figures and gaps, and what can be simulated.
+
+    Records that cannot be simulated have the reason under "refusal". All of it is fit for JSON.
+    """
+    ticks = ticks_of(records)
+    values = {name: records[name].to_numpy() for name in VARIABLES if name in records}
+    summary = {"notes": [], "max_gap": gaps.MAX_GAP} | dict(records.attrs)
+    summary |= {"start": to_text(ticks[0]), "end": to_text(ticks[-1]), "records": len(ticks)}
+    provenance = summary.pop("provenance", {})
+    try:
+        weather = Weather(records)
+    except InputError as error:
+        summary["refusal"] = str(error)
+    else:
+        provenance, spans = weather.provenance, np.array(weather.spans)
+        skipped = gaps.without(np.array([[ticks[0], ticks[-1]]]), spans)
+        limit = weather.max_gap * HOUR
+        summary |= {
+            "notes": weather.notes,
+            "usable_days": gaps.length(spans) / DAY,
+            "bridged_share": weather.bridged_share,
+            "skipped": [
+                {"start": to_text(start), "end": to_text(stop), "hours": (stop - start) / HOUR}
+                for start, stop in skipped.tolist()
+                if stop - start > limit or weather.start < start < weather.stop
+            ],
+        }
+
+    doubts = suspects(ticks, values)
+    summary["variables"] = {}
+    for name, kind in VARIABLES.items():
+        about = {"unit": kind.unit, "provenance": provenance.get(name, "absent"), "values": 0}
+        if name in values and (known := ~np.isnan(values[name])).any():
+            about |= _gaps(ticks[known], ticks, summary["max_gap"] * HOUR)
+            if not is_direction(name):
+                good = values[name][known]
+                about |= {"min": good.min(), "mean": good.mean(), "max": good.max()}
+            about["suspects"] = {
+                doubt: _worst(ticks[mask], values[name][mask], doubt)
+                for doubt, mask in doubts.get(name, {}).items()
+                if mask.any()
+            }
+        summary["variables"][name] = about
+    return summary
+
+
+def _gaps(known: Ticks, ticks: Ticks, limit: float) -> dict[str, Any]:
+    """The rate and the gaps of a variable that has values at `known` among the records' `ticks`."""
+    short = gaps.short_gaps(known, limit)
+    long = np.diff(np.r_[ticks[0], known, ticks[-1]])
+    long = long[long > limit]
+    return {
+        "values": len(known),
+        "step_minutes": float(np.median(np.diff(known))) / MINUTE if len(known) > 1 else 0.0,
+        "short_gaps": len(short),
+        "long_gaps": len(long),
+        "longest_gap_hours": int(np.r_[0, long, np.diff(short).ravel() + 1].max()) / HOUR,
+    }
+
+
+def _worst(ticks: Ticks, values: Floats, doubt: str) -> dict[str, Any]:
+    index = values.argmax() if doubt == "spikes" else 0
+    return {"count": len(ticks), "value": float(values[index]), "time": to_text(ticks[index])}
