@@ -7,6 +7,7 @@ import typer
 from .capability import capability
 from .export import export
 from .vessel import vessel
+from .weather import app as weather
 
 app = typer.Typer(
     help="Simulate a vessel on dynamic positioning, and advise whether the operator may leave.",
@@ -18,6 +19,7 @@ app = typer.Typer(
 app.command()(capability)
 app.command()(export)
 app.add_typer(vessel, name="vessel")
+app.add_typer(weather, name="weather")
 
 
 def main() -> None:
