@@ -38,12 +38,16 @@ def test_the_scorecard_leaves_out_training_time_and_minutes_without_a_label():
 
 def test_shares_equal_a_plain_count():
     verdicts = np.random.default_rng(0).integers(0, 4, 600).astype(np.int8)
-    shares = Review(START, verdicts, verdicts * 0, []).shares(START + MINUTE * np.arange(0, 601.0, 50))
+    shares = Review(START, verdicts, verdicts * 0, []).shares(
+        START + MINUTE * np.arange(0, 601.0, 50)
+    )
     for verdict in Verdict:
         assert shares[verdict] == pytest.approx((verdicts == verdict).reshape(-1, 50).mean(axis=1))
 
 
-def test_bookmarks_of_two_windows_add_up_and_a_damaged_file_is_not_overwritten(monkeypatch, tmp_path):
+def test_bookmarks_of_two_windows_add_up_and_a_damaged_file_is_not_overwritten(
+    monkeypatch, tmp_path
+):
     monkeypatch.setattr("platformdirs.user_data_path", lambda _: tmp_path)
     one, other = Bookmarks("log"), Bookmarks("log")
     one.set(9, "søk")

@@ -6,6 +6,7 @@ from dpsim.channels import Status
 from weather_data.clock import SECOND
 
 from ..advice import Guard
+from ..guards import guards_in, thrusters_in
 from .alerts import Condition, Priority
 from .readings import Readings
 
@@ -17,7 +18,6 @@ _SENSORS = {
 }
 _RECENT = 10 * SECOND
 _FLAGGED = 3 * SECOND  # of the recent time; one rejected fix or one hard push is no fault
-_STRAYING = 12.0  # % of nominal; a healthy thruster lags its order by less
 
 
 def _flagged(readings: Readings, flag: Status) -> bool:
@@ -28,7 +28,8 @@ def _flagged(readings: Readings, flag: Status) -> bool:
 def sensor_health(readings: Readings) -> dict[str, str]:
     """What is wrong with each sensor; empty where nothing is."""
     health = {
-        name: "suspect" if readings.guards & guard else "" for name, guard in _SENSORS.items()
+        name: "suspect" if guards_in(readings.trips) & guard else ""
+        for name, guard in _SENSORS.items()
     }
     if _flagged(readings, Status.GPS_DROPOUT):
         health["GPS"] = "no fix"
@@ -38,17 +39,12 @@ def sensor_health(readings: Readings) -> dict[str, str]:
 
 
 def thruster_health(readings: Readings) -> dict[str, str]:
-    """What is wrong with each thruster. The guard says that one strays; this finds which."""
-    health = {each.name: "stopped" if each.lost else "" for each in readings.thrusters}
-    if readings.guards & Guard.THRUSTER:
-        for number, name in enumerate(health, start=1):
-            order, feedback = (
-                readings.channel(f"thruster_{number}_{part}")[-_RECENT:]
-                for part in ("order", "feedback")
-            )
-            if not health[name] and np.abs(order - feedback).mean() > _STRAYING:
-                health[name] = "not following its order"
-    return health
+    """What is wrong with each thruster; empty where nothing is."""
+    straying = thrusters_in(readings.trips)
+    return {
+        each.name: "stopped" if each.lost else "not following its order" * (index in straying)
+        for index, each in enumerate(readings.thrusters)
+    }
 
 
 def fault_conditions(readings: Readings) -> list[Condition]:

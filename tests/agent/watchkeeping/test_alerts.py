@@ -1,6 +1,6 @@
 import random
 
-from agent.bridge.alerts import AlertList, Condition, Priority
+from agent.watchkeeping.alerts import AlertList, Condition, Priority
 
 WIND = Condition("Wind", Priority.CAUTION, "wind")
 DRIFT = Condition("Position", Priority.WARNING, "drift")

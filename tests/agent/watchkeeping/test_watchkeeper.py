@@ -5,15 +5,15 @@ import pytest
 from pydantic import ValidationError
 
 from agent.advice import Advice, Guard, Verdict
-from agent.bridge import journal
-from agent.bridge.alerts import Priority
-from agent.bridge.briefing import Change, duration_text
-from agent.bridge.disclosure import Disclosure
-from agent.bridge.health import fault_conditions, sensor_health
-from agent.bridge.limits import Limit
-from agent.bridge.units import SpeedUnit
-from agent.bridge.watchkeeper import Tone
-from agent.bridge.wording import certainty_level, percent
+from agent.watchkeeping import journal
+from agent.watchkeeping.alerts import Priority
+from agent.watchkeeping.briefing import Change, duration_text
+from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.health import fault_conditions, sensor_health
+from agent.watchkeeping.limits import Limit
+from agent.watchkeeping.units import SpeedUnit
+from agent.watchkeeping.watchkeeper import Tone
+from agent.watchkeeping.wording import certainty_level, percent
 from weather_data import InputError
 
 LEAVE = Advice(
@@ -66,8 +66,8 @@ def test_without_a_fix_the_position_is_the_dead_reckoning(readings):
 
 
 def test_the_thruster_at_fault_is_named(readings):
-    taken = readings(thrusters_lost=0b0100, thruster_2_feedback=100)
-    taken.guards = Guard.THRUSTER
+    taken = readings(thrusters_lost=0b0100)
+    taken.trips = Guard.THRUSTER.value | 0b0110 << 16
     assert [condition.text for condition in fault_conditions(taken)] == [
         "Starboard azimuth not following its order",
         "Forward tunnel stopped",

@@ -11,13 +11,13 @@ from dpsim.channels import Status, channels
 from dpsim.scenario import GAINS
 from weather_data.clock import MINUTE, SECOND
 
-from ..advice import Guard
+from ..guards import tripped
 
 if TYPE_CHECKING:
     from dpsim import Source, Vessel
 
 HISTORY = 30 * MINUTE
-_STEADY = 10 * SECOND  # a vane swings too fast to be read unaveraged
+_STEADY = 10 * SECOND  # over which the wind's direction is averaged, and a fault still shows
 
 Series = NDArray[np.floating]
 
@@ -42,9 +42,11 @@ class ThrusterReading(NamedTuple):
 class Readings:
     """Series by name: the bridge's channels, and those of `_DERIVED`. Truth is kept apart."""
 
-    def __init__(self, vessel: "Vessel", tick: int, samples: dict[str, Series]) -> None:
+    def __init__(
+        self, vessel: "Vessel", tick: int, samples: dict[str, Series], trips: int = 0
+    ) -> None:
         self.vessel, self.tick = vessel, tick
-        self.guards = Guard(0)  # those of the advisor that are tripped
+        self.trips = trips  # the bits of the guards that tripped in the last seconds
         hidden = {name for name, channel in channels(vessel).items() if channel.truth}
         self.truth = {name: float(samples[name][-1]) for name in hidden if name in samples}
         self._series = {name: values for name, values in samples.items() if name not in hidden}
@@ -57,7 +59,9 @@ class Readings:
         if first is None:
             return None
         samples = source.read(max(first, tick + 1 - HISTORY), tick + 1)
-        return cls(source.vessel, tick, dict(samples))
+        return cls(
+            source.vessel, tick, dict(samples), tripped(source, tick + 1 - _STEADY, tick + 1)
+        )
 
     def channel(self, name: str) -> Series:
         return self._series[name]

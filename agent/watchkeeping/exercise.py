@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from dpsim.run import Setup
 
 from dpsim import spans
+from dpsim.run import Setup
 from dpsim.scenario import Scenario
 from dpsim.simulation import prepare
 from dpsim.vessel import Vessel

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from agent.bridge.journal import Journal
-from agent.bridge.readings import Readings
-from agent.bridge.watchkeeper import Watchkeeper
+from agent.watchkeeping.journal import Journal
+from agent.watchkeeping.readings import Readings
+from agent.watchkeeping.watchkeeper import Watchkeeper
 from dpsim import load_vessel
 from dpsim.channels import channels
 
