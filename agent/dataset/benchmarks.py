@@ -1,0 +1,161 @@
+"""Named, versioned benchmarks: frozen settings, and the figures that a build must match."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from dpsim.run import Setup
+
+from dpsim import Scenario, Vessel, simulate
+from dpsim.segments import settled
+from dpsim.settings import Settings
+from dpsim.simulation import prepare
+from weather_data import InputError
+from weather_data.clock import HOUR, MINUTE, to_text
+
+from ..advice import CLASSES
+from .build import Progress, build_dataset
+from .dataset import Dataset
+from .header import BENCHMARK_LOG, Header, SplitFigures
+from .splits import Period, Split
+
+REFERENCES = Path(__file__).with_name("references")
+
+# Another processor rounds otherwise, which may move a storm's rows from one class to the next.
+TOLERANCE = 0.01
+_SLACK = {"rows": 30, "episodes": 2, "days": 2}
+_PROBE = HOUR
+_SIMULATING = 0.75  # of the time that a build takes
+
+
+class Benchmark(Settings):
+    """The bundled weather from end to end, with this vessel, scenario and seed."""
+
+    name: str
+    seed: int
+    vessel: Vessel
+    scenario: Scenario
+    splits: list[Period]
+    figures: dict[Split, SplitFigures]
+    probe_ticks: list[int]
+    probes: dict[str, tuple[float, float]]  # what `probe` gives
+
+    def setup(self) -> Setup:
+        return prepare(vessel=self.vessel, scenario=self.scenario, seed=self.seed)
+
+
+def benchmark_names() -> list[str]:
+    return sorted(path.stem for path in REFERENCES.glob("*.json"))
+
+
+def load_benchmark(name: str) -> Benchmark:
+    if name not in benchmark_names():
+        raise InputError(
+            f"There is no benchmark '{name}'. Choose {' or '.join(benchmark_names())}."
+        )
+    return Benchmark.model_validate_json((REFERENCES / f"{name}.json").read_bytes())
+
+
+def build_benchmark(
+    name: str, out: str | Path, *, workers: int | None = None, progress: Progress | None = None
+) -> Dataset:
+    """Simulate the benchmark's log into the folder `out`, or resume it, and build its dataset.
+
+    A build that differs from the reference figures is refused.
+    """
+    benchmark = load_benchmark(name)
+    _refuse(benchmark, probe_differences(benchmark))
+
+    def part(first: float, last: float) -> Progress | None:
+        return progress and (lambda done, total: progress(first + (last - first) * done / total, 1))
+
+    log = simulate(
+        Path(out) / BENCHMARK_LOG,
+        vessel=benchmark.vessel,
+        scenario=benchmark.scenario,
+        seed=benchmark.seed,
+        workers=workers,
+        progress=part(0, _SIMULATING),
+    )
+    return build_dataset(
+        log,
+        out,
+        splits=benchmark.splits,
+        progress=part(_SIMULATING, 1),
+        certify=partial(certify, benchmark),
+    )
+
+
+def certify(benchmark: Benchmark, header: Header) -> Header:
+    """`header` under the benchmark's name, if its figures are the benchmark's."""
+    differences = []
+    for split, expected in benchmark.figures.items():
+        built = header.figures[split]
+        for figure, slack in _SLACK.items():
+            for name, got, wanted in zip(
+                CLASSES, getattr(built, figure), getattr(expected, figure), strict=True
+            ):
+                if abs(got - wanted) > max(TOLERANCE * wanted, slack):
+                    differences.append(f"{got:,} {split} {figure} of {name}, not {wanted:,}")
+        got, wanted = built.mean_max_drift or 0, expected.mean_max_drift or 0
+        if not math.isclose(got, wanted, rel_tol=TOLERANCE):
+            differences.append(f"a mean largest {split} drift of {got:.3f} m, not {wanted:.3f}")
+    _refuse(benchmark, differences)
+    command = f"dpwatch dataset --benchmark {benchmark.name} --out {benchmark.name}"
+    return header.model_copy(update={"benchmark": benchmark.name, "command": command})
+
+
+def probe(setup: Setup, ticks: Sequence[int]) -> dict[str, tuple[float, float]]:
+    """Mean and deviation of the drift in the hour from each tick, and of every channel in all."""
+    hours = [settled(setup, tick)[0].advance(_PROBE) for tick in ticks]
+    series = {f"drift from {to_text(t)}": h["drift"] for t, h in zip(ticks, hours, strict=True)}
+    series |= {name: np.concatenate([hour[name] for hour in hours]) for name in hours[0]}
+    return {
+        name: (float(f"{values.mean(dtype=float):.6g}"), float(f"{values.std(dtype=float):.6g}"))
+        for name, values in series.items()
+    }
+
+
+def probe_differences(benchmark: Benchmark) -> list[str]:
+    """Where a few hours simulated now differ from the reference by over 1% of their deviation."""
+    found = probe(benchmark.setup(), benchmark.probe_ticks)
+    return [
+        f"{name} with mean and deviation {found.get(name)}, not {wanted}"
+        for name, wanted in benchmark.probes.items()
+        if not np.allclose(found.get(name, np.nan), wanted, 1e-5, TOLERANCE * wanted[1])
+    ]
+
+
+def freeze(name: str, dataset: Dataset) -> Path:
+    """Ship `dataset`, built from one log of all the bundled weather, as a new benchmark."""
+    log = dataset.open_log()
+    rows = dataset.rows("test", ["tick", "max_drift"]).sort_values(["max_drift", "tick"])
+    # From the calmest sea to one of 5 m drift, and the first time that each event happens.
+    rows = rows[rows["max_drift"] < 6]
+    ticks = rows["tick"].iloc[[0, len(rows) // 2, len(rows) * 9 // 10, -1]].tolist()
+    ticks += {event.kind: event.start // MINUTE * MINUTE for event in log.events[::-1]}.values()
+    benchmark = Benchmark(
+        name=name,
+        seed=log.seed,
+        vessel=log.vessel,
+        scenario=log.scenario,
+        splits=dataset.splits,
+        figures=dataset.header.figures,
+        probe_ticks=ticks,
+        probes=probe(log.setup, ticks),
+    )
+    path = REFERENCES / f"{name}.json"
+    with path.open("x", encoding="utf-8") as file:  # a name that is out never changes
+        file.write(benchmark.model_dump_json(indent=1) + "\n")
+    return path
+
+
+def _refuse(benchmark: Benchmark, differences: list[str]) -> None:
+    if differences:
+        raise InputError(
+            f"This installation does not reproduce {benchmark.name}: it gives "
+            f"{'; '.join(differences[:3])}. Reinstall dpwatch with its pinned libraries. If the "
+            "simulator was changed on purpose, the benchmark needs a new version."
+        )

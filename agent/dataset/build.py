@@ -1,0 +1,216 @@
+"""Build a dataset from logs, a few days at a time."""
+
+import collections
+import hashlib
+import itertools
+import os
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from dpsim import Log, open_log
+from dpsim.storage import replacing
+from weather_data import InputError
+from weather_data.clock import MINUTE
+
+from .. import features
+from . import census
+from .dataset import Dataset, load_dataset
+from .datasheet import datasheet
+from .header import (
+    CUSTOM,
+    DATASHEET,
+    FILES,
+    FORMAT,
+    HEADER,
+    LEFT_OUT,
+    ROWS,
+    Header,
+    LogRecord,
+    StoredFile,
+)
+from .rows import BREAK, REASONS, make_rows, stretches
+from .splits import Period, plan_splits
+
+Progress = Callable[[float, float], None]
+LogOrPath = Log | str | Path
+
+_MAX_THREADS = 8  # more only wait for the one writer
+
+
+def build_dataset(
+    logs: LogOrPath | Sequence[LogOrPath],
+    out: str | Path,
+    *,
+    splits: Sequence[Period] | None = None,
+    progress: Progress | None = None,
+    certify: Callable[[Header], Header] | None = None,
+) -> Dataset:
+    """Write one labelled row a minute of `logs` to the folder `out`, replacing an earlier dataset.
+
+    `splits` takes another dataset's `.splits` in place of new ones, so that more seeds of its
+    training period agree with it. `certify` may refuse or name the result before it is stored.
+    """
+    given = logs if isinstance(logs, Sequence) and not isinstance(logs, str) else [logs]
+    opened = [log if isinstance(log, Log) else open_log(log) for log in given]
+    _check_logs(opened)
+    spans_by_weather = collections.defaultdict(list)
+    for log in opened:
+        spans_by_weather[log.weather_digest] += log.spans
+    periods = sorted(splits or plan_splits(spans_by_weather.values()))
+
+    out = Path(out)
+    with _staged(out) as staged:
+        minutes = _write_tables(opened, periods, staged, progress)
+        paths = [str(log.path if isinstance(log, Log) else log) for log in given]
+        header = Header(
+            **FORMAT.stamp(),
+            benchmark=CUSTOM,
+            command=_command(paths, out, own_splits=not splits),
+            features=list(features.NAMES),
+            logs=[_record(log, out) for log in opened],
+            splits=periods,
+            figures=census.census(minutes, periods),
+            left_out=_count_left_out(opened, minutes),
+            files={name: _stored(staged[name]) for name in (ROWS, LEFT_OUT)},
+        )
+        empty = [name for name, each in header.figures.items() if not sum(each.rows)]
+        if empty and not splits:
+            raise _too_short(opened, f"no {empty[0]} rows")
+        if len(empty) == len(header.figures):
+            raise InputError(f"{', '.join(paths)}: no row lies in the time that the splits cover.")
+        header = certify(header) if certify else header
+        staged[DATASHEET].write_text(datasheet(header), encoding="utf-8")
+        staged[HEADER].write_text(header.model_dump_json(indent=1), encoding="utf-8")
+    return load_dataset(out)
+
+
+def _check_logs(logs: Sequence[Log]) -> None:
+    if not logs:
+        raise InputError("Name at least one log to build the dataset from.")
+    for log in logs:
+        if not any(stretches([log])):
+            raise _too_short([log], "no rows")
+    for one, other in itertools.combinations(logs, 2):
+        same = all(
+            getattr(one, name) == getattr(other, name) for name in ("seed", "vessel", "scenario")
+        )
+        overlap = max(one.start, other.start) < min(one.stop, other.stop)
+        if same and overlap and one.weather_digest == other.weather_digest:
+            raise InputError(
+                f"{one.path} and {other.path} have the same weather, vessel, scenario and seed, "
+                "so their rows would count twice. Leave one out, or simulate with another --seed."
+            )
+
+
+def _too_short(logs: Sequence[Log], result: str) -> InputError:
+    return InputError(
+        f"{', '.join(str(log.path) for log in logs)}: too little unbroken time on station, which "
+        f"leaves {result}. A row needs the hour before it and 15 minutes after. "
+        "Simulate a day or more."
+    )
+
+
+@contextmanager
+def _staged(out: Path) -> Iterator[dict[str, Path]]:
+    """Scratch paths for the dataset's files, which reach `out` only if all are written."""
+    with ExitStack() as stack:
+        if out.exists() and any(entry.name not in FILES for entry in out.iterdir()):
+            # The folder also holds a log or a user's files, so it cannot be swapped whole.
+            yield {name: stack.enter_context(replacing(out / name)) for name in FILES}
+        else:
+            folder = stack.enter_context(replacing(out))
+            folder.mkdir()
+            yield {name: folder / name for name in FILES}
+
+
+def _write_tables(
+    logs: Sequence[Log], periods: list[Period], paths: dict[str, Path], progress: Progress | None
+) -> pd.DataFrame:
+    """Write both tables; returns the few columns of all minutes that the header is made from."""
+    total = sum(1 for _ in stretches(logs))
+    counted = []
+    with ExitStack() as stack:
+        writers: dict[str, pq.ParquetWriter] = {}
+        for done, table in enumerate(_tables(logs, periods), 1):
+            kept = table["left_out"].is_null()
+            parts = {
+                ROWS: table.filter(kept).drop_columns("left_out"),
+                LEFT_OUT: table.filter(table["left_out"].is_valid()),
+            }
+            for name, part in parts.items():
+                if name not in writers:
+                    writers[name] = stack.enter_context(_writer(paths[name], part.schema))
+                if len(part):
+                    writers[name].write_table(part)
+            counted.append(table.select([*census.COLUMNS, "left_out"]))
+            if progress:
+                progress(done, total)
+    return pa.concat_tables(counted).to_pandas()
+
+
+def _tables(logs: Sequence[Log], periods: list[Period]) -> Iterator[pa.Table]:
+    """The rows of each stretch in order, made on threads that run only a little ahead."""
+    threads = min(os.cpu_count() or 1, _MAX_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        pending: collections.deque[Future[pa.Table]] = collections.deque()
+        for stretch in stretches(logs):
+            pending.append(pool.submit(make_rows, logs[stretch.log], stretch, periods))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        path,
+        schema,
+        compression="zstd",
+        use_dictionary=[field.name for field in schema if pa.types.is_dictionary(field.type)],
+        write_statistics=["log", "time", "tick", "split"],
+        write_page_checksum=True,
+    )
+
+
+def _count_left_out(logs: Sequence[Log], minutes: pd.DataFrame) -> dict[str, int]:
+    counts = {reason: int((minutes["left_out"] == reason).sum()) for reason in REASONS}
+    simulated = sum(stop - start for log in logs for start, stop in log.spans) // MINUTE
+    counts[BREAK] += simulated - len(minutes)  # those too soon after a break to have features
+    counts["not simulated"] = sum(log.stop - log.start for log in logs) // MINUTE - simulated
+    return counts
+
+
+def _record(log: Log, out: Path) -> LogRecord:
+    path, folder = Path(log.path).resolve(), out.resolve()
+    if path.anchor == folder.anchor:  # Windows has no relative path to another drive
+        path = Path(os.path.relpath(path, folder))
+    return LogRecord(
+        path=path.as_posix(),
+        identity=log.identity,
+        vessel=log.vessel.model_dump(mode="json"),
+        scenario=log.scenario.model_dump(mode="json"),
+        seed=log.seed,
+        weather=log.weather_digest,
+        start=log.start,
+        stop=log.stop,
+        breaks=len(log.spans) - 1,
+        credits=log.credits,
+        notes=log.notes,
+    )
+
+
+def _command(paths: list[str], out: Path, own_splits: bool) -> str:
+    again = [] if own_splits else ["--splits-from", str(out)]
+    return shlex.join(["dpwatch", "dataset", *paths, *again, "--out", str(out), "--overwrite"])
+
+
+def _stored(path: Path) -> StoredFile:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return StoredFile(size=path.stat().st_size, sha256=digest)

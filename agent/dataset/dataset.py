@@ -1,0 +1,168 @@
+"""A stored dataset, read a split and a few columns at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+import dpsim
+from dpsim.settings import validate
+from dpsim.spans import Span
+from weather_data import InputError
+
+from ..advice import CLASSES
+from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header
+from .splits import SPLITS
+
+if TYPE_CHECKING:
+    from .windows import Batch
+
+_CATEGORIES = {
+    "split": SPLITS,
+    "label": CLASSES,
+    "paper_label": CLASSES,
+    "true_minute_class": CLASSES,
+}
+
+
+class Dataset:
+    """One row a minute of one or more logs. Open it with `load_dataset`."""
+
+    def __init__(self, path: Path, header: Header) -> None:
+        self.path = path
+        self.header = header
+        self.benchmark = header.benchmark  # its name, or "custom"
+        self.features = header.features  # the columns that a model may be given
+        self.logs = header.logs
+        self.splits = header.splits
+        self.credits = list(dict.fromkeys(line for log in self.logs for line in log.credits))
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{sum(f.rows):,} {split}" for split, f in self.header.figures.items())
+        return f"<Dataset {self.benchmark}: {sizes} rows>"
+
+    def rows(self, split: str | None = None, columns: Sequence[str] | None = None) -> pd.DataFrame:
+        """The rows of a split, or of all, by log and time. Classes are ordered categoricals."""
+        filters = None if split is None else [("split", "==", _known(split))]
+        return _to_frame(self._read(ROWS, columns, filters))
+
+    def arrays(self, split: str) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        """Features (rows, features) and labels (rows,) as indices into the three classes."""
+        rows = self.rows(split, [*self.features, "label"])
+        return rows[self.features].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()
+
+    def minutes(
+        self,
+        log: int,
+        start: int | None = None,
+        stop: int | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> pd.DataFrame:
+        """Every minute of one log in ticks [start, stop), with those that belong to no split."""
+        bounds = [("log", "==", log), ("tick", ">=", start), ("tick", "<", stop)]
+        filters = [bound for bound in bounds if bound[2] is not None]
+        wanted = None if columns is None else list(dict.fromkeys([*columns, "tick"]))
+        rows = self._read(ROWS, wanted, filters)
+        both = pa.concat_tables([rows, self._read(LEFT_OUT, rows.column_names, filters)])
+        return _to_frame(both.sort_by("tick").select(columns or rows.column_names))
+
+    def periods(self, split: str) -> list[Span]:
+        """The ticks [start, stop) of each stretch of time that is set aside for `split`."""
+        return [(start, stop) for start, stop, name in self.splits if name == _known(split)]
+
+    def open_log(self, index: int = 0) -> "dpsim.Log":
+        """The log that the rows with this `log` number were taken from."""
+        record = self.logs[index]
+        path = (self.path / record.path).resolve()
+        if not path.exists():
+            raise InputError(
+                f"{self.path} was built from the log {path}, which is not there. "
+                "Put the log back, or build the dataset again."
+            )
+        log = dpsim.open_log(path)
+        if log.identity != record.identity:
+            raise InputError(
+                f"{path} is no longer the log that {self.path} was built from. "
+                "Build the dataset again."
+            )
+        return log
+
+    @property
+    def channels(self) -> list[str]:
+        """The sensor and thruster channels that `windows` yields by default, in order."""
+        from .windows import bridge_channels
+
+        return bridge_channels(self)
+
+    def windows(
+        self,
+        split: str,
+        length: int,
+        *,
+        batch_size: int = 128,
+        channels: Sequence[str] | None = None,
+        seed: int | None = None,
+    ) -> Iterator["Batch"]:
+        """Batches of the `length` raw 2 Hz samples that end at each row: up to 7,200, an hour.
+
+        They come in the order of `rows(split)`, or shuffled if a `seed` is given.
+        """
+        from .windows import windows
+
+        return windows(self, _known(split), length, batch_size, channels, seed)
+
+    def _read(self, name: str, columns: Sequence[str] | None, filters: list | None) -> pa.Table:
+        path = self.path / name
+        try:
+            known = pq.read_schema(path).names
+            if unknown := [column for column in columns or () if column not in known]:
+                raise InputError(
+                    f"{path} has no column {unknown[0]}. If another version of dpwatch built it, "
+                    "build it again."
+                )
+            return pq.read_table(
+                path,
+                columns=None if columns is None else list(columns),
+                filters=filters,
+                page_checksum_verification=True,
+            )
+        except (pa.ArrowException, OSError) as error:
+            raise InputError(f"{path} is damaged ({error}). Build the dataset again.") from None
+
+
+def load_dataset(path: str | Path) -> Dataset:
+    """Open the folder that `dpwatch dataset` wrote. Rows are read only when asked for."""
+    path = Path(path)
+    if not (path / HEADER).is_file():
+        cause = f"has no {HEADER}" if path.exists() else "does not exist"
+        raise InputError(f"{path} {cause}. Name a folder that `dpwatch dataset` wrote.")
+    try:
+        fields = json.loads((path / HEADER).read_bytes())
+    except ValueError:
+        raise InputError(f"{path / HEADER} is damaged. Build the dataset again.") from None
+    FORMAT.check(fields, path)
+    header = validate(fields, Header, str(path / HEADER))
+    for name, stored in header.files.items():
+        if not (path / name).is_file() or (path / name).stat().st_size != stored.size:
+            raise InputError(f"{path / name} is missing or was changed. Build the dataset again.")
+    return Dataset(path.resolve(), header)
+
+
+def _known(split: str) -> str:
+    if split not in SPLITS:
+        raise InputError(f"There is no split '{split}'. Choose from {', '.join(SPLITS)}.")
+    return split
+
+
+def _to_frame(table: pa.Table) -> pd.DataFrame:
+    frame = table.to_pandas()
+    # An empty selection comes back from Parquet without its categories.
+    for name in frame.columns.intersection(list(_CATEGORIES)):
+        frame[name] = frame[name].cat.set_categories(_CATEGORIES[name], ordered=True)
+    return frame

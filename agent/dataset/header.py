@@ -1,0 +1,60 @@
+"""What a dataset's folder holds, and what its header says."""
+
+from typing import Any
+
+from dpsim.settings import Settings
+from dpsim.storage import Format
+
+from .splits import Period, Split
+
+FORMAT = Format("dataset", 1)
+HEADER = "dataset.json"
+ROWS = "rows.parquet"
+LEFT_OUT = "left_out.parquet"  # advice rests on the minutes before, labelled or not
+DATASHEET = "datasheet.md"
+FILES = (HEADER, ROWS, LEFT_OUT, DATASHEET)
+BENCHMARK_LOG = "log.zarr"
+CUSTOM = "custom"
+
+
+class LogRecord(Settings):
+    """A log that rows were taken from."""
+
+    path: str  # from the dataset's folder
+    identity: str
+    vessel: dict[str, Any]
+    scenario: dict[str, Any]
+    seed: int
+    weather: str  # digest of the records
+    start: int
+    stop: int
+    breaks: int  # weather gaps and seams inside the log
+    credits: list[str]
+    notes: list[str]  # what was assumed about the weather
+
+
+class SplitFigures(Settings):
+    """What one split holds. Lists have an entry for each class."""
+
+    rows: list[int]
+    episodes: list[int]  # by their worst minute; for <5m, the quiet spells around them
+    days: list[int]  # distinct dates with a row of the class
+    mean_max_drift: float | None  # m
+
+
+class StoredFile(Settings):
+    size: int
+    sha256: str
+
+
+class Header(Settings):
+    format: str
+    format_version: int
+    benchmark: str
+    command: str
+    features: list[str]
+    logs: list[LogRecord]
+    splits: list[Period]
+    figures: dict[Split, SplitFigures]
+    left_out: dict[str, int]  # minutes, by reason
+    files: dict[str, StoredFile]

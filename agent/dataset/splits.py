@@ -1,0 +1,96 @@
+"""Which stretches of time are for training, validation, calibration and testing."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpsim.spans import Span
+from weather_data.clock import DAY, HOUR, MINUTE
+
+from ..advice import HORIZON
+
+Split = Literal["train", "validation", "calibration", "test"]
+SPLITS: tuple[Split, ...] = get_args(Split)
+
+# A row at t rests on the samples in (t - HISTORY, t + AHEAD], and none may cross a boundary.
+HISTORY = HOUR
+AHEAD = HORIZON * MINUTE
+TEST_SHARE = 0.2
+
+# Seven weeks are shorter than a season, so every season gives a week to each held-out part.
+_CYCLE: tuple[Split, ...] = (
+    "train", "train", "validation", "train", "train", "calibration", "train",
+)  # fmt: skip
+_BLOCKS = (7 * DAY, DAY, 8 * HOUR)
+_FEWEST_CYCLES = 2
+
+
+class Period(NamedTuple):
+    """The ticks [start, stop) belong to `split`."""
+
+    start: int
+    stop: int
+    split: Split
+
+
+def merge(spans: Iterable[Span]) -> list[Span]:
+    """The union of `spans`, in order."""
+    merged: list[Span] = []
+    for start, stop in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(stop, merged[-1][1]))
+        else:
+            merged.append((start, stop))
+    return merged
+
+
+def plan_splits(spans_by_weather: Iterable[Sequence[Span]]) -> list[Period]:
+    """One calendar for all logs, from the simulated spans of each set of weather records.
+
+    Logs that share weather records or overlap in time share storms, so they are split as one.
+    Each other group gives its own last 20% to the test part.
+    """
+    groups = [merge(spans) for spans in spans_by_weather]
+    spans = merge(itertools.chain(*groups))
+    periods = []
+    for start, stop in merge((group[0][0], group[-1][1]) for group in groups):
+        periods += _plan([span for span in spans if start <= span[0] < stop])
+    return periods
+
+
+def _plan(spans: list[Span]) -> list[Period]:
+    edges = np.array(spans)
+    start, stop = spans[0][0], spans[-1][1]
+
+    def simulated_before(tick: int) -> int:
+        return int((np.clip(tick, edges[:, 0], edges[:, 1]) - edges[:, 0]).sum())
+
+    before_test = round(simulated_before(stop) * (1 - TEST_SHARE))
+    first, last = next(span for span in spans if simulated_before(span[1]) >= before_test)
+    test = (last - (simulated_before(last) - before_test)) // MINUTE * MINUTE
+    long_enough = (b for b in _BLOCKS if before_test >= b * len(_CYCLE) * _FEWEST_CYCLES)
+    block = next(long_enough, max(before_test // len(_CYCLE) // MINUTE, 1) * MINUTE)
+
+    turns = itertools.cycle(_CYCLE)
+    periods: list[Period] = []
+    for first in range(start, test, block):
+        last = min(first + block, test)
+        # A block that is cut short, or mostly a gap in the weather, does not use up a turn.
+        filled = 2 * (simulated_before(last) - simulated_before(first)) > block
+        split = next(turns) if filled and last - first == block else "train"
+        if periods and periods[-1].split == split:
+            first = periods.pop().start
+        periods.append(Period(first, last, split))
+    return [*periods, Period(test, stop, "test")]
+
+
+def assign(ticks: NDArray[np.int64], periods: Sequence[Period]) -> NDArray[np.int8]:
+    """Index into `SPLITS` for each row, or -1 where its history or horizon leaves its period."""
+    starts, stops, splits = zip(*periods, strict=True)
+    index = np.searchsorted(starts, ticks - HISTORY, side="right") - 1
+    inside = (index >= 0) & (ticks + AHEAD < np.take(stops, index))
+    codes = np.array([SPLITS.index(split) for split in splits], dtype=np.int8)
+    return np.where(inside, codes[index], np.int8(-1))

@@ -1,0 +1,95 @@
+"""Raw 2 Hz channels that end at each row, for sequence models."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from dpsim import Log, Vessel
+from dpsim.channels import channels as channels_of
+from weather_data import InputError
+from weather_data.clock import HOUR
+
+from .dataset import Dataset
+from .splits import HISTORY
+
+MAX_LENGTH = HISTORY
+MAX_BATCH_BYTES = 2**30
+
+_PIECE = 6 * HOUR  # read at once
+_PIECES_MIXED = 24  # held at once when shuffling: under 200 MB with all channels
+
+
+class Batch(NamedTuple):
+    samples: NDArray[np.float32]  # (rows, length, channels); the last is at the row's time
+    label: NDArray[np.int8]  # (rows,), indices into the three classes
+    row_id: NDArray[np.int64]  # (rows,)
+
+
+def bridge_channels(dataset: Dataset) -> list[str]:
+    """The channels that a real bridge could record, and that all the dataset's vessels have."""
+    first, *others = (channels_of(Vessel.model_validate(log.vessel)) for log in dataset.logs)
+    return [
+        name
+        for name, channel in first.items()
+        if not channel.truth and all(name in other for other in others)
+    ]
+
+
+def windows(
+    dataset: Dataset,
+    split: str,
+    length: int,
+    batch_size: int,
+    channels: Sequence[str] | None,
+    seed: int | None,
+) -> Iterator[Batch]:
+    """See `Dataset.windows`. The arguments are checked at once, not at the first batch."""
+    allowed = bridge_channels(dataset)
+    names = list(allowed if channels is None else channels)
+    if not names or set(names) - set(allowed):
+        raise InputError(
+            f"channels = {channels}: windows hold sensor and thruster channels only, never truth. "
+            f"Choose from {', '.join(allowed)}."
+        )
+    if not isinstance(length, int | np.integer) or not 1 <= length <= MAX_LENGTH:
+        raise InputError(f"length = {length!r}: must be 1 to {MAX_LENGTH} samples (one hour).")
+    largest = MAX_BATCH_BYTES // (length * len(names) * np.dtype(np.float32).itemsize)
+    if not 1 <= batch_size <= largest:
+        raise InputError(f"batch_size = {batch_size}: must be 1 to {largest} (1 GiB a batch).")
+    rows = dataset.rows(split, ["row_id", "log", "tick", "label"])
+    logs = {index: dataset.open_log(index) for index in rows["log"].unique()}
+    return _batches(_each_window(rows, logs, names, length, seed), batch_size)
+
+
+def _each_window(
+    rows: pd.DataFrame, logs: dict[int, Log], names: list[str], length: int, seed: int | None
+) -> Iterator[tuple[NDArray[np.float32], int, int]]:
+    pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _PIECE])]
+    random = np.random.default_rng(seed)
+    held = 1
+    if seed is not None:
+        pieces, held = [pieces[i] for i in random.permutation(len(pieces))], _PIECES_MIXED
+    for first in range(0, len(pieces), held):
+        pool = []
+        for piece in pieces[first : first + held]:
+            ticks = piece["tick"].to_numpy()
+            log = logs[piece["log"].iloc[0]]
+            read = log.read(int(ticks[0]) - length + 1, int(ticks[-1]) + 1, names)
+            views = sliding_window_view(np.column_stack([read[n] for n in names]), length, axis=0)
+            ending = (views[offset].T for offset in ticks - ticks[0])
+            pool += zip(ending, piece["label"].cat.codes, piece["row_id"], strict=True)
+        order = np.arange(len(pool)) if seed is None else random.permutation(len(pool))
+        yield from (pool[i] for i in order)
+
+
+def _batches(
+    each: Iterator[tuple[NDArray[np.float32], int, int]], batch_size: int
+) -> Iterator[Batch]:
+    while taken := list(itertools.islice(each, batch_size)):
+        samples, label, row_id = zip(*taken, strict=True)
+        yield Batch(np.stack(samples), np.array(label, np.int8), np.array(row_id, np.int64))

@@ -1,0 +1,5 @@
+"""Score forecasts and advice on a dataset, always beside the baselines."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,105 @@
+"""What a model has to beat. Each is fitted on the training rows and sees no test row's label."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data import InputError
+
+from ..advice import CLASSES
+from .trial import Forecast, Trial
+
+ALWAYS, PERSISTENCE, BOOSTING, ORACLE = NAMES = ("always <5m", "persistence", "boosting", "oracle")
+
+Probabilities = NDArray[np.float64]
+
+_RECENT_DRIFT = "drift_mean_30"
+_LEAST_DRIFT = 0.01  # m
+# Neighbouring rows share 14 of their 15 label minutes, so every fifth holds nearly all there is.
+_THINNING = 5
+_MOST_ROWS = 150_000
+
+
+def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Forecast]:
+    """The baselines, each granting "may leave" by the advisor's rule, without its guards."""
+    methods = {ALWAYS: always, PERSISTENCE: persistence} | (
+        {BOOSTING: boosting} if with_boosting else {}
+    )
+    return [trial.forecast(name, method(trial), cap) for name, method in methods.items()]
+
+
+def always(trial: Trial) -> Probabilities:
+    return np.tile(np.eye(len(CLASSES))[0], (len(trial.rows), 1))
+
+
+def persistence(trial: Trial) -> Probabilities:
+    """Logistic regression on the last 30 minutes' mean of each minute's largest measured drift."""
+    from sklearn.linear_model import LogisticRegression
+
+    def inputs(drift: NDArray) -> NDArray:
+        return np.log(np.maximum(drift, _LEAST_DRIFT, dtype=np.float64))
+
+    drift, labels = _thinned(trial, "train", [_RECENT_DRIFT])
+    asked = trial.dataset.rows(trial.split, [_RECENT_DRIFT]).to_numpy()
+
+    def beyond(level: int) -> NDArray:
+        rows = labels >= level
+        model = LogisticRegression(C=100, solver="newton-cholesky")
+        model.fit(inputs(drift[rows]), labels[rows] > level)
+        return model.predict_proba(inputs(asked))[:, 1]
+
+    return _ring_by_ring(trial, labels, beyond)
+
+
+def boosting(trial: Trial) -> Probabilities:
+    """Gradient-boosted trees on all features, stopped early on the validation rows."""
+    from sklearn.ensemble import HistGradientBoostingClassifier
+
+    names = trial.dataset.features
+    inputs, labels = _thinned(trial, "train", names)
+    held_inputs, held_labels = _thinned(trial, "validation", names)
+    asked, _ = trial.dataset.arrays(trial.split)
+
+    def beyond(level: int) -> NDArray:
+        rows, held = labels >= level, held_labels >= level
+        stops = len(np.unique(held_labels[held] > level)) == 2
+        model = HistGradientBoostingClassifier(
+            learning_rate=0.08,
+            max_iter=400 if stops else 60,
+            max_leaf_nodes=12,
+            min_samples_leaf=int(np.clip(rows.sum() // 100, 5, 100)),
+            l2_regularization=10.0,
+            max_features=0.3,
+            max_bins=127,
+            early_stopping=stops,
+            n_iter_no_change=15,
+            random_state=0,
+        )
+        check = {"X_val": held_inputs[held], "y_val": held_labels[held] > level} if stops else {}
+        model.fit(inputs[rows], labels[rows] > level, **check)
+        return model.predict_proba(asked)[:, 1]
+
+    return _ring_by_ring(trial, labels, beyond)
+
+
+def _ring_by_ring(
+    trial: Trial, labels: NDArray[np.int8], beyond: Callable[[int], NDArray]
+) -> Probabilities:
+    """Class probabilities from `beyond(k)`: the chance of a class above k, given k or above."""
+    passes = []
+    for level in range(len(CLASSES) - 1):
+        seen = np.unique(labels[labels >= level] > level)
+        passes.append(
+            beyond(level) if len(seen) == 2 else np.full(len(trial.rows), seen.any(), float)
+        )
+    inner, outer = passes
+    return np.column_stack([1 - inner, inner * (1 - outer), inner * outer])
+
+
+def _thinned(trial: Trial, split: str, names: list[str]) -> tuple[NDArray, NDArray[np.int8]]:
+    rows = trial.dataset.rows(split, [*names, "label"])
+    if rows.empty:
+        raise InputError(f"{trial.dataset.path} has no {split} rows to fit the baselines on.")
+    rows = rows.iloc[:: max(_THINNING, -(-len(rows) // _MOST_ROWS))]
+    return rows[names].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()

@@ -1,0 +1,181 @@
+"""The oracle: class frequencies over re-runs with gusts, waves and future faults redrawn.
+
+It knows the mean weather, the heading and present faults. Two things make it affordable. The
+rows of a few hours share their re-runs, and a re-run counts for a row only while it is on
+station with the faults that the log had then. Calm hours get few re-runs.
+"""
+
+import contextlib
+import dataclasses
+import hashlib
+import zipfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import platformdirs
+from dpsim.run import Setup
+from numpy.typing import NDArray
+
+from dpsim import Log
+from dpsim.segments import settled
+from dpsim.storage import replacing
+from dpsim.tasks import run_tasks
+from weather_data import InputError
+from weather_data.clock import HOUR, MINUTE
+
+from ..advice import CLASSES, HORIZON, INNER_RING
+from ..dataset.labels import outcomes
+from .baselines import ORACLE
+from .trial import Forecast, Trial
+
+RERUNS = 64
+MAX_RERUNS = 10_000
+
+_STRETCH = 4 * HOUR
+# Re-runs: the drift in metres that they must all stay under for the stretch to need no more.
+_CALM = {2: 2.5, 4: 3.0, 8: 3.5, 16: 4.0}
+_TALLY = np.dtype([("counts", "i4", len(CLASSES)), ("mean", "f4"), ("deviation", "f4")])
+
+
+class Stretch(NamedTuple):
+    """`count` rows a minute apart from the tick `start`, with the same kinds of fault present."""
+
+    start: int
+    count: int
+    faults: float
+
+
+def oracle(
+    trial: Trial,
+    cap: float,
+    reruns: int = RERUNS,
+    *,
+    scheduler: str | None = None,
+    progress: Callable[[float, float], None] | None = None,
+) -> Forecast:
+    """The oracle's forecast. Its re-runs are cached, also when interrupted."""
+    if not 2 <= reruns <= MAX_RERUNS:
+        raise InputError(f"The oracle takes 2 to {MAX_RERUNS:,} re-runs, not {reruns}.")
+    tallies = []
+    for index, rows in trial.by_log.items():
+
+        def report(done: int, before: int = int(rows[0])) -> None:
+            if progress:
+                progress(before + done, len(trial.rows))
+
+        log = trial.dataset.open_log(index)
+        tallies.append(_tally(log, trial.ticks[rows], reruns, scheduler, report))
+    tally = np.concatenate(tallies)
+
+    runs = tally["counts"].sum(axis=1)
+    shares = tally["counts"] / runs[:, None]
+    risk = (1 - shares[:, 0] + _tail(tally["mean"], tally["deviation"])) / 2
+    # A share of n draws is off by p (1 - p) / n in the mean square; this estimates that, unbiased.
+    error = (shares * (1 - shares)).sum(axis=1) / np.maximum(runs - 1, 1)
+    forecast = trial.forecast(ORACLE, shares, cap, risk)
+    return dataclasses.replace(forecast, ranking=risk, sampling_error=error)
+
+
+def _tail(mean: NDArray[np.floating], deviation: NDArray[np.floating]) -> NDArray[np.float64]:
+    """The chance of 5 m under a Gumbel law, which orders risks too small to count."""
+    scale = np.maximum(deviation, 0.01, dtype=np.float64) * np.sqrt(6) / np.pi
+    reduced = np.maximum((INNER_RING - mean) / scale + np.euler_gamma, -10)
+    return -np.expm1(-np.exp(-reduced))
+
+
+def _tally(
+    log: Log,
+    ticks: NDArray[np.int64],
+    reruns: int,
+    scheduler: str | None,
+    report: Callable[[int], None],
+) -> NDArray:
+    stretches = _stretches(log, ticks)
+    key = repr((log.identity, _repeated_track(log).tobytes(), reruns, _CALM, _TALLY, stretches))
+    folder = platformdirs.user_cache_path("dpwatch", appauthor=False) / "oracle"
+    cache = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+    tally = _read_cache(cache, len(ticks))
+
+    def place(stretch: Stretch) -> NDArray:
+        return tally[np.searchsorted(ticks, stretch.start) :][: stretch.count]
+
+    wanted = [stretch for stretch in stretches if not place(stretch)["counts"].any()]
+    done = len(ticks) - sum(stretch.count for stretch in wanted)
+
+    def keep(index: int, result: NDArray) -> None:
+        nonlocal done
+        place(wanted[index])[:] = result
+        done += len(result)
+        report(done)
+
+    report(done)
+    if wanted:
+        try:
+            run_tasks(partial(rerun, reruns), log.setup, wanted, keep, scheduler=scheduler)
+        finally:
+            with contextlib.suppress(OSError), replacing(cache) as scratch:
+                np.savez(scratch, tally=tally)
+    return tally
+
+
+def _repeated_track(log: Log) -> NDArray[np.float32]:
+    """The drift in the log's first hour, once it is seen that this simulator repeats it."""
+    start, stop = log.spans[0]
+    logged = log.read(start, min(start + HOUR, stop), ["drift"])["drift"]
+    again = settled(log.setup, start)[0].advance(len(logged))["drift"]
+    if np.median(np.abs(again - logged)) > log.channels["drift"]["resolution"]:
+        raise InputError(
+            f"{log.path} was made by another version of the simulator, so the oracle cannot "
+            "re-run it. Simulate it and build the dataset again."
+        )
+    return logged
+
+
+def _read_cache(path: Path, length: int) -> NDArray:
+    try:
+        with np.load(path) as stored:
+            return stored["tally"]
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+        return np.zeros(length, _TALLY)
+
+
+def _stretches(log: Log, ticks: NDArray[np.int64]) -> list[Stretch]:
+    """Cut the rows wherever a minute is missing, a fault starts or ends, or a few hours are up."""
+    found = []
+    cuts = (np.diff(ticks) != MINUTE) | (np.diff(ticks // _STRETCH) != 0)
+    for piece in np.split(ticks, np.flatnonzero(cuts) + 1):
+        faults = log.read(int(piece[0]), int(piece[-1]) + 1, ["faults"])["faults"][::MINUTE]
+        for same in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(faults)) + 1):
+            found.append(Stretch(int(piece[same[0]]), len(same), float(faults[same[0]])))
+    return found
+
+
+def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
+    """For each row: its labels counted over the re-runs, and the spread of their largest drift."""
+    run, _ = settled(setup, stretch.start - MINUTE + 1)
+    shared = run.advance(MINUTE)  # up to and with the first row's own sample
+    labels, drifts, counted = [], [], []
+    worst = 0.0
+    while len(labels) < reruns and worst >= _CALM.get(len(labels), 0):
+        # Each stretch draws its own seeds, so that the errors of neighbours are independent.
+        seed = np.random.SeedSequence([setup.seed, stretch.start % 2**63, len(labels)])
+        again = run.redrawn(int(seed.generate_state(1)[0]))
+        ahead = again.advance((stretch.count - 1 + HORIZON) * MINUTE)
+        samples = {n: np.concatenate([shared[n], ahead[n]]) for n in ("drift", "status", "faults")}
+        truth = outcomes(samples, stretch.count)
+        faults = samples["faults"][MINUTE - 1 :: MINUTE][: stretch.count]
+        labels.append(truth.label)
+        drifts.append(truth.max_drift)
+        counted.append(~truth.off_station & (faults == stretch.faults))
+        worst = max(worst, INNER_RING if truth.label.any() else float(truth.max_drift.max()))
+
+    valid = np.array(counted)
+    valid |= valid.sum(axis=0) < 2  # too few are like the log here, so all have to serve
+    tally = np.zeros(stretch.count, _TALLY)
+    tally["counts"] = (np.eye(len(CLASSES), dtype=int)[labels] * valid[..., None]).sum(axis=0)
+    tally["mean"] = np.mean(drifts, axis=0, where=valid)
+    tally["deviation"] = np.std(drifts, axis=0, where=valid, ddof=1)
+    return tally

@@ -1,0 +1,115 @@
+"""Other people's models: their table of probabilities, checked and made into a forecast."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dpsim.storage import replacing
+from icm import ICM
+from icm.prior import fit_logistic, sigmoid
+from weather_data import InputError
+from weather_data.clock import DAY
+from weather_data.table import Table, read_table
+
+from ..advice import CLASSES
+from ..dataset.dataset import Dataset
+from .trial import PROBABILITIES, Forecast, Trial
+
+ROW_ID = "row_id"
+
+_ROUNDING = 0.0151  # three probabilities given to two decimals may be this far from adding to 1
+_SUREST = 1e-6
+_THINNING = 5  # so that a vote's cases are not all minutes of one event
+
+
+def write_template(dataset: Dataset, path: str | Path, split: str = "test") -> int:
+    """Write the rows to predict, with empty probabilities, as CSV or Parquet, and count them."""
+    parts = [
+        dataset.rows(name, [ROW_ID, "split"]) for name in dict.fromkeys(["calibration", split])
+    ]
+    template = pd.concat(parts, ignore_index=True).assign(**dict.fromkeys(PROBABILITIES, np.nan))
+    with replacing(path) as scratch:
+        if scratch.suffix.lower() == ".parquet":
+            template.to_parquet(scratch, index=False)
+        else:
+            template.to_csv(scratch, index=False)
+    return len(template)
+
+
+def predicted(trial: Trial, path: str | Path, name: str, cap: float) -> Forecast:
+    """The file's probabilities as they are, with advice and certainty from its calibration rows."""
+    dataset = trial.dataset
+    known = dataset.rows("calibration", [ROW_ID, "tick", "label", *dataset.features])
+    if known.empty:
+        raise InputError(f"{dataset.path} has no calibration rows, which --predictions needs.")
+    wanted = np.concatenate([known[ROW_ID], trial.rows[ROW_ID]])
+    past, given = np.split(read_predictions(path, dataset, wanted, trial.split), [len(known)])
+    truth = known["label"].cat.codes.to_numpy()
+
+    risk = _calibrated(1 - given[:, 0], 1 - past[:, 0], truth > 0)
+    top_score = _calibrated(given.max(axis=1), past.max(axis=1), past.argmax(axis=1) == truth)
+    cases, scores = known.iloc[::_THINNING], past[::_THINNING]
+    memory = ICM(memory_size=2000, min_case_share=0.4, classes=list(range(len(CLASSES)))).fit(
+        cases[dataset.features].to_numpy(np.float32),
+        scores.argmax(axis=1),
+        truth[::_THINNING],
+        scores,
+        groups=cases["tick"].to_numpy() // min(DAY, trial.block_length),
+    )
+    vote = memory.vote(dataset.arrays(trial.split)[0], given.argmax(axis=1), given)
+    return dataclasses.replace(
+        trial.forecast(name, given, cap, risk),
+        certainty=np.where(vote.unfamiliar, np.nan, vote.certainty),
+        top_score=top_score,
+        case_share=vote.case_share,
+    )
+
+
+def read_predictions(
+    path: str | Path, dataset: Dataset, wanted: NDArray[np.int64], split: str
+) -> NDArray[np.float64]:
+    """The probabilities (rows, 3) of the row ids `wanted`. The dataset's other rows are ignored."""
+    table = read_table(path, expect=[ROW_ID, *PROBABILITIES])
+    id_column = table.require(ROW_ID)
+    columns = [table.require(name) for name in PROBABILITIES]
+    ids = pd.Index(table.numbers(id_column))
+
+    others = (dataset.minutes(log, columns=[ROW_ID])[ROW_ID] for log in range(len(dataset.logs)))
+    _refuse(table, id_column, ~ids.isin(pd.concat(others)), f"is no row of {dataset.path}")
+    _refuse(table, id_column, ids.duplicated(), "is repeated. Give each row once")
+    places = ids.get_indexer(wanted)
+    if (places < 0).any():
+        raise InputError(
+            f"{path} lacks {(places < 0).sum():,} of the {len(wanted):,} calibration and {split} "
+            f"rows, such as row_id {wanted[places.argmin()]}. `dpwatch evaluate DATASET --template "
+            "FILE` lists them all."
+        )
+
+    used = ids.isin(wanted)
+    values = np.column_stack([table.numbers(column) for column in columns])
+    for column, value in zip(columns, values.T, strict=True):
+        outside = ~((value >= -_SUREST) & (value <= 1 + _SUREST))
+        _refuse(table, column, used & outside, "is not a probability from 0 to 1")
+    uneven = np.abs(values.sum(axis=1) - 1) > _ROUNDING
+    _refuse(table, columns[0], used & uneven, "and the other two probabilities do not add up to 1")
+    values = values[places].clip(0, 1)
+    return values / values.sum(axis=1, keepdims=True)
+
+
+def _refuse(table: Table, column: str, faulty: NDArray[np.bool_], cause: str) -> None:
+    if faulty.any():
+        raise table.error(column, int(faulty.argmax()), cause)
+
+
+def _calibrated(asked: NDArray, stated: NDArray, happened: NDArray[np.bool_]) -> NDArray:
+    """Platt's scaling of the chances `asked`, by how often the `stated` ones came true."""
+
+    def log_odds(chance: NDArray) -> NDArray:
+        chance = chance.clip(_SUREST, 1 - _SUREST)
+        return np.log(chance / (1 - chance))
+
+    slope, intercept = fit_logistic(log_odds(stated), happened, np.ones(len(stated)), (1.0, 0.0))
+    return sigmoid(slope * log_odds(asked) + intercept)

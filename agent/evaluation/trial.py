@@ -1,0 +1,135 @@
+"""The rows that forecasts are scored on, and the resampling that gives every score an interval.
+
+A *sample* of a measure is an array: first its value on the rows as they are, then its value on
+each resample of blocks of days. All measures share the resamples, so any sum, ratio or
+difference of samples is itself a sample, and comparisons are paired.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from icm import BlockBootstrap
+from weather_data import InputError
+from weather_data.clock import DAY, HOUR, MINUTE
+
+from ..dataset.dataset import Dataset
+from ..dataset.episodes import episodes
+from ..rule import grant
+
+Sample = NDArray[np.float64]
+
+PROBABILITIES = ("p_under_5m", "p_5_to_10m", "p_over_10m")  # as columns
+DRAWS = 1000
+_BLOCK = 3 * DAY  # a storm and its aftermath
+_FEWEST_BLOCKS = 20
+_COLUMNS = ["row_id", "log", "time", "tick", "label", "paper_label", "max_drift"]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What one method said at each row of a trial."""
+
+    name: str
+    probabilities: NDArray[np.floating]  # (rows, 3)
+    may_leave: NDArray[np.bool_]
+    certainty: NDArray[np.floating] | None = None  # that the likeliest class comes true, or NaN
+    top_score: NDArray[np.floating] | None = None  # the same, from the calibrated scores alone
+    case_share: NDArray[np.floating] | None = None  # of the vote, carried by past cases
+    ranking: NDArray[np.floating] | None = None  # a finer order of risk than the probabilities'
+    sampling_error: NDArray[np.floating] | float = 0.0  # the part of each squared error due to it
+    seen: float = 0.0  # share of the rows whose weather it is known to be trained on
+
+    @property
+    def risk(self) -> NDArray[np.floating]:
+        """The chance of 5 m or more."""
+        return self.probabilities[:, 1:].sum(axis=1)
+
+    @property
+    def predicted(self) -> NDArray[np.intp]:
+        return self.probabilities.argmax(axis=1)
+
+
+@dataclass(frozen=True)
+class Excursion:
+    """An episode that reached some class: the minutes in which it was there."""
+
+    log: int
+    ticks: NDArray[np.int64]  # each ends such a minute
+
+
+class Trial:
+    """One split of a dataset, by log and time."""
+
+    def __init__(self, dataset: Dataset, split: str, draws: int = DRAWS) -> None:
+        self.dataset, self.split = dataset, split
+        self.rows = dataset.rows(split, [*_COLUMNS, "true_wave_height"])
+        if self.rows.empty:
+            raise InputError(f"{dataset.path} has no {split} rows to score.")
+        self.ticks = self.rows["tick"].to_numpy()
+        self.label = self.rows["label"].cat.codes.to_numpy()
+        self.paper_label = self.rows["paper_label"].cat.codes.to_numpy()
+        self.by_log: dict[int, NDArray[np.intp]] = self.rows.groupby("log").indices
+        # Whether each row is the minute after the one before it.
+        self.follows = np.diff(self.rows["row_id"], prepend=-2) == 1
+
+        # Logs of the same time share storms, so a block is a stretch of the calendar.
+        scored = len(np.unique(self.ticks)) * MINUTE
+        self.block_length = int(np.clip(scored // _FEWEST_BLOCKS // HOUR * HOUR, HOUR, _BLOCK))
+        blocks = (self.ticks - self.ticks.min()) // self.block_length
+        self.block = np.unique(blocks, return_inverse=True)[1]
+        self.bootstrap = BlockBootstrap(self.block, resamples=draws)
+        self.weights = self.bootstrap.redraw(np.eye(self.bootstrap.n_blocks))
+
+    def total(self, values: ArrayLike) -> Sample:
+        """The sum of one value for each row."""
+        return self.weights @ np.bincount(self.block, np.broadcast_to(values, self.block.shape))
+
+    def totals(self, bins: NDArray[np.intp], count: int, values: ArrayLike) -> Sample:
+        """Sums of `values` over the rows in each of `count` bins: shape (samples, count)."""
+        size = self.weights.shape[1] * count
+        sums = np.bincount(self.block * count + bins, np.broadcast_to(values, bins.shape), size)
+        return self.weights @ sums.reshape(-1, count)
+
+    def mean(self, values: ArrayLike, where: ArrayLike | None = None) -> Sample:
+        """The mean over all rows, or those `where`; NaN if there are none."""
+        where = True if where is None else where
+        return ratio(self.total(np.where(where, values, 0)), self.total(where))
+
+    def forecast(
+        self,
+        name: str,
+        probabilities: ArrayLike,
+        cap: float,
+        risk: NDArray[np.floating] | None = None,
+    ) -> Forecast:
+        """Bare probabilities as a forecast that grants "may leave" by the advisor's rule."""
+        probabilities = np.asarray(probabilities, dtype=np.float64)
+        risk = probabilities[:, 1:].sum(axis=1) if risk is None else risk
+        granted = [grant(risk[rows], self.ticks[rows], cap) for rows in self.by_log.values()]
+        return Forecast(name, probabilities, np.concatenate(granted))
+
+    def excursions(self, level: int) -> list[Excursion]:
+        """The episodes that reached class `level` straight after a row, so could be warned of."""
+        found = []
+        for log, minutes in self._minutes.items():
+            ticks = minutes["tick"].to_numpy()
+            reached = minutes["true_minute_class"].cat.codes.to_numpy()
+            counts = (reached >= level) & np.isin(ticks - MINUTE, self.ticks[self.by_log[log]])
+            crossings = (ticks[each[counts[each]]] for each in episodes(ticks, reached))
+            found += [Excursion(log, each) for each in crossings if len(each)]
+        return found
+
+    @cached_property
+    def _minutes(self) -> dict[int, pd.DataFrame]:
+        start, stop = int(self.ticks.min()), int(self.ticks.max()) + 2 * MINUTE
+        columns = ["tick", "true_minute_class"]
+        return {log: self.dataset.minutes(log, start, stop, columns) for log in self.by_log}
+
+
+def ratio(above: ArrayLike, below: ArrayLike) -> Sample:
+    """`above / below`, undefined (NaN) unless `below` is positive."""
+    return np.asarray(above) / np.where(np.asarray(below) > 0, below, np.nan)

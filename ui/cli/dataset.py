@@ -1,0 +1,88 @@
+"""`dpwatch dataset`: logs become one labelled row a minute."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from weather_data import InputError
+
+from .outputs import Overwrite, claim_folder
+from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from agent import Dataset
+
+
+def dataset(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    logs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[LOG]...", help="Sites, seeds or vessels to join."),
+    ] = None,
+    benchmark: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Make northsea-weather-v1 or northsea-faults-v1 instead."
+        ),
+    ] = None,
+    splits_from: Annotated[
+        Path | None,
+        typer.Option(metavar="DATASET", help="Split time as this dataset does, for more seeds."),
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Build a dataset from logs, or a named benchmark from nothing.
+
+    A benchmark keeps its log in DIR. If it is interrupted, the same command resumes it.
+    """
+    if bool(logs) == bool(benchmark):
+        raise InputError("Name one or more logs, or else a --benchmark.")
+    if benchmark and splits_from:
+        raise InputError("A benchmark has its own splits. Leave out --splits-from.")
+    import agent
+
+    _claim(out, overwrite)
+    with progress_bar("Building the dataset") as progress:
+        if benchmark:
+            built = agent.build_benchmark(benchmark, out, progress=progress)
+        else:
+            splits = agent.load_dataset(splits_from).splits if splits_from else None
+            built = agent.build_dataset(logs or [], out, splits=splits, progress=progress)
+    for line in _summary(built, out):
+        typer.echo(line)
+
+
+def _claim(out: Path, overwrite: bool) -> None:
+    from agent.dataset.header import BENCHMARK_LOG, FILES
+
+    entries = {entry.name for entry in out.iterdir()} if out.is_dir() else set()
+    # An interrupted benchmark leaves only its log, and a kill may leave scratch folders.
+    if {name for name in entries if not name.endswith(".partial")} - {BENCHMARK_LOG} or not entries:
+        claim_folder(out, overwrite, "dataset", *FILES, BENCHMARK_LOG, ".*.partial")
+
+
+def _summary(built: "Dataset", out: Path) -> list[str]:
+    from agent.advice import CLASSES
+    from agent.dataset.datasheet import FEW_EPISODES, scarce_classes
+    from agent.dataset.header import CUSTOM, DATASHEET
+
+    header = built.header
+    checked = "" if built.benchmark == CUSTOM else ", which matches its reference figures"
+    lines = [
+        f"Benchmark: {built.benchmark}{checked}",
+        f"{'':<12}{'rows':>10}" + "".join(f"{name:>9}" for name in CLASSES) + "   episodes",
+    ]
+    for split, figures in header.figures.items():
+        if rows := sum(figures.rows):
+            shares = "".join(f"{count / rows:>9.2%}" for count in figures.rows)
+            lines.append(
+                f"{split:<12}{rows:>10,}{shares}   {' / '.join(map(str, figures.episodes))}"
+            )
+    left_out = (f"{count:,} {reason}" for reason, count in header.left_out.items() if count)
+    lines.append(f"Minutes left out: {', '.join(left_out)}")
+    if scarce := scarce_classes(header.figures["test"]):
+        lines.append(
+            f"Under {FEW_EPISODES} test episodes of {' and '.join(scarce)}: scores will be rough."
+        )
+    return [*lines, f"Datasheet: {out / DATASHEET}"]

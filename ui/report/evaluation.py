@@ -1,0 +1,104 @@
+"""An evaluation as an HTML page, and as a few lines for the terminal."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from agent.evaluation import Scorecard
+
+# Measure: its heading and format.
+MEASURES = {
+    "brier": ("Brier", ".4f"),
+    "accuracy": ("Accuracy", ".2%"),
+    "time_freed": ("Time freed", ".1%"),
+    "wrong_leave": ('Wrong "may leave"', ".2%"),
+    "freed_at_equal_wrong": ("Freed at 0.1% wrong", ".1%"),
+    "warned_5m": ("Warned, 5 m", ".1%"),
+    "warned_10m": ("Warned, 10 m", ".1%"),
+    "median_warning_5m": ("Median warning, 5 m (min)", ".0f"),
+    "median_warning_10m": ("Median warning, 10 m (min)", ".0f"),
+    "needless_recalls": ("Needless recalls a watch", ".2f"),
+    "recalls": ("All recalls a watch", ".2f"),
+}
+_BRIEF = ("brier", "accuracy", "time_freed", "wrong_leave", "freed_at_equal_wrong")
+_UNDEFINED = "n/a"
+
+
+def page(report: dict[str, Any]) -> str:
+    """The self-contained page. Its details are those of the first model."""
+    from . import evaluation_plots as plots
+    from .page import render
+
+    model = report["models"][0]
+    return render(
+        "evaluation.html",
+        report=report,
+        model=model,
+        methods=report["models"] + report["baselines"],
+        measures=MEASURES,
+        cell=_cell,
+        number=_number,
+        required=required,
+        tradeoff=plots.tradeoff(report),
+        reliability=plots.reliability(model),
+        warning_times=plots.warning_times(model),
+    )
+
+
+def score_table(scores: "pd.DataFrame") -> str:
+    """The main columns of `quick_scores` or `Scorecard.table`, as text."""
+    headings = [MEASURES[name][0] for name in _BRIEF]
+    width = max(map(len, scores.index))
+    lines = ["  ".join(["".ljust(width), *(heading.rjust(6) for heading in headings)])]
+    for method, row in scores.iterrows():
+        cells = (
+            _number(row[name], MEASURES[name][1]).rjust(max(len(heading), 6))
+            for name, heading in zip(_BRIEF, headings, strict=True)
+        )
+        lines.append("  ".join([str(method).ljust(width), *cells]))
+    return "\n".join(lines)
+
+
+def summary(card: "Scorecard") -> str:
+    """The benchmark's name, the score table, each model's verdict and any warnings."""
+    report, data = card.report, card.report["dataset"]
+    lines = [
+        f"Benchmark: {report['benchmark']}, {sum(data['rows']):,} {data['split']} rows",
+        score_table(card.table()),
+    ]
+    for model in report["models"]:
+        findings = model["moe"]["findings"]
+        met = sum(finding["verdict"] == "pass" for finding in findings)
+        verdict = model["moe"]["verdict"]
+        lines.append(f"{model['name']}: {verdict}, {met} of {len(findings)} required levels met")
+        lines += [
+            f"  {each['verdict']}: {each['name']}, {_number(each['value'], '.4g')}"
+            f"{'' if each['value'] is None else ' ' + each['unit']} (required: {required(each)})"
+            for each in findings
+            if each["verdict"] != "pass"
+        ]
+    return "\n".join([*lines, *(f"Warning: {text}" for text in report["warnings"])])
+
+
+def required(finding: dict[str, Any]) -> str:
+    sides = {"at least": finding["at_least"], "at most": finding["at_most"]}
+    return " and ".join(f"{side} {level:g}" for side, level in sides.items() if level is not None)
+
+
+def _number(value: float | None, spec: str) -> str:
+    return _UNDEFINED if value is None or math.isnan(value) else format(value, spec)
+
+
+def _cell(estimate: dict[str, float | None], spec: str) -> Markup:
+    """A value, with its interval in small print below it."""
+    value, low, high = (_number(estimate[end], spec) for end in ("value", "low", "high"))
+    if estimate["low"] is None:
+        return Markup("{}").format(value)
+    interval = f"{low.removesuffix('%')} to {high.removesuffix('%')}"
+    return Markup('{}<br><small class="note" style="white-space: nowrap">{}</small>').format(
+        value, interval
+    )
