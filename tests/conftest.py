@@ -46,3 +46,11 @@ def small_log(tmp_path_factory):
     import dpsim
 
     return dpsim.simulate(tmp_path_factory.mktemp("log") / "small.zarr", start="2009-12-12", days=9)
+
+
+@pytest.fixture(scope="session")
+def small_dataset(small_log, tmp_path_factory):
+    """The dataset of `small_log`. Only read it."""
+    import agent
+
+    return agent.build_dataset(small_log, tmp_path_factory.mktemp("dataset") / "small")

@@ -7,6 +7,7 @@ import jinja2
 from weather_data.clock import DAY, to_text
 
 from ..advice import CLASSES
+from ..features.glossary import FEATURES
 from .header import Header, SplitFigures
 
 FEW_EPISODES = 30
@@ -24,6 +25,7 @@ def datasheet(header: Header) -> str:
     return environment.get_template("datasheet.md.jinja").render(
         **dict(header),
         classes=CLASSES,
+        glossary=FEATURES,
         day=DAY,
         scarce=scarce_classes(header.figures["test"]),
         few=FEW_EPISODES,

@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 from dpsim import Log
 from dpsim.segments import settled
 from dpsim.storage import replacing
-from dpsim.tasks import run_tasks
+from dpsim.tasks import task_runner
 from weather_data import InputError
 from weather_data.clock import HOUR, MINUTE
 
@@ -114,7 +114,8 @@ def _tally(
     report(done)
     if wanted:
         try:
-            run_tasks(partial(rerun, reruns), log.setup, wanted, keep, scheduler=scheduler)
+            with task_runner(scheduler=scheduler) as run_tasks:
+                run_tasks(partial(rerun, reruns), log.setup, wanted, keep)
         finally:
             with contextlib.suppress(OSError), replacing(cache) as scratch:
                 np.savez(scratch, tally=tally)

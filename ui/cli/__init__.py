@@ -5,6 +5,8 @@ import sys
 import typer
 
 from .capability import capability
+from .dataset import dataset
+from .evaluate import evaluate
 from .export import export
 from .vessel import vessel
 from .weather import app as weather
@@ -18,6 +20,8 @@ app = typer.Typer(
 )
 app.command()(capability)
 app.command()(export)
+app.command()(dataset)
+app.command()(evaluate)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")
 
