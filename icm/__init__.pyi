@@ -3,6 +3,7 @@ from .explanation import Difference as Difference
 from .explanation import Explanation as Explanation
 from .explanation import SimilarCase as SimilarCase
 from .measure import ICM as ICM
+from .model import CertainModel as CertainModel
 from .moe.intervals import BlockBootstrap as BlockBootstrap
 from .moe.intervals import Estimate as Estimate
 from .moe.intervals import wilson as wilson
@@ -13,4 +14,6 @@ from .moe.requirements import Assessment as Assessment
 from .moe.requirements import Finding as Finding
 from .moe.requirements import Moe as Moe
 from .moe.requirements import Requirements as Requirements
+from .published import ParkBaseline as ParkBaseline
+from .published import PublishedICM as PublishedICM
 from .vote import Vote as Vote

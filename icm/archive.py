@@ -4,15 +4,13 @@ import json
 import tempfile
 import zipfile
 import zlib
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 FORMAT, VERSION = "dpwatch icm", 1
-
-Part = TypeVar("Part")
 
 
 def write(path: str | Path, state: dict[str, Any]) -> None:
@@ -48,25 +46,19 @@ def read(path: str | Path) -> dict[str, Any]:
     return state
 
 
-def flatten(*parts: Any) -> dict[str, Any]:
-    """The fields of dataclasses as "Class.field", leaving out those that are dataclasses too."""
-    return {
-        f"{type(part).__name__}.{name}": value
-        for part in parts
-        for name, value in vars(part).items()
-        if not is_dataclass(value)
-    }
+def flatten(part: Any, name: str) -> dict[str, Any]:
+    """The fields of nested dataclasses, under dotted names."""
+    if not is_dataclass(part):
+        return {name: part}
+    inner = (flatten(value, f"{name}.{field}") for field, value in vars(part).items())
+    return {key: value for each in inner for key, value in each.items()}
 
 
-def build(kind: type[Part], state: dict[str, Any], **inner: Any) -> Part:
-    """The dataclass that `flatten` took apart, given its `inner` dataclasses."""
-    prefix = f"{kind.__name__}."
-    values = {
-        name.removeprefix(prefix): np.array(value, object) if isinstance(value, list) else value
-        for name, value in state.items()
-        if name.startswith(prefix)
-    }
-    return kind(**values, **inner)
+def build(kind: Any, state: dict[str, Any], name: str) -> Any:
+    """What `flatten` took apart."""
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(*(build(field.type, state, f"{name}.{field.name}") for field in fields(kind)))
+    return np.array(state[name], object) if isinstance(state[name], list) else state[name]
 
 
 def _plain(value: Any) -> Any:

@@ -73,12 +73,13 @@ class Explanation:
 
 
 def differences(
-    names: list[str], query: np.ndarray, case: np.ndarray, squares: np.ndarray, n: int
-) -> tuple[Difference, ...]:
-    """The `n` features that add most to the distance; `squares` is what each adds."""
-    total = squares.sum()
-    return tuple(
-        Difference(names[j], float(query[j]), float(case[j]), float(squares[j] / total))
-        for j in np.argsort(-squares, kind="stable")[:n]
-        if squares[j] > 0
-    )
+    names: list[str], query: np.ndarray, cases: np.ndarray, squares: np.ndarray, n: int
+) -> list[tuple[Difference, ...]]:
+    """For each case, the `n` features that add most to its distance; `squares` is what they add."""
+    largest = np.argsort(-squares, axis=1, kind="stable")[:, :n].tolist()
+    shares = (squares / (squares.sum(axis=1, keepdims=True) + 1e-300)).tolist()
+    here = query.tolist()
+    return [
+        tuple(Difference(names[j], here[j], case[j], share[j]) for j in columns if share[j] > 0)
+        for case, share, columns in zip(cases.tolist(), shares, largest, strict=True)
+    ]

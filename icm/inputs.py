@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from icm.labels import distinct, encode
+
 _SUM_TOLERANCE = 0.05  # probabilities rounded to two decimals still pass
 
 
@@ -74,17 +76,28 @@ def as_scores(scores: Any, length: int, classes: Sequence[Any] | None = None) ->
     return table
 
 
-def score_classes(scores: Any, predicted: list[Any], everything: list[Any]) -> list[Any]:
-    """The class of each column of `scores`, given the labels predicted and all labels seen."""
-    width, names = np.shape(scores)[1], column_names(scores)
-    if names is not None and predicted and set(predicted) <= set(names) != set(range(width)):
-        return names
-    if set(everything) <= set(range(width)) and len(everything) < width:
-        return list(range(width))
-    for labels in everything, predicted:
-        if len(labels) == width:
-            return labels
+def score_classes(scores: Any, predicted: np.ndarray, truth: np.ndarray) -> list[Any]:
+    """The class of each column of `scores`: its name in a frame, else the labels in order."""
+    table, names = np.asarray(scores, float), column_names(scores)
+    called, labels = distinct(predicted), distinct(predicted, truth)
+    numbers = list(range(table.shape[1]))
+    guesses = [names if names != numbers and called else None, labels, numbers, called]
+    for guess in guesses:
+        usable = guess is not None and len(guess) == len(numbers) and set(called) <= set(guess)
+        if guess is not None and usable and not _contradicts(table, encode(predicted, guess)):
+            return guess
     raise ValueError(
-        f"scores has {width} columns, but the labels are {everything}. "
-        "Name the class of each column with classes=model.classes_."
+        f"The {len(numbers)} columns of scores do not match the labels {labels} in that order. "
+        "Name the class of each column, as in ICM(classes=model.classes_)."
     )
+
+
+def _contradicts(scores: np.ndarray, predicted: np.ndarray) -> bool:
+    """Whether the top scores clearly point to other columns than those of the predictions.
+
+    A decision threshold other than one half is no contradiction: it favours a single class.
+    """
+    top = scores.argmax(axis=1)
+    columns = np.unique(top).tolist()
+    usual = [np.bincount(predicted[top == column]).argmax() for column in columns]
+    return usual != columns and len(set(usual)) == len(columns)

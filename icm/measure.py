@@ -1,11 +1,9 @@
 """The default certainty measure: a self-tuning vote of similar past cases."""
 
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,30 +11,21 @@ from numpy.typing import ArrayLike
 from icm import archive
 from icm.cases import Cases, Sample
 from icm.estimator import Estimator
-from icm.explanation import Explanation, SimilarCase, differences
+from icm.explanation import Explanation
 from icm.inputs import as_scores, score_classes
+from icm.jury import Jury, Queries
 from icm.labels import as_array, as_labels, distinct, encode
-from icm.neighbours import Neighbours, Scope
-from icm.prior import Prior
-from icm.space import Index, Metric, Space
+from icm.model import CertainModel
+from icm.space import Metric
 from icm.tuning import Rules, Tuning, tune
-from icm.vote import Vote, closeness, prior_weight
+from icm.vote import Vote
 
 _TRIALS = 10_000  # the most cases that tuning votes on
 _RETUNE_SHARE = 0.25  # partial_fit tunes again once this share of what it knows is new
+_WHOLE = int | np.integer
+_STATE = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
 
 Window = tuple[ArrayLike, ArrayLike]
-
-
-class _Ballot(NamedTuple):
-    """The shares of the vote on a chunk of queries."""
-
-    rows: slice
-    found: Neighbours
-    shares: np.ndarray  # (queries, neighbours)
-    prior_share: np.ndarray
-    prior: np.ndarray  # (queries, classes)
-    remoteness: np.ndarray
 
 
 @dataclass(eq=False, kw_only=True)
@@ -51,7 +40,8 @@ class ICM(Estimator):
     unfamiliar_margin: a query is unfamiliar if its nearest case is this many times as far as
         it is for 99% of left-out cases.
     half_life: a case's weight halves with each so many newer cases. None forgets nothing.
-    feature_weights: each standardised feature's part in the squared distance, in order or by name.
+    feature_weights: each scaled feature's part in the squared distance, in order or by name.
+        By default they are learnt.
     metric: your own distance on the features as given: a name that scipy's `cdist` knows, or a
         function of two arrays that returns what `cdist` would.
     classes: the class of each column of `scores`. By default the sorted labels.
@@ -88,6 +78,21 @@ class ICM(Estimator):
         vars(self).update(vars(fresh))
         return self
 
+    @classmethod
+    def from_model(
+        cls,
+        model: Any,
+        X: Any,
+        truth: Any,
+        *,
+        groups: Any = None,
+        ids: Any = None,
+        **parameters: Any,
+    ) -> CertainModel:
+        """Fit on the outputs of a fitted classifier, on cases that it was not trained on."""
+        parameters.setdefault("classes", getattr(model, "classes_", None))
+        return CertainModel(model, cls(**parameters)).partial_fit(X, truth, groups=groups, ids=ids)
+
     def partial_fit(
         self,
         X: ArrayLike,
@@ -112,11 +117,11 @@ class ICM(Estimator):
         pool = self._sample + pool if self.n_seen_ else pool
         sample = pool.cut(self.memory_size)
         remembered = min(self._tuned_at, 2 * (self.half_life or np.inf))
-        if seen - self._tuned_at >= _RETUNE_SHARE * remembered:
-            self.tuning_ = tune(sample.cases, pool.cut(_TRIALS).cases, len(classes), self._rules())
-            self._tuned_at = seen
-        self.n_seen_ = seen
-        self._remember(sample, classes)
+        due = seen - self._tuned_at >= _RETUNE_SHARE * remembered or not self.tuning_.usual_gap
+        if due:
+            tuning = tune(sample.cases, pool.cut(_TRIALS).cases, len(classes), self._rules())
+        self._remember(sample, classes, tuning if due else self.tuning_)
+        self.n_seen_, self._tuned_at = seen, seen if due else self._tuned_at
         return self
 
     def certainty(
@@ -146,22 +151,8 @@ class ICM(Estimator):
         (first, stop), query i sees recent[first[i]:stop[i]]. A batch gives exactly the numbers
         that its queries give alone.
         """
-        features, codes, table = self._queries(X, predicted, scores)
-        index, scope = self._voters(len(features), recent, window)
-        n = len(self.classes_)
-        chances = np.empty((len(features), n))
-        certainty, case_share, remoteness = np.empty((3, len(features)))
-        for ballot in self._ballots(features, codes, table, index, scope):
-            rows, each = ballot.rows, np.arange(len(ballot.shares))
-            chances[rows] = ballot.prior * ballot.prior_share[:, None]
-            certainty[rows] = self._guess
-            if len(index.cases):
-                cells = index.cases.truth[ballot.found.index] + n * each[:, None]
-                voted = np.bincount(cells.ravel(), ballot.shares.ravel(), len(each) * n)
-                chances[rows] = np.minimum(chances[rows] + voted.reshape(-1, n), 1)
-                certainty[rows] = chances[rows][each, codes[rows]]
-            case_share[rows], remoteness[rows] = 1 - ballot.prior_share, ballot.remoteness
-        return Vote(self.classes_, chances, certainty, case_share, remoteness)
+        queries = self._queries(X, predicted, scores, recent, window)
+        return self._jury.vote(queries)
 
     def explain(
         self,
@@ -174,25 +165,10 @@ class ICM(Estimator):
         n_differences: int = 3,
     ) -> list[Explanation]:
         """For each query, the cases and the prior that add up to its certainty."""
-        certainty = self.vote(X, predicted, scores, recent=recent, window=window).certainty
-        features, codes, table = self._queries(X, predicted, scores)
-        index, scope = self._voters(len(features), recent, window)
-        labels, explanations = as_labels(predicted, "predicted").tolist(), []
-        for ballot in self._ballots(features, codes, table, index, scope):
-            for i, row in enumerate(range(len(features))[ballot.rows]):
-                unfamiliar = bool(ballot.remoteness[i] > 1)
-                explanation = Explanation(
-                    predicted=labels[row],
-                    certainty=float(certainty[row]),
-                    unfamiliar=unfamiliar,
-                    cases=self._similar(features[row], index, ballot, i, n_differences),
-                    prior=self._guess if unfamiliar else float(ballot.prior[i, codes[row]]),
-                    prior_share=float(ballot.prior_share[i]),
-                    classes=self.classes_,
-                    prior_chances=ballot.prior[i],
-                )
-                explanations.append(explanation)
-        return explanations
+        queries = self._queries(X, predicted, scores, recent, window)
+        names = self.feature_names_in_ or [f"x{j}" for j in range(self.n_features_in_)]
+        labels = as_labels(predicted, "predicted").tolist()
+        return self._jury.explain(queries, labels, names, n_differences)
 
     def cases(
         self,
@@ -219,8 +195,8 @@ class ICM(Estimator):
         self._require_fitted()
         parameters = self.get_params() | {"metric": callable(self.metric) or self.metric}
         state = {"parameters": parameters} | {name: getattr(self, name) for name in _STATE}
-        parts = self._sample, self.memory_, self.tuning_, self.tuning_.space, self.tuning_.prior
-        archive.write(path, state | archive.flatten(*parts))
+        parts = archive.flatten(self._sample, "sample") | archive.flatten(self.tuning_, "tuning")
+        archive.write(path, state | parts)
 
     @classmethod
     def load(cls, path: str | Path, *, metric: Metric | None = None) -> Self:
@@ -233,29 +209,24 @@ class ICM(Estimator):
             self.metric = metric
         self.metric = self.metric or None
         vars(self).update({name: state[name] for name in _STATE})
-        space, prior = archive.build(Space, state), archive.build(Prior, state)
-        self.tuning_ = archive.build(Tuning, state, space=space, prior=prior)
-        sample = archive.build(Sample, state, cases=archive.build(Cases, state))
-        self._remember(sample, np.array(state["classes_"], object).tolist())
+        sample = archive.build(Sample, state, "sample")
+        classes = np.array(state["classes_"], object).tolist()
+        self._remember(sample, classes, archive.build(Tuning, state, "tuning"))
         return self
 
     @property
     def memory_(self) -> Cases:
         return self._sample.cases
 
-    @property
-    def _guess(self) -> float:
-        return 1 / max(len(self.classes_), 2)
-
     def _start(self, X: Any, predicted: Any, truth: Any, scores: Any) -> None:
         """Note the columns and the classes, with nothing in the memory yet."""
         for name in "memory_size", "n_neighbors":
             value = getattr(self, name)
-            self._require(name, isinstance(value, Integral) and value > 0, "a whole number above 0")
+            self._require(name, isinstance(value, _WHOLE) and value > 0, "a whole number above 0")
         self._require("min_case_share", 0 <= self.min_case_share < 1, "at least 0 and below 1")
         self._require("unfamiliar_margin", self.unfamiliar_margin > 0, "above 0")
         self._require("half_life", self.half_life is None or self.half_life > 0, "above 0")
-        self._require("random_state", isinstance(self.random_state, Integral), "a whole number")
+        self._require("random_state", isinstance(self.random_state, _WHOLE), "a whole number")
         alone = self.metric is None or self.feature_weights is None
         self._require("feature_weights", alone, "None when a metric is given")
         n = len(self._first_features(X))
@@ -263,18 +234,23 @@ class ICM(Estimator):
         classes = [] if self.classes is None else as_labels(self.classes, "classes").tolist()
         self._n_scores = 0 if scores is None else as_scores(scores, n).shape[1]
         if self._n_scores and not classes:
-            classes = score_classes(scores, distinct(called), distinct(called, actual))
+            classes = score_classes(scores, called, actual)
         if classes and self._n_scores not in (0, len(set(classes))):
             raise ValueError(f"scores has {self._n_scores} columns for the classes {classes}.")
-        self.classes_, self.n_seen_, self._tuned_at = as_array(classes), 0, 0
+        self.classes_: np.ndarray = as_array(classes)
+        self.n_seen_: int = 0
+        self._tuned_at: int = 0
 
     def _rules(self) -> Rules:
         weights = self._feature_weights(self.feature_weights)
-        return Rules(self.n_neighbors, self.min_case_share, weights, self.metric)
+        return Rules(
+            self.n_neighbors, self.min_case_share, self.unfamiliar_margin, weights, self.metric
+        )
 
-    def _remember(self, sample: Sample, classes: list[Any]) -> None:
+    def _remember(self, sample: Sample, classes: list[Any], tuning: Tuning) -> None:
+        self._jury = Jury(sample.cases, as_array(classes), tuning, self._rules())
         self._sample: Sample = sample
-        self._index = Index(self.tuning_.space, sample.cases, self.metric)
+        self.tuning_: Tuning = tuning
         self.classes_ = as_array(classes)
 
     def _scores(self, scores: Any, length: int) -> np.ndarray:
@@ -307,64 +283,15 @@ class ICM(Estimator):
             weight=np.ones(n),
         )
 
-    def _queries(self, X: Any, predicted: Any, scores: Any) -> tuple[np.ndarray, ...]:
+    def _queries(
+        self, X: Any, predicted: Any, scores: Any, recent: Cases | None, window: Window | None
+    ) -> Queries:
         self._require_fitted()
         features = self._features(X)
-        codes = encode(as_labels(predicted, "predicted", len(features)), self.classes_.tolist())
-        return features, codes, self._scores(scores, len(features))
-
-    def _voters(self, n: int, recent: Cases | None, window: Window | None) -> tuple[Index, Scope]:
-        scope, extra = Scope.all(n, len(self.memory_)), 0 if recent is None else len(recent)
-        first, stop = (np.full(n, end, np.int64) for end in window or (0, extra))
+        n, extra = len(features), 0 if recent is None else len(recent)
+        codes = encode(as_labels(predicted, "predicted", n), self.classes_.tolist())
+        ends = (0, extra) if window is None else window
+        first, stop = (np.broadcast_to(np.asarray(end, np.intp), n) for end in ends)
         if not ((first >= 0) & (first <= stop) & (stop <= extra)).all():
             raise ValueError(f"window must have 0 <= first <= stop <= {extra}, the recent cases.")
-        index = self._index.extended(recent) if recent else self._index
-        return index, scope._replace(first=first, stop=stop)
-
-    def _ballots(
-        self, X: np.ndarray, codes: np.ndarray, scores: np.ndarray, index: Index, scope: Scope
-    ) -> Iterator[_Ballot]:
-        tuning, n_classes = self.tuning_, len(self.classes_)
-        reach = max(tuning.usual_gap, 1e-9) * self.unfamiliar_margin
-        case_weight = index.cases.weight if len(index.cases) else np.zeros(1)
-        for rows, found in index.search(X, scores, self.n_neighbors, scope):
-            known = (codes[rows] >= 0) & np.isfinite(found.gap)
-            remoteness = np.full(len(known), np.inf)
-            remoteness[known] = np.sqrt(found.gap[known], dtype=float) / reach
-            familiar = remoteness <= 1
-            weights = closeness(found.distance, tuning.sharpness) * case_weight[found.index]
-            weights[~familiar] = 0
-            total = weights.sum(axis=1)
-            extra = prior_weight(total, tuning.strength, self.min_case_share)
-            prior = np.full((len(known), n_classes), self._guess)
-            prior[familiar] = tuning.prior.chances(
-                codes[rows][familiar], scores[rows][familiar], n_classes
-            )
-            weights /= (total + extra)[:, None]
-            yield _Ballot(rows, found, weights, extra / (total + extra), prior, remoteness)
-
-    def _similar(
-        self, query: np.ndarray, index: Index, ballot: _Ballot, i: int, n_differences: int
-    ) -> tuple[SimilarCase, ...]:
-        order = np.argsort(-ballot.shares[i], kind="stable")
-        order = order[np.isfinite(ballot.found.distance[i, order])]
-        places = ballot.found.index[i, order]
-        cases, classes = index.cases[places], self.classes_.tolist()
-        names = self.feature_names_in_ or [f"x{j}" for j in range(self.n_features_in_)]
-        squares = np.square(index.space.scaled(cases.X) - index.space.scaled(query))
-        ids = cases.ids.tolist() if cases.ids.dtype.kind != "M" else list(cases.ids)
-        return tuple(
-            SimilarCase(
-                id=ids[j],
-                weight=float(ballot.shares[i, rank]),
-                truth=classes[cases.truth[j]],
-                predicted=classes[cases.predicted[j]],
-                distance=float(np.sqrt(ballot.found.distance[i, rank])),
-                recent=bool(places[j] >= len(self.memory_)),
-                differences=differences(names, query, cases.X[j], squares[j], n_differences),
-            )
-            for j, rank in enumerate(order)
-        )
-
-
-_STATE = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
+        return Queries(features, codes, self._scores(scores, n), recent, first, stop)

@@ -1,7 +1,7 @@
 """The compiled search for each query's nearest cases.
 
-Each query is worked alone, from plain differences, so its result does not depend on the batch it
-came in, as the rounding of a matrix product would. Ties go to the later case.
+Distances are sums of plain differences in a fixed order, so a query's result does not depend on
+the batch it came in, as the rounding of a matrix product would. Ties go to the later case.
 """
 
 from typing import NamedTuple
@@ -11,159 +11,91 @@ from numba import njit
 
 _INFINITE = 0x7F800000  # the bits of float32 infinity; non-negative floats sort as their bits do
 _LAST = 0x7FFFFFFF
+_SPARE = 8  # bisection stops within this many cases of the number wanted
 
 
 class Neighbours(NamedTuple):
-    """Nearest first. Where cases run out the index is 0 and the distance infinite."""
+    """Shape (queries, n), nearest first. Where cases run out: index 0, at infinite distance."""
 
-    index: np.ndarray  # (queries, n)
-    distance: np.ndarray  # (queries, n), squared
-    gap: np.ndarray  # (queries,) squared distance to the nearest case on the features alone
-
-
-class Scope(NamedTuple):
-    """Which cases each query sees: the first `shared`, and its own window of the rest."""
-
-    shared: int
-    first: np.ndarray  # (queries,) counted from `shared`
-    stop: np.ndarray
-    query_groups: np.ndarray  # a query sees no case of its own group; empty for no groups
-    case_groups: np.ndarray
-
-    @classmethod
-    def all(cls, queries: int, cases: int) -> "Scope":
-        no_window, no_groups = np.zeros(queries, np.int64), np.zeros(0, np.int64)
-        return cls(cases, no_window, no_window, no_groups, no_groups)
-
-    def rows(self, rows: slice) -> "Scope":
-        return self._replace(
-            first=self.first[rows], stop=self.stop[rows], query_groups=self.query_groups[rows]
-        )
+    place: np.ndarray
+    distance: np.ndarray  # squared
 
 
-def nearest(
-    queries: np.ndarray,
-    cases: np.ndarray,
-    n_features: int,
-    n: int,
-    scope: Scope,
-    start: np.ndarray | None = None,
-) -> Neighbours:
-    """The `n` nearest of `cases` (axes, cases) to each of `queries` (queries, axes), in float32.
+@njit(cache=True, nogil=True)
+def add_squares(queries: np.ndarray, cases: np.ndarray, table: np.ndarray) -> None:
+    """Add squared distances from (queries, axes) to (axes, cases) to `table`, all float32.
 
-    The first `n_features` axes are features. `start` (queries, cases) is added to their distance.
+    Two queries and four axes go together, so that each number is loaded less often.
     """
-    found = Neighbours(
-        np.zeros((len(queries), n), np.intp),
-        np.full((len(queries), n), np.inf, np.float32),
-        np.empty(len(queries), np.float32),
-    )
-    start = np.zeros((0, 0), np.float32) if start is None else start
-    _search(queries, cases, n_features, start, *scope, *found)
+    axes, spare = len(cases), np.zeros(table.shape[1], np.float32)
+    for i in range(0, len(queries), 2):
+        paired = i + 1 < len(queries)
+        p, q = queries[i], queries[i + paired]
+        to_p, to_q = table[i], table[i + 1] if paired else spare
+        for k in range(0, axes - 3, 4):
+            a, b, c, d = cases[k], cases[k + 1], cases[k + 2], cases[k + 3]
+            at_p, at_q = (p[k], p[k + 1], p[k + 2], p[k + 3]), (q[k], q[k + 1], q[k + 2], q[k + 3])
+            for j in range(len(to_p)):
+                case = a[j], b[j], c[j], d[j]
+                to_p[j] += _square(case, at_p)
+                to_q[j] += _square(case, at_q)
+        for k in range(axes - axes % 4, axes):
+            a, p_k, q_k = cases[k], p[k], q[k]
+            for j in range(len(to_p)):
+                to_p[j] += (a[j] - p_k) ** 2
+                to_q[j] += (a[j] - q_k) ** 2
+
+
+@njit(cache=True, nogil=True)
+def _square(a: tuple[float, ...], b: tuple[float, ...]) -> float:
+    return ((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2) + ((a[2] - b[2]) ** 2 + (a[3] - b[3]) ** 2)
+
+
+def nearest(table: np.ndarray, n: int) -> Neighbours:
+    """The `n` smallest in each row of a float32 `table` of distances, passing over infinity."""
+    shape = len(table), n
+    found = Neighbours(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32))
+    _select(table.view(np.int32), found.place, found.distance.view(np.int32))
     return found
 
 
 @njit(cache=True, nogil=True)
-def _search(
-    queries: np.ndarray,
-    cases: np.ndarray,
-    n_features: int,
-    start: np.ndarray,
-    shared: int,
-    first: np.ndarray,
-    stop: np.ndarray,
-    query_groups: np.ndarray,
-    case_groups: np.ndarray,
-    index: np.ndarray,
-    distance: np.ndarray,
-    gap: np.ndarray,
-) -> None:
-    total = np.empty(cases.shape[1], np.float32)
-    keys = np.empty(cases.shape[1] + 1, np.int64)
-    distance_bits, gap_bits = distance.view(np.int32), gap.view(np.int32)
-    for q in range(len(queries)):
-        query, own, seen = queries[q], shared + first[q], shared + stop[q] - first[q]
-        common, window, bits = total[:shared], total[shared:seen], total[:seen].view(np.int32)
-        total[:seen] = 0
-        if len(start):
-            _copy(start[q], common)
-            _copy(start[q, own:], window)
-        if len(query_groups):
-            for j in range(shared):
-                common[j] = np.inf if case_groups[j] == query_groups[q] else common[j]
-        _add_squares(query, cases, 0, n_features, 0, common)
-        _add_squares(query, cases, 0, n_features, own, window)
-        gap_bits[q] = _smallest(bits)
-        _add_squares(query, cases, n_features, len(query), 0, common)
-        _add_squares(query, cases, n_features, len(query), own, window)
-        _select(bits, keys, index[q], distance_bits[q])
-        for i in range(index.shape[1]):
-            index[q, i] += first[q] if index[q, i] >= shared else 0
+def _select(table: np.ndarray, place: np.ndarray, distance: np.ndarray) -> None:
+    """Counting has no branches and uses vector instructions, so it is faster than a heap."""
+    n, keys = place.shape[1], np.empty(table.shape[1] + 1, np.int64)
+    for q in range(len(table)):
+        bits = table[q]
+        limit, kept = _limit(bits, n), 0
+        for j in range(len(bits)):
+            keys[np.uint64(kept)] = (np.int64(bits[j]) << 32) | (_LAST - j)
+            kept += bits[j] <= limit
+        if kept > n + _SPARE:  # a crowd of ties at the limit: keep the last n of them
+            end, ties, kept = kept, np.sum(bits == limit), 0
+            for i in range(end):
+                tied = keys[i] >> 32 == limit
+                keys[kept] = keys[i]
+                kept += not tied or ties <= n
+                ties -= tied
+        for i in range(kept):
+            key, rank = keys[i], 0
+            for j in range(kept):
+                rank += keys[j] < key
+            if rank < n:
+                place[q, rank], distance[q, rank] = _LAST - (key & _LAST), key >> 32
 
 
 @njit(cache=True, nogil=True)
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for j in range(len(target)):
-        target[j] = source[j]
-
-
-@njit(cache=True, nogil=True)
-def _add_squares(
-    query: np.ndarray, cases: np.ndarray, axis: int, end: int, first: int, total: np.ndarray
-) -> None:
-    """Add squared differences on the axes from `axis` to `end`, for the cases from `first` on."""
-    while axis + 4 <= end:  # four at a time, to pass over `total` less often
-        a, b = cases[axis, first:], cases[axis + 1, first:]
-        c, d = cases[axis + 2, first:], cases[axis + 3, first:]
-        qa, qb, qc, qd = query[axis], query[axis + 1], query[axis + 2], query[axis + 3]
-        for j in range(len(total)):
-            total[j] += ((a[j] - qa) ** 2 + (b[j] - qb) ** 2) + (
-                (c[j] - qc) ** 2 + (d[j] - qd) ** 2
-            )
-        axis += 4
-    for rest in range(axis, end):
-        a, qa = cases[rest, first:], query[rest]
-        for j in range(len(total)):
-            total[j] += (a[j] - qa) ** 2
-
-
-@njit(cache=True, nogil=True)
-def _smallest(bits: np.ndarray) -> int:
-    least = np.int32(_INFINITE)
-    for j in range(len(bits)):
-        least = min(least, bits[j])
-    return int(least)
-
-
-@njit(cache=True, nogil=True)
-def _select(bits: np.ndarray, keys: np.ndarray, index: np.ndarray, distance: np.ndarray) -> None:
-    """Write the smallest of `bits` in order. Counting has no branches, so it beats a heap."""
-    n = len(index)
-    low, high = _smallest(bits) - 1, _INFINITE - 1
-    while high - low > 1:  # bisect for a limit with n cases, or a few more, at or under it
-        middle = np.int32((low + high) // 2)
-        count = np.int32(0)
+def _limit(bits: np.ndarray, n: int) -> int:
+    """Bisect for a finite value with `n` of `bits`, or a few more, at or under it."""
+    low, high = -1, _INFINITE - 1
+    while high - low > 1:
+        middle, count = np.int32((low + high) // 2), np.int32(0)
         for j in range(len(bits)):
             count = np.int32(count + (bits[j] <= middle))
         if count < n:
             low = int(middle)
         else:
             high = int(middle)
-            if count <= n + 8:
+            if count <= n + _SPARE:
                 break
-    kept = 0
-    for j in range(len(bits)):
-        keys[np.uint64(kept)] = (np.int64(bits[j]) << 32) | (_LAST - j)
-        kept += bits[j] <= high
-    if kept > 2 * n + 8:  # a crowd of ties: keep all that are nearer, and the last n of them
-        crowd, ties, kept = keys[:kept][::-1].copy(), 0, 0
-        for key in crowd:
-            ties += key >> 32 == high
-            keys[kept] = key
-            kept += key >> 32 < high or ties <= n
-    for i in range(kept):
-        key, rank = keys[i], 0
-        for j in range(kept):
-            rank += keys[j] < key
-        if rank < n:
-            index[rank], distance[rank] = _LAST - (key & _LAST), key >> 32
+    return high

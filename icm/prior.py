@@ -24,7 +24,7 @@ class Prior:
             return cls(1.0, 0.0, record)
         odds = _log_odds(_widened(cases.scores, n_classes), cases.predicted)
         right = cases.predicted == cases.truth
-        return cls(*fit_logistic(odds, right, cases.weight, towards=(1.0, 0.0)), record)
+        return cls(*fit_logistic(odds, right, cases.weight, towards=(1, 0), ridge=1), record)
 
     def chances(self, predicted: np.ndarray, scores: np.ndarray, n_classes: int) -> np.ndarray:
         """Shape (queries, classes)."""
@@ -50,15 +50,15 @@ def sigmoid(x: np.ndarray) -> np.ndarray:
 
 
 def fit_logistic(
-    x: np.ndarray, y: np.ndarray, weight: np.ndarray, towards: tuple[float, float]
+    x: np.ndarray, y: np.ndarray, weight: np.ndarray, towards: tuple[float, float], ridge: float
 ) -> tuple[float, float]:
-    """Slope and intercept of a logistic regression, held `towards` a guess by a unit ridge."""
+    """Slope and intercept of a logistic regression, held `towards` a guess by a `ridge`."""
     design, guess = np.column_stack([x, np.ones(len(x))]), np.array(towards)
     line = np.zeros(2)  # from here Newton's steps fall short rather than overshoot
     for _ in range(50):
         p = sigmoid(design @ line)
-        gradient = design.T @ (weight * (p - y)) + line - guess
-        curvature = (design.T * (weight * p * (1 - p))) @ design + np.eye(2)
+        gradient = design.T @ (weight * (p - y)) + ridge * (line - guess)
+        curvature = (design.T * (weight * p * (1 - p))) @ design + ridge * np.eye(2)
         step = np.linalg.solve(curvature, gradient)
         line -= step
         if np.abs(step).max() < 1e-9:

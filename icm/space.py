@@ -1,68 +1,67 @@
-"""The space in which cases are near or far: scaled features, then log-scores."""
+"""Where cases lie: each feature on a scale of its own, then the logarithms of the scores."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-
-from icm.cases import Cases
-from icm.neighbours import Neighbours, Scope, nearest
+from numba import njit
 
 Metric = str | Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 SMALLEST_SCORE = 1e-6
-_FARTHEST = 1e12  # keeps squared distances finite in float32
-_CHUNK = 1024  # queries at a time, so that memory does not grow with queries x cases
+FARTHEST = 1e12  # keeps squared distances finite in float32
+_RANK_SHARE = 0.6  # ranks tame skewed features; the linear rest keeps tails and gaps apart
+_QUANTILES = np.linspace(0, 1, 9)
 
 
 @dataclass(frozen=True)
 class Space:
-    """Maps cases to points. With a user's metric, that measures the features instead."""
+    """A feature's coordinate is `stretch` x (a blend of its rank and its linear position)."""
 
-    centre: np.ndarray
-    stretch: np.ndarray  # per feature; with a user's metric, one number for its distances
-    score_stretch: float
+    origin: np.ndarray
+    slope: np.ndarray
+    knots: np.ndarray  # (knots, features): the rank rises in straight ramps between them
+    rises: np.ndarray  # (knots - 1, features)
+    stretch: np.ndarray
+    score_stretch: float = 0.0
+    metric_stretch: float = 0.0  # scales the user's own distance, which then replaces features
 
-    def points(self, X: np.ndarray, scores: np.ndarray, metric: Metric | None) -> np.ndarray:
-        """Shape (cases, axes)."""
-        width = X.shape[1] if metric is None else 0
-        points = np.empty((len(X), width + scores.shape[1]), np.float32)
-        if width:
-            points[:, :width] = self.scaled(X)
-        points[:, width:] = log_scores(scores) * self.score_stretch
-        return points
+    @classmethod
+    def linear(cls, X: np.ndarray) -> Self:
+        """Each feature over its range. A constant one counts in multiples of its value, or of 1."""
+        low, high = (X.min(axis=0), X.max(axis=0)) if len(X) else np.zeros((2, X.shape[1]))
+        low, high = low.astype(float), high.astype(float)
+        size = np.maximum(np.abs(low), np.abs(high))
+        constant = high - low <= 1e-12 * size  # to within rounding
+        slope = 1 / np.where(constant, np.maximum(size, 1), high - low)
+        no_ramps = np.zeros((0, len(low)))
+        return cls(low, slope, no_ramps, no_ramps, np.ones(len(low)))
 
-    def scaled(self, X: np.ndarray) -> np.ndarray:
-        return np.clip((X - self.centre) * self.stretch, -_FARTHEST, _FARTHEST)
+    @classmethod
+    def ranked(cls, X: np.ndarray) -> Self:
+        line, knots, ranks = cls.linear(X), [], []
+        for column in np.sort(((X - line.origin) * line.slope).T.round(12)):
+            # Knots among the distinct values too, for columns that are mostly one value.
+            at = np.sort([*_quantiles(column), *_quantiles(np.unique(column))[1:-1]])
+            knots.append(at)
+            ranks.append((column.searchsorted(at) + column.searchsorted(at, "right")) / 2 / len(X))
+        rises = np.diff(ranks).T * _RANK_SHARE / (1 - _RANK_SHARE)
+        return replace(line, knots=np.array(knots).T.copy(), rises=rises.copy())
 
+    def features(self, X: np.ndarray) -> np.ndarray:
+        """Shape (cases, features), in float32."""
+        coordinates = np.empty(X.shape, np.float32)
+        positions = np.ascontiguousarray((X - self.origin) * self.slope)
+        _warp(positions, self.knots, self.rises, self.stretch, coordinates)
+        return coordinates
 
-class Index:
-    """Cases laid out for searching."""
-
-    def __init__(
-        self, space: Space, cases: Cases, metric: Metric | None, axes: np.ndarray | None = None
-    ) -> None:
-        self.space, self.cases, self.metric = space, cases, metric
-        if axes is None:
-            axes = space.points(cases.X, cases.scores, metric).T
-        self._axes = np.ascontiguousarray(axes)
-
-    def extended(self, more: Cases) -> "Index":
-        axes = np.hstack([self._axes, Index(self.space, more, self.metric)._axes])
-        return Index(self.space, self.cases + more, self.metric, axes)
-
-    def search(
-        self, X: np.ndarray, scores: np.ndarray, n: int, scope: Scope
-    ) -> Iterator[tuple[slice, Neighbours]]:
-        """Each query's `n` nearest cases, a chunk of queries at a time."""
-        for first in range(0, len(X), _CHUNK):
-            rows = slice(first, first + _CHUNK)
-            points = self.space.points(X[rows], scores[rows], self.metric)
-            width, start = X.shape[1], None
-            if self.metric is not None:
-                measured = distances(self.metric, X[rows], self.cases.X) * self.space.stretch
-                width, start = 0, np.square(np.minimum(measured, _FARTHEST), dtype=np.float32)
-            yield rows, nearest(points, self._axes, width, n, scope.rows(rows), start)
+    def points(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Shape (cases, axes), in float32."""
+        parts = [X[:, :0] if self.metric_stretch else self.features(X)]
+        if self.score_stretch:
+            parts.append(log_scores(scores) * self.score_stretch)
+        return np.ascontiguousarray(np.hstack(parts, dtype=np.float32))
 
 
 def log_scores(scores: np.ndarray) -> np.ndarray:
@@ -74,7 +73,7 @@ def distances(metric: Metric, queries: np.ndarray, cases: np.ndarray) -> np.ndar
     if isinstance(metric, str):
         from scipy.spatial.distance import cdist
 
-        if metric in ("seuclidean", "se", "s", "mahalanobis", "mahal", "mah"):
+        if metric.lower() in ("seuclidean", "se", "s", "mahalanobis", "mahal", "mah"):
             raise ValueError(f"{metric} would be rescaled for each batch. Pass a function instead.")
         table = cdist(queries, cases, metric)
     else:
@@ -87,3 +86,31 @@ def distances(metric: Metric, queries: np.ndarray, cases: np.ndarray) -> np.ndar
     if not (table > -1e-6).all():
         raise ValueError("The metric gave a distance that is negative or NaN.")
     return table
+
+
+def _quantiles(ordered: np.ndarray) -> np.ndarray:
+    return ordered[np.rint(_QUANTILES * (len(ordered) - 1)).astype(int)]
+
+
+@njit(cache=True, nogil=True)
+def _warp(
+    positions: np.ndarray,
+    knots: np.ndarray,
+    rises: np.ndarray,
+    stretch: np.ndarray,
+    coordinates: np.ndarray,
+) -> None:
+    width = positions.shape[1]
+    slopes, total = np.empty(rises.shape), np.empty(width)
+    for k in range(len(rises)):
+        for j in range(width):
+            slopes[k, j] = rises[k, j] / max(knots[k + 1, j] - knots[k, j], 1e-12)
+    for i in range(len(positions)):
+        x = positions[i]
+        for j in range(width):
+            x[j] = total[j] = min(max(x[j], -FARTHEST), FARTHEST)
+        for k in range(len(rises)):
+            for j in range(width):
+                total[j] += min(max((x[j] - knots[k, j]) * slopes[k, j], 0.0), rises[k, j])
+        for j in range(width):
+            coordinates[i, j] = total[j] * stretch[j]

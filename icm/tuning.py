@@ -1,31 +1,37 @@
 """Choose the space, the kernel and the prior's strength by the loss on left-out cases."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from icm.cases import Cases
-from icm.neighbours import Neighbours, Scope
+from icm.index import Index, chunks
+from icm.neighbours import Neighbours, nearest
 from icm.prior import Prior
-from icm.space import Index, Metric, Space, distances, log_scores
+from icm.space import Metric, Space, distances, log_scores
 from icm.vote import closeness, prior_weight
 
-_SCORE_WEIGHTS = (0.0, 0.1, 0.5, 2.0, 10.0)
+_RELEVANCE_POWERS = (0.0, 0.5, 1.0)
+_LEAST_RELEVANCE = 0.02  # a feature that says nothing alone may still matter beside others
+_SCORE_WEIGHTS = (0.5, 0.0, 0.1, 2.0, 10.0)  # the scores' variance over the features'
 _SHARPNESSES = (0.25, 1.0, 2.0, 4.0, 8.0, 16.0)
 _STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
-_USUAL_GAP = 0.99  # the quantile of left-out distances to the nearest case
+_USUAL_QUANTILE = 0.99
+_LEAST_GAP = 0.02  # of the cases' spread, for where every case has a twin
 
 
 @dataclass(frozen=True)
 class Tuning:
     """All that is learnt beside the cases themselves."""
 
-    space: Space
+    space: Space  # for voting
+    plain: Space  # for familiarity: linear, and blind to scores and outcomes
     prior: Prior
-    sharpness: float
-    strength: float  # the prior counts as this many cases at the nearest one's distance
-    usual_gap: float  # how far the nearest case is, at most, for nearly all left-out cases
+    sharpness: float = 1.0
+    strength: float = 1.0  # the prior counts as this many cases at the nearest one's distance
+    usual_gap: float = 0.0  # nearly all left-out cases have a case this near; 0 if none is left
 
 
 class Rules(NamedTuple):
@@ -33,62 +39,87 @@ class Rules(NamedTuple):
 
     n_neighbors: int
     min_case_share: float
+    unfamiliar_margin: float
     feature_weights: np.ndarray | None
     metric: Metric | None
 
 
+class _Result(NamedTuple):
+    loss: float
+    space: Space
+    sharpness: float
+    strength: float
+
+
 def tune(memory: Cases, trials: Cases, n_classes: int, rules: Rules) -> Tuning:
     """Vote on `trials` with `memory`, each without its own group, and keep what does best."""
-    prior = Prior.fit(trials, n_classes)
-    width = memory.X.shape[1]
+    prior, plain = Prior.fit(trials, n_classes), Space.linear(trials.X)
     if len(np.unique(memory.groups)) < 2:
-        space = Space(np.zeros(width), np.ones(width if rules.metric is None else 1), 0.0)
-        return Tuning(space, prior, 1.0, 1.0, 0.0)
+        plain = replace(plain, metric_stretch=float(rules.metric is not None))
+        return Tuning(plain, plain, prior)
     chances = prior.chances(trials.predicted, trials.scores, n_classes)
     belief = chances[np.arange(len(trials)), trials.predicted]
-    plain, spread = (
-        _plain_space(trials, rules),
-        np.sqrt(log_scores(trials.scores).var(axis=0).sum()),
-    )
-    best = None
-    for score_weight in _SCORE_WEIGHTS if spread else (0.0,):
-        space = replace(plain, score_stretch=float(np.sqrt(score_weight) / (spread or 1)))
-        found = _left_out(Index(space, memory, rules.metric), trials, rules.n_neighbors)
-        loss, sharpness, strength = _best_kernel(found, memory, trials, belief, rules)
-        if best is None or loss < best[0]:
-            gap = float(np.sqrt(np.quantile(found.gap, _USUAL_GAP)))
-            best = loss, Tuning(space, prior, sharpness, strength, gap)
-    assert best is not None
-    return best[1]
+    score_variance = log_scores(trials.scores).var(axis=0).sum()
+    score_weights = _SCORE_WEIGHTS if score_variance > 1e-12 else (0.0,)
+
+    def attempt(space: Space, score_weight: float) -> _Result:
+        stretch = np.sqrt(score_weight / score_variance) if score_weight else 0
+        index = Index(replace(space, score_stretch=float(stretch)), memory, rules.metric)
+        return _best_kernel(index, trials, belief, rules)
+
+    plain, spaces = _spaces(plain, trials, rules)
+    best = min((attempt(space, score_weights[0]) for space in spaces), key=lambda r: r.loss)
+    best = min([best, *(attempt(best.space, w) for w in score_weights[1:])], key=lambda r: r.loss)
+    gaps = [table.min(axis=1) for table in _left_out(Index(plain, memory, rules.metric), trials)]
+    gap = max(float(np.sqrt(np.quantile(np.concatenate(gaps), _USUAL_QUANTILE))), _LEAST_GAP)
+    return Tuning(best.space, plain, prior, best.sharpness, best.strength, gap)
 
 
-def _plain_space(cases: Cases, rules: Rules) -> Space:
-    """Standardised features, scaled so that their variances add up to 1."""
-    X = cases.X.astype(float)
-    centre = X.mean(axis=0)
+def _spaces(linear: Space, cases: Cases, rules: Rules) -> tuple[Space, list[Space]]:
+    """The space for familiarity and those to try for voting, each with a total variance of 1."""
     if rules.metric is not None:
-        some = cases.X[:: len(X) // 300 + 1]
-        typical = np.sqrt(np.mean(distances(rules.metric, some, some) ** 2) / 2)
-        return Space(centre, np.array([1 / (typical or 1)]), 0.0)
-    constant = np.ptp(X, axis=0) == 0
-    spread = np.where(constant, np.maximum(np.abs(centre), 1), X.std(axis=0))
-    weights = np.ones(X.shape[1]) if rules.feature_weights is None else rules.feature_weights
-    return Space(centre, np.sqrt(weights / weights.sum()) / spread, 0.0)
+        some = cases.X[:: len(cases) // 300 + 1]
+        measured = distances(rules.metric, some, some)
+        spread = np.sqrt(np.mean(measured**2, where=np.isfinite(measured)) / 2)
+        own = replace(linear, metric_stretch=float(1 / (spread or 1)))
+        return own, [own]
+
+    def weighted(space: Space, weights: np.ndarray) -> Space:
+        variance = space.features(cases.X).var(axis=0, dtype=float) @ weights
+        return replace(space, stretch=np.sqrt(weights / (variance if variance > 1e-20 else 1)))
+
+    ranked, given = Space.ranked(cases.X), rules.feature_weights
+    if given is not None:
+        return weighted(linear, given), [weighted(ranked, given)]
+    relevance = _relevance(ranked.features(cases.X), cases) + _LEAST_RELEVANCE
+    spaces = [weighted(ranked, relevance**power) for power in _RELEVANCE_POWERS]
+    return weighted(linear, np.ones(len(relevance))), spaces
 
 
-def _left_out(index: Index, trials: Cases, n: int) -> Neighbours:
-    scope = Scope.all(len(trials), len(index.cases))
-    scope = scope._replace(query_groups=trials.groups, case_groups=index.cases.groups)
-    chunks = [found for _, found in index.search(trials.X, trials.scores, n, scope)]
-    return Neighbours(*map(np.concatenate, zip(*chunks, strict=True)))
+def _relevance(features: np.ndarray, cases: Cases) -> np.ndarray:
+    """The share of each feature's variance that the true class and the model's errors explain."""
+    centred = features - features.mean(axis=0, dtype=float)
+    between = np.zeros(features.shape[1])
+    outcomes = 2 * cases.truth + (cases.predicted == cases.truth)
+    for outcome in np.unique(outcomes):
+        members = centred[outcomes == outcome]
+        between += len(members) * members.mean(axis=0) ** 2
+    return between / (np.square(centred).sum(axis=0) + 1e-12)
 
 
-def _best_kernel(
-    found: Neighbours, memory: Cases, trials: Cases, belief: np.ndarray, rules: Rules
-) -> tuple[float, float, float]:
-    """The least log-loss of the certainty, with the sharpness and strength that give it."""
-    weight = memory.weight[found.index]
-    agreeing = weight * (memory.truth[found.index] == trials.predicted[:, None])
+def _left_out(index: Index, trials: Cases) -> Iterator[np.ndarray]:
+    for rows in chunks(len(trials), len(index.cases)):
+        table = index.table(trials.X[rows], trials.scores[rows])
+        table[trials.groups[rows, None] == index.cases.groups] = np.inf
+        yield table
+
+
+def _best_kernel(index: Index, trials: Cases, belief: np.ndarray, rules: Rules) -> _Result:
+    """The sharpness and strength with the least log-loss of the certainty."""
+    parts = [nearest(table, rules.n_neighbors) for table in _left_out(index, trials)]
+    found = Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
+    weight = index.cases.weight[found.place]
+    agreeing = weight * (index.cases.truth[found.place] == trials.predicted[:, None])
     right = trials.predicted == trials.truth
     results = []
     for sharpness in _SHARPNESSES:
@@ -98,5 +129,5 @@ def _best_kernel(
             extra = prior_weight(total, strength, rules.min_case_share)
             certainty = (agreed + extra * belief) / (total + extra)
             loss = -np.log(np.where(right, certainty, 1 - certainty) + 1e-6) @ trials.weight
-            results.append((float(loss), sharpness, strength))
-    return min(results)
+            results.append(_Result(float(loss), index.space, sharpness, strength))
+    return min(results, key=lambda result: result.loss)

@@ -1,0 +1,165 @@
+"""Hold the vote: of the memory, any recent cases, and the prior. Nothing here changes state."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from icm.cases import Cases
+from icm.explanation import Explanation, SimilarCase, differences
+from icm.index import Index, chunks
+from icm.neighbours import Neighbours, nearest
+from icm.tuning import Rules, Tuning
+from icm.vote import Vote, closeness, prior_weight
+
+
+class Queries(NamedTuple):
+    X: np.ndarray
+    predicted: np.ndarray  # codes; -1 for a class never seen
+    scores: np.ndarray
+    recent: Cases | None
+    first: np.ndarray  # query i sees recent[first[i]:stop[i]]
+    stop: np.ndarray
+
+
+class _Ballot(NamedTuple):
+    """The shares of the vote on a chunk of queries."""
+
+    rows: slice
+    found: Neighbours  # places in the memory, and past its end in the recent cases
+    shares: np.ndarray  # (queries, neighbours)
+    prior_share: np.ndarray
+    prior: np.ndarray  # (queries, classes)
+    chances: np.ndarray
+    certainty: np.ndarray
+    remoteness: np.ndarray
+
+
+class Jury:
+    def __init__(self, memory: Cases, classes: np.ndarray, tuning: Tuning, rules: Rules) -> None:
+        self._memory, self._classes, self._tuning, self._rules = memory, classes, tuning, rules
+        self._index = Index(tuning.space, memory, rules.metric)
+        self._plain = Index(tuning.plain, memory, rules.metric)
+        self._guess = 1 / max(len(classes), 2)
+
+    def vote(self, queries: Queries) -> Vote:
+        chances = np.empty((len(queries.X), len(self._classes)))
+        certainty, case_share, remoteness = np.empty((3, len(queries.X)))
+        for ballot in self._ballots(queries):
+            chances[ballot.rows], certainty[ballot.rows] = ballot.chances, ballot.certainty
+            case_share[ballot.rows] = 1 - ballot.prior_share
+            remoteness[ballot.rows] = ballot.remoteness
+        return Vote(self._classes, chances, certainty, case_share, remoteness)
+
+    def explain(
+        self, queries: Queries, labels: list[Any], names: list[str], n_differences: int
+    ) -> list[Explanation]:
+        voters = self._memory + queries.recent if queries.recent else self._memory
+        explanations = []
+        for ballot in self._ballots(queries):
+            for i, row in enumerate(range(ballot.rows.start, ballot.rows.stop)):
+                familiar = ballot.remoteness[i] <= 1
+                explanation = Explanation(
+                    predicted=labels[row],
+                    certainty=float(ballot.certainty[i]),
+                    unfamiliar=not familiar,
+                    cases=self._similar(queries.X[row], voters, ballot, i, names, n_differences),
+                    prior=float(
+                        ballot.prior[i, queries.predicted[row]] if familiar else self._guess
+                    ),
+                    prior_share=float(ballot.prior_share[i]),
+                    classes=self._classes,
+                    prior_chances=ballot.prior[i],
+                )
+                explanations.append(explanation)
+        return explanations
+
+    def _ballots(self, queries: Queries) -> Iterator[_Ballot]:
+        tuning, rules, n = self._tuning, self._rules, len(self._classes)
+        recent = Index(tuning.space, queries.recent, rules.metric) if queries.recent else None
+        parts = [self._memory, *([recent.cases] if recent else [])]
+        # One spare entry, for the place 0 that stands for no case when there are none at all.
+        truth = np.concatenate([*(part.truth for part in parts), [0]])
+        weight = np.concatenate([*(part.weight for part in parts), [0]])
+        widest = int((queries.stop - queries.first).max(initial=0))
+        for rows in chunks(len(queries.X), len(self._memory) + widest):
+            predicted, each = queries.predicted[rows], np.arange(rows.stop - rows.start)
+            remoteness = self._remoteness(queries, rows)
+            familiar = remoteness <= 1
+            found = self._neighbours(queries, rows, recent)
+            shares = closeness(found.distance, tuning.sharpness) * weight[found.place]
+            shares[~familiar] = 0
+            total = shares.sum(axis=1)
+            extra = prior_weight(total, tuning.strength, rules.min_case_share)
+            shares /= (total + extra)[:, None]
+            prior_share, prior = extra / (total + extra), np.full((len(each), n), self._guess)
+            chances, certainty = prior, np.full(len(each), self._guess)
+            if familiar.any():
+                scores = queries.scores[rows][familiar]
+                prior[familiar] = tuning.prior.chances(predicted[familiar], scores, n)
+                cells = truth[found.place] + n * each[:, None]
+                voted = np.bincount(cells.ravel(), shares.ravel(), prior.size).reshape(-1, n)
+                chances = np.minimum(voted + prior * prior_share[:, None], 1)
+                certainty = chances[each, predicted]
+            yield _Ballot(rows, found, shares, prior_share, prior, chances, certainty, remoteness)
+
+    def _remoteness(self, queries: Queries, rows: slice) -> np.ndarray:
+        """A test of its own, since the vote's kernel widens to reach cases however far they are."""
+        reach = self._tuning.usual_gap * self._rules.unfamiliar_margin
+        if not reach > 0:
+            return np.full(rows.stop - rows.start, np.inf)
+        gap = self._plain.table(queries.X[rows], queries.scores[rows]).min(axis=1, initial=np.inf)
+        return np.where(queries.predicted[rows] < 0, np.inf, np.sqrt(gap, dtype=float) / reach)
+
+    def _neighbours(self, queries: Queries, rows: slice, recent: Index | None) -> Neighbours:
+        X, scores, n = queries.X[rows], queries.scores[rows], self._rules.n_neighbors
+        found = nearest(self._index.table(X, scores), n)
+        if recent is None:
+            return found
+        extra = _nearest_in_windows(recent, X, scores, queries.first[rows], queries.stop[rows], n)
+        # Reversed and with the recent cases last, so that ties still go to the later case.
+        places = np.hstack([found.place[:, ::-1], extra.place[:, ::-1] + len(self._memory)])
+        both = nearest(np.hstack([found.distance[:, ::-1], extra.distance[:, ::-1]]), n)
+        return both._replace(place=np.take_along_axis(places, both.place, axis=1))
+
+    def _similar(
+        self, query: np.ndarray, voters: Cases, ballot: _Ballot, i: int, names: list[str], n: int
+    ) -> tuple[SimilarCase, ...]:
+        order = np.argsort(-ballot.shares[i], kind="stable")
+        order = order[np.isfinite(ballot.found.distance[i, order])]
+        places = ballot.found.place[i, order]
+        cases, classes, space = voters[places], self._classes.tolist(), self._tuning.space
+        squares = np.square(space.features(cases.X) - space.features(query[None]), dtype=float)
+        differing = differences(names, query, cases.X, squares, n)
+        ids = list(cases.ids) if cases.ids.dtype.kind == "M" else cases.ids.tolist()
+        return tuple(
+            SimilarCase(
+                id=ids[j],
+                weight=float(ballot.shares[i, rank]),
+                truth=classes[cases.truth[j]],
+                predicted=classes[cases.predicted[j]],
+                distance=float(ballot.found.distance[i, rank]) ** 0.5,
+                recent=bool(places[j] >= len(self._memory)),
+                differences=differing[j],
+            )
+            for j, rank in enumerate(order)
+        )
+
+
+def _nearest_in_windows(
+    index: Index, X: np.ndarray, scores: np.ndarray, first: np.ndarray, stop: np.ndarray, n: int
+) -> Neighbours:
+    """Measure against the span that covers all windows; halve the queries if that is wasteful."""
+    span = slice(first.min(), stop.max())
+    if span.stop - span.start > 2 * (stop - first).max() + 512:
+        order = np.argsort(first, kind="stable")
+        halves = [
+            _nearest_in_windows(index, X[half], scores[half], first[half], stop[half], n)
+            for half in np.array_split(order, 2)
+        ]
+        back = np.argsort(order)
+        return Neighbours(*(np.concatenate(part)[back] for part in zip(*halves, strict=True)))
+    table, places = index.table(X, scores, span), np.arange(span.start, span.stop)
+    table[(places < first[:, None]) | (places >= stop[:, None])] = np.inf
+    found = nearest(table, n)
+    return found._replace(place=np.minimum(found.place + span.start, len(index.cases) - 1))

@@ -1,0 +1,38 @@
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+
+class Outputs(NamedTuple):
+    X: np.ndarray
+    predicted: np.ndarray
+    truth: np.ndarray
+    scores: np.ndarray
+
+    def rows(self, rows):
+        return Outputs(*(column[rows] for column in self))
+
+    @property
+    def query(self):
+        return self.X, self.predicted, self.scores
+
+    @property
+    def right(self):
+        return self.predicted == self.truth
+
+
+@pytest.fixture(scope="session")
+def outputs():
+    """Cases of a calibrated three-class model, which is always wrong where x3 > `blind_above`."""
+
+    def make(n, seed=0, blind_above=np.inf):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(n, 5))
+        logits = 3 * X[:, :3]
+        scores = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+        predicted, truth = logits.argmax(1), (logits + random.gumbel(size=(n, 3))).argmax(1)
+        truth = np.where(X[:, 3] > blind_above, (predicted + 1) % 3, truth)
+        return Outputs(X, predicted, truth, scores)
+
+    return make
