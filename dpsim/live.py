@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from datetime import UTC
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import numpy as np
 import tomlkit
 
 from weather_data import InputError
-from weather_data.clock import DAY, HOUR, MINUTE, to_text, to_times
+from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
 
 from . import seams, source, spans
 from .log import packing
@@ -114,7 +114,7 @@ class LiveRun:
     def repeating_scenario(self) -> Scenario:
         """The scenario that repeats the run so far, given the same vessel and weather."""
         setup, stop = self._so_far()
-        start = to_times(setup.start).item().replace(tzinfo=UTC)
+        start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=setup.start * STEP)
         timing = {"seed": setup.seed, "start": start, "days": (stop - setup.start) / DAY}
         return setup.scenario.model_copy(update=timing)
 

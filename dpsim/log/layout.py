@@ -1,6 +1,6 @@
 """Where a log keeps what, and how a value becomes a 16-bit code."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,10 @@ LEDGER = "ledger.json"
 EVENTS = "events.json"
 WEATHER = "weather"
 TIME = "time"
-TIME_ATTRIBUTES = {"units": "milliseconds since 1970-01-01", "calendar": "proleptic_gregorian"}
+TIME_ATTRIBUTES: dict[str, Any] = {
+    "units": "milliseconds since 1970-01-01",
+    "calendar": "proleptic_gregorian",
+}
 
 MISSING = -32768  # the code for "no sample": never 0, which would read as a vessel on station
 LARGEST = 32767

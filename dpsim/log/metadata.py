@@ -60,11 +60,7 @@ def _add_array(
 
 
 def _codecs(itemsize: int) -> list[Any]:
-    blosc = {"cname": shards.COMPRESSOR, "clevel": shards.LEVEL, "shuffle": shards.SHUFFLE}
-    return [
-        BloscCodec.from_dict({"name": "blosc", "configuration": blosc | {"typesize": itemsize}}),
-        Crc32cCodec(),
-    ]
+    return [BloscCodec(typesize=itemsize, **shards.BLOSC), Crc32cCodec()]
 
 
 def _add_weather(root: zarr.Group, records: xr.Dataset) -> None:

@@ -13,9 +13,8 @@ import numpy as np
 from numcodecs import blosc
 from numpy.typing import NDArray
 
-COMPRESSOR = "lz4"
-LEVEL = 5
-SHUFFLE = "bitshuffle"
+# Zstd makes a log an eighth smaller, and takes three times as long to write and to read.
+BLOSC: dict[str, Any] = {"cname": "lz4", "clevel": 5, "shuffle": "bitshuffle"}
 
 _ABSENT = 2**64 - 1  # the offset and size of a chunk that lies past the end of its array
 _CRC_BYTES = 4
@@ -29,7 +28,8 @@ class DamageError(Exception):
 
 def compress(values: NDArray[Any]) -> bytes:
     """One chunk as it is stored."""
-    return _sealed(blosc.compress(values, COMPRESSOR.encode(), LEVEL, blosc.BITSHUFFLE))
+    name, level = BLOSC["cname"].encode(), BLOSC["clevel"]
+    return _sealed(blosc.compress(values, name, level, blosc.BITSHUFFLE))
 
 
 def shard(chunks: Sequence[bytes], slots: int) -> list[bytes]:

@@ -8,6 +8,7 @@ from .capability import capability
 from .dataset import dataset
 from .evaluate import evaluate
 from .export import export
+from .simulate import simulate
 from .vessel import vessel
 from .weather import app as weather
 
@@ -19,6 +20,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(capability)
+app.command()(simulate)
 app.command()(export)
 app.command()(dataset)
 app.command()(evaluate)

@@ -7,7 +7,7 @@ import typer
 
 from .outputs import Overwrite
 from .progress import progress_bar
-from .weather import WeatherFiles, takes_weather
+from .weather_options import WeatherFiles, takes_weather
 
 if TYPE_CHECKING:
     from dpsim import Log
