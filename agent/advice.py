@@ -70,13 +70,13 @@ class SimilarCase:
 
     weight: float  # share of the vote; with `Advice.prior_share` the weights add up to 1
     outcome: int  # index into CLASSES
-    drift_next: tuple[float, ...]  # m, the largest drift in each of the next 15 minutes
+    drift_next: tuple[float, ...]  # m, the largest measured drift in each of the next 15 minutes
     wind_speed: float  # m/s
     wave_height: float  # m
     wave_period: float  # s
     current_speed: float  # m/s
     tick: int
-    log: str  # the `identity` of the log that it is from; empty for a recent case
+    log: str  # the `identity` of the log that it is from; empty if recent
     recent: bool  # from the last day of the log being advised on
 
 
@@ -91,9 +91,10 @@ class Advice:
     certainty: float | None = None  # ICM's, that the most probable class comes true
     vote_risk: float | None = None  # the vote's chance of 5 m or more
     claim: str = ""  # the figure to show, in words: "97% sure to stay under 5 m"
-    low_certainty: bool = False  # the vote is too unsure for "may leave"
+    low_certainty: bool = False  # the network would allow leave, but the vote is too unsure
     unfamiliar: bool = False  # like no past case, so no certainty is given
     guards: Guard = Guard(0)  # noqa: RUF009
+    thrusters: tuple[int, ...] = ()  # indices, from 0, of those that tripped Guard.THRUSTER
     cases: tuple[SimilarCase, ...] = ()  # heaviest first
     prior_share: float | None = None  # the network's own share of the vote
     why: str = ""

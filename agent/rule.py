@@ -40,11 +40,11 @@ def grant(
 
 
 def verdicts(
-    may_leave: NDArray[np.bool_], believed: NDArray[np.bool_], ticks: NDArray[np.int64]
+    may_leave: NDArray[np.bool_], has_reason: NDArray[np.bool_], ticks: NDArray[np.int64]
 ) -> NDArray[np.int8]:
-    """The `Verdict` at each minute of one log; `believed` marks the predictions that count."""
+    """The `Verdict` at each minute of one log; without leave it takes a reason to say "stay"."""
     return np.select(
-        [may_leave, ticks - _latest(may_leave, ticks) <= RECALL, believed],
+        [may_leave, ticks - _latest(may_leave, ticks) <= RECALL, has_reason],
         [Verdict.MAY_LEAVE, Verdict.RETURN_NOW, Verdict.STAY],
         Verdict.NO_ADVICE,
     ).astype(np.int8)

@@ -9,6 +9,7 @@ from dpsim import Source
 from weather_data.clock import HOUR, MINUTE
 
 from .. import guards
+from ..advice import Guard
 from ..bridge import Bridge
 from .glossary import FEATURES
 from .handling import handling
@@ -18,6 +19,12 @@ from .sea_state import sea_state
 
 LOOK_BACK = HOUR
 NAMES = tuple(FEATURES)
+
+_ALARMS = {
+    "position_alarm": Guard.GPS | Guard.GYRO,
+    "thruster_alarm": Guard.THRUSTER,
+    "wind_alarm": Guard.WIND_SENSOR | Guard.SUDDEN_WIND,
+}
 
 Columns = dict[str, NDArray[Any]]
 
@@ -36,6 +43,7 @@ def minutes(source: Source, start: int, stop: int) -> Columns:
     weather, weather_features = sea_state(bridge)
     columns = weather_features | loading(bridge, weather) | handling(bridge)
     tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge)), axis=1)
+    columns |= {name: tripped & np.uint32(bits) > 0 for name, bits in _ALARMS.items()}
     kept = slice(-len(ticks), None)
     features = {name: columns[name][kept].astype(np.float32) for name in NAMES}
     return {"tick": ticks, **features, "guards": tripped[kept]}

@@ -75,4 +75,8 @@ FEATURES = {
     "heading_error_30": "degrees, mean size",
     "roll_30": "degrees, mean size",
     "pitch_30": "degrees, mean size",
+    # The guards
+    "position_alarm": "1 if the GPS or gyro guard tripped in the last minute",
+    "thruster_alarm": "1 if the thruster guard did",
+    "wind_alarm": "1 if the wind sensor or sudden wind guard did",
 }

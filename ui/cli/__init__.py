@@ -9,6 +9,7 @@ from .dataset import dataset
 from .evaluate import evaluate
 from .export import export
 from .simulate import simulate
+from .train import train
 from .vessel import vessel
 from .weather import app as weather
 
@@ -23,6 +24,7 @@ app.command()(capability)
 app.command()(simulate)
 app.command()(export)
 app.command()(dataset)
+app.command()(train)
 app.command()(evaluate)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")

@@ -1,0 +1,225 @@
+"""From datasets to a stored model: the network, its calibration and the certainty memory."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpsim.spans import Span, clip
+from icm import ICM
+from icm.prior import fit_logistic
+from weather_data import InputError
+from weather_data.clock import DAY, to_text
+
+from . import cases, features
+from .advice import CLASSES, HORIZON, INNER_RING, drift_class
+from .advisor import Advisor
+from .dataset.dataset import Dataset, load_dataset
+from .dataset.splits import merge
+from .model import (
+    FORMAT,
+    LARGEST_CAP,
+    CaseBook,
+    Header,
+    Model,
+    TrainingLog,
+    check_replaceable,
+    particulars,
+    save_model,
+)
+from .network import Network
+from .presets import PRESETS
+from .rule import DEFAULT_CAP
+
+DatasetOrPath = Dataset | str | Path
+Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # inputs, and the drift that followed
+
+# Depth bears on no load, and would only tell the network which site it is at.
+INPUTS = [name for name in features.NAMES if name != "depth"]
+LIKENESS = [
+    "wind_speed",
+    "wave_height",
+    "wave_period",
+    "load_share",
+    "group_strain",
+    "turn_group_strain",
+    "effort_60",
+    "tunnel_use_10",
+    "drift_mean_30",
+]
+_SETTINGS = "gain", "power_share"
+_SEEN = "train", "validation", "calibration"
+_FEWEST_ROWS = 4 * HORIZON  # on each side of 5 m
+_MEMORY_SIZE = 4000
+_CASE_SHARE = 0.4
+
+
+def train(
+    datasets: DatasetOrPath | Sequence[DatasetOrPath],
+    out: str | Path,
+    *,
+    preset: str = "default",
+    risk: float = DEFAULT_CAP,
+    seed: int = 0,
+    progress: Callable[[float, float], None] | None = None,
+) -> Advisor:
+    """Train on one or more datasets, and write the model to the folder `out`.
+
+    `risk` is the chance of 5 m or more above which "may leave" is withdrawn. No test row is read.
+    """
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
+    if not 0 < risk <= LARGEST_CAP:
+        raise InputError(
+            f"The risk must be above 0 and at most {LARGEST_CAP}, not {risk:g}. For 5%, give 0.05."
+        )
+    if seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed}.")
+    check_replaceable(out)
+    given = [datasets] if isinstance(datasets, DatasetOrPath) else datasets
+    opened = [each if isinstance(each, Dataset) else load_dataset(each) for each in given]
+    _check_splits_agree(opened)
+    rows = {split: _rows(opened, split) for split in _SEEN}
+    _check_enough(opened, rows)
+
+    from .training import Examples, fit_network  # seconds to import, so only after the checks
+
+    examples = Examples(*rows["train"]), Examples(*rows["validation"])
+    network, losses = fit_network(*examples, PRESETS[preset], seed, progress)
+    network = calibrated(network, *rows["calibration"])
+    vessels = {str(particulars(log.vessel)): log.vessel for each in opened for log in each.logs}
+    settings = {name: rows["train"][0][:, INPUTS.index(name)] for name in _SETTINGS}
+    header = Header(
+        **FORMAT.stamp(),
+        preset=preset,
+        seed=seed,
+        risk=risk,
+        inputs=INPUTS,
+        likeness=LIKENESS,
+        settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
+        vessels=list(vessels.values()),
+        logs=list(_training_logs(opened)),
+        rows={split: len(drift) for split, (_, drift) in rows.items()},
+        validation_losses=losses,
+        credits=list(dict.fromkeys(line for each in opened for line in each.credits)),
+    )
+    save_model(Model(header, network, *remember(network, opened, seed)), out)
+    return Advisor.load(out)
+
+
+def calibrated(
+    network: Network, inputs: NDArray[np.float32], drift: NDArray[np.float32]
+) -> Network:
+    """Platt scaling of both log-odds. One with few cases on either side is left as it is."""
+    odds, label = network.log_odds(inputs), drift_class(drift)
+    calibration = network.calibration.copy()
+    for level in range(len(calibration)):
+        reached = label >= level
+        beyond = label[reached] > level
+        if min(beyond.sum(), (~beyond).sum()) >= _FEWEST_ROWS:
+            weight = np.full(len(beyond), 1 / HORIZON)  # so many rows share each outcome
+            calibration[level] = fit_logistic(odds[reached, level], beyond, weight, (1.0, 0.0))
+    return replace(network, calibration=calibration)
+
+
+def remember(network: Network, datasets: Sequence[Dataset], seed: int) -> tuple[ICM, CaseBook]:
+    """The certainty memory. Validation rows stay out of it, so that they can judge it."""
+    parts = []
+    logs = [(dataset, log) for dataset in datasets for log in range(len(dataset.logs))]
+    for number, (dataset, log) in enumerate(logs):
+        stop = max(stop for _, stop in dataset.periods("train") + dataset.periods("calibration"))
+        wanted = list(dict.fromkeys([*cases.COLUMNS, *INPUTS, "split", "max_drift"]))
+        frame = dataset.minutes(log, stop=stop, columns=wanted)
+        usable = frame.pop("split").isin(["train", "calibration"]).to_numpy()
+        minutes = {name: frame[name].to_numpy() for name in frame}
+        rows = cases.slots(minutes)
+        rows = rows[usable[rows]]
+        extra = {"log": np.full(len(rows), number), "next": cases.drift_next(minutes, rows)}
+        parts.append({name: column[rows] for name, column in minutes.items()} | extra)
+    offered = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    scores = network.probabilities(cases.table(offered, INPUTS))
+    memory = ICM(
+        memory_size=_MEMORY_SIZE,
+        min_case_share=_CASE_SHARE,
+        classes=list(range(len(CLASSES))),
+        random_state=seed,
+    ).fit(
+        cases.table(offered, LIKENESS),
+        scores.argmax(axis=1),
+        drift_class(offered["max_drift"]),
+        scores,
+        groups=offered["tick"] // DAY,
+    )
+    kept = np.sort(memory.memory_.ids)
+    weather = cases.table(offered, cases.WEATHER, kept)
+    book = CaseBook(
+        kept, offered["log"][kept], offered["tick"][kept], weather, offered["next"][kept]
+    )
+    return memory, book
+
+
+def _rows(datasets: Sequence[Dataset], split: str) -> Rows:
+    inputs, drift = [], []
+    for dataset in datasets:
+        frame = dataset.rows(split, [*INPUTS, "max_drift"])
+        drift.append(frame.pop("max_drift").to_numpy(np.float32))
+        inputs.append(np.ascontiguousarray(frame.to_numpy(np.float32)))
+    return np.concatenate(inputs), np.concatenate(drift)
+
+
+def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
+    names = ", ".join(str(each.path) for each in datasets)
+    for split, (_, drift) in rows.items():
+        if not len(drift):
+            raise InputError(f"{names}: there are no {split} rows. Simulate a longer stretch.")
+    drift = rows["train"][1]
+    beyond = int((drift >= INNER_RING).sum())
+    for count, side, weather in (
+        (beyond, "5 m or more", "rougher"),
+        (len(drift) - beyond, "under 5 m", "calmer"),
+    ):
+        if count < _FEWEST_ROWS:
+            raise InputError(
+                f"{names}: {count} training rows are followed by a drift of {side}, and a model "
+                f"needs {_FEWEST_ROWS} to learn where the limit lies. Simulate a longer stretch, "
+                f"or one with some {weather} weather."
+            )
+
+
+def _seen(dataset: Dataset, splits: Sequence[str]) -> Iterator[tuple[int, list[Span]]]:
+    """Each log's number, and its time in `splits`."""
+    periods = merge(span for split in splits for span in dataset.periods(split))
+    for number, log in enumerate(dataset.logs):
+        yield number, clip(periods, log.start, log.stop)
+
+
+def _check_splits_agree(datasets: Sequence[Dataset]) -> None:
+    """Another seed of one dataset's test weather would teach the model its storms."""
+    if not datasets:
+        raise InputError("Name at least one dataset to train on.")
+    for held in datasets:
+        for number, tested in _seen(held, ["test"]):
+            for other in datasets:
+                for log in _training_logs([other]):
+                    shared = [part for span in tested for part in clip(log.spans, *span)]
+                    if shared and log.weather == held.logs[number].weather:
+                        raise InputError(
+                            f"{other.path} trains on the weather from {to_text(shared[0][0])}, "
+                            f"which {held.path} keeps for testing. Build it again with "
+                            f"--splits-from {held.path}."
+                        )
+
+
+def _training_logs(datasets: Sequence[Dataset]) -> Iterator[TrainingLog]:
+    for dataset in datasets:
+        for number, spans in _seen(dataset, _SEEN):
+            log = dataset.logs[number]
+            yield TrainingLog(
+                identity=log.identity,
+                weather=log.weather,
+                scenario=log.scenario["name"],
+                seed=log.seed,
+                spans=spans,
+            )
