@@ -5,6 +5,7 @@ import sys
 import typer
 
 from .capability import capability
+from .console import console
 from .dataset import dataset
 from .evaluate import evaluate
 from .export import export
@@ -26,6 +27,7 @@ app.command()(export)
 app.command()(dataset)
 app.command()(train)
 app.command()(evaluate)
+app.command()(console)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")
 

@@ -1,0 +1,240 @@
+"""The base of every drawn instrument, and the pen that it draws with."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QMouseEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPen,
+    QPolygonF,
+)
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from .palettes import Palette
+from .theme import Theme, font
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+SMALLEST = 0.75  # text may shrink to this share of its size to fit, before it is cut short
+_WRAPPED = int(Qt.AlignmentFlag.AlignTop) | int(Qt.TextFlag.TextWordWrap)
+
+Colour = str | QColor | None
+Box = tuple[float, float, float, float]  # left, top, width, height
+Point = tuple[float, float]
+
+
+@cache
+def _typeface(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
+    chosen = font(size, bold)
+    return chosen, QFontMetricsF(chosen)
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def polar(radius: float, bearing: float) -> Point:
+    """The point at `bearing` degrees clockwise from straight up."""
+    angle = math.radians(bearing)
+    return radius * math.sin(angle), -radius * math.cos(angle)
+
+
+class Pen:
+    """Draws in design pixels. Text is always plain, and is fitted to the box that it is given."""
+
+    def __init__(self, painter: QPainter, colours: Palette) -> None:
+        self.painter, self.colours = painter, colours
+        self.written: list[str] = []
+        self.cut_short: list[str] = []
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    @contextmanager
+    def at(self, x: float, y: float, turn: float = 0.0, zoom: float = 1.0) -> Iterator[None]:
+        """Draw about another origin, turned clockwise by `turn` degrees."""
+        self.painter.save()
+        self.painter.translate(x, y)
+        self.painter.rotate(turn)
+        self.painter.scale(zoom, zoom)
+        try:
+            yield
+        finally:
+            self.painter.restore()
+
+    def _ink(self, fill: Colour, line: Colour, width: float, dashed: bool = False) -> None:
+        self.painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
+        if line is None:
+            self.painter.setPen(Qt.PenStyle.NoPen)
+            return
+        pen = QPen(QColor(line), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        self.painter.setPen(pen)
+
+    def box(
+        self, box: Box, fill: Colour, line: Colour = None, radius: float = 0, dashed: bool = False
+    ) -> None:
+        self._ink(fill, line, 1, dashed)
+        self.painter.drawRoundedRect(QRectF(*box).normalized(), radius, radius)
+
+    def circle(
+        self,
+        centre: Point,
+        radius: float,
+        fill: Colour,
+        line: Colour = None,
+        width: float = 1,
+        dashed: bool = False,
+    ) -> None:
+        self._ink(fill, line, width, dashed)
+        self.painter.drawEllipse(QPointF(*centre), radius, radius)
+
+    def line(
+        self, start: Point, end: Point, colour: Colour, width: float = 1, dashed: bool = False
+    ) -> None:
+        self._ink(None, colour, width, dashed)
+        self.painter.drawLine(QPointF(*start), QPointF(*end))
+
+    def polygon(
+        self,
+        points: Iterable[Point],
+        fill: Colour,
+        line: Colour = None,
+        width: float = 1,
+        dashed: bool = False,
+    ) -> None:
+        self._ink(fill, line, width, dashed)
+        self.painter.drawPolygon(QPolygonF([QPointF(*point) for point in points]))
+
+    def curve(self, points: Iterable[Point], colour: Colour, width: float = 0) -> None:
+        """An open line. Width 0 is one screen pixel, which Qt draws a hundred times as fast."""
+        self._ink(None, colour, width)
+        self.painter.drawPolyline(QPolygonF([QPointF(*point) for point in points]))
+
+    def path(
+        self,
+        path: QPainterPath,
+        fill: Colour,
+        line: Colour = None,
+        width: float = 1,
+        dashed: bool = False,
+    ) -> None:
+        self._ink(fill, line, width, dashed)
+        self.painter.drawPath(path)
+
+    def width(self, text: str, size: int = 12, bold: bool = False) -> float:
+        return _typeface(size, bold)[1].horizontalAdvance(text)
+
+    def height(self, text: str, width: float, size: int) -> float:
+        """How high `text` comes out when wrapped to `width`."""
+        metrics = _typeface(size, False)[1]
+        return metrics.boundingRect(QRectF(0, 0, width, 10_000), _WRAPPED, text).height()
+
+    def text(
+        self,
+        box: Box,
+        text: str,
+        size: int = 12,
+        colour: Colour = None,
+        align: Qt.AlignmentFlag = LEFT,
+        bold: bool = False,
+    ) -> float:
+        """Write one line; return how wide it came out."""
+        self.written.append(text)
+        room, wanted = box[2], self.width(text, size, bold)
+        if wanted > room:
+            size = max(int(size * room / wanted), int(size * SMALLEST))
+            if self.width(text, size, bold) > room + 1:
+                self.cut_short.append(text)
+                text = _typeface(size, bold)[1].elidedText(text, Qt.TextElideMode.ElideRight, room)
+            wanted = self.width(text, size, bold)
+        self._write(box, int(align) | int(Qt.TextFlag.TextDontClip), text, size, colour, bold)
+        return wanted
+
+    def label(
+        self, centre: Point, text: str, size: int = 12, colour: Colour = None, bold: bool = False
+    ) -> None:
+        """Write one line centred on a point."""
+        self.text((centre[0] - 200, centre[1] - 20, 400, 40), text, size, colour, CENTRE, bold)
+
+    def paragraph(
+        self, box: Box, text: str, size: int = 14, colour: Colour = None, centred: bool = False
+    ) -> float:
+        """Write wrapped lines from the top of `box`; return how high they came out."""
+        self.written.append(text)
+        flags = _WRAPPED | (int(Qt.AlignmentFlag.AlignHCenter) if centred else 0)
+        for fitted in range(size, int(size * SMALLEST) - 1, -1):
+            height = self.height(text, box[2], fitted)
+            if height <= box[3] + 1:
+                break
+        else:
+            self.cut_short.append(text)
+        self._write(box, flags, text, fitted, colour, False)
+        return min(height, box[3])
+
+    def _write(self, box: Box, flags: int, text: str, size: int, ink: Colour, bold: bool) -> None:
+        self.painter.setFont(_typeface(size, bold)[0])
+        self.painter.setPen(QColor(ink or self.colours.text))
+        self.painter.drawText(QRectF(*box), flags, text)
+
+
+class Canvas(QWidget):
+    """Subclasses `draw` in design pixels, and never get less room than `least` to do it in."""
+
+    least: tuple[int, int] = (200, 100)
+
+    def __init__(self, theme: Theme) -> None:
+        super().__init__()
+        self.theme = theme
+        self.written: list[str] = []  # all text of the last picture, which screen readers get
+        self.cut_short: list[str] = []
+        self._targets: list[tuple[QRectF, Callable[[], object]]] = []
+        self.zoom = 1.0  # pixels to a design pixel
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMouseTracking(True)
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        raise NotImplementedError
+
+    def on_click(self, box: Box, action: Callable[[], object]) -> None:
+        """Make a part of the picture being drawn clickable."""
+        self._targets.append((QRectF(*box), action))
+
+    def targets(self) -> list[QPointF]:
+        """The middle of each clickable part, in the widget's pixels."""
+        return [box.center() * self.zoom for box, _ in self._targets]
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(*self.least) * 0.6
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        wide, high = self.width() / self.least[0], self.height() / self.least[1]
+        self.zoom, self._targets = min(self.theme.scale, wide, high), []
+        with QPainter(self) as painter:
+            painter.scale(self.zoom, self.zoom)
+            pen = Pen(painter, self.theme.colours)
+            self.draw(pen, self.width() / self.zoom, self.height() / self.zoom)
+        self.written, self.cut_short = pen.written, pen.cut_short
+        self.setAccessibleDescription(" ".join(pen.written))
+
+    def _target(self, event: QMouseEvent) -> Callable[[], object] | None:
+        point = event.position() / self.zoom
+        return next((action for box, action in self._targets if box.contains(point)), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        shapes = Qt.CursorShape
+        self.setCursor(shapes.PointingHandCursor if self._target(event) else shapes.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (action := self._target(event)):
+            action()

@@ -1,0 +1,136 @@
+"""Buttons, labels and fields, made the console's way: users' text is never taken for markup."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QLocale, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QValidator
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDoubleSpinBox,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QWidget,
+)
+
+from .canvas import Pen, Point
+from .theme import Theme
+
+_GLYPHS: dict[str, list[list[Point]]] = {
+    "play": [[(-4, -6), (6, 0), (-4, 6)]],
+    "pause": [[(x, -6), (x + 3.5, -6), (x + 3.5, 6), (x, 6)] for x in (-5, 1.5)],
+    "next": [[(-3, -5), (4, 0), (-3, 5)]],
+    "previous": [[(3, -5), (-4, 0), (3, 5)]],
+    "step on": [[(-5, -5), (2, 0), (-5, 5)], [(3, -5), (5, -5), (5, 5), (3, 5)]],
+    "step back": [[(5, -5), (-2, 0), (5, 5)], [(-3, -5), (-5, -5), (-5, 5), (-3, 5)]],
+}
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("role", role)
+    made.setWordWrap(wrap)
+    made.setText(text)
+    return made
+
+
+def button(text: str, action: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:
+    return _wire(QPushButton(text), action, role, tip)
+
+
+def _wire(made: QPushButton, action: Callable[[], object], role: str, tip: str) -> QPushButton:
+    made.setProperty("role", role)
+    made.setToolTip(tip)
+    made.setAutoDefault(False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys to the shortcuts
+    made.clicked.connect(lambda: action())
+    return made
+
+
+class GlyphButton(QPushButton):
+    """A button with a drawn sign, since no one font has them all."""
+
+    def __init__(self, theme: Theme, glyph: str, action: Callable[[], object], tip: str) -> None:
+        super().__init__()
+        self.theme, self.glyph = theme, glyph
+        self.setAccessibleName(tip)
+        _wire(self, action, "small", tip)
+
+    def set_glyph(self, glyph: str) -> None:
+        if glyph != self.glyph:
+            self.glyph = glyph
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        wide = 44 if self.glyph in ("play", "pause") else 26
+        return QSize(self.theme.px(wide), super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colours = self.theme.colours
+        with QPainter(self) as painter:
+            pen = Pen(painter, colours)
+            with pen.at(self.width() / 2, self.height() / 2, zoom=self.theme.scale):
+                for shape in _GLYPHS[self.glyph]:
+                    pen.polygon(shape, colours.text if self.isEnabled() else colours.disabled)
+
+
+class Choice(QComboBox):
+    """A drop-down list whose arrow follows the palette."""
+
+    def __init__(self, theme: Theme, options: list[str] | None = None) -> None:
+        super().__init__()
+        self.theme = theme
+        self.addItems(options or [])
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        theme = self.theme
+        with QPainter(self) as painter:
+            pen = Pen(painter, theme.colours)
+            with pen.at(self.width() - theme.px(11), self.height() / 2, zoom=theme.scale):
+                pen.polygon([(-4, -2), (4, -2), (0, 3)], theme.colours.neutral)
+
+
+class NumberField(QDoubleSpinBox):
+    """Takes a decimal point or comma alike, so that 3,5 is never read as 35."""
+
+    def __init__(self, low: float, high: float, decimals: int = 1, unit: str = "") -> None:
+        super().__init__()
+        locale = QLocale.c()
+        locale.setNumberOptions(QLocale.NumberOption.RejectGroupSeparator)
+        self.setLocale(locale)
+        self.setDecimals(decimals)
+        self.setRange(low, high)
+        self.set_unit(unit)
+        self.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def set_unit(self, unit: str) -> None:
+        self.setSuffix(unit if unit in ("", "°", "%") else f" {unit}")
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return super().validate(text.replace(",", "."), position)
+
+
+def row(*parts: QWidget | QBoxLayout | int, spacing: int = 4) -> QHBoxLayout:
+    """`parts` side by side; a number is that much stretch."""
+    layout = QHBoxLayout()
+    layout.setSpacing(spacing)
+    for part in parts:
+        if isinstance(part, int):
+            layout.addStretch(part)
+        elif isinstance(part, QWidget):
+            layout.addWidget(part)
+        else:
+            layout.addLayout(part)
+    return layout

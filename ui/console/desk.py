@@ -1,0 +1,91 @@
+"""The desk: the registered panels in resizable columns, and the briefing above them."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar, QVBoxLayout, QWidget
+
+from .away import BriefingCard
+from .models.console import Console
+from .models.replay import Replay
+from .panels import COLUMNS, PANELS
+from .theme import Theme
+
+
+class Slot(QWidget):
+    """A frame with one panel, or several as tabs."""
+
+    def __init__(self, panels: list[QWidget], titles: list[str]) -> None:
+        super().__init__()
+        self.setObjectName("panel")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.tabs, self.stack = QTabBar(), QStackedLayout()
+        self.tabs.setExpanding(False)
+        self.tabs.setDrawBase(False)
+        self.tabs.setUsesScrollButtons(False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(1, 1, 1, 1)
+        column.setSpacing(0)
+        column.addWidget(self.tabs, alignment=Qt.AlignmentFlag.AlignLeft)
+        column.addLayout(self.stack, 1)
+        for panel, title in zip(panels, titles, strict=True):
+            self.stack.addWidget(panel)
+            self.tabs.addTab(title)
+        self.tabs.setVisible(any(titles))
+        self.tabs.currentChanged.connect(self.stack.setCurrentIndex)
+
+    def next_tab(self) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
+
+
+class Desk(QWidget):
+    def __init__(self, console: Console, theme: Theme) -> None:
+        super().__init__()
+        self.console, self.theme = console, theme
+        self.slots: dict[str, Slot] = {}
+        across = QSplitter(Qt.Orientation.Horizontal)
+        self.splitters = [across]
+        for slots in COLUMNS:
+            column = QSplitter(Qt.Orientation.Vertical)
+            for name in slots:
+                kinds = [kind for kind, slot in PANELS if slot == name]
+                panels: list[QWidget] = [kind(console, theme) for kind in kinds]
+                self.slots[name] = Slot(panels, [kind.title for kind in kinds])
+                column.addWidget(self.slots[name])
+            across.addWidget(column)
+            self.splitters.append(column)
+        for splitter in self.splitters:
+            splitter.setChildrenCollapsible(False)  # the advice can never be dragged out of view
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(across)
+        self.briefing = BriefingCard(console, theme)
+        self.briefing.setParent(self)
+        self.briefing.hide()
+        self.reset()
+        self._fit_session()
+        console.session_replaced.observe(self._fit_session)
+        console.changed.observe(self._place_briefing)
+
+    def _fit_session(self) -> None:
+        replay = isinstance(self.console.session, Replay)
+        for slot in self.slots.values():
+            for index in range(slot.stack.count()):
+                replay_only = getattr(slot.stack.widget(index), "replay_only", False)
+                slot.tabs.setTabVisible(index, replay or not replay_only)
+
+    def reset(self) -> None:
+        # Sizes far above any screen's are taken as proportions.
+        self.splitters[0].setSizes([35_000, 33_000, 32_000])
+        for splitter, slots in zip(self.splitters[1:], COLUMNS, strict=True):
+            splitter.setSizes([100 * share for share in slots.values()])
+
+    def _place_briefing(self) -> None:
+        height = self.briefing.design_height()
+        self.briefing.setVisible(height > 0)
+        if height:
+            under = self.slots["trends"]
+            corner = under.mapTo(self, QPoint(0, under.height()))
+            self.briefing.least = (self.briefing.least[0], height)
+            tall = min(max(self.theme.px(height), under.height()), corner.y())
+            self.briefing.setGeometry(corner.x(), corner.y() - tall, under.width(), tall)
+            self.briefing.raise_()

@@ -1,0 +1,129 @@
+"""The commands that go through a dialog."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from agent.watchkeeping.disclosure import Disclosure
+from weather_data import clock
+
+from . import dialogs
+from .controls import button
+from .models.console import Console
+from .models.live import Live
+from .models.replay import Replay
+from .sound import Sounder
+
+
+class Errands:
+    def __init__(self, window: QWidget, console: Console, sounder: Sounder) -> None:
+        self.window, self.console, self.sounder = window, console, sounder
+
+    @property
+    def replay(self) -> Replay:
+        assert isinstance(self.console.session, Replay)
+        return self.console.session
+
+    @property
+    def live(self) -> Live:
+        assert isinstance(self.console.session, Live)
+        return self.console.session
+
+    def _trying(self, title: str, action: Callable[[Path], object]) -> Callable[[Path], object]:
+        return lambda path: self.console.attempt(title, lambda: action(path))
+
+    def leave(self) -> None:
+        """Leave the desk, after a warning if no recall could be heard or the advice is against."""
+        keeper, warnings = self.console.keeper, []
+        if trouble := self.sounder.trouble():
+            warnings.append(f"{trouble} A recall will be shown, but you will not hear it.")
+        if keeper.disclosure > Disclosure.NONE and not keeper.shown.may_leave:
+            warnings.append(f"The card says \u201c{keeper.shown.verdict.text}\u201d.")
+        if not warnings:
+            self.console.leave()
+            return
+        seen = keeper.shown.verdict
+
+        def confirm() -> None:
+            # What was agreed to no longer holds if the advice changed behind the dialog.
+            if keeper.shown.verdict is seen or keeper.shown.may_leave:
+                self.console.leave()
+            else:
+                self.leave()
+
+        dialogs.ask(self.window, "Leave the desk?", "\n\n".join(warnings), "Leave anyway", confirm)
+
+    def loss(self) -> str:
+        """What would be lost if the session ended now."""
+        session = self.console.session
+        if session.writing:
+            return "A file is still being written."
+        if isinstance(session, Live) and session.unsaved:
+            return "The live run has the instructor's changes, and is not saved."
+        return ""
+
+    def after_warning_of_loss(self, verb: str, action: Callable[[], object]) -> None:
+        if loss := self.loss():
+            dialogs.ask(self.window, "End this session?", loss, verb, action)
+        else:
+            action()
+
+    def open_log(self, path: Path) -> None:
+        opening = self._trying("The log could not be opened", self.console.open_log)
+        self.after_warning_of_loss("Open anyway", lambda: opening(path))
+
+    def choose_log(self) -> None:
+        dialogs.choose_folder(self.window, "Open a log (a folder)", self.open_log)
+
+    def choose_journal(self) -> None:
+        dialogs.choose_file(
+            self.window, "Open a journal", "Journal (*.csv)", self.replay.open_journal
+        )
+
+    def _save(
+        self, what: str, name: str, kinds: dict[str, str], write: Callable[[Path], object]
+    ) -> None:
+        saving = self._trying(f"The {what} could not be saved", write)
+        dialogs.choose_new_file(self.window, f"Save the {what}", name, kinds, saving)
+
+    def save_log(self) -> None:
+        live, journal = self.live, self.console.journal
+        self._save("run", "exercise", {"zarr": "Log"}, lambda path: live.save_log(path, journal))
+
+    def save_scenario(self) -> None:
+        self._save("scenario", "exercise", {"toml": "Scenario"}, self.live.save_scenario)
+
+    def save_journal(self) -> None:
+        self._save("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at)
+
+    def export(self) -> None:
+        what = "selection" if self.replay.selection else "time in view"
+        kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF"}
+        self._save(what, "selection", kinds, self.replay.export)
+
+    def go_to(self) -> None:
+        replay = self.replay
+        first, last = (clock.to_text(tick)[:16] for tick in replay.view.whole)
+        prompt = f"The log runs from {first} to {last} UTC."
+        now = clock.to_text(replay.tick)
+        dialogs.ask_text(self.window, "Go to a time", prompt, now, "Go", replay.go_to)
+
+    def bookmark(self) -> None:
+        replay = self.replay
+        tick, notes = replay.tick, replay.bookmarks.notes
+
+        def keep(note: str | None) -> None:
+            self.console.attempt(
+                "The bookmark was not saved", lambda: replay.bookmarks.set(tick, note)
+            )
+
+        def forget() -> None:
+            dialog.reject()
+            keep(None)
+
+        remove = [button("Remove", forget)] if tick in notes else []
+        prompt = f"A note for {clock.to_text(tick)} UTC"
+        dialog = dialogs.ask_text(
+            self.window, "Bookmark", prompt, notes.get(tick, ""), "Save", keep, *remove
+        )

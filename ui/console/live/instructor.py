@@ -1,0 +1,125 @@
+"""The instructor's panel: weather, heading, gain and faults. It docks, floats or hides."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
+
+from agent.watchkeeping.wording import event_title
+from dpsim.scenario import EVENTS, GAINS, AnyEvent, GainChange, HeadingChange, WeatherChange
+from weather_data import clock
+
+from ..controls import Choice, button, label, row
+from ..models.console import Console
+from ..theme import Theme
+from .event_form import EventForm
+
+_SETTINGS = (WeatherChange, HeadingChange, GainChange)  # every other kind of event is a fault
+
+
+class InstructorPanel(QWidget):
+    def __init__(self, console: Console, theme: Theme) -> None:
+        super().__init__()
+        self.console = console
+        faults = [kind for kind in EVENTS.values() if kind not in _SETTINGS]
+        self.fault_forms = [EventForm(console, theme, kind) for kind in faults]
+        self.fault = Choice(
+            theme, [event_title(kind.model_fields["kind"].default) for kind in faults]
+        )
+        self.fault.setMaxVisibleItems(len(faults))
+        self.weather = EventForm(console, theme, WeatherChange, without=["duration"])
+        self.heading = EventForm(console, theme, HeadingChange, without=["duration"])
+        self.inject = self._button("Inject", lambda: self.fault_form.entered())
+        self.change_weather = self._button("Change", self.weather.entered)
+        self.turn = self._button("Turn", self.heading.entered)
+        self.gains = [self._button(g.capitalize(), lambda g=g: GainChange(gain=g)) for g in GAINS]
+        self.last = label(role="note", wrap=True)
+        self._filled = False
+
+        column = QVBoxLayout(self)
+        column.setSpacing(4)
+        column.addLayout(row(label("SQUALLS AND FAULTS", "heading"), 1, self.inject))
+        for part in (self.fault, *self.fault_forms):
+            column.addWidget(part)
+        column.addSpacing(10)
+        present = button("As now", self.fill, "small", "Fill in the present weather and heading")
+        column.addLayout(row(label("WEATHER", "heading"), 1, present, self.change_weather))
+        column.addWidget(self.weather)
+        column.addSpacing(10)
+        vane = self._button("Weathervane", HeadingChange)
+        column.addLayout(row(label("HEADING", "heading"), 1, vane, self.turn))
+        column.addWidget(self.heading)
+        column.addSpacing(10)
+        column.addLayout(row(label("GAIN", "heading"), 1, *self.gains))
+        column.addSpacing(6)
+        column.addWidget(self.last)
+        column.addStretch(1)
+        self.fault.currentIndexChanged.connect(self._show_fault_form)
+        self._show_fault_form()
+        console.changed.observe(self._refresh)
+
+    @property
+    def fault_form(self) -> EventForm:
+        return self.fault_forms[self.fault.currentIndex()]
+
+    def _show_fault_form(self) -> None:
+        for form in self.fault_forms:
+            form.hide()
+        self.fault_form.show()
+
+    def _button(self, text: str, make: Callable[..., AnyEvent]) -> QWidget:
+        def act() -> None:
+            if focused := self.focusWidget():
+                focused.clearFocus()  # a number that is being typed counts
+            self.console.inject(event := make())
+            time = clock.to_text(self.console.session.frame.tick)[11:]
+            self.last.setText(f"{event_title(event.kind)} at {time}")
+
+        return button(text, lambda: self.console.attempt("Not done", act), "small")
+
+    def fill(self) -> None:
+        if readings := self.console.readings:
+            self._filled = True
+            self.weather.fill(readings.truth | {"wind_speed": readings.now("wind")})
+            self.heading.fill({"heading": readings.now("heading_setpoint")})
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        for form in (self.weather, *self.fault_forms):
+            form.follow_unit()
+        if not self._filled:
+            self.fill()
+
+
+class InstructorDock(QDockWidget):
+    def __init__(self, console: Console, theme: Theme, parent: QWidget) -> None:
+        super().__init__("Instructor", parent)
+        self.console, self.theme = console, theme
+        self.desk = parent
+        self.setObjectName("instructor")
+        self.setAllowedAreas(
+            Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
+        )
+        self.area = QScrollArea()
+        self.area.setWidgetResizable(True)
+        self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setWidget(self.area)
+        self.panel: InstructorPanel | None = None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.panel is None:  # most starts never show it
+            self.panel = InstructorPanel(self.console, self.theme)
+            self.area.setWidget(self.panel)
+        super().showEvent(event)
+
+    def to_other_screen(self) -> None:
+        """Float on the next screen, or beside the desk where there is only one."""
+        own = self.desk.screen()
+        screen = next((each for each in own.virtualSiblings() if each is not own), own)
+        self.setFloating(True)
+        self.show()
+        room = screen.availableGeometry()
+        self.resize(self.theme.px(300), min(self.theme.px(620), room.height() - 60))
+        self.move(room.right() - self.width() - 30, room.top() + 30)

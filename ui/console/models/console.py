@@ -1,0 +1,228 @@
+"""The whole state of one console. Widgets read it, call it, and redraw when it has `changed`."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from agent.advice import SimilarCase
+from agent.watchkeeping.alerts import Alert, Priority
+from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.journal import Journal
+from agent.watchkeeping.limits import OperatingLimits
+from agent.watchkeeping.readings import Readings
+from agent.watchkeeping.watchkeeper import Tone, Watchkeeper
+from agent.watchkeeping.wording import event_title
+from dpsim.scenario import AnyEvent
+from weather_data import InputError
+
+from .events import Event
+from .library import Library
+from .live import Live
+from .preferences import Preferences
+from .replay import Replay
+from .session import Session, explain, no_advice
+
+_BLINK = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # s for one flash
+NOTICE = 6.0  # s that a notice stays
+
+
+class Console:
+    def __init__(self, library: Library, preferences: Preferences, session: Session) -> None:
+        self.library, self.preferences = library, preferences
+        self.journal = Journal()
+        self.keeper = Watchkeeper(self.journal)
+        self.truth = False  # the instructor's overlay
+        self.outcome_shown = False
+        self.notice = ""
+        self.unsaved_preferences = False
+        self.revision = self.settings_revision = 0
+        self.changed: Event[[]] = Event()
+        self.session_replaced: Event[[]] = Event()
+        self.trouble: Event[str, str] = Event()  # a title and a message
+        self.leave_asked: Event[[]] = Event()
+        self.other_log_asked: Event[Path, int] = Event()
+        self._watch_time = 0.0  # s; stands still while an attended session is paused
+        self._pulsed_at = self._noticed_at = time.monotonic()
+        self._seen: object = None
+        self._adopt(session)
+        session.chores.submit(
+            "logs", lambda: library.look_around(preferences.recent), lambda _: None, explain
+        )
+
+    def _adopt(self, session: Session) -> None:
+        self.session = session
+        session.jumped.observe(self._after_jump)
+        session.failed.observe(lambda message: self.trouble("Something failed", message))
+        session.noticed.observe(self.tell)
+        self.keeper.forget()
+        self.keeper.limits = self.preferences.limits.get(session.vessel.name, OperatingLimits())
+        self.keeper.speeds = self.preferences.speeds
+        self.journal.begin(session.title, session.tick)
+        if isinstance(session, Replay):
+            self.preferences.remember(session.log.path)
+            self.unsaved_preferences = True
+
+    @property
+    def readings(self) -> Readings | None:
+        return None if self.session.stalled else self.session.frame.readings
+
+    @property
+    def attentive(self) -> bool:
+        """Whether alerts sound and escalate. A pause to talk something over is quiet."""
+        session = self.session
+        return session.playing or self.keeper.absence is not None or bool(session.fault)
+
+    @property
+    def tone(self) -> Tone | None:
+        return self.keeper.tone(self._watch_time) if self.attentive else None
+
+    @property
+    def can_leave(self) -> bool:
+        return self.readings is not None and self.keeper.absence is None
+
+    def lit(self, alert: Alert) -> bool:
+        """The flashing of an alert that waits. All flash by one clock."""
+        if not (alert.waiting and self.attentive):
+            return True
+        return self._pulsed_at % _BLINK[alert.priority] < 0.7 * _BLINK[alert.priority]
+
+    def pulse(self) -> None:
+        """Bring everything up to date; call it many times a second."""
+        try:
+            self._advance()
+        except Exception:
+            self.keeper.shown = no_advice(self.session.tick, "The console has failed.")
+            raise
+        finally:
+            self.changed()
+
+    def _advance(self) -> None:
+        session, keeper, now = self.session, self.keeper, time.monotonic()
+        self._watch_time += (now - self._pulsed_at) * self.attentive
+        self._pulsed_at = now
+        if isinstance(session, Replay):
+            session.true_drift = self.truth or self.outcome_shown
+        session.pulse()
+        recalled = bool(keeper.recall)
+        readings = None if session.seeking else self.readings
+        keeper.observe(readings, session.advice, session.fault, self._watch_time)
+        if keeper.recall and not recalled:
+            session.set_speed(1)  # the way back to the desk takes real time
+        if now - self._noticed_at > NOTICE:
+            self.notice = ""
+        if failure := self.journal.take_failure():
+            self.trouble("The journal has stopped", explain(failure))
+        seen = session.frame, session.revision, session.stalled
+        self.revision += seen != self._seen
+        self._seen = seen
+
+    def tell(self, notice: str) -> None:
+        self.notice, self._noticed_at = notice, time.monotonic()
+
+    def attempt(self, title: str, action: Callable[[], object]) -> bool:
+        """Do something that a bad file or entry can defeat; report that under `title`."""
+        try:
+            action()
+        except (InputError, OSError) as error:
+            self.trouble(title, explain(error))
+            return False
+        self._touch()
+        return True
+
+    def _touch(self) -> None:
+        self.settings_revision += 1
+        self.pulse()
+
+    def _after_jump(self) -> None:
+        if self.keeper.absence:
+            self.journal.act("return to desk", "by a jump in time")
+        self.keeper.forget()
+        self.keeper.observe(None, self.session.advice, "", self._watch_time)
+        self.changed()
+
+    def open_log(self, path: Path, tick: int | None = None) -> None:
+        """Replay `path`. If it cannot be opened, the present session carries on."""
+        replay = self.library.replay(path, tick)
+        self.session.close()
+        self.outcome_shown = False
+        self._adopt(replay)
+        self.session_replaced()
+
+    def can_open(self, case: SimilarCase) -> bool:
+        return self._in_this_log(case) or self.library.find(case.log) is not None
+
+    def _in_this_log(self, case: SimilarCase) -> bool:
+        session = self.session
+        return isinstance(session, Replay) and (case.recent or case.log == session.log.identity)
+
+    def open_case(self, case: SimilarCase) -> None:
+        self.journal.act("open case")
+        if isinstance(self.session, Replay) and self._in_this_log(case):
+            self.session.jump(case.tick)
+        elif path := self.library.find(case.log):
+            self.other_log_asked(path, case.tick)
+
+    def prefer(self, **changes: Any) -> None:
+        for name, value in changes.items():
+            setattr(self.preferences, name, value)
+        self.keeper.speeds = self.preferences.speeds
+        self.unsaved_preferences = True
+        self._touch()
+
+    def set_limits(self, limits: OperatingLimits) -> None:
+        self.keeper.limits = limits
+        self.journal.act("set limits", limits.model_dump_json(exclude_none=True))
+        self.prefer(limits=self.preferences.limits | {self.session.vessel.name: limits})
+
+    def disclose(self, level: Disclosure) -> None:
+        self.keeper.disclosure = level
+        self._touch()
+
+    def show_truth(self, shown: bool) -> None:
+        self.truth = shown
+        self.journal.act("show truth" if shown else "hide truth")
+        self._touch()
+
+    def show_outcome(self, shown: bool) -> None:
+        self.outcome_shown = shown
+        self.journal.act("show outcome" if shown else "hide outcome")
+        self._touch()
+
+    def inject(self, event: AnyEvent) -> None:
+        """The instructor's doing. It is noted in the journal, and nowhere on the desk."""
+        assert isinstance(self.session, Live)
+        self.session.inject(event)
+        settings = event.model_dump(exclude_none=True, exclude={"kind"})
+        detail = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in settings.items())
+        self.journal.act(f"instructor: {event_title(event.kind)}", detail)
+
+    def ask_to_leave(self) -> None:
+        if self.can_leave:
+            self.leave_asked()
+
+    def leave(self) -> None:
+        self.keeper.leave()
+        self._touch()
+
+    def come_back(self) -> None:
+        self.keeper.come_back()
+        self._touch()
+
+    def close_briefing(self) -> None:
+        if self.keeper.briefing:
+            self.keeper.briefing = None
+            self.journal.act("close briefing")
+            self._touch()
+
+    def acknowledge(self, source: str | None = None) -> None:
+        self.keeper.acknowledge(source)
+        self._touch()
+
+    def silence(self) -> None:
+        self.keeper.silence(self._watch_time)
+
+    def close(self) -> None:
+        self.changed.clear()
+        self.session.close()
+        self.journal.close()

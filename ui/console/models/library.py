@@ -1,0 +1,43 @@
+"""The model in use, and the logs that are at hand for its similar cases."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import dpsim
+from weather_data import InputError
+
+from .replay import Replay
+
+if TYPE_CHECKING:
+    from agent import Advisor
+
+
+class Library:
+    def __init__(self, model: Path | None = None, advisor: "Advisor | None" = None) -> None:
+        self._model, self._advisor = model, advisor
+        self._logs: dict[str, Path] = {}  # by identity
+
+    def advisor(self) -> "Advisor":
+        if self._advisor is None:
+            from agent import Advisor
+
+            self._advisor = Advisor.load(self._model)
+        return self._advisor
+
+    def replay(self, path: Path, tick: int | None = None) -> Replay:
+        log = dpsim.open_log(path)
+        self._logs[log.identity] = log.path
+        return Replay(log, self.advisor, tick)
+
+    def look_around(self, recent: Iterable[str]) -> None:
+        """Note the logs among the `recent` ones, in the working folder, and beside the model."""
+        folders = [Path.cwd(), *([self._model.resolve().parent] if self._model else [])]
+        nearby = (header.parent for folder in folders for header in folder.glob("*/ledger.json"))
+        for path in [*map(Path, recent), *nearby]:
+            with suppress(InputError, OSError):
+                self._logs.setdefault(dpsim.open_log(path).identity, path)
+
+    def find(self, identity: str) -> Path | None:
+        return self._logs.get(identity)

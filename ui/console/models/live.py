@@ -1,0 +1,105 @@
+"""A live simulation, which the instructor changes as it goes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agent.advice import Advice
+from agent.watchkeeping import journal
+from dpsim.spans import between, length
+from weather_data import InputError
+
+from .session import Frame, Session, explain, no_advice
+
+if TYPE_CHECKING:
+    from agent import Advisor
+    from agent.watchkeeping.exercise import Exercise
+    from dpsim import LiveRun
+    from dpsim.scenario import AnyEvent
+
+
+class Live(Session):
+    SPEEDS = (1, 2, 5, 10, 20, 50, 100)
+
+    def __init__(self, exercise: "Exercise", advisor: "Advisor") -> None:
+        setup, opening = exercise.setup, exercise.opening
+        super().__init__(setup.vessel, f"live: {setup.scenario.name}, seed {setup.seed}", opening)
+        self.exercise = exercise
+        self.run: LiveRun | None = None
+        self.unsaved = False  # whether the instructor has done what no file holds yet
+        self.playing = True
+        starting = "Starting the simulation. The first start after installing takes a minute."
+        self.frame = Frame(opening, None, no_advice(opening, starting))
+
+        def look_back() -> "tuple[LiveRun, Callable[[int], Advice]]":
+            from dpsim import LiveRun
+
+            run = LiveRun(setup)
+            self._run_to(run, opening)
+            advise = advisor.watch(run).advise
+            advise(opening)  # the first call loads compiled code, which is no stall
+            return run, advise
+
+        def begin(ready: "tuple[LiveRun, Callable[[int], Advice]]") -> None:
+            self.source = self.run = ready[0]
+            self._take_advisor((advisor, ready[1]))
+            if exercise.trained_on:
+                self.noticed("The model was trained on this weather, which flatters its advice.")
+
+        def fail(error: Exception) -> None:
+            self.starting = False
+            self._fail(opening, error)
+
+        self.chores.submit("look back", look_back, begin, fail)
+
+    @staticmethod
+    def _run_to(run: "LiveRun", tick: int) -> None:
+        while run.stop <= tick and not run.ended:
+            gaps = between(run.setup.weather.spans, run.stop, tick + 1)
+            run.advance(max(1, tick + 1 - run.stop - length(gaps)))
+
+    def _reach(self, tick: int) -> int:
+        assert self.run is not None
+        self._run_to(self.run, tick)
+        if self.run.stop <= tick:
+            raise InputError("The weather ends here. The run can still be saved.")
+        return self.run.stop - 1
+
+    def _move(self, cursor: float) -> None:
+        self._cursor = max(cursor, self.frame.tick)  # the run passes a gap in the weather at once
+
+    def _begun(self) -> "LiveRun":
+        if self.run is None:
+            raise InputError("The simulation has not begun yet.")
+        return self.run
+
+    def inject(self, event: "AnyEvent") -> None:
+        """Let `event` start at the next sample."""
+        run, self.unsaved = self._begun(), True
+        self.worker.submit(
+            object(), lambda: run.add(event), lambda _: None, lambda e: self.failed(explain(e))
+        )
+
+    def save_log(self, path: Path, watch: journal.Journal) -> None:
+        """Write the run so far as an ordinary log, with the journal beside it."""
+        run, beside = self._begun(), journal.beside(path)
+        if path.exists() or (beside.exists() and beside != watch.path):
+            raise InputError(f"{path if path.exists() else beside} exists. Choose another name.")
+        watch.save(beside)
+        self._save(path, lambda: run.save_log(path))
+
+    def save_scenario(self, path: Path) -> None:
+        run = self._begun()
+        self._save(path, lambda: run.save_scenario(path, overwrite=True))
+
+    def _save(self, path: Path, write: Callable[[], object]) -> None:
+        was_unsaved, self.unsaved = self.unsaved, False
+
+        def write_or_stay_unsaved() -> None:
+            try:
+                write()
+            except Exception:
+                self.unsaved |= was_unsaved
+                raise
+
+        self._write("Saving", path, write_or_stay_unsaved)

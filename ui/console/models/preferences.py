@@ -1,0 +1,59 @@
+"""What the console remembers from one start to the next."""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import BaseModel
+
+from agent.watchkeeping.limits import OperatingLimits
+from agent.watchkeeping.units import SpeedUnit
+from dpsim.storage import Format, replacing
+from weather_data import InputError
+
+FORMAT = Format("console settings file", 1)
+RECENT_FILES = 8
+
+PaletteName = Literal["day", "dusk", "night"]
+
+
+def default_path() -> Path:
+    return platformdirs.user_config_path("dpwatch") / "console.json"
+
+
+class Preferences(BaseModel):
+    palette: PaletteName = "dusk"
+    speeds: SpeedUnit = SpeedUnit.KNOTS
+    head_up: bool = False
+    limits: dict[str, OperatingLimits] = {}  # by the vessel's name
+    recent: list[str] = []
+    layout: dict[str, str] = {}  # Qt's own states, in base 64
+
+    @classmethod
+    def load(cls, path: Path) -> "Preferences":
+        """The preferences in `path`, or the defaults if there is no such file."""
+        if not path.exists():
+            return cls()
+        try:
+            stored = json.loads(path.read_text(encoding="utf-8-sig"))
+            FORMAT.check(stored, path)
+            return cls.model_validate(stored)
+        except (ValueError, InputError):
+            kept = path.with_suffix(".unreadable.json")
+            with suppress(OSError):
+                path.replace(kept)
+            raise InputError(
+                f"{path} could not be read, so the console starts with its default settings and "
+                f"operating limits. The file is kept as {kept.name}."
+            ) from None
+
+    def save(self, path: Path) -> None:
+        stored = FORMAT.stamp() | self.model_dump(mode="json")
+        with replacing(path) as scratch:
+            scratch.write_text(json.dumps(stored, indent=1), encoding="utf-8")
+
+    def remember(self, log: Path) -> None:
+        name = str(log.resolve())
+        self.recent = [name, *(other for other in self.recent if other != name)][:RECENT_FILES]

@@ -1,0 +1,278 @@
+"""Replay of a stored log."""
+
+import copy
+import math
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.replay.bookmarks import Bookmarks
+from agent.replay.outcome import excursions, outcome
+from agent.replay.review import Review
+from agent.replay.survey import Survey
+from agent.watchkeeping import journal
+from agent.watchkeeping.wording import event_title
+from dpsim.source import GPS_DRIFT, Envelope
+from dpsim.spans import Span
+from weather_data import InputError, clock
+
+from .session import WORKING, Frame, Session, explain, no_advice
+from .view import View
+
+if TYPE_CHECKING:
+    from agent import Advisor
+    from dpsim import Log, Source
+
+FIRST_MOMENT = 90 * clock.MINUTE  # into a log, where there is history enough for advice
+CLOSE_UP = 6 * clock.HOUR  # the widest view after a jump to something
+
+
+class Landmark(StrEnum):
+    EXCURSION = "excursion"
+    MISS = "wrong advice"
+    RECALL = "recall"
+    BOOKMARK = "bookmark"
+
+
+class Flag(NamedTuple):
+    """A scenario's event on the timeline."""
+
+    start: int
+    stop: int
+    title: str
+
+
+class Replay(Session):
+    SPEEDS = (1, 2, 5, 10, 30, 60, 120, 300, 600)
+
+    def __init__(self, log: "Log", load_advisor: Callable[[], "Advisor"], tick: int | None) -> None:
+        if not log.spans:
+            raise InputError(f"{log.path} has no finished samples. Run its simulation again.")
+        self.log = log
+        self.view = View(log.start, log.stop)
+        if tick is None:
+            first, last = log.spans[0]
+            tick = min(first + FIRST_MOMENT, (first + last) // 2)
+        else:
+            log.stretch(tick, tick + 1)  # refuses a time outside the log
+            self.view.follow(tick, CLOSE_UP)
+        self.events = [Flag(e.start, e.stop, event_title(e.event.kind)) for e in log.events]
+        self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
+        super().__init__(log.vessel, log.path.name, tick)
+        self.source = log
+        self.true_drift = False  # whether the timeline shows the truth, or what the GPS measured
+        self.envelope: Envelope | None = None
+        self.review: Review | None = None
+        self.excursions: NDArray[np.int64] | None = None
+        self.bookmarks = Bookmarks(log.identity)
+        self.actions: list[journal.Action] = []
+        self.selection: Span | None = None
+        self._viewed: object = None
+        self._before_jump = tick
+        self._sought: tuple[Landmark, bool] | None = None
+        self.surveying = True
+        self._begin(load_advisor)
+
+    def _begin(self, load_advisor: Callable[[], "Advisor"]) -> None:
+        self._ask()
+        self._ask_for_envelope()
+        log, tick = self.log, self.tick
+
+        def load() -> "tuple[Advisor, Callable]":
+            advisor = load_advisor()
+            watch = advisor.watch(log)
+            watch.advise(tick)  # the first call loads compiled code, which is no stall
+            return advisor, watch.advise
+
+        self.chores.submit("advisor", load, self._take_advisor, self._do_without_advisor)
+        self._chore("excursions", lambda: excursions(log), self._take_excursions)
+        self._chore("bookmarks", self.bookmarks.load, lambda _: None)
+        if (path := journal.beside(log.path)).exists():
+            self.open_journal(path, go=self.view.width > CLOSE_UP)
+
+    def _take_excursions(self, found: NDArray[np.int64]) -> None:
+        self.excursions = found
+
+    def _started(self) -> None:
+        super()._started()
+        advisor = self.advisor
+        if advisor is None or not advisor.knows(self.vessel):
+            self.surveying = False
+            return
+        # With a log of its own, the survey does not push the picture's samples out of the cache.
+        self._survey(lambda: Survey(copy.copy(self.log), advisor), self._continue_survey)
+
+    def _survey(self, work: Callable, done: Callable) -> None:
+        def fail(error: Exception) -> None:
+            self.surveying = False
+            self.failed(f"The timeline's advice could not be finished. {explain(error)}")
+
+        self.chores.submit("survey", work, done, fail)
+
+    def _continue_survey(self, survey: Survey) -> None:
+        def take(review: Review) -> None:
+            self.review = review
+            self.revision += 1
+            if review.progress < 1:
+                self._continue_survey(survey)
+            else:
+                self.surveying = False
+
+        self._survey(lambda: survey.extend(self.tick), take)
+
+    def pulse(self) -> None:
+        super().pulse()
+        self._ask_for_envelope()
+        if self._sought:
+            self._look_for(*self._sought)
+
+    def _ask_for_envelope(self) -> None:
+        view, name = self.view, "drift" if self.true_drift else GPS_DRIFT
+        # With fewer bins than columns, every bin has a column, so that every peak is drawn.
+        wanted = name, math.floor(view.start), math.ceil(view.stop), max(1, view.columns - 2)
+        if wanted == self._viewed:
+            return
+        self._viewed = wanted
+        self.revision += 1
+
+        def take(envelope: Envelope) -> None:
+            self.envelope = envelope
+            self.revision += 1
+
+        def fail(error: Exception) -> None:
+            self.envelope = None
+            self.noticed(explain(error))
+
+        self.worker.submit("envelope", lambda: self.log.envelope(*wanted), take, fail)
+
+    def _glance(self, source: "Source", wanted: int, reason: str) -> Frame:
+        return super()._glance(source, wanted, reason)._replace(outcome=outcome(source, wanted))
+
+    def _move(self, cursor: float) -> None:
+        seen = self.view.start <= self._cursor < self.view.stop
+        ahead = next((span for span in self.log.spans if cursor < span[1]), None)
+        if ahead is None:
+            self._cursor = max(self._cursor, self.log.spans[-1][1] - 1)
+            self.play(False)
+            self.noticed("The log ends here.")
+        else:
+            self._cursor = max(cursor, ahead[0])
+        if seen:
+            self.view.follow(self._cursor)
+
+    def seek(self, tick: int) -> None:
+        """Go to `tick`. The advice of another minute leaves the card at once."""
+        tick, self._sought = min(max(tick, self.log.start), self.log.stop - 1), None
+        far = abs(tick - self.tick) > clock.MINUTE
+        self._cursor = float(tick)
+        self.view.follow(tick)
+        if far:
+            self._epoch += 1
+            self.frame = Frame(self.frame.tick, self.frame.readings, no_advice(tick, WORKING))
+            self.seeking = True
+            self.jumped()
+        self._ask()
+
+    def jump(self, tick: int) -> None:
+        """Go to `tick` and look closely."""
+        self._before_jump = self.tick
+        self.seek(tick)
+        self.view.follow(self.tick, CLOSE_UP)
+
+    def go_back(self) -> None:
+        self.jump(self._before_jump)
+
+    def go_to(self, time: str) -> None:
+        tick = clock.to_tick(time)
+        self.log.stretch(tick, tick + 1)
+        self.jump(tick)
+
+    def find(self, landmark: Landmark, forwards: bool = True) -> None:
+        """Go to the next or previous `landmark`, as soon as the advice between is worked out."""
+        self._sought = landmark, forwards
+        self._look_for(landmark, forwards)
+
+    def _look_for(self, landmark: Landmark, forwards: bool) -> None:
+        review, ticks = self.review, self._landmarks(landmark)
+        beyond = ticks[ticks > self.tick] if forwards else ticks[ticks < self.tick][::-1]
+        end = int(beyond[0]) if len(beyond) else self.view.whole[forwards]
+        if landmark in (Landmark.MISS, Landmark.RECALL):
+            unsure = self.surveying and not (review and review.covers(*sorted((self.tick, end))))
+        else:
+            unsure = (
+                landmark is Landmark.EXCURSION and self.excursions is None and not self.chores.idle
+            )
+        if unsure:
+            self.noticed(f"Looking for the {'next' if forwards else 'previous'} {landmark}...")
+        elif len(beyond):
+            self.noticed("")
+            self.jump(end)
+        else:
+            self._sought = None
+            self.noticed(f"There is no {'later' if forwards else 'earlier'} {landmark}.")
+
+    def _landmarks(self, landmark: Landmark) -> NDArray[np.int64]:
+        found = {
+            Landmark.EXCURSION: self.excursions,
+            Landmark.MISS: self.review and self.review.misses,
+            Landmark.RECALL: self.review and self.review.recalls,
+            Landmark.BOOKMARK: list(self.bookmarks.notes),
+        }[landmark]
+        return np.array([] if found is None else found, np.int64)
+
+    def events_in_view(self, most: int) -> list[Flag]:
+        """The events in view; of those that start within a `most`th of it, only the first."""
+        view, (starts, stops) = self.view, self._event_spans.T
+        inside = np.flatnonzero((starts < view.stop) & (stops > view.start))
+        slots = (starts[inside] - view.start) * most // view.width
+        return [self.events[index] for index in inside[np.unique(slots, return_index=True)[1]]]
+
+    def actions_in_view(self) -> list[journal.Action]:
+        return [a for a in self.actions if self.view.start <= a.tick <= self.view.stop]
+
+    def select(self, one_end: int, other_end: int) -> None:
+        start, stop = sorted(
+            min(max(end, self.log.start), self.log.stop) for end in (one_end, other_end)
+        )
+        self.selection = (start, stop) if start < stop else None
+        self.revision += 1
+
+    def select_from_here(self) -> None:
+        later = self.selection and self.selection[1] > self.tick
+        self.select(
+            self.tick, self.selection[1] if self.selection and later else int(self.view.stop)
+        )
+
+    def select_to_here(self) -> None:
+        earlier = self.selection and self.selection[0] < self.tick
+        self.select(
+            self.selection[0] if self.selection and earlier else int(self.view.start), self.tick
+        )
+
+    def export(self, path: Path) -> None:
+        """Write the selection, or else all that is in view."""
+        start, stop = self.selection or (math.floor(self.view.start), math.ceil(self.view.stop))
+
+        def write() -> None:
+            from dpsim.log.export import export
+
+            export(copy.copy(self.log), path, start, stop)
+
+        self._write("Exporting", path, write)
+
+    def open_journal(self, path: Path, go: bool = True) -> None:
+        """Show the actions in a journal, and perhaps `go` to the first."""
+
+        def take(actions: list[journal.Action]) -> None:
+            self.actions = [a for a in actions if self.log.start <= a.tick < self.log.stop]
+            if go and self.actions:
+                self.jump(self.actions[0].tick)
+                span = self.actions[-1].tick - self.tick + 20 * clock.MINUTE
+                self.view.show(self.tick - span / 8, span * 1.25)
+            self.noticed(f"{path.name}: {len(self.actions)} actions fall within this log.")
+
+        self._chore("journal", lambda: journal.read_actions(path), take)

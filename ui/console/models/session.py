@@ -1,0 +1,247 @@
+"""A source of samples, played against the operator's clock. Live and replay both build on it."""
+
+import logging
+import time
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from agent.advice import Advice, Verdict
+from agent.replay.outcome import Outcome
+from agent.watchkeeping.readings import Readings
+from weather_data import InputError, clock
+
+from .events import Event
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from agent import Advisor
+    from dpsim import Source, Vessel
+    from dpsim.capability import Envelope
+
+FRAME = 0.028  # s between pictures at the least
+WORKING = "Working out the advice."
+STALL = 1.5  # s without an answer, after which the advice is no longer believed
+_LONGEST_STEP = 0.25  # s; after a longer hiccup the clock carries on, and does not leap
+
+logger = logging.getLogger(__name__)
+
+
+class Frame(NamedTuple):
+    """All that is known at one tick. Instruments and advice travel together, so they agree."""
+
+    tick: int
+    readings: Readings | None
+    advice: Advice
+    fault: str = ""  # what failed, if anything
+    outcome: Outcome | None = None  # known only in replay
+
+
+def no_advice(tick: int, reason: str) -> Advice:
+    return Advice(tick, Verdict.NO_ADVICE, reason)
+
+
+def explain(error: Exception) -> str:
+    """`error` in words for the operator. One that is not the user's doing is also logged."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}."
+    logger.error("Unexpected failure", exc_info=error)
+    return f"{type(error).__name__}: {error}"
+
+
+class Session:
+    SPEEDS: ClassVar[tuple[int, ...]]
+
+    def __init__(self, vessel: "Vessel", title: str, tick: int) -> None:
+        self.vessel, self.title = vessel, title
+        self.source: Source | None = None
+        self.advisor: Advisor | None = None
+        self.playing, self.speed = False, 1
+        self.frame = Frame(tick, None, no_advice(tick, "Starting the advisor."))
+        self.starting = True
+        self.stalled = False
+        self.seeking = False  # the readings are still those of before a jump
+        self.writing = 0  # files under way
+        self.jumped: Event[[]] = Event()
+        self.failed: Event[[str]] = Event()
+        self.noticed: Event[[str]] = Event()
+        self.worker = Worker("console frames")  # the picture; it never waits for the chores
+        self.chores = Worker("console chores")
+        self.revision = 0  # counts changes to anything but the frame
+        self._advise: Callable[[int], Advice] | None = None
+        self._no_advisor = ""
+        self._envelopes: dict[tuple[int, ...], tuple[Envelope, Envelope] | None] = {}
+        self._cursor = float(tick)
+        self._asked: int | None = None
+        self._epoch = 0  # counts jumps; a frame from before the last one is dropped
+        self._asked_at = self._pulsed_at = self._answered_at = time.monotonic()
+
+    @property
+    def tick(self) -> int:
+        """Where the operator wants to be; `frame` catches up with it."""
+        return int(self._cursor)
+
+    @property
+    def advice(self) -> Advice:
+        if self.stalled:
+            return no_advice(self.frame.tick, self.fault)
+        return self.frame.advice
+
+    @property
+    def fault(self) -> str:
+        return "The data or the advisor has stalled." if self.stalled else self.frame.fault
+
+    @property
+    def settled(self) -> bool:
+        """Whether the picture is complete and of the present tick."""
+        asked = self.source is None or self._asked == self.tick
+        return not self.starting and asked and self.worker.idle
+
+    def play(self, playing: bool) -> None:
+        self.playing = playing
+        self.revision += 1
+
+    def set_speed(self, speed: int) -> None:
+        self.speed = speed
+        self.revision += 1
+
+    def change_speed(self, steps: int) -> None:
+        index = self.SPEEDS.index(self.speed) + steps
+        self.set_speed(self.SPEEDS[min(max(index, 0), len(self.SPEEDS) - 1)])
+
+    def capability(self, lost: tuple[int, ...]) -> "tuple[Envelope, Envelope] | None":
+        """The envelope without the thrusters `lost`, and the intact vessel's after its worst
+        single failure. The first call only asks for them."""
+
+        def assess() -> "tuple[Envelope, Envelope]":
+            from dpsim.capability import assess_capability, find_envelope
+
+            return find_envelope(self.vessel, lost), assess_capability(self.vessel).worst
+
+        if lost not in self._envelopes:
+            self._envelopes[lost] = None
+            self._chore(lost, assess, lambda found: self._envelopes.update({lost: found}))
+        return self._envelopes[lost]
+
+    def pulse(self) -> None:
+        """Take the workers' answers, move the clock on, and ask for the next frame."""
+        now = time.monotonic()
+        elapsed, self._pulsed_at = min(now - self._pulsed_at, _LONGEST_STEP), now
+        self.chores.deliver()
+        self.worker.deliver()
+        if self.playing and not (self.starting or self.seeking):
+            rate = self.speed * clock.SECOND
+            # The clock waits for a slow worker, so that the work to catch up cannot grow.
+            self._move(min(self._cursor + elapsed * rate, self.frame.tick + rate))
+        if self.starting or (self.frame.tick == self.tick and self.frame.advice.reason != WORKING):
+            self._answered_at = now
+        self.stalled = now - self._answered_at > STALL
+        if self._asked != self.tick and now - self._asked_at >= FRAME:
+            self._ask()
+
+    def close(self) -> None:
+        self.worker.close()
+        self.chores.close()
+
+    def _chore(self, key: Hashable, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+        def take(answer: Any) -> None:
+            done(answer)
+            self.revision += 1
+
+        self.chores.submit(key, work, take, lambda error: self.failed(explain(error)))
+
+    def _write(self, doing: str, path: Path, write: Callable[[], object]) -> None:
+        """Write a file in the background, and say how it went."""
+
+        def finish(event: Event[[str]], message: str) -> None:
+            self.writing -= 1
+            event(message)
+
+        self.writing += 1
+        self.noticed(f"{doing} {path.name}...")
+        self.chores.submit(
+            object(),
+            write,
+            lambda _: finish(self.noticed, f"Saved {path}"),
+            lambda error: finish(self.failed, f"{path.name} was not saved. {explain(error)}"),
+        )
+
+    def _move(self, cursor: float) -> None:
+        self._cursor = cursor
+
+    def _reach(self, tick: int) -> int:
+        """Make the samples up to `tick` exist; return the last that does. On the worker."""
+        return tick
+
+    def _take_advisor(self, loaded: "tuple[Advisor, Callable[[int], Advice]]") -> None:
+        self.advisor, self._advise = loaded
+        self._started()
+
+    def _do_without_advisor(self, error: Exception) -> None:
+        self._no_advisor = f"The advisor could not be started. {explain(error)}"
+        self._started()
+
+    def _started(self) -> None:
+        self.starting = False
+        self.revision += 1
+        self._ask()
+
+    def _ask(self) -> None:
+        if self.source is None:
+            return
+        source, tick, epoch = self.source, self.tick, self._epoch
+        self._asked, self._asked_at = tick, time.monotonic()
+
+        def take(frame: Frame) -> None:
+            if epoch == self._epoch:
+                self._show(frame)
+
+        def fail(error: Exception) -> None:
+            if epoch == self._epoch:
+                self._fail(tick, error)
+
+        # After a jump the advisor has a day to read up on, and the instruments do not wait for it.
+        if self.seeking or self.starting:
+            waiting = "Starting the advisor." if self.starting else WORKING
+            self.worker.submit("glance", lambda: self._glance(source, tick, waiting), take, fail)
+        if not self.starting:
+            self.worker.submit("frame", lambda: self._advised(source, tick), take, fail)
+
+    def _show(self, frame: Frame) -> None:
+        if frame.tick != self.frame.tick or self.seeking:
+            self._answered_at = time.monotonic()
+        self.frame, self.seeking = frame, False
+
+    def _fail(self, tick: int, error: Exception) -> None:
+        advice = no_advice(tick, explain(error))
+        news = advice.reason != self.frame.advice.reason
+        self._show(Frame(tick, None, advice, "The data has stopped."))
+        self.play(False)
+        if news:
+            self.failed(advice.reason)
+
+    def _glance(self, source: "Source", wanted: int, reason: str) -> Frame:
+        """A frame that has no advice, for `reason`."""
+        tick = self._reach(wanted)
+        readings = Readings.take(source, tick)
+        return Frame(
+            tick, readings, no_advice(tick, reason if readings else "There is no data here.")
+        )
+
+    def _advised(self, source: "Source", wanted: int) -> Frame:
+        frame = self._glance(source, wanted, self._no_advisor)
+        if frame.readings is None or self._advise is None:
+            return frame
+        try:
+            advice = self._advise(frame.tick)
+        except Exception as error:
+            fault = "The advisor has failed."
+            return frame._replace(
+                advice=no_advice(frame.tick, f"{fault} {explain(error)}"), fault=fault
+            )
+        if advice.tick != frame.tick:
+            fault = "The advisor has fallen behind."
+            return frame._replace(advice=no_advice(frame.tick, fault), fault=fault)
+        return frame._replace(advice=advice)

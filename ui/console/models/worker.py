@@ -1,0 +1,80 @@
+"""A background thread that drops superseded requests."""
+
+import queue
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar
+
+Result = TypeVar("Result")
+
+
+class _Request(NamedTuple):
+    work: Callable[[], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+
+
+class Worker:
+    """Runs requests in order, off the window's thread. Of those with one key, only the last waits.
+
+    Answers are handed over by `deliver`, so `done` and `failed` run on the caller's thread.
+    """
+
+    def __init__(self, name: str) -> None:
+        self._waiting: dict[Hashable, _Request] = {}
+        self._answers: queue.SimpleQueue[tuple[Callable[[Any], object], Any]] = queue.SimpleQueue()
+        self._changed = threading.Condition()
+        self._working = self._closed = False
+        # A daemon, because a request that hangs must not keep the program from ending.
+        self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
+        self._thread.start()
+
+    def submit(
+        self,
+        key: Hashable,
+        work: Callable[[], Result],
+        done: Callable[[Result], None],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        with self._changed:
+            self._waiting.pop(key, None)
+            self._waiting[key] = _Request(work, done, failed)
+            self._changed.notify_all()
+
+    def deliver(self) -> None:
+        while not self._answers.empty() and not self._closed:
+            callback, answer = self._answers.get()
+            callback(answer)
+
+    @property
+    def idle(self) -> bool:
+        """Whether all requests are done and delivered."""
+        with self._changed:
+            return not (self._waiting or self._working) and self._answers.empty()
+
+    def wait(self, seconds: float) -> None:
+        """Block until all requests are done, for at most `seconds`."""
+        with self._changed:
+            self._changed.wait_for(lambda: not (self._waiting or self._working), seconds)
+
+    def close(self, patience: float = 2.0) -> None:
+        with self._changed:
+            self._closed = True
+            self._waiting.clear()
+            self._changed.notify_all()
+        self._thread.join(patience)
+
+    def _serve(self) -> None:
+        while True:
+            with self._changed:
+                self._working = False
+                self._changed.notify_all()
+                self._changed.wait_for(lambda: self._waiting or self._closed)
+                if self._closed:
+                    return
+                request = self._waiting.pop(next(iter(self._waiting)))
+                self._working = True
+            try:
+                self._answers.put((request.done, request.work()))
+            except Exception as error:
+                self._answers.put((request.failed, error))

@@ -1,0 +1,115 @@
+"""The advice card: may the operator leave, how sure is that, and for what reason."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QBrush, QColor
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from agent.advice import HORIZON, Advice, Verdict
+from agent.watchkeeping.alerts import Priority
+from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
+
+from ..canvas import CENTRE, RIGHT, Box, Pen, polar
+from ..controls import button
+from ..models.console import Console
+from ..symbols import alert_sign, verdict_colours, verdict_sign
+from ..theme import Theme
+from .panel import Picture
+
+MARGIN = 12
+
+
+class AdviceCard(Picture):
+    least = (400, 292)
+
+    def subject(self) -> object:
+        shown = self.console.keeper.shown
+        return shown.verdict, shown.reason, shown.probabilities, shown.claim, certainty_level(shown)
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        advice, colours = self.console.keeper.shown, pen.colours
+        inner = width - 2 * MARGIN
+        chances = 0 if advice.probabilities is None else 64
+        certainty = 56 if advice.unfamiliar or advice.claim else 0
+        # Room for two lines even when one is enough, so that the band does not jump about.
+        room = height - chances - certainty - 36
+        words = min(max(40, pen.height(advice.reason, inner, 15) + 4), room - 70)
+        words *= bool(advice.reason)
+        band = room - words
+        draw_verdict(pen, (4, 4, width - 8, band), advice)
+        top = band + 12 + words
+        pen.paragraph((MARGIN, band + 12, inner, max(words - 2, 20)), advice.reason, 15)
+        if advice.probabilities is not None:
+            self._probabilities(pen, (MARGIN, top, inner, 54), advice.probabilities)
+        if certainty:
+            self._certainty(pen, (MARGIN, top + chances, inner, 52), advice)
+        pen.text((MARGIN, height - 21, inner, 18), FAULTS_NOTE, 12, colours.neutral, CENTRE)
+
+    def _probabilities(self, pen: Pen, box: Box, probabilities: tuple[float, ...]) -> None:
+        left, top, width, _ = box
+        colours, gap = pen.colours, 14
+        heading = f"Chance of the largest drift in the next {HORIZON} minutes"
+        pen.text((left, top, width, 16), heading, 12, colours.muted)
+        each = (width - 2 * gap) / 3
+        inks = colours.accent_soft, colours.warning, colours.alarm
+        for index, chance in enumerate(probabilities):
+            x = left + index * (each + gap)
+            pen.text((x, top + 22, each / 2, 24), CLASS_NAMES[index], 14, colours.neutral)
+            pen.text((x + each / 2, top + 18, each / 2, 28), percent(chance), 24, None, RIGHT, True)
+            pen.box((x, top + 48, each, 6), colours.divider, radius=3)
+            pen.box((x, top + 48, each * chance, 6), inks[index], radius=3)
+
+    def _certainty(self, pen: Pen, box: Box, advice: Advice) -> None:
+        left, top, width, height = box
+        colours, sign = pen.colours, (left + 28, top + height / 2)
+        level, words = certainty_level(advice)
+        if advice.unfamiliar:
+            hatch = QBrush(QColor(colours.frame), Qt.BrushStyle.BDiagPattern)
+            pen.painter.fillRect(QRectF(left, top, 56, height), hatch)
+            pen.box(box, None, colours.text, 4, dashed=True)
+            with pen.at(*sign):
+                pen.polygon([polar(19, 90 * corner) for corner in range(4)], colours.text)
+                pen.label((0, 0), "?", 20, colours.panel, True)
+        elif level == 1:
+            pen.box(box, colours.doubt, colours.caution, 4)
+            alert_sign(pen, sign, 30, Priority.CAUTION)
+        else:
+            pen.box(box, colours.section, colours.divider, 4)
+            for step in range(3):
+                tall = 12 + 8 * step
+                ink = colours.accent if step < level else colours.disabled
+                pen.box((left + 13 + 11 * step, top + 40 - tall, 8, tall), ink, radius=1.5)
+        claim = "No certainty can be given" if advice.unfamiliar else advice.claim
+        pen.text((left + 62, top + 4, width - 68, 24), words, 18, bold=True)
+        pen.text((left + 62, top + 28, width - 68, 20), claim, 15, colours.neutral)
+
+
+def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:
+    """The coloured band with the verdict, as large as `box` allows."""
+    left, top, width, height = box
+    ground, ink = verdict_colours(pen.colours, advice.verdict)
+    if advice.verdict is Verdict.NO_ADVICE:
+        pen.box(box, ground, pen.colours.muted, 4, dashed=True)
+    else:
+        pen.box(box, ground, radius=4)
+    word, beneath = advice.verdict.text.upper(), beneath or horizon(advice.verdict)
+    wide = max(pen.width(word, 46, True), pen.width(beneath, 16)) + 78
+    zoom = min(height / 92, (width - 24) / wide)
+    with pen.at(left + (width - wide * zoom) / 2, top + height / 2, zoom=zoom):
+        verdict_sign(pen, (30, 0), 60, advice.verdict)
+        pen.text((78, -39, wide, 56), word, 46, ink, bold=True)
+        pen.text((80, 14, wide, 22), beneath, 16, ink)
+
+
+class AdvicePanel(QWidget):
+    title = ""
+
+    def __init__(self, console: Console, theme: Theme) -> None:
+        super().__init__()
+        self.card = AdviceCard(console, theme)
+        self.leave = button("Leave desk", console.ask_to_leave, role="large")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 4, 4, 8)
+        column.setSpacing(2)
+        column.addWidget(self.card, 1)
+        column.addWidget(self.leave, alignment=Qt.AlignmentFlag.AlignHCenter)
+        console.changed.observe(lambda: self.leave.setEnabled(console.can_leave))

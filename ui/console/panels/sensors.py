@@ -1,0 +1,35 @@
+"""The health of each sensor."""
+
+from agent.watchkeeping.alerts import Priority
+from agent.watchkeeping.health import sensor_health
+from agent.watchkeeping.readings import Readings
+
+from ..canvas import Pen
+from ..symbols import alert_sign, tick_sign
+from .panel import Instrument
+
+
+class SensorPanel(Instrument):
+    title = "Sensors"
+    least = (400, 42)
+
+    def subject(self) -> object:
+        readings = self.console.readings
+        return readings and sensor_health(readings)
+
+    def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
+        colours, sensors = pen.colours, sensor_health(readings)
+        wide, top = (width - 18) / len(sensors), (height - 42) / 2
+        for index, (name, trouble) in enumerate(sensors.items()):
+            left = 12 + index * wide
+            ground, edge = (
+                (colours.invalid, colours.warning) if trouble else (None, colours.divider)
+            )
+            pen.box((left, top, wide - 6, 36), ground, edge, 4)
+            if trouble:
+                alert_sign(pen, (left + 13, top + 18), 15, Priority.WARNING)
+            else:
+                tick_sign(pen, (left + 13, top + 18), 12, colours.good)
+            pen.text((left + 25, top + 3, wide - 34, 16), name, 12, bold=True)
+            ink = colours.text if trouble else colours.muted
+            pen.text((left + 25, top + 18, wide - 34, 15), trouble or "in use", 11, ink)

@@ -1,0 +1,112 @@
+"""The last half hour of position, wind, waves and thrust."""
+
+import time
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from agent.watchkeeping.limits import QUANTITIES
+from agent.watchkeeping.readings import HISTORY, Readings
+from weather_data import clock
+
+from ..models.console import Console
+from ..theme import Theme, font
+
+# Each trend, and the least that its scale reaches, in SI units.
+TRENDS = {"deviation": 6.0, "wind": 10.0, "thrust": 50.0, "waves": 2.0}
+BIN = 10 * clock.SECOND  # a point is the largest value in this time
+_INTERVAL = 0.25  # s between redraws in play; nothing in a half-hour trend moves faster
+
+
+class Trend(pg.PlotItem):
+    def __init__(self, name: str) -> None:
+        super().__init__(enableMenu=False)
+        self.quantity = name
+        self.hideButtons()
+        self.setMouseEnabled(False, False)
+        self.setXRange(-HISTORY / clock.MINUTE, 0, padding=0)
+        self.getAxis("bottom").setTicks([[(-20, "20"), (-10, "10 min ago")]])
+        self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True, skipFiniteCheck=True)
+        self.limit = pg.InfiniteLine(angle=0)
+        self.caption = pg.TextItem(anchor=(0, 0))
+        self.addItem(self.curve)
+        self.addItem(self.limit)
+        self.caption.setParentItem(self)
+
+    def restyle(self, theme: Theme, timed: bool) -> None:
+        colours = theme.colours
+        fill = pg.mkColor(colours.accent_soft)
+        fill.setAlphaF(0.18)
+        self.curve.setPen(colours.accent_soft)
+        self.curve.setBrush(fill)
+        self.limit.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
+        self.caption.setFont(font(theme.px(12)))
+        self.caption.setColor(colours.neutral)
+        self.caption.setPos(theme.px(26) - 4, -4)
+        self.layout.setContentsMargins(0, theme.px(17), theme.px(8), 0)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setStyle(tickFont=font(theme.px(10)), tickLength=0, hideOverlappingLabels=False)
+            axis.setPen(colours.frame)
+            axis.setTextPen(colours.muted)
+        self.getAxis("left").setWidth(theme.px(26))
+        self.getAxis("bottom").setStyle(showValues=timed)
+        self.getAxis("bottom").setHeight(theme.px(16 if timed else 6))
+
+    def follow(self, console: Console, readings: Readings | None) -> None:
+        title, unit = QUANTITIES[self.quantity]
+        if readings is None:
+            self.curve.setData([], [])
+            self.caption.setText(title)
+            return
+        speeds, series = console.preferences.speeds, readings.series(self.quantity)
+        factor, shown_unit = speeds.shown(1.0, unit)
+        # Bins are fixed in time, or the curve would shimmer as it scrolls.
+        starts = np.arange((len(series) - 1 - readings.tick) % BIN, len(series), BIN)
+        peaks = factor * np.maximum.reduceat(series, starts) if len(starts) else np.zeros(0)
+        self.curve.setData((starts - len(series)) / clock.MINUTE, peaks)
+        top = _round_up(max(factor * TRENDS[self.quantity], 1.05 * peaks.max(initial=0)))
+        if top != self.viewRange()[1][1]:
+            self.setYRange(0, top, padding=0)
+            self.getAxis("left").setTicks([[(0, "0"), (top, f"{top:g}")]])
+        limits = getattr(console.keeper.limits, self.quantity).thresholds().values()
+        self.limit.setValue(factor * min(limits, default=-1))
+        self.caption.setText(f"{title}, {shown_unit}")
+
+
+def _round_up(value: float) -> float:
+    decade = 10 ** np.floor(np.log10(value))
+    return float(next(s * decade for s in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if s * decade >= value))
+
+
+class TrendPanel(pg.GraphicsLayoutWidget):
+    title = "Trends"
+
+    def __init__(self, console: Console, theme: Theme) -> None:
+        super().__init__()
+        self.console, self.theme = console, theme
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.trends = [Trend(name) for name in TRENDS]
+        for index, trend in enumerate(self.trends):
+            self.addItem(trend, *divmod(index, 2))
+        self.ci.setContentsMargins(2, 0, 2, 2)
+        self.ci.setSpacing(0)
+        self._style: object = None
+        self._drawn: object = None
+        self._drawn_at = 0.0
+        console.changed.observe(self.refresh)
+
+    def refresh(self) -> None:
+        console, theme, now = self.console, self.theme, time.monotonic()
+        if (theme.colours, theme.scale) != self._style:
+            self._style = theme.colours, theme.scale
+            self.setBackground(theme.colours.panel)
+            for index, trend in enumerate(self.trends):
+                trend.restyle(theme, timed=index >= len(self.trends) - 2)
+        subject = console.readings, console.settings_revision
+        hurried = console.session.playing and now - self._drawn_at < _INTERVAL
+        if subject != self._drawn and not hurried:
+            self._drawn, self._drawn_at = subject, now
+            for trend in self.trends:
+                trend.follow(console, console.readings)

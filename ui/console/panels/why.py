@@ -1,0 +1,71 @@
+"""Why the certainty is what it is: the vote in a sentence, and the past cases that cast it."""
+
+from functools import partial
+
+from agent.advice import INNER_RING, OUTER_RING, SimilarCase, drift_class
+from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.wording import CLASS_NAMES
+from weather_data import clock
+
+from ..canvas import CENTRE, RIGHT, Box, Pen
+from .panel import Listing
+
+ROW = Listing.ROW
+# Heading and share of the width of each column.
+_COLUMNS = (("Similar case", 0.29), ("Weight", 0.13), ("Wind, waves", 0.26), ("Drift next", 0.32))
+
+
+class WhyPanel(Listing):
+    title = "Why"
+    least = (400, 150)
+
+    def subject(self) -> object:
+        shown = self.console.keeper.shown
+        return shown.why, shown.cases
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        advice, colours = self.console.keeper.shown, pen.colours
+        if not advice.why:
+            withheld = self.console.keeper.disclosure < Disclosure.EXPLANATION
+            note = "The explanation is switched off" if withheld else "No prediction to explain"
+            pen.text((0, 0, width, height), note, 14, colours.muted, CENTRE)
+            return
+        top = 4 + pen.paragraph((12, 0, width - 24, 64), advice.why, 13)
+        if not advice.cases:
+            return
+        columns, x = [], 12.0
+        for heading, share in _COLUMNS:
+            columns.append((x, share * (width - 28)))
+            pen.text((x, top, columns[-1][1], 18), heading, 11, colours.muted)
+            x += columns[-1][1]
+        pen.text((x - 60, top, 60, 18), "Outcome", 11, colours.muted, RIGHT)
+        top += 19
+        for (_, y, _, _), case in self.rows(pen, (12, top, width - 28, height - top), advice.cases):
+            pen.line((12, y), (width - 16, y), colours.divider)
+            self._case(pen, case, [(left, y, wide, ROW) for left, wide in columns])
+
+    def _case(self, pen: Pen, case: SimilarCase, cells: list[Box]) -> None:
+        colours, speeds = pen.colours, self.console.preferences.speeds
+        when, weight, weather, (left, top, width, _) = cells
+        at_hand = self.console.can_open(case)
+        ink = colours.accent if at_hand else colours.neutral
+        wide = pen.text(when, clock.to_text(case.tick)[:16], 12, ink)
+        if at_hand:
+            pen.line((when[0], top + 19), (when[0] + wide, top + 19), ink, 0.7)
+            row = (when[0], top, left + width - when[0], ROW)
+            self.on_click(row, partial(self.console.open_case, case))
+        pen.text(weight, f"{case.weight:.1%}", 12)
+        pen.text(weather, f"{speeds.text(case.wind_speed)}, {case.wave_height:.1f} m", 12)
+        inks = colours.accent_soft, colours.warning, colours.alarm
+        # One bar for each of the next 15 minutes, under a line at 5 m.
+        bar, scale = (width - 58) / max(1, len(case.drift_next)), (ROW - 5) / OUTER_RING
+        classes = drift_class(case.drift_next)
+        for minute, drift in enumerate(case.drift_next):
+            tall = max(1.0, min(drift, OUTER_RING) * scale)
+            ink = inks[classes[minute]]
+            pen.box((left + minute * bar, top + ROW - 2 - tall, bar * 0.7, tall), ink)
+        ring = top + ROW - 2 - INNER_RING * scale
+        pen.line((left, ring), (left + width - 58, ring), colours.muted, 0.6, dashed=True)
+        ink = colours.warning_text if case.outcome else colours.text
+        outcome = (left + width - 54, top, 54, ROW)
+        pen.text(outcome, CLASS_NAMES[case.outcome], 12, ink, RIGHT, bold=case.outcome > 0)

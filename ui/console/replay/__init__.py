@@ -1,0 +1,1 @@
+"""The timeline and what else only replay has."""

@@ -1,0 +1,79 @@
+"""The timeline's drift and advice as images, one column of pixels for each slice of time.
+
+NumPy fills them in a time that depends on the screen's width alone, never on the log's length.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtGui import QColor, QImage
+
+from agent.advice import INNER_RING, OUTER_RING, Verdict
+from agent.replay.review import Review
+from dpsim.source import Envelope
+
+from ..palettes import Palette
+from ..symbols import verdict_colours
+
+_OUTER_HEIGHT = 0.75  # the share of the lane below 10 m; all that is further shares the rest
+_LEAST_TOP = 15.0  # m
+# Height as well as colour tells the verdicts apart.
+_HEIGHTS = {
+    Verdict.RETURN_NOW: 1.0,
+    Verdict.STAY: 0.7,
+    Verdict.MAY_LEAVE: 0.35,
+    Verdict.NO_ADVICE: 0.12,
+}
+
+Edges = NDArray[np.float64]  # the tick at each side of each column
+
+
+def drift_top(envelope: Envelope) -> float:
+    """The drift at the top of the lane, m."""
+    return float(np.ceil(np.fmax.reduce(envelope.maxima, initial=_LEAST_TOP)))
+
+
+def drift_height(drift: NDArray[np.floating] | float, top: float) -> NDArray[np.float64]:
+    """The share of the lane's height at which `drift` is drawn."""
+    return np.asarray(np.interp(drift, (0, OUTER_RING, top), (0, _OUTER_HEIGHT, 1)))
+
+
+def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
+    """The largest drift of the bins that each column touches; NaN where it touches none."""
+    ticks, _, maxima = envelope
+    step = ticks[1] - ticks[0] if len(ticks) > 1 else edges[-1] - edges[0]
+    padded = np.concatenate(([np.nan], maxima, [np.nan])).astype(np.float32)
+    sides = np.append(ticks, ticks[-1] + step)
+    left = padded[np.searchsorted(sides, edges[:-1], side="right")]
+    return np.fmax(left, padded[np.searchsorted(sides, edges[1:], side="left")])
+
+
+def drift_image(envelope: Envelope, edges: Edges, rows: int, colours: Palette) -> QImage:
+    top = drift_top(envelope)
+    heights = np.nan_to_num(drift_height(column_peaks(envelope, edges), top))
+    levels = np.arange(rows)[::-1] / rows
+    band = np.searchsorted(drift_height(np.array([INNER_RING, OUTER_RING]), top), levels + 1 / rows)
+    inks = _pixels(colours.muted, colours.warning, colours.alarm)[band]
+    return _image(inks[:, None] * (levels[:, None] < heights))
+
+
+def advice_image(review: Review, edges: Edges, rows: int, colours: Palette) -> QImage:
+    """Where a column holds several verdicts, they are stacked by their shares of its time."""
+    levels = (np.arange(rows)[::-1, None] + 0.5) / rows
+    pixels, floor = np.zeros((rows, len(edges) - 1), np.uint32), np.zeros(len(edges) - 1)
+    shares = review.shares(edges)
+    for verdict in reversed(_HEIGHTS):
+        ceiling = floor + shares[verdict] * _HEIGHTS[verdict]
+        (ink,) = _pixels(verdict_colours(colours, verdict)[0])
+        pixels[(floor <= levels) & (levels < ceiling)] = ink
+        floor = ceiling
+    return _image(pixels)
+
+
+def _pixels(*colours: str) -> NDArray[np.uint32]:
+    return np.array([QColor(colour).rgba() for colour in colours], np.uint32)
+
+
+def _image(pixels: NDArray[np.uint32]) -> QImage:
+    rows, columns = pixels.shape
+    form = QImage.Format.Format_ARGB32_Premultiplied
+    return QImage(np.ascontiguousarray(pixels).data, columns, rows, form).copy()

@@ -1,0 +1,193 @@
+"""The picture of a log in time: drift, advice, events, bookmarks and actions."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage
+
+from agent.advice import INNER_RING, OUTER_RING
+from agent.replay.outcome import AHEAD
+from agent.watchkeeping.disclosure import Disclosure
+from dpsim import spans
+
+from ..canvas import CENTRE, RIGHT, Box, Pen, faded
+from ..models.replay import Replay
+from ..panels.panel import Picture
+from . import lanes
+from .axis import time_labels
+
+GUTTER = 54  # for the lanes' names
+AXIS = 18
+LANE = 14
+
+
+class TimelinePicture(Picture):
+    least = (600, 104)
+    replay: Replay
+    _width = 1.0  # of the lanes, in design pixels
+    _images: tuple[object, QImage | None, QImage | None] = (None, None, None)
+
+    def place(self, tick: float) -> float:
+        """Where `tick` is drawn; one far out of view is held just beyond the edge."""
+        view = self.replay.view
+        return GUTTER + self._width * min(max((tick - view.start) / view.width, -0.01), 1.01)
+
+    def tick_at(self, point: QPointF) -> float:
+        view = self.replay.view
+        return view.start + (point.x() / self.zoom - GUTTER) / self._width * view.width
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        if not isinstance(self.console.session, Replay):
+            return
+        self.replay, self._width, colours = self.console.session, width - GUTTER - 8, pen.colours
+        self.replay.view.columns = round(self._width * self.zoom * self.devicePixelRatio())
+        drift = (GUTTER, AXIS, self._width, height - AXIS - 2 * LANE - 12)
+        advice = (GUTTER, AXIS + drift[3] + 2, self._width, LANE)
+        events = (GUTTER, advice[1] + LANE + 2, self._width, LANE)
+        body = (GUTTER, AXIS, self._width, events[1] + LANE - AXIS)
+        for box, name in ((drift, "Drift"), (advice, "Advice"), (events, "Events")):
+            pen.box(box, colours.section)
+            top = box[1] + box[3] - LANE
+            pen.text((10, top, GUTTER - 12, LANE), name, 11, colours.muted)
+        self._axis(pen, body)
+        self._overview(pen, height - 5)
+        self._lanes(pen, drift, advice)
+        pen.painter.setClipRect(QRectF(GUTTER, 0, self._width, height))
+        self._shade(pen, body)
+        self._events(pen, events)
+        self._landmarks(pen, drift, advice)
+        self._cursor(pen, body)
+
+    def _axis(self, pen: Pen, body: Box) -> None:
+        view, colours = self.replay.view, pen.colours
+        for tick, text in time_labels(view.start, view.stop, int(self._width / 85)).items():
+            x = self.place(tick)
+            pen.box((x - 0.5, AXIS - 3, 1, body[3] + 3), colours.divider)
+            if x < GUTTER + self._width - 24:
+                pen.label((x, AXIS / 2 - 1), text, 11, colours.neutral)
+
+    def _overview(self, pen: Pen, top: float) -> None:
+        """Where the view lies in the whole log."""
+        view = self.replay.view
+        scale = self._width / (view.whole[1] - view.whole[0])
+        wide = max(8.0, view.width * scale)
+        left = min((view.start - view.whole[0]) * scale, self._width - wide)
+        pen.box((GUTTER, top, self._width, 3), pen.colours.divider, radius=1.5)
+        pen.box((GUTTER + left, top, wide, 3), pen.colours.muted, radius=1.5)
+
+    def _lanes(self, pen: Pen, drift: Box, advice: Box) -> None:
+        replay, colours = self.replay, pen.colours
+        view, envelope = replay.view, replay.envelope
+        review = replay.review if self.console.keeper.disclosure > Disclosure.NONE else None
+        pixels = self.zoom * self.devicePixelRatio()
+        rows = [max(1, round(box[3] * pixels)) for box in (drift, advice)]
+        key = replay, replay.revision, view.start, view.stop, view.columns, rows, colours, review
+        if key != self._images[0]:
+            edges = np.linspace(view.start, view.stop, view.columns + 1)
+            self._images = (
+                key,
+                lanes.drift_image(envelope, edges, rows[0], colours) if envelope else None,
+                lanes.advice_image(review, edges, rows[1], colours) if review else None,
+            )
+        for box, image in zip((drift, advice), self._images[1:], strict=True):
+            if image is not None:
+                pen.painter.drawImage(QRectF(*box), image)
+        if envelope is not None:
+            top = lanes.drift_top(envelope)
+            for metres in (INNER_RING, OUTER_RING, top):
+                y = drift[1] + drift[3] * (1 - float(lanes.drift_height(metres, top)))
+                pen.box((GUTTER, y - 0.5, self._width, 1), faded(colours.muted, 0.4))
+                pen.text((0, y - 7, GUTTER - 4, 14), f"{metres:g} m", 10, colours.muted, RIGHT)
+
+    def _shade(self, pen: Pen, body: Box) -> None:
+        replay, colours = self.replay, pen.colours
+        view, log, (_, top, _, height) = replay.view, replay.log, body
+        start, stop = int(view.start), int(view.stop) + 1
+        trained = spans.clip(replay.review.trained if replay.review else [], start, stop)
+        stretches = [
+            (trained, "the model was trained on this time", faded(colours.muted, 0.22)),
+            (
+                spans.between(log.spans, start, min(stop, log.stop)),
+                "no data",
+                QColor(colours.panel),
+            ),
+            ([replay.selection] if replay.selection else [], "", faded(colours.accent, 0.25)),
+        ]
+        for found, words, ink in stretches:
+            for first, last in found:
+                left, wide = self.place(first), max(1.0, self.place(last) - self.place(first))
+                pen.box((left, top, wide, height), ink)
+                if words and pen.width(words, 11) + 16 < wide:
+                    self._tag(pen, left + wide / 2, top + 1, words)
+        if not self.console.outcome_shown:
+            left, right = (
+                self.place(replay.frame.tick + 1),
+                self.place(replay.frame.tick + 1 + AHEAD),
+            )
+            pen.box((left, top, right - left, height), colours.section)
+            hatch = QBrush(QColor(colours.frame), Qt.BrushStyle.BDiagPattern)
+            pen.painter.fillRect(QRectF(left, top, right - left, height), hatch)
+            if right - left > 100:
+                self._tag(pen, (left + right) / 2, top + height / 2 - 8, "outcome hidden")
+
+    def _tag(self, pen: Pen, middle: float, top: float, words: str) -> None:
+        wide = pen.width(words, 11) + 10
+        box = (middle - wide / 2, top, wide, 15)
+        pen.box(box, faded(pen.colours.panel, 0.85), radius=3)
+        pen.text(box, words, 11, pen.colours.neutral, CENTRE)
+
+    def _hidden(self, tick: int) -> bool:
+        return not self.console.outcome_shown and 0 < tick - self.replay.frame.tick <= AHEAD
+
+    def _events(self, pen: Pen, lane: Box) -> None:
+        """Each event as a flag with its length; a name where there is room for it."""
+        replay, colours, top = self.replay, pen.colours, lane[1]
+        places = [
+            (self.place(e.start), e) for e in replay.events_in_view(most=int(self._width / 4))
+        ]
+        for index, (left, event) in enumerate(places):
+            if self._hidden(event.start):
+                continue
+            pen.box((left, top + LANE - 2, self.place(event.stop) - left, 2), colours.muted)
+            pen.box((left - 0.75, top + 3, 1.5, LANE - 3), colours.neutral)
+            room = (
+                places[index + 1][0] if index + 1 < len(places) else GUTTER + self._width
+            ) - left
+            if room > 40 and room > pen.width(event.title, 10) + 8:
+                pen.text(
+                    (max(left, GUTTER) + 4, top - 1, room, LANE), event.title, 10, colours.neutral
+                )
+
+    def _places(self, ticks: ArrayLike) -> list[float]:
+        """Where `ticks` are drawn, with one place for those that would cover each other."""
+        view, ticks = self.replay.view, np.asarray(ticks)
+        inside = ticks[(view.start <= ticks) & (ticks <= view.stop)]
+        xs = GUTTER + (inside - view.start) * self._width / view.width
+        return list(xs[np.unique(xs // 5, return_index=True)[1]].tolist())
+
+    def _landmarks(self, pen: Pen, drift: Box, advice: Box) -> None:
+        replay, console, colours = self.replay, self.console, pen.colours
+        if replay.review and console.outcome_shown and console.keeper.disclosure > Disclosure.NONE:
+            for x in self._places(replay.review.misses):
+                with pen.at(x, advice[1] + 5):
+                    for lean in (-3.5, 3.5):
+                        pen.line((-lean, -3.5), (lean, 3.5), colours.text, 1.8)
+        for x in self._places(list(replay.bookmarks.notes)):
+            with pen.at(x, drift[1]):
+                flag = [(-4, 0), (4, 0), (4, 12), (0, 8.5), (-4, 12)]
+                pen.polygon(flag, colours.accent, colours.panel)
+        labelled = 0.0
+        for action in replay.actions_in_view():
+            x = self.place(action.tick)
+            pen.circle((x, drift[1] + 7), 3.5, colours.text, colours.panel)
+            words = f"{action.event} {action.response_text}".strip()
+            wide = pen.width(words, 11) + 10
+            if x > labelled:
+                self._tag(pen, x + 5 + wide / 2, drift[1], words)
+                labelled = x + wide + 10
+
+    def _cursor(self, pen: Pen, body: Box) -> None:
+        replay, colours = self.replay, pen.colours
+        x = self.place(replay.tick if replay.seeking else replay.frame.tick)
+        pen.box((x - 1, AXIS - 2, 2, body[3] + 2), colours.text)
+        pen.polygon([(x - 5, AXIS - 7), (x + 5, AXIS - 7), (x, AXIS)], colours.text, colours.panel)

@@ -1,0 +1,78 @@
+"""Alert tones. Each has its own pitch and rhythm, so that it is known from another room."""
+
+import numpy as np
+from PySide6.QtCore import QBuffer, QByteArray, QLoggingCategory, QObject
+
+from agent.watchkeeping.watchkeeper import Tone
+
+RATE = 44100  # samples a second
+_RAMP = 0.008  # s at each end of a note, against clicks
+
+# Loudness, then (Hz, seconds) for each note; 0 Hz is a rest. As in MSC.302(87), an alarm is three
+# short signals and a warning two, between 200 and 2,500 Hz.
+_SCORES = {
+    Tone.WARNING: (0.5, [(660, 0.18), (0, 0.12)] * 2 + [(0, 5.4)]),
+    Tone.ALARM: (0.8, [(990, 0.18), (0, 0.1)] * 3 + [(0, 2.2)]),
+    Tone.RECALL: (0.7, [(523, 0.25), (659, 0.25), (784, 0.5), (0, 1.5)]),
+    Tone.URGENT_RECALL: (1.0, [(1047, 0.2), (1568, 0.2)] * 3 + [(0, 0.3)]),
+}
+
+
+def waveform(tone: Tone) -> np.ndarray:
+    """One round of `tone`, as 16-bit samples."""
+    loudness, notes = _SCORES[tone]
+    parts = []
+    for pitch, seconds in notes:
+        time = np.arange(int(seconds * RATE)) / RATE
+        envelope = np.clip(np.minimum(time, seconds - time) / _RAMP, 0, 1)
+        phase = 2 * np.pi * pitch * time
+        parts.append(envelope * (0.75 * np.sin(phase) + 0.25 * np.sin(2 * phase)))
+    return (32767 * loudness * np.concatenate(parts)).astype(np.int16)
+
+
+class Sounder(QObject):
+    """Repeats one tone at a time. Without an audio device it keeps quiet and says why."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.tone: Tone | None = None
+        self._sink: QObject | None = None
+        self._buffer = QBuffer(self)
+
+    def trouble(self) -> str:
+        """Why nothing can be heard; empty if it can."""
+        QLoggingCategory.setFilterRules("qt.multimedia*=false")
+        try:
+            from PySide6.QtMultimedia import QMediaDevices
+        except ImportError as error:
+            return f"Qt's sound library could not be loaded ({error})."
+        return "No audio device was found." if QMediaDevices.defaultAudioOutput().isNull() else ""
+
+    def sound(self, tone: Tone | None) -> None:
+        """Keep `tone` going; call this often."""
+        if tone is self.tone and not (self._sink and self._buffer.atEnd()):
+            return
+        self.tone = tone
+        self._stop()
+        if tone is not None and not self.trouble():
+            self._start(tone)
+
+    def _start(self, tone: Tone) -> None:
+        from PySide6.QtMultimedia import QAudioFormat, QAudioSink
+
+        form = QAudioFormat()
+        form.setSampleRate(RATE)
+        form.setChannelCount(1)
+        form.setSampleFormat(QAudioFormat.SampleFormat.Int16)
+        self._buffer.setData(QByteArray(waveform(tone).tobytes()))
+        self._buffer.open(QBuffer.OpenModeFlag.ReadOnly)
+        # A new sink for each round follows the default device when a headset comes or goes.
+        self._sink = sink = QAudioSink(form, self)
+        sink.start(self._buffer)
+
+    def _stop(self) -> None:
+        if self._sink is not None:
+            self._sink.reset()  # type: ignore[attr-defined]
+            self._sink.deleteLater()
+            self._sink = None
+            self._buffer.close()

@@ -1,0 +1,103 @@
+"""Shapes that repeat what colour says, and the outlines that several instruments share."""
+
+from PySide6.QtGui import QPainterPath
+
+from agent.advice import Verdict
+from agent.watchkeeping.alerts import Priority
+
+from .canvas import Colour, Pen, Point, polar
+from .palettes import Palette
+
+_TICK = [(-5, 0.5), (-1.5, 4), (5, -3.5)]
+_TRIANGLE = [(0, -10), (11, 9), (-11, 9)]
+
+
+def verdict_colours(colours: Palette, verdict: Verdict) -> tuple[str, str]:
+    """The ground of a verdict, and what is written on it. "Stay" is no alert, so it is not red."""
+    return {
+        Verdict.MAY_LEAVE: (colours.good, colours.on_good),
+        Verdict.STAY: (colours.accent_soft, colours.panel),
+        Verdict.RETURN_NOW: (colours.alarm, colours.on_alarm),
+        Verdict.NO_ADVICE: (colours.disabled, colours.text),
+    }[verdict]
+
+
+def verdict_sign(pen: Pen, centre: Point, size: float, verdict: Verdict) -> None:
+    """A ticked disc, a barred octagon, a triangle, or a broken ring."""
+    ground, ink = verdict_colours(pen.colours, verdict)
+    with pen.at(*centre, zoom=size / 20):
+        if verdict is Verdict.MAY_LEAVE:
+            pen.circle((0, 0), 10, ink)
+            pen.curve(_TICK, ground, 2.2)
+        elif verdict is Verdict.STAY:
+            pen.polygon([polar(10.6, 22.5 + 45 * corner) for corner in range(8)], ink)
+            pen.box((-5.5, -1.4, 11, 2.8), ground, radius=0.6)
+        elif verdict is Verdict.RETURN_NOW:
+            pen.polygon(_TRIANGLE, ink, ink)
+            _exclamation(pen, ground, 2)
+        else:
+            pen.circle((0, 0), 9.2, None, ink, 1.4, dashed=True)
+            pen.line((-4, 4), (4, -4), ink, 1.6)
+
+
+def _exclamation(pen: Pen, colour: Colour, y: float) -> None:
+    pen.box((-1.1, y - 6, 2.2, 7), colour, radius=0.8)
+    pen.circle((0, y + 3.8), 1.3, colour)
+
+
+def alert_sign(
+    pen: Pen, centre: Point, size: float, priority: Priority, lit: bool = True, ticked: bool = False
+) -> None:
+    """A triangle for an alarm, a circle for a warning, a square for a caution."""
+    colour, ink = pen.colours.of(priority)
+    fill, ink = (colour, ink) if lit else (None, colour)
+    with pen.at(*centre, zoom=size / 20):
+        if priority is Priority.ALARM:
+            pen.polygon(_TRIANGLE, fill, colour, 1.2)
+        elif priority is Priority.WARNING:
+            pen.circle((0, 0), 9.4, fill, colour, 1.2)
+        else:
+            pen.box((-8.5, -8.5, 17, 17), fill, colour, 2)
+        low = 2 if priority is Priority.ALARM else 0.4
+        if ticked:
+            with pen.at(0, 1.5 * low, zoom=0.75):
+                pen.curve(_TICK, ink, 2.4)
+        else:
+            _exclamation(pen, ink, low)
+
+
+def tick_sign(pen: Pen, centre: Point, size: float, colour: Colour) -> None:
+    with pen.at(*centre, zoom=size / 12):
+        pen.curve(_TICK, colour, 2)
+
+
+def hull(length: float, breadth: float) -> QPainterPath:
+    """A ship's outline about midships, bow up."""
+    x, y = breadth / 2, length / 2
+    path = QPainterPath()
+    path.moveTo(0, -y)
+    path.cubicTo(0.7 * x, -0.85 * y, x, -0.6 * y, x, -0.3 * y)
+    path.lineTo(x, 0.92 * y)
+    path.quadTo(x, y, 0.7 * x, y)
+    path.lineTo(-0.7 * x, y)
+    path.quadTo(-x, y, -x, 0.92 * y)
+    path.lineTo(-x, -0.3 * y)
+    path.cubicTo(-x, -0.6 * y, -0.7 * x, -0.85 * y, 0, -y)
+    return path
+
+
+def force_arrow(pen: Pen, kind: str, colour: Colour) -> None:
+    """An arrow 24 long about the origin, pointing down: "wind", "waves" or "current"."""
+    if kind == "wind":
+        pen.polygon([(0, 12), (-6, 0), (6, 0)], colour)
+        pen.line((0, 0), (0, -11), colour, 2.4)
+    elif kind == "waves":
+        pen.polygon([(0, 12), (-6, 2), (6, 2)], colour)
+        for y in (-3, -9):
+            crest = QPainterPath()
+            crest.moveTo(-7, y)
+            crest.cubicTo(-2, y - 5, 2, y + 5, 7, y)
+            pen.path(crest, None, colour, 1.8)
+    else:
+        for y in (-10, -3, 4):
+            pen.curve([(-6, y), (0, y + 6), (6, y)], colour, 2)

@@ -1,0 +1,105 @@
+"""The palette and the scale that every widget draws with."""
+
+from string import Template
+
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QWidget
+
+from .palettes import PALETTES
+
+# Everything is laid out for the usable part of a 1366 x 768 screen, and scaled from there.
+DESIGN_WIDTH, DESIGN_HEIGHT = 1366, 720
+FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Liberation Sans", "DejaVu Sans"]
+
+# $name is a colour of the palette; ${u8} is 8 design pixels.
+_STYLE = Template("""
+* { font-size: ${u13}; color: $text; }
+QMainWindow, #desk { background: $backdrop; }
+QDialog, QMenu, QToolTip, QAbstractItemView { background: $panel; }
+#bar { background: $bar; border-bottom: 1px solid $divider; }
+#panel { background: $panel; border: 1px solid $divider; border-radius: ${u6}; }
+QLabel[role="note"] { color: $muted; font-size: ${u12}; }
+QLabel[role="heading"] { color: $neutral; font-size: ${u12}; font-weight: 600; }
+QLabel[role="title"] { font-size: ${u17}; font-weight: 600; }
+QLabel[role="error"] { color: $warning_text; font-size: ${u12}; }
+QSplitter::handle, QMainWindow::separator { background: $backdrop; width: ${u4}; height: ${u4}; }
+QScrollArea, QScrollArea > QWidget > QWidget { background: transparent; border: none; }
+QToolTip { border: 1px solid $frame; padding: ${u4}; }
+
+QTabBar::tab { background: transparent; color: $muted; font-size: ${u12}; font-weight: 600;
+  padding: ${u5} 0 ${u3} 0; margin: 0 ${u4} 0 ${u12}; border-bottom: ${u2} solid transparent; }
+QTabBar::tab:selected { color: $text; border-bottom-color: $accent_soft; }
+QTabBar::tab:only-one { color: $neutral; border-bottom-color: transparent; }
+
+QPushButton { background: $face; border: 1px solid $frame; border-radius: ${u4};
+  padding: ${u5} ${u10}; }
+QPushButton:hover, QPushButton:focus { border-color: $accent_soft; outline: none; }
+QPushButton:pressed, QPushButton:checked { background: $accent_faint; border-color: $accent_soft; }
+QPushButton:disabled { color: $disabled; background: transparent; border-color: $divider; }
+QPushButton:default { border-color: $accent_soft; }
+QPushButton::menu-indicator { width: 0; }
+QPushButton[role="large"] { font-size: ${u16}; font-weight: 600; padding: ${u9} ${u24}; }
+QPushButton[role="huge"] { font-size: ${u24}; font-weight: 600; padding: ${u14} ${u48}; }
+QPushButton[role="small"] { font-size: ${u12}; padding: ${u3} ${u7}; }
+
+QLineEdit, QAbstractSpinBox, QComboBox { background: $section; border: 1px solid $frame;
+  border-radius: ${u4}; padding: ${u3} ${u6}; selection-background-color: $accent_faint;
+  selection-color: $text; }
+QLineEdit:focus, QAbstractSpinBox:focus, QComboBox:focus { border-color: $accent_soft; }
+QAbstractSpinBox:disabled, QComboBox:disabled { color: $disabled; border-color: $divider; }
+QComboBox::drop-down { border: none; width: ${u16}; }
+QAbstractItemView { selection-background-color: $accent_faint; selection-color: $text; }
+
+QMenuBar { background: transparent; }
+QMenuBar::item { padding: ${u6} ${u8}; background: transparent; color: $neutral; }
+QMenuBar::item:selected, QMenu::item:selected { background: $accent_faint; color: $text; }
+QMenu { border: 1px solid $frame; padding: ${u4}; }
+QMenu::item { padding: ${u5} ${u24} ${u5} ${u12}; }
+QMenu::item:disabled { color: $disabled; }
+QMenu::separator { height: 1px; background: $divider; margin: ${u4} 0; }
+QDockWidget { color: $neutral; font-size: ${u12}; font-weight: 600; }
+QDockWidget::title { background: $bar; padding: ${u6} ${u10}; }
+
+QScrollBar:vertical { background: transparent; width: ${u8}; }
+QScrollBar::handle:vertical { background: $frame; border-radius: ${u3}; min-height: ${u24};
+  margin: 1px; }
+QScrollBar::add-line, QScrollBar::sub-line { height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
+""")
+
+
+def font(size: float, bold: bool = False) -> QFont:
+    chosen = QFont(FAMILIES)
+    chosen.setPixelSize(round(size))
+    chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # it is drawn scaled
+    return chosen
+
+
+class Theme:
+    def __init__(self) -> None:
+        self.colours = PALETTES["dusk"]
+        self.scale = 0.0
+
+    def fit(self, window: QWidget, palette: str, width: int, height: int) -> bool:
+        """Style `window` for a desk of this size; say whether anything changed."""
+        scale = max(0.8, int(20 * min(width / DESIGN_WIDTH, height / DESIGN_HEIGHT) + 0.3) / 20)
+        if (PALETTES[palette], scale) == (self.colours, self.scale):
+            return False
+        self.colours, self.scale = PALETTES[palette], scale
+        lengths = {f"u{n}": f"{self.px(n)}px" for n in range(49)}
+        window.setPalette(self._qt_palette())
+        window.setStyleSheet(_STYLE.substitute(self.colours._asdict(), **lengths))
+        return True
+
+    def px(self, design_pixels: float) -> int:
+        return round(design_pixels * self.scale)
+
+    def _qt_palette(self) -> QPalette:
+        """For what a style sheet does not reach: arrows, ticks, title buttons and placeholders."""
+        colours = self.colours
+        palette = QPalette(QColor(colours.face), QColor(colours.panel))
+        for role in ("WindowText", "Text", "ButtonText"):
+            palette.setColor(QPalette.ColorRole[role], QColor(colours.text))
+        palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(colours.muted))
+        return palette

@@ -1,0 +1,182 @@
+"""The console's window: it puts the parts together and keeps the console's pulse going."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar
+
+from PySide6.QtCore import QByteArray, Qt, QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from agent.watchkeeping.watchkeeper import Tone
+
+from . import dialogs
+from .away import AwayView
+from .desk import Desk
+from .errands import Errands
+from .live.instructor import InstructorDock
+from .menu_bar import Menus
+from .models.console import Console
+from .models.live import Live
+from .sound import Sounder
+from .theme import Theme
+from .top_bar import TopBar
+from .transport import Transport
+
+PULSE = 10  # ms
+_TONE_TEST = 2.0  # s
+_TIMELINE_HEIGHT = 152  # design pixels, with its buttons
+_INSTRUCTOR_WIDTH = 250
+
+
+class Window(QMainWindow):
+    others: ClassVar[list["Window"]] = []  # opened for similar cases, and kept alive here
+
+    def __init__(self, console: Console, settings: Path | None = None) -> None:
+        """The layout and the preferences are saved to `settings`, if that is given."""
+        super().__init__()
+        self.console, self.settings, self.theme = console, settings, Theme()
+        theme = self.theme
+        theme.fit(self, console.preferences.palette, 1366, 768)
+        self.sounder = Sounder(self)
+        self.errands = Errands(self, console, self.sounder)
+        self.top_bar = TopBar(console, theme)
+        self.desk, self.away = Desk(console, theme), AwayView(console, theme)
+        self.instructor = InstructorDock(console, theme, self)
+        self.menus = Menus(self, self.top_bar.menus)
+        self.transport = Transport(console, theme, self.menus.actions)
+        self._assemble()
+        self._testing_until = 0.0
+        self._may_close = False
+
+        console.changed.observe(self._refresh)
+        console.session_replaced.observe(self._fit_session)
+        console.trouble.observe(lambda title, text: dialogs.tell(self, title, text))
+        console.leave_asked.observe(self.errands.leave)
+        console.other_log_asked.observe(self._open_beside)
+        self._restore_layout()
+        self._fit_session()
+        self.timer = QTimer(self, interval=PULSE, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(console.pulse)
+        self.timer.start()
+
+    def _assemble(self) -> None:
+        self.views = QStackedWidget()
+        self.views.addWidget(self.desk)
+        self.views.addWidget(self.away)
+        self.split = QSplitter(Qt.Orientation.Vertical)
+        self.split.setChildrenCollapsible(False)
+        self.split.addWidget(self.views)
+        self.split.addWidget(self.transport)
+        self.body = QWidget()
+        self.body.setObjectName("desk")
+        column = QVBoxLayout(self.body)
+        column.setContentsMargins(4, 4, 4, 4)
+        column.addWidget(self.split)
+        self.setMenuWidget(self.top_bar)
+        self.setCentralWidget(self.body)
+        self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.instructor)
+        self.instructor.hide()
+        self.instructor.addActions(list(self.menus.actions.values()))  # keys work while it floats
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.setMinimumSize(1120, 600)
+        self.resize(1366, 768)
+
+    def _fit_session(self) -> None:
+        session = self.console.session
+        self.setWindowTitle(f"dpwatch - {session.title}".replace("[*]", "[*][*]"))
+        if not isinstance(session, Live):
+            self.instructor.hide()
+        self._fit_scale()
+
+    def _fit_scale(self) -> None:
+        """Set the sizes that a style sheet does not reach."""
+        self.instructor.setMinimumWidth(self.theme.px(_INSTRUCTOR_WIDTH))
+        self.top_bar.banner.updateGeometry()
+
+    def _refresh(self) -> None:
+        console = self.console
+        if self.theme.fit(self, console.preferences.palette, self.width(), self.height()):
+            self._fit_scale()
+        self.views.setCurrentWidget(self.away if console.keeper.absence else self.desk)
+        testing = time.monotonic() < self._testing_until
+        self.sounder.sound(console.tone or (Tone.RECALL if testing else None))
+        if console.unsaved_preferences:
+            self._save_preferences()
+
+    def test_sound(self) -> None:
+        if trouble := self.sounder.trouble():
+            dialogs.tell(self, "No sound", trouble)
+        self._testing_until = time.monotonic() + _TONE_TEST
+
+    def toggle_full_screen(self) -> None:
+        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+    def _open_beside(self, log: Path, tick: int) -> None:
+        """Replay another log in a window of its own, so that this watch goes on."""
+        console = self.console
+
+        def open_window() -> None:
+            replay = console.library.replay(log, tick)
+            other = Window(
+                Console(console.library, console.preferences.model_copy(deep=True), replay)
+            )
+            self.others.append(other)
+            other.show()
+
+        console.attempt("The case's log could not be opened", open_window)
+
+    def reset_layout(self) -> None:
+        self.desk.reset()
+        self.split.setSizes([100 * (720 - _TIMELINE_HEIGHT), 100 * _TIMELINE_HEIGHT])
+        self.instructor.setFloating(False)
+
+    def _splitters(self) -> dict[str, QSplitter]:
+        # A live run has no timeline, so it shares out its height differently.
+        mode = type(self.console.session).__name__.lower()
+        splitters = [self.split, *self.desk.splitters]
+        return {f"{mode} {index}": splitter for index, splitter in enumerate(splitters)}
+
+    def _restore_layout(self) -> None:
+        self.reset_layout()
+        states = {
+            name: QByteArray.fromBase64(state.encode())
+            for name, state in self.console.preferences.layout.items()
+        }
+        for name, splitter in self._splitters().items():
+            splitter.restoreState(states.get(name, QByteArray()))
+        self.restoreState(states.get("docks", QByteArray()))
+        self.placed = self.restoreGeometry(states.get("window", QByteArray()))
+
+    def _save_preferences(self) -> None:
+        self.console.unsaved_preferences = False
+        if self.settings is None:
+            return
+        try:
+            self.console.preferences.save(self.settings)
+        except OSError as error:
+            self.console.tell(f"The settings were not saved: {error.strerror}.")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.errands.loss() and not self._may_close:
+            event.ignore()
+            self.errands.after_warning_of_loss("Quit anyway", self.end)
+            return
+        if not self.timer.isActive():
+            return
+        self.timer.stop()
+        self.sounder.sound(None)
+        states = {name: splitter.saveState() for name, splitter in self._splitters().items()}
+        states |= {"window": self.saveGeometry(), "docks": self.saveState()}
+        for name, state in states.items():
+            self.console.preferences.layout[name] = state.toBase64().toStdString()
+        self._save_preferences()
+        self.console.close()
+        with suppress(ValueError):
+            self.others.remove(self)
+
+    def end(self) -> None:
+        """Close without asking."""
+        self._may_close = True
+        self.close()
