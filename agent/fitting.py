@@ -120,7 +120,7 @@ def calibrated(
         beyond = label[reached] > level
         if min(beyond.sum(), (~beyond).sum()) >= _FEWEST_ROWS:
             weight = np.full(len(beyond), 1 / HORIZON)  # so many rows share each outcome
-            calibration[level] = fit_logistic(odds[reached, level], beyond, weight, (1.0, 0.0))
+            calibration[level] = fit_logistic(odds[reached, level], beyond, weight, (1.0, 0.0), 1.0)
     return replace(network, calibration=calibration)
 
 
