@@ -5,6 +5,7 @@ closed-loop case, so this one is assembled from its parts: 6 degrees of freedom,
 100 wave components, current, a passive observer and PID, with ideal thrust and no wind.
 """
 
+import contextlib
 import time
 
 import numpy as np
@@ -31,7 +32,8 @@ def _hold_station(seconds):
     amplitudes = np.sqrt(2 * density * (frequencies[1] - frequencies[0]))
     phases = np.random.default_rng(0).uniform(0, 2 * np.pi, COMPONENTS)
     angles = np.full(COMPONENTS, np.radians(160))
-    waves = WaveLoad(amplitudes, frequencies, phases, angles, vessel._config_file)
+    with contextlib.redirect_stdout(None):
+        waves = WaveLoad(amplitudes, frequencies, phases, angles, vessel._config_file)
 
     mass, damping = (matrix[np.ix_(PLANE, PLANE)] for matrix in (vessel._M, vessel._D))
     observer = NonlinObs3dof(STEP, 1.2255 * peak, peak, 0.1, 1000.0, mass, damping)

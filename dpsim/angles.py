@@ -22,7 +22,7 @@ def bearing(angle: float) -> float:
 
 @jit
 def sin_cos(angle: float) -> tuple[float, float]:
-    """Sine and cosine of an angle in [-pi, pi], from the Taylor series of its half."""
+    """Sine and cosine of an angle in or near [-pi, pi], from the Taylor series of its half."""
     x = 0.5 * angle
     x2 = x * x
     x4 = x2 * x2

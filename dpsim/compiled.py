@@ -19,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OUR_IMPORT = re.compile(r"^from (\.[\w.]*|(?:weather_data|dpsim|agent)[\w.]*) import", re.M)
 # NaN and infinity keep their meaning, and no reciprocal is approximated: a vectorised loop and
 # its scalar remainder must round alike, or samples would depend on how a run is cut.
-_FAST_MATH = {"contract", "nsz", "reassoc", "arcp"}
+_FAST_MATH = {"contract", "nsz", "arcp"}
 
 
 def jit(function: Function) -> Function:

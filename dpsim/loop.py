@@ -35,8 +35,8 @@ from .sensors import (
     wander,
 )
 from .ship import RESUME_SLOT, Ship
-from .thrusters.drive import follow
-from .thrusters.losses import power_drawn, ventilation
+from .thrusters.drive import follow, turn
+from .thrusters.losses import ventilation
 
 _SLOW = 10 * SECOND  # ticks between readings of current and depth
 
@@ -55,6 +55,7 @@ def run_ticks(
     for at in range(span[0], span[1]):
         tick = origin + at
         current = flow_at(sea.current_speed[at], math.radians(sea.current_direction[at]))
+        breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
         _slow_blocks(ship, sea, draws, at, tick, current)
 
         waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
@@ -72,7 +73,7 @@ def run_ticks(
         wander(sensors, noise)
         read_attitude(sensors, noise, motion.roll, motion.pitch)
         for _ in range(station.substeps):
-            air = _apparent_wind(ship, sea.wind_speed[at], sea.wind_direction[at], current)
+            air = _apparent_wind(ship, breeze, current)
             wind, water = wind_load(ship.hull, air), hull_load(body, ship.hull)
             load = (
                 wind[0] + water[0] + drift[0] + station.thrust_x,
@@ -126,11 +127,11 @@ def _slow_blocks(
 
 
 @jit
-def _apparent_wind(ship: Ship, speed: float, direction: float, current: Flow) -> Flow:
+def _apparent_wind(ship: Ship, wind: Flow, current: Flow) -> Flow:
+    """The wind as felt on board. `wind` and `current` are as seen when heading north."""
     body = ship.body
-    true = flow_at(speed, math.radians(direction) - body.heading)
-    carried = rotate(current.ahead, current.abeam, -body.sin, body.cos)
-    return flow_from(true.ahead + body.u + carried[0], true.abeam + body.v + carried[1])
+    ahead, abeam = rotate(wind.ahead + current.ahead, wind.abeam + current.abeam, -body.sin, body.cos)
+    return flow_from(ahead + body.u, abeam + body.v)
 
 
 @jit
@@ -154,22 +155,26 @@ def _dp_system(ship: Ship) -> None:
 
 @jit
 def _thrusters(ship: Ship) -> None:
-    x = y = n = reported_x = reported_y = reported_n = power = 0.0
+    x = y = n = reported_x = reported_y = reported_n = 0.0
     for index in range(len(ship.drives)):
         drive, share = ship.drives[index], ship.allocation.shares[index]
         follow(drive, share.force_x, share.force_y)
-        force_x = drive.feedback * drive.usable * drive.cos
-        force_y = drive.feedback * drive.usable * drive.sin
+        share.ordered = abs(drive.order) * drive.usable
+        force_x = drive.feedback * (drive.usable * drive.cos)
+        force_y = drive.feedback * (drive.usable * drive.sin)
         moment = drive.x * force_y - drive.y * force_x
         left = drive.health * drive.ventilation
         x, y, n = x + left * force_x, y + left * force_y, n + left * moment
         reported_x += force_x
         reported_y += force_y
         reported_n += moment
-        power += power_drawn(drive.power, drive.feedback)
     station = ship.station
-    station.thrust_x, station.thrust_y, station.thrust_n, station.power = x, y, n, power
+    station.thrust_x, station.thrust_y, station.thrust_n = x, y, n
     station.reported_x, station.reported_y, station.reported_n = reported_x, reported_y, reported_n
+    for index in range(len(ship.drives)):
+        drive, share = ship.drives[index], ship.allocation.shares[index]
+        if drive.steerable:
+            turn(drive, share.force_x, share.force_y)
 
 
 @jit

@@ -13,6 +13,7 @@ from .channels import SHIP_CHANNELS, Status
 from .compiled import jit
 from .motion.seakeeping import WaveMotion
 from .ship import Ship
+from .thrusters.losses import power_drawn
 
 Table = NDArray[np.float32]
 
@@ -57,7 +58,6 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     out[_ROW.heading_setpoint, at] = bearing(ship.helm.setpoint)
     out[_ROW.heading_planned, at] = bearing(ship.helm.planned)
     out[_ROW.gain, at] = station.gain
-    out[_ROW.power, at] = station.power
     out[_ROW.power_limit, at] = budget.power
     out[_ROW.thrusters_lost, at] = station.thrusters_lost
 
@@ -70,13 +70,15 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
         status |= _SATURATED
     out[_ROW.status, at] = status
 
-    row = _FIRST_THRUSTER
+    row, power = _FIRST_THRUSTER, 0.0
     for index in range(len(ship.drives)):
         drive = ship.drives[index]
         out[row, at] = 100 * drive.order
         out[row + 1, at] = 100 * drive.feedback
+        power += power_drawn(drive.power, drive.feedback)
         row += 2
         if drive.steerable:
             out[row, at] = bearing(drive.angle_order)
             out[row + 1, at] = bearing(drive.angle)
             row += 2
+    out[_ROW.power, at] = power

@@ -47,7 +47,6 @@ class Station(Record):
     reported_x: float  # N, that their feedback claims
     reported_y: float
     reported_n: float  # N m
-    power: float  # kW
 
 
 class Ship(NamedTuple):

@@ -68,7 +68,7 @@ class Thruster(Settings):
         None, ge=0.1, le=5000, description="kN, nominal; by DNV's formula if left out"
     )
     ramp_time: float = Field(8, ge=1, le=30, description="s, from zero to full thrust")
-    slew_rate: float = Field(12, ge=3, le=60, description="degrees/s, of an azimuth")
+    slew_rate: float = Field(12, ge=3, le=40, description="degrees/s, of an azimuth")
     switchboard: str | None = Field(None, description="thrusters on one switchboard fail together")
 
     @property

@@ -1,4 +1,4 @@
-"""Share the controller's load among the thrusters, within thrust, sectors and power."""
+"""Share the controller's load among the thrusters, within thrust, ramp, sectors and power."""
 
 import math
 from collections.abc import Collection
@@ -7,12 +7,15 @@ from typing import NamedTuple
 from ..compiled import Record, jit
 from ..loads.exposure import Load
 from ..thrusters.losses import POWER_RESERVE, USABLE, power_drawn
-from ..vessel import Vessel
+from ..vessel import Thruster, Vessel
 from .fences import Barrier, barriers_of, nearness, set_fence, turn_out
 from .least_thrust import FORCE_SLACK, MOMENT_SLACK, Actuator, Solver, newton_step, respond, solve
 
 _TOLERANCE = 2e-4  # of all thrust
 _NOTICEABLE = 0.01  # of all thrust: a smaller shortfall is the solver's slack, not saturation
+# s. Azimuths that push against each other gain moment, but only once both have turned. Asking of
+# each no more than it can soon give keeps the one that is ready from pushing the vessel away.
+_FORESIGHT = 2.0
 _RECOVERY = 1.02  # the most that a step raises the cap on thrust under a power limit
 _LOWEST_CAP = 0.01
 
@@ -22,6 +25,8 @@ class Share(Record):
 
     usable: float  # N at full thrust; 0 once the thruster is known to be lost
     power: float  # kW at full thrust
+    headroom: float  # N that its thrust can grow within _FORESIGHT
+    ordered: float  # N, the size of its present order; set it before `allocate`
     force_x: float  # N
     force_y: float
     # Its force per unit of load if no thruster had limits. It picks the side of a sector.
@@ -67,10 +72,7 @@ def allocation_of(
     lever = vessel.hull.length / 2
     power = available_power(vessel) if power is None else power
     total = USABLE * sum(each.nominal_thrust for each in vessel.thrusters)
-    shares = Share.table(
-        Share(usable=0 if index in lost else USABLE * each.nominal_thrust, power=each.power)
-        for index, each in enumerate(vessel.thrusters)
-    )
+    shares = Share.table(_share_of(each, i not in lost) for i, each in enumerate(vessel.thrusters))
     actuators = Actuator.table(
         Actuator(x=each.x / lever, y=each.y / lever, steerable=each.kind == "azimuth", limit=limit)
         for each, limit in zip(vessel.thrusters, (share.usable for share in shares), strict=True)
@@ -85,6 +87,12 @@ def allocation_of(
     )
     _find_free_shares(allocation)
     return allocation
+
+
+def _share_of(thruster: Thruster, working: bool) -> Share:
+    usable = USABLE * thruster.nominal_thrust * working
+    headroom = usable * (_FORESIGHT / thruster.ramp_time if thruster.kind == "azimuth" else 1)
+    return Share(usable=usable, power=thruster.power, headroom=headroom)
 
 
 @jit
@@ -105,6 +113,7 @@ def allocate(allocation: Allocation, demand: Load) -> None:
     """Set every share's force, and the budget's shortfall."""
     shares, actuators, barriers, solver, budget = allocation
     load = demand[0], demand[1], demand[2] / budget.lever
+    _set_limits(allocation)
     crowded = _set_fences(allocation, load)
     solve(solver, actuators, load)
     for index in range(len(shares)):
@@ -119,6 +128,17 @@ def allocate(allocation: Allocation, demand: Load) -> None:
     budget.short_x = _if_noticeable(FORCE_SLACK * solver.m_x, budget.noticeable)
     budget.short_y = _if_noticeable(FORCE_SLACK * solver.m_y, budget.noticeable)
     budget.short_n = _if_noticeable(MOMENT_SLACK * solver.m_n, budget.noticeable)
+
+
+@jit
+def _set_limits(allocation: Allocation) -> None:
+    shares, actuators, _, solver, budget = allocation
+    for index in range(len(shares)):
+        share, actuator = shares[index], actuators[index]
+        limit = min(budget.cap * share.usable, share.ordered + share.headroom)
+        binding = actuator.force_x**2 + actuator.force_y**2 > 0.999 * min(limit, actuator.limit) ** 2
+        solver.stale |= binding & (limit != actuator.limit)
+        actuator.limit = limit
 
 
 @jit
@@ -143,7 +163,7 @@ def _set_fences(allocation: Allocation, load: Load) -> bool:
 @jit
 def _ration_power(allocation: Allocation) -> None:
     """Scale this step's forces into the power limit, and cap the next's so that heading leads."""
-    shares, actuators, _, solver, budget = allocation
+    shares, budget = allocation.shares, allocation.budget
     wanted = 1e-9
     for index in range(len(shares)):
         share = shares[index]
@@ -155,8 +175,6 @@ def _ration_power(allocation: Allocation) -> None:
     for index in range(len(shares)):
         shares[index].force_x *= min(room, 1.0)
         shares[index].force_y *= min(room, 1.0)
-        actuators[index].limit = budget.cap * shares[index].usable
-    solver.stale = True
 
 
 @jit

@@ -25,7 +25,7 @@ class Reckoning(Record):
     a_vv: float
     a_vr: float
     a_rr: float
-    sin: float  # of the estimated heading
+    sin: float  # of the predicted heading
     cos: float
     last_north: float  # m, the previous reading
     last_east: float
@@ -54,10 +54,10 @@ def observe(observer: Observer, tuning: Tuning, sensors: Sensors, known: Load) -
     predict(north, tuning, northward, own.dt)
     predict(east, tuning, eastward, own.dt)
     predict(heading, tuning, own.a_vr * known[1] + own.a_rr * known[2], own.dt)
+    own.sin, own.cos = sin_cos(wrap(heading.position))
 
     correct(heading, tuning, wrap(sensors.heading - heading.position - heading.wave))
     heading.position = wrap(heading.position)
-    own.sin, own.cos = sin_cos(heading.position)
     _use_fix(observer, tuning, sensors)
 
 

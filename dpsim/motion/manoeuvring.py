@@ -106,13 +106,13 @@ def integrate(body: Body, load: Load, current_north: float, current_east: float)
     r = clip(body.r + body.k_rv * sway + body.k_rr * yaw, _TOP_YAW_RATE)
 
     half = body.dt / 2
-    heading = wrap(body.heading + half * (body.r + r))
+    heading = body.heading + half * (body.r + r)
     sin, cos = sin_cos(heading)
     before = rotate(body.u, body.v, body.sin, body.cos)
     after = rotate(u, v, sin, cos)
     body.north += half * (before[0] + after[0]) + body.dt * current_north
     body.east += half * (before[1] + after[1]) + body.dt * current_east
-    body.heading, body.sin, body.cos = heading, sin, cos
+    body.heading, body.sin, body.cos = wrap(heading), sin, cos
     body.u, body.v, body.r = u, v, r
 
 

@@ -55,19 +55,20 @@ def drive_of(thruster: Thruster, dt: float) -> Drive:
 @jit
 def follow(drive: Drive, force_x: float, force_y: float) -> None:
     """One step towards this force (N). A turning azimuth gives only the part that helps."""
-    if drive.steerable:
-        if force_x * force_x + force_y * force_y > (_IDLE * drive.usable) ** 2:
-            drive.angle_order = atan2(force_y, force_x)
-        if not (drive.stopped or drive.runaway):
-            drive.angle = wrap(
-                drive.angle + clip(wrap(drive.angle_order - drive.angle), drive.slew)
-            )
-            drive.sin, drive.cos = sin_cos(drive.angle)
-        force = max(force_x * drive.cos + force_y * drive.sin, 0.0)
-    else:
-        force = force_y
-    drive.order += clip(force / drive.usable - drive.order, drive.ramp)
+    wanted = (force_x * drive.cos + force_y * drive.sin) * (1 / drive.usable)
+    drive.order += clip((max(wanted, 0.0) if drive.steerable else wanted) - drive.order, drive.ramp)
     aim = 0.0 if drive.stopped else 1.0 if drive.runaway else drive.order
     change = clip(drive.response * (aim - drive.feedback), drive.ramp)
     # Rounding to zero keeps a stopped shaft out of the processor's slow subnormal numbers.
     drive.feedback = drive.feedback + change if abs(change) > 1e-12 else aim
+
+
+@jit
+def turn(drive: Drive, force_x: float, force_y: float) -> None:
+    """Slew an azimuth one step towards this force."""
+    if force_x * force_x + force_y * force_y > (_IDLE * drive.usable) ** 2:
+        drive.angle_order = atan2(force_y, force_x)
+    if not (drive.stopped or drive.runaway):
+        angle = drive.angle + clip(wrap(drive.angle_order - drive.angle), drive.slew)
+        drive.angle = wrap(angle)
+        drive.sin, drive.cos = sin_cos(angle)
