@@ -130,7 +130,9 @@ def _slow_blocks(
 def _apparent_wind(ship: Ship, wind: Flow, current: Flow) -> Flow:
     """The wind as felt on board. `wind` and `current` are as seen when heading north."""
     body = ship.body
-    ahead, abeam = rotate(wind.ahead + current.ahead, wind.abeam + current.abeam, -body.sin, body.cos)
+    ahead, abeam = rotate(
+        wind.ahead + current.ahead, wind.abeam + current.abeam, -body.sin, body.cos
+    )
     return flow_from(ahead + body.u, abeam + body.v)
 
 

@@ -136,7 +136,9 @@ def _set_limits(allocation: Allocation) -> None:
     for index in range(len(shares)):
         share, actuator = shares[index], actuators[index]
         limit = min(budget.cap * share.usable, share.ordered + share.headroom)
-        binding = actuator.force_x**2 + actuator.force_y**2 > 0.999 * min(limit, actuator.limit) ** 2
+        binding = (
+            actuator.force_x**2 + actuator.force_y**2 > 0.999 * min(limit, actuator.limit) ** 2
+        )
         solver.stale |= binding & (limit != actuator.limit)
         actuator.limit = limit
 

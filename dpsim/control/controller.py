@@ -19,7 +19,7 @@ from .observer import Observer
 _GAINS = {"low": 0.7, "medium": 1.0, "high": 1.3}  # times the natural frequency
 _FULL_THRUST_AT = 18.6  # m of sway error; gives the default vessel 0.10 rad/s
 _FREQUENCIES = (0.04, 0.11)  # rad/s; any higher would meet the wave filter's lag
-_YAW_FACTOR = 2.0
+_YAW_FACTOR = 1.5  # yaw's natural frequency over the others'
 _WIND_LAG = 1.5  # s, smoothing the anemometer
 
 
