@@ -85,7 +85,8 @@ def venn_abers(past, X, predicted, scores):
     def top(scores):
         return np.column_stack([1 - scores.max(axis=1), scores.max(axis=1)])
 
-    calibrator = VennAbers().fit(top(past[3]), (past[1] == past[2]).astype(int))
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        calibrator = VennAbers().fit(top(past[3]), (past[1] == past[2]).astype(int))
     return calibrator.predict_proba(top(scores))[0][:, 1]
 
 

@@ -37,7 +37,7 @@ class Estimator:
 
             raise NotFittedError(f"This {type(self).__name__} has no memory yet. Call fit first.")
 
-    def _require(self, name: str, holds: bool, allowed: str) -> None:
+    def _require(self, name: str, holds: bool | np.bool_, allowed: str) -> None:
         if not holds:
             raise ValueError(f"{name} must be {allowed}, not {getattr(self, name)!r}.")
 

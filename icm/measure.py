@@ -121,7 +121,8 @@ class ICM(Estimator):
         if due:
             tuning = tune(sample.cases, pool.cut(_TRIALS).cases, len(classes), self._rules())
         self._remember(sample, classes, tuning if due else self.tuning_)
-        self.n_seen_, self._tuned_at = seen, seen if due else self._tuned_at
+        self.n_seen_: int = seen
+        self._tuned_at: int = seen if due else self._tuned_at
         return self
 
     def certainty(
@@ -238,8 +239,7 @@ class ICM(Estimator):
         if classes and self._n_scores not in (0, len(set(classes))):
             raise ValueError(f"scores has {self._n_scores} columns for the classes {classes}.")
         self.classes_: np.ndarray = as_array(classes)
-        self.n_seen_: int = 0
-        self._tuned_at: int = 0
+        self.n_seen_ = self._tuned_at = 0
 
     def _rules(self) -> Rules:
         weights = self._feature_weights(self.feature_weights)

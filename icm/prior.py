@@ -24,7 +24,7 @@ class Prior:
             return cls(1.0, 0.0, record)
         odds = _log_odds(_widened(cases.scores, n_classes), cases.predicted)
         right = cases.predicted == cases.truth
-        return cls(*fit_logistic(odds, right, cases.weight, towards=(1, 0), ridge=1), record)
+        return cls(*fit_logistic(odds, right, cases.weight, towards=(1, 0)), record)
 
     def chances(self, predicted: np.ndarray, scores: np.ndarray, n_classes: int) -> np.ndarray:
         """Shape (queries, classes)."""
@@ -50,7 +50,7 @@ def sigmoid(x: np.ndarray) -> np.ndarray:
 
 
 def fit_logistic(
-    x: np.ndarray, y: np.ndarray, weight: np.ndarray, towards: tuple[float, float], ridge: float
+    x: np.ndarray, y: np.ndarray, weight: np.ndarray, towards: tuple[float, float], ridge: float = 1
 ) -> tuple[float, float]:
     """Slope and intercept of a logistic regression, held `towards` a guess by a `ridge`."""
     design, guess = np.column_stack([x, np.ones(len(x))]), np.array(towards)

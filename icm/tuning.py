@@ -13,8 +13,8 @@ from icm.prior import Prior
 from icm.space import Metric, Space, distances, log_scores
 from icm.vote import closeness, prior_weight
 
-_RELEVANCE_POWERS = (0.0, 0.5, 1.0)
 _LEAST_RELEVANCE = 0.02  # a feature that says nothing alone may still matter beside others
+_ENOUGH_ERRORS = 50  # to learn which features go with errors
 _SCORE_WEIGHTS = (0.5, 0.0, 0.1, 2.0, 10.0)  # the scores' variance over the features'
 _SHARPNESSES = (0.25, 1.0, 2.0, 4.0, 8.0, 16.0)
 _STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
@@ -91,16 +91,20 @@ def _spaces(linear: Space, cases: Cases, rules: Rules) -> tuple[Space, list[Spac
     ranked, given = Space.ranked(cases.X), rules.feature_weights
     if given is not None:
         return weighted(linear, given), [weighted(ranked, given)]
-    relevance = _relevance(ranked.features(cases.X), cases) + _LEAST_RELEVANCE
-    spaces = [weighted(ranked, relevance**power) for power in _RELEVANCE_POWERS]
-    return weighted(linear, np.ones(len(relevance))), spaces
+    features = ranked.features(cases.X)
+    to_class = _relevance(features, cases.truth) + _LEAST_RELEVANCE
+    even, wrong = np.ones(len(to_class)), cases.predicted != cases.truth
+    candidates = [even, np.sqrt(to_class), to_class]
+    if wrong.sum() >= _ENOUGH_ERRORS:
+        to_error = _relevance(features, wrong)  # finds a model's blind spot
+        candidates.append(to_error + _LEAST_RELEVANCE * to_error.max() + 1e-12)
+    return weighted(linear, even), [weighted(ranked, weights) for weights in candidates]
 
 
-def _relevance(features: np.ndarray, cases: Cases) -> np.ndarray:
-    """The share of each feature's variance that the true class and the model's errors explain."""
+def _relevance(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
+    """The share of each feature's variance that lies between the outcomes."""
     centred = features - features.mean(axis=0, dtype=float)
     between = np.zeros(features.shape[1])
-    outcomes = 2 * cases.truth + (cases.predicted == cases.truth)
     for outcome in np.unique(outcomes):
         members = centred[outcomes == outcome]
         between += len(members) * members.mean(axis=0) ** 2
