@@ -19,4 +19,14 @@ def advised(trial: Trial, advisor: "Advisor", name: str) -> Forecast:
         certainty=np.where(advice["unfamiliar"], np.nan, advice["certainty"]),
         top_score=advice["top_score"].to_numpy(),
         case_share=advice["case_share"].to_numpy(),
+        seen=_rows_seen(trial, advisor) / len(trial.rows),
+    )
+
+
+def _rows_seen(trial: Trial, advisor: "Advisor") -> int:
+    """How many rows lie in weather that the advisor was trained on, with whatever seed."""
+    return sum(
+        int(np.diff(np.searchsorted(trial.ticks[rows], span))[0])
+        for log, rows in trial.by_log.items()
+        for span in advisor.trained_on_weather(trial.dataset.logs[log].weather)
     )
