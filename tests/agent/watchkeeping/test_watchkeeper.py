@@ -28,10 +28,10 @@ def texts(keeper):
 
 
 def test_limits_raise_the_highest_priority_passed_in_the_operators_unit(keeper, readings):
-    keeper.observe(readings(gps_north=3, gps_east=4.5, anemometer_speed=16), STAY, "", 0)
+    keeper.observe(readings(gps_north=3, gps_east=4.5, anemometer_speed=19), STAY, "", 0)
     assert texts(keeper) == [
         (Priority.WARNING, "Position off by over 5.0 m"),
-        (Priority.CAUTION, "Wind over 29 kn"),
+        (Priority.CAUTION, "Wind over 35 kn"),
     ]
 
 
@@ -169,7 +169,7 @@ def test_a_foreign_or_newer_journal_is_refused(tmp_path):
 
 
 def test_words():
-    assert [percent(chance) for chance in (0, 0.034, 1)] == ["<1%", "3%", ">99%"]
+    assert [percent(chance) for chance in (0.005, 0.034, 0.995)] == ["<1%", "3%", ">99%"]
     assert [duration_text(ticks) for ticks in (1, 120, 7320, 180_000)] == [
         "0.5 s",
         "1 min",

@@ -1,0 +1,147 @@
+import threading
+import time
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+import dpsim
+from agent import Advisor
+from agent.watchkeeping.exercise import plan
+from dpsim.scenario import Scenario, Squall, ThrusterRunaway
+from ui.console.launch import application
+from ui.console.models.console import Console
+from ui.console.models.library import Library
+from ui.console.models.live import Live
+from ui.console.models.preferences import Preferences
+from ui.console.window import Window
+from weather_data import Weather
+
+PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, waits for long
+
+
+@pytest.fixture(autouse=True)
+def own_folders(monkeypatch, tmp_path):
+    for kind in ("config", "data", "cache"):
+        monkeypatch.setattr(f"platformdirs.user_{kind}_path", lambda _, k=kind: tmp_path / k)
+
+
+@pytest.fixture(autouse=True)
+def unhurried(monkeypatch):
+    """A busy test machine is no stall. Tests of stalls shorten this again."""
+    monkeypatch.setattr("ui.console.models.session.STALL", PATIENCE)
+
+
+@pytest.fixture(scope="session")
+def advisor():
+    return Advisor.load()
+
+
+@pytest.fixture(scope="session")
+def exercise(advisor):
+    return plan(advisor, Weather.bundled(), dpsim.load_vessel(), dpsim.load_scenario())
+
+
+@pytest.fixture(scope="session")
+def log(exercise, tmp_path_factory):
+    """Twelve quiet hours, but for a runaway thruster after four and a squall after eight."""
+    events = (ThrusterRunaway(after=240, duration=3, thruster="all"), Squall(after=480, wind=25))
+    path = tmp_path_factory.mktemp("logs") / "wåtch <b>&.zarr"
+    scenario = Scenario(events=events)
+    return dpsim.simulate(path, scenario=scenario, start=exercise.opening, days=0.5, workers=1)
+
+
+class Operator:
+    """Works a real window with mouse and keyboard, and reads what is drawn in it."""
+
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window, self.console = qtbot, window, window.console
+
+    @property
+    def session(self):
+        return self.console.session
+
+    def wait(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert time.monotonic() < deadline, "it never happened"
+            self.qtbot.wait(5)
+            time.sleep(0.005)  # Qt's wait would starve the workers
+
+    def settle(self):
+        self.console.pulse()
+        self.wait(lambda: self.session.settled and self.session.chores.idle)
+        self.console.pulse()
+
+    def click(self, widget, point=None):
+        place = widget.rect().center() if point is None else point.toPoint()
+        assert widget.isVisible()
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=place)
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.qtbot.keyClick(self.window, key, modifier)
+
+    def panel(self, slot, index=0):
+        return self.window.desk.slots[slot].stack.widget(index)
+
+    def read(self, picture):
+        assert picture.isVisible()
+        picture.grab()
+        return " | ".join(picture.written)
+
+    @property
+    def card(self):
+        return self.read(self.panel("advice").card)
+
+    @property
+    def dialog(self):
+        shown = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        return shown[-1] if shown else None
+
+    def choose(self, path):
+        """Answer the file dialog."""
+        dialog = self.dialog
+        field = dialog.focusWidget()
+        field.setText(str(path))
+        self.qtbot.keyClick(field, Qt.Key.Key_Return)
+
+    def leave(self):
+        self.click(self.panel("advice").leave)
+        if self.dialog:
+            self.click(self.dialog.ok)
+
+
+@pytest.fixture
+def operate(qtbot, qapp, advisor):
+    """Open a window on a log or an exercise. Afterwards no thread of the console may be left."""
+    windows = []
+    application(offscreen=True)
+
+    def open_window(source, tick=None, settings=None, advisor=advisor, size=(1366, 768)):
+        library = Library(advisor=advisor)
+        if isinstance(source, dpsim.Log):
+            session = library.replay(source.path, tick)
+        else:
+            session = Live(source, advisor)
+            session.play(False)
+        preferences = Preferences.load(settings) if settings else Preferences()
+        windows.append(window := Window(Console(library, preferences, session), settings))
+        window.sounder.trouble = lambda: "No audio device was found."
+        if not window.placed:
+            window.resize(*size)
+        window.show()
+        operator = Operator(qtbot, window)
+        operator.settle()
+        return operator
+
+    yield open_window
+    for window in (*windows, *Window.others):
+        window.end()
+        assert not window.timer.isActive()
+        window.deleteLater()
+    for thread in threading.enumerate():
+        if thread.name.startswith("console"):
+            thread.join(PATIENCE)
+            assert not thread.is_alive()

@@ -1,0 +1,45 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from weather_data.clock import HOUR, to_text
+
+RUN_AND_LIST_MODULES = """
+import atexit, sys
+atexit.register(lambda: print(*sys.modules))
+from ui.cli import main
+main()
+"""
+
+
+def test_a_screenshot_needs_no_display_no_tensorflow_and_exits_cleanly(log, tmp_path):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden}
+    picture, journal = tmp_path / "a.png", tmp_path / "a.csv"
+    options = ["--at", to_text(log.start + 3 * HOUR), "--screenshot", picture, "--journal", journal]
+    command = [sys.executable, "-c", RUN_AND_LIST_MODULES, "console", log.path, *options]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not {"tensorflow", "keras"} & set(done.stdout.split())
+    assert QImage(picture).size().toTuple() == (1920, 1080)
+    assert ",may leave," in journal.read_text(encoding="utf-8-sig")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--at", "1999-01-01"], "runs from"),
+        (["--at", "noon"], "is not a time"),
+        (["--model", "nowhere"], "nowhere"),
+        (["--seed", "0"], "--seed can only set up a live simulation"),
+        (["--size", "10x10"], "write a size from"),
+    ],
+)
+def test_a_mistake_gets_one_message(dpwatch, log, tmp_path, options, message):
+    outcome = dpwatch("console", log.path, "--screenshot", tmp_path / "a.png", *options)
+    assert outcome.code == 1
+    assert message in outcome.err
+    assert not (tmp_path / "a.png").exists()

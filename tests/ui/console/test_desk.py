@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QPushButton
+
+from agent.advice import Verdict
+from agent.watchkeeping.units import SpeedUnit
+from ui.console.canvas import Canvas
+from ui.console.models.preferences import Preferences
+from weather_data import InputError
+from weather_data.clock import HOUR, MINUTE
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+
+
+def assert_nothing_is_clipped(operator):
+    window = operator.window
+    operator.qtbot.wait(30)
+    window.grab()
+    assert window.minimumSizeHint().width() <= window.width()
+    assert window.minimumSizeHint().height() <= window.height()
+    assert [c.cut_short for c in window.findChildren(Canvas) if c.isVisible() and c.cut_short] == []
+    for control in (*window.findChildren(QPushButton), *window.findChildren(QLabel)):
+        if control.isVisible() and not getattr(control, "wordWrap", bool)():
+            assert control.width() >= control.sizeHint().width(), control.text()
+            assert control.visibleRegion().boundingRect().width() == control.width(), control.text()
+
+
+@pytest.mark.parametrize("size", [(1366, 697), (3840, 2160)])
+def test_nothing_is_clipped_in_replay(operate, log, size):
+    operator = operate(log, log.start + 3 * HOUR, size=size)
+    assert_nothing_is_clipped(operator)
+    operator.session.seek(log.start + 242 * MINUTE)
+    for key in (Key.Key_C, Key.Key_T, Key.Key_O):
+        operator.press(key)
+    operator.read(operator.panel("plot", 1))
+    operator.settle()
+    assert "Limit from there" in operator.read(operator.panel("plot", 1))
+    assert_nothing_is_clipped(operator)
+    operator.leave()
+    assert_nothing_is_clipped(operator)
+
+
+def test_nothing_is_clipped_beside_the_instructor(operate, exercise):
+    operator = operate(exercise, size=(1366, 697))
+    operator.press(Key.Key_F9)
+    assert_nothing_is_clipped(operator)
+    panel = operator.window.instructor.panel
+    for form in (*panel.fault_forms, panel.weather, panel.heading):
+        assert isinstance(form.entered(), form.kind)
+    field = panel.weather.fields["wave_height"]
+    field.selectAll()
+    operator.qtbot.keyClicks(field, "3,5\r")
+    assert panel.weather.entered().wave_height == 3.5
+
+
+def test_low_certainty_and_unfamiliar_look_different(operate, log):
+    operator = operate(log, log.start + 3 * HOUR)
+    session = operator.session
+    for words, change in {
+        "Low certainty": {"low_certainty": True},
+        "Never seen anything like this | No certainty can be given": {"unfamiliar": True},
+    }.items():
+        advice = replace(session.advice, verdict=Verdict.STAY, **change)
+        session.frame = session.frame._replace(advice=advice)
+        operator.console.pulse()
+        assert words in operator.card
+
+
+def test_the_study_setting_withholds_on_every_display(operate, log):
+    operator = operate(log, log.start + 3 * HOUR)
+    window, why = operator.window, operator.session.advice.why
+    seen = []
+    for level in ("none", "advice", "certainty", "explanation"):
+        window.menus.actions[f"show {level}"].trigger()
+        pictures = (each for each in window.findChildren(Canvas) if each.isVisible())
+        text = " ".join(map(operator.read, pictures))
+        seen.append([part in text for part in ("Time freed", "MAY LEAVE", "% sure", why)])
+    assert seen == [[0, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0], [1, 1, 1, 1]]
+
+
+def test_truth_shows_only_as_the_instructors_overlay(operate, log):
+    operator = operate(log, log.start + 3 * HOUR)
+    assert "True" not in operator.read(operator.panel("plot"))
+    operator.press(Key.Key_T)
+    drift = log.read(operator.session.tick, operator.session.tick + 1, ["drift"])["drift"][0]
+    assert f"True {drift:.1f} m" in operator.read(operator.panel("plot"))
+
+
+def test_limits_palette_unit_layout_and_recent_logs_are_remembered(operate, log, tmp_path):
+    operator = operate(log, log.start + 3 * HOUR, settings := tmp_path / "console.json")
+    operator.press(Key.Key_L, Modifier.ControlModifier)
+    dialog = operator.dialog
+    dialog.fields["wind", "warning"].setText("3,5")
+    operator.click(dialog.ok)
+    assert "must rise" in dialog.error.text()
+    dialog.fields["wind", "caution"].clear()
+    operator.click(dialog.ok)
+    alerts = operator.panel("alerts")
+    assert "Wind over 3.5 kn" in operator.read(alerts)
+    operator.click(alerts, alerts.targets()[0])
+    assert "acknowledged" in operator.read(alerts)
+    operator.press(Key.Key_3)
+    operator.press(Key.Key_K, Modifier.ShiftModifier)
+    assert "m/s" in operator.read(operator.panel("environment"))
+    operator.window.desk.splitters[0].setSizes([700, 300, 300])
+    assert operator.window.close()
+
+    again = operate(log, settings=settings)
+    preferences, (left, middle, _) = (
+        again.console.preferences,
+        again.window.desk.splitters[0].sizes(),
+    )
+    assert (preferences.palette, preferences.speeds) == ("night", SpeedUnit.METRES_PER_SECOND)
+    assert again.console.keeper.limits.wind.warning == pytest.approx(3.5 * 0.514444)
+    assert preferences.recent == [str(log.path)]
+    assert left > 1.5 * middle
+
+
+def test_damaged_settings_are_kept_aside(tmp_path):
+    (path := tmp_path / "console.json").write_text('{"limits": {', encoding="utf-8")
+    with pytest.raises(InputError, match="default settings"):
+        Preferences.load(path)
+    assert (tmp_path / "console.unreadable.json").read_text(encoding="utf-8") == '{"limits": {'

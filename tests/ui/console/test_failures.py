@@ -1,0 +1,113 @@
+"""An old "may leave" never stays on screen, and a bad file never ends the watch."""
+
+import shutil
+import threading
+from dataclasses import replace
+from types import SimpleNamespace
+
+import pytest
+from PySide6.QtCore import Qt
+
+import dpsim
+from agent.watchkeeping.watchkeeper import Tone
+from ui.console import system
+from weather_data import InputError
+from weather_data.clock import HOUR
+
+
+class Flaky:
+    """The real advisor, whose every answer first passes through `tamper`."""
+
+    def __init__(self, advisor):
+        self._advisor, self.tamper = advisor, lambda advice: advice
+
+    def __getattr__(self, name):
+        return getattr(self._advisor, name)
+
+    def watch(self, source):
+        watch = self._advisor.watch(source)
+        return SimpleNamespace(advise=lambda tick: self.tamper(watch.advise(tick)))
+
+
+@pytest.fixture
+def away(operate, log, advisor):
+    operator = operate(log, log.start + 3 * HOUR, advisor=Flaky(advisor))
+    assert "MAY LEAVE" in operator.card
+    operator.leave()
+    return operator
+
+
+def assert_recalled_with_no_advice(operator, reason):
+    operator.session.play(True)
+    operator.wait(lambda: operator.console.keeper.recall)
+    assert reason in operator.read(operator.window.away.picture)
+    assert operator.window.sounder.tone is Tone.RECALL
+    operator.console.come_back()
+    assert "NO ADVICE" in operator.card
+
+
+def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
+    release = threading.Event()
+    away.session.advisor.tamper = lambda advice: release.wait(60) and advice
+    monkeypatch.setattr("ui.console.models.session.STALL", 0.1)
+    assert_recalled_with_no_advice(away, "stalled")
+    assert away.read(away.panel("plot")) == "No data"
+    release.set()
+    away.wait(lambda: "MAY LEAVE" in away.card)
+
+
+def test_a_failing_advisor_recalls_and_the_instruments_go_on(away):
+    away.session.advisor.tamper = lambda advice: 1 / 0
+    assert_recalled_with_no_advice(away, "The advisor has failed")
+    assert "Off position" in away.read(away.panel("plot"))
+
+
+def test_advice_of_another_moment_is_not_shown(away):
+    away.session.advisor.tamper = lambda advice: replace(advice, tick=advice.tick - 1)
+    assert_recalled_with_no_advice(away, "fallen behind")
+
+
+def test_a_pause_is_no_stall(away, monkeypatch, qtbot):
+    monkeypatch.setattr("ui.console.models.session.STALL", 0.05)
+    qtbot.wait(200)
+    assert "MAY LEAVE" in away.read(away.window.away.picture)
+
+
+def test_a_jump_takes_the_old_advice_off_the_card_at_once(operate, log):
+    operator = operate(log, log.start + 3 * HOUR)
+    operator.session.seek(log.start + 8 * HOUR)
+    assert "NO ADVICE" in operator.card
+
+
+def test_a_foreign_or_damaged_log_gets_a_dialog(operate, log, tmp_path):
+    operator = operate(log, log.start + 3 * HOUR)
+    (foreign := tmp_path / "<b>photos").mkdir()
+    operator.window.errands.open_log(foreign)
+    assert f"{foreign} is not a dpwatch log" in operator.dialog.text.text()
+    assert operator.dialog.text.textFormat() == Qt.TextFormat.PlainText
+    operator.click(operator.dialog.ok)
+    assert "MAY LEAVE" in operator.card
+
+    damaged = shutil.copytree(log.path, tmp_path / "damaged")
+    (damaged / "gps_north" / "c.0").write_bytes(b"cut short")
+    operator.window.errands.open_log(damaged)
+    operator.settle()
+    assert "is damaged at gps_north" in operator.dialog.text.text()
+    assert "NO ADVICE" in operator.card
+
+
+def test_another_vessel_has_instruments_but_no_advice(operate, tmp_path):
+    operator = operate(dpsim.simulate(tmp_path / "supply", vessel="supply", days=0.2, workers=1))
+    assert "NO ADVICE" in operator.card
+    assert "train" in operator.card
+    for thruster in operator.session.vessel.thrusters:
+        assert thruster.name in operator.read(operator.panel("thrusters"))
+
+
+def test_a_missing_library_is_named_with_its_package(monkeypatch):
+    monkeypatch.setattr(system.sys, "platform", "linux")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    monkeypatch.setattr(system, "_loads", lambda library: "cursor" not in library)
+    system.check_libraries(window=False)
+    with pytest.raises(InputError, match=r"apt-get install libxcb-cursor0$"):
+        system.check_libraries(window=True)

@@ -1,0 +1,178 @@
+"""Whole jobs, done through the real widgets with the real simulator and the bundled model."""
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QLineEdit
+
+import dpsim
+from agent.advice import Verdict
+from agent.watchkeeping.exercise import plan
+from agent.watchkeeping.watchkeeper import Tone
+from weather_data.clock import HOUR, MINUTE, to_text
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+
+
+def squall_and_recall(operator):
+    window, session = operator.window, operator.session
+    operator.leave()
+    operator.click(window.transport.buttons["instructor"])
+    instructor = window.instructor.panel
+    instructor.fault.setCurrentText("Squall")
+    instructor.fault_form.fields["wind"].setValue(45)
+    operator.click(instructor.inject)
+    session.set_speed(100)
+    operator.click(window.transport.play)
+    operator.wait(lambda: operator.console.keeper.recall)
+
+
+def test_leave_squall_recall_acknowledge_briefing(operate, exercise):
+    operator = operate(exercise)
+    window = operator.window
+    assert not exercise.trained_on
+    assert "MAY LEAVE" in operator.card
+    assert "Sudden faults cannot be foreseen" in operator.card
+
+    operator.click(operator.panel("advice").leave)
+    assert "you will not hear it" in operator.dialog.text.text()
+    operator.click(operator.dialog.cancel)
+    assert window.desk.isVisible()
+
+    squall_and_recall(operator)
+    assert "RETURN NOW" in operator.read(window.away.picture)
+    assert window.sounder.tone is Tone.RECALL
+    assert operator.session.speed == 1
+
+    operator.press(Key.Key_A)
+    assert window.sounder.tone is not Tone.RECALL
+    assert "MAY LEAVE" not in operator.card
+    briefing = operator.read(window.desk.briefing)
+    assert "While you were away" in briefing
+    assert "Recalled: " in briefing
+    assert "Advice | May leave | Return now" in briefing
+    operator.click(window.desk.briefing, window.desk.briefing.targets()[0])
+    assert not window.desk.briefing.isVisible()
+
+
+def test_an_exercise_is_saved_repeated_and_debriefed(operate, exercise, advisor, tmp_path):
+    operator = operate(exercise)
+    live = operator.session
+    squall_and_recall(operator)
+    operator.click(operator.window.away.back)
+    operator.press(Key.Key_Space)
+    operator.settle()
+    seen = live.run.read(exercise.opening, live.run.stop)
+
+    assert not operator.window.close()
+    assert "not saved" in operator.dialog.text.text()
+    operator.click(operator.dialog.cancel)
+    operator.press(Key.Key_S, Modifier.ControlModifier)
+    operator.choose(tmp_path / "drill")
+    operator.press(Key.Key_S, Modifier.ControlModifier | Modifier.ShiftModifier)
+    operator.choose(tmp_path / "drill")
+    operator.settle()
+
+    scenario = dpsim.load_scenario(tmp_path / "drill.toml")
+    repeated = dpsim.simulate(tmp_path / "again.zarr", scenario=scenario, workers=1)
+    for log in (dpsim.open_log(tmp_path / "drill.zarr"), repeated):
+        np.testing.assert_equal(log.read(exercise.opening, log.stop), seen)
+    again = plan(advisor, exercise.setup.weather, live.vessel, scenario)
+    assert again.opening == exercise.opening
+
+    operator.press(Key.Key_O, Modifier.ControlModifier)
+    operator.choose(tmp_path / "drill.zarr")
+    operator.settle()
+    assert operator.session.tick == exercise.opening
+    operator.window.desk.slots["trends"].tabs.setCurrentIndex(2)
+    actions = operator.panel("trends", 2)
+    assert "Instructor: Squall" in operator.read(actions)
+    assert [text.startswith("after ") for text in actions.written if text.endswith(" s")] == [
+        True
+    ] * 2
+    operator.click(actions, actions.targets()[-1])
+    operator.settle()
+    assert "RETURN NOW" in operator.card
+
+
+def test_open_jump_to_a_miss_read_why(operate, log):
+    operator = operate(log)
+    transport = operator.window.transport
+    operator.click(transport.buttons["next wrong advice"])
+    operator.settle()
+    miss = operator.session.tick
+    assert 225 * MINUTE <= miss - log.start <= 240 * MINUTE
+    assert "MAY LEAVE" in operator.card
+    assert "hidden until you ask" in operator.read(transport.scorecard)
+
+    operator.press(Key.Key_O)
+    drift = log.read(miss + 1, miss + 1 + 15 * MINUTE, ["drift"])["drift"].max()
+    assert f"{drift:.1f} m" in operator.read(transport.scorecard)
+    assert "advice wrong" in operator.read(transport.scorecard)
+
+    advice, why = operator.session.advice, operator.read(operator.panel("why"))
+    assert advice.why in why
+    assert to_text(advice.cases[0].tick)[:16] in why
+
+    operator.press(Key.Key_R)
+    operator.settle()
+    assert operator.session.advice.verdict is Verdict.RETURN_NOW
+    operator.press(Key.Key_Backspace)
+    assert operator.session.tick == miss
+
+
+def test_a_similar_case_opens_in_replay(operate, log):
+    operator = operate(log, log.start + 7 * HOUR)
+    why, cases = operator.panel("why"), operator.session.advice.cases
+    why.first = first = next(index for index, case in enumerate(cases) if case.recent)
+    operator.read(why)
+    operator.click(why, why.targets()[0])
+    assert operator.session.tick == cases[first].tick
+
+
+def test_step_go_to_bookmark_select_and_export(operate, log, qtbot, tmp_path):
+    operator = operate(log)
+    replay, timeline = operator.session, operator.window.transport.timeline
+
+    def answer(text):
+        field = operator.dialog.findChild(QLineEdit)
+        field.setText(text)
+        qtbot.keyClick(field, Key.Key_Return)
+
+    operator.press(Key.Key_G)
+    answer("1999-01-01")
+    assert "runs from" in operator.dialog.error.text()
+    answer(to_text(log.start + 3 * HOUR))
+    operator.press(Key.Key_Right)
+    assert replay.tick == log.start + 3 * HOUR + 1
+
+    operator.press(Key.Key_B)
+    answer("<img src=x> & co")
+    operator.press(Key.Key_E)
+    assert 240 * MINUTE <= replay.tick - log.start <= 243 * MINUTE
+    operator.press(Key.Key_M, Modifier.ShiftModifier)
+    operator.settle()
+    operator.read(timeline)
+    here = QPointF(timeline.place(replay.tick) * timeline.zoom, 50)
+    assert "&lt;img src=x&gt; &amp; co" in timeline.tip(here)
+    assert operate(log).session.bookmarks.notes == {replay.tick: "<img src=x> & co"}
+
+    turn = QWheelEvent(
+        here, here, QPoint(), QPoint(0, 120 * 30), Qt.MouseButton.NoButton, Modifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase, False,
+    )  # fmt: skip
+    timeline.wheelEvent(turn)
+    assert replay.view.width == 10
+    assert replay.view.start <= replay.tick <= replay.view.stop
+
+    operator.press(Key.Key_0)
+    qtbot.mousePress(timeline, Qt.MouseButton.RightButton, pos=QPoint(300, 50))
+    qtbot.mouseMove(timeline, QPoint(320, 50))
+    qtbot.mouseRelease(timeline, Qt.MouseButton.RightButton, pos=QPoint(320, 50))
+    start, stop = replay.selection
+    operator.click(operator.window.transport.buttons["export"])
+    operator.choose(tmp_path / "part")
+    operator.settle()
+    exported = pd.read_csv(tmp_path / "part.csv")["drift"]
+    np.testing.assert_allclose(exported, log.read(start, stop, ["drift"])["drift"], atol=1e-4)
