@@ -1,12 +1,15 @@
 """Stream a stretch of a log into a CSV, Parquet or NetCDF file."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import csv, parquet
 
 from weather_data import InputError
 from weather_data.clock import Time, to_text, to_times
@@ -18,6 +21,9 @@ from .disk import require_space
 from .header import attributes, resolutions
 from .layout import CHUNK, MISSING, TIME, TIME_ATTRIBUTES
 from .reader import Log
+
+_SOURCE = "dpwatch log"
+_CSV_START = re.compile(rb"time(,\w+)+\n[-\d]{10} [:\d]{8}\.[05]00,")
 
 Batches = Iterator[tuple[NDArray[np.datetime64], Samples]]
 
@@ -65,10 +71,26 @@ def export(
     return rows
 
 
+def is_export(path: Path) -> bool:
+    """Whether `export` wrote the file at `path`, so that replacing it loses nobody's work."""
+    with suppress(OSError, pa.ArrowException):
+        if path.suffix.lower() == ".csv":
+            with path.open("rb") as file:
+                return bool(_CSV_START.match(file.read(10_000)))
+        if path.suffix.lower() == ".parquet":
+            about = parquet.read_schema(path).metadata or {}
+            return bool(about.get(b"source", b"").startswith(_SOURCE.encode()))
+        import netCDF4
+
+        with netCDF4.Dataset(path) as netcdf:
+            return str(getattr(netcdf, "source", "")).startswith(_SOURCE)
+    return False
+
+
 def _about(log: Log) -> dict[str, str]:
     """Where the samples came from, for the formats that can say."""
     return {
-        "source": f"dpwatch log {log.identity}",
+        "source": f"{_SOURCE} {log.identity}",
         "credits": "; ".join(log.credits),
         "notes": " ".join(log.notes),
         "settings": json.dumps(log.header["settings"]),
@@ -77,8 +99,6 @@ def _about(log: Log) -> dict[str, str]:
 
 
 def _write_csv(path: Path, log: Log, names: list[str], batches: Batches) -> None:
-    from pyarrow import csv
-
     schema = pa.schema([(TIME, pa.timestamp("ms")), *((name, pa.float32()) for name in names)])
     options = csv.WriteOptions(quoting_header="none")
     with path.open("wb") as file, csv.CSVWriter(file, schema, write_options=options) as writer:
@@ -87,8 +107,6 @@ def _write_csv(path: Path, log: Log, names: list[str], batches: Batches) -> None
 
 
 def _write_parquet(path: Path, log: Log, names: list[str], batches: Batches) -> None:
-    from pyarrow import parquet
-
     columns = [pa.field(TIME, pa.timestamp("ms", "UTC"))]
     for name in names:
         described = {key: str(value) for key, value in attributes(log.header, name).items()}

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from weather_data import InputError
 
 from . import documents
-from .header import count_segments, differences
+from .header import differences
 from .layout import EVENTS, HEADER, LEDGER, SUMMARIES, TIME, WEATHER
 from .ledger import Ledger
 
@@ -77,17 +77,19 @@ def resumable(path: Path, header: documents.Document, overwrite: bool) -> Ledger
         ledger = Ledger.load(path)
     if old is None and ledger is None:
         raise InputError(f"{path} is not empty and is not a dpwatch log. Choose another folder.")
-    if ledger is None or ledger.identity != header["identity"]:
+    if ledger and not ledger.belongs_to(header):
         ledger = None
-    changes = differences(old, header) if old else [] if ledger else ["other settings or version"]
+    # Either of the two is enough to know the log by, so that the other can be repaired.
+    unknown = [] if ledger else ["other settings, or of another version"]
+    changes = differences(old, header) if old else unknown
     if changes and not overwrite:
         raise InputError(
-            f"{path} holds a log with {'; '.join(changes)}. Repeat its settings to resume it, "
+            f"{path} holds a log with {'; '.join(changes)}. Only the same settings resume it: "
             "choose another name, or add --overwrite."
         )
     # An interrupted --overwrite resumes too, since "the same command" must.
     if not changes and not (overwrite and ledger and ledger.complete):
-        return ledger or Ledger(header["identity"], count_segments(header))
+        return ledger or Ledger.blank(header)
     _check_nothing_foreign(path, [*header["channels"], *(old or {}).get("channels", [])])
     return None
 

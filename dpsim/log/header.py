@@ -1,12 +1,15 @@
 """What a log says about itself: its settings, its channels and its weather's sources."""
 
+import hashlib
 from typing import TYPE_CHECKING, Any
 
-from weather_data.clock import to_text
+import numpy as np
+
+from weather_data.clock import MINUTE, to_text
 
 from ..source import GPS_DRIFT
 from .documents import Document, digest
-from .layout import FORMAT, SEGMENT
+from .layout import FORMAT
 
 if TYPE_CHECKING:
     from ..run import Setup
@@ -28,6 +31,7 @@ def make_header(setup: "Setup", stop: int) -> Document:
     }
     return FORMAT.stamp() | {
         "identity": digest(settings),
+        "fingerprint": _fingerprint(setup),
         "settings": settings,
         "channels": {name: each._asdict() for name, each in setup.channels.items()},
         "weather_spans": [list(span) for span in weather.spans],
@@ -37,8 +41,12 @@ def make_header(setup: "Setup", stop: int) -> Document:
     }
 
 
-def count_segments(header: Document) -> int:
-    return -((header["settings"]["start"] - header["settings"]["stop"]) // SEGMENT)
+def _fingerprint(setup: "Setup") -> str:
+    """A hash of the first samples, which tells one simulator or kind of processor from another."""
+    from ..segments import settled
+
+    run, _ = settled(setup, setup.start)
+    return hashlib.sha256(np.stack(list(run.advance(MINUTE).values())).tobytes()).hexdigest()
 
 
 def resolutions(header: Document) -> dict[str, float]:
@@ -65,4 +73,6 @@ def differences(old: Document, new: Document) -> list[str]:
         "weather": "other weather",
     }
     found = [words.get(name, f"another {name}") for name in now if was.get(name) != now[name]]
-    return found or ["another version's channels"] * (old["channels"] != new["channels"])
+    if not found and any(old.get(key) != new[key] for key in ("fingerprint", "channels")):
+        return ["the samples of another version of dpwatch, or of another kind of processor"]
+    return found

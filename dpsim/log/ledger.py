@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from ..seams import Track, mismatch
 from ..spans import Span
 from . import documents
-from .layout import FORMAT, LEDGER
+from .layout import FORMAT, LEDGER, SEGMENT
 
 
 class Outcome(NamedTuple):
@@ -25,12 +25,18 @@ class Ledger:
     A seam has the number of the segment after it, as text because JSON's keys are text.
     """
 
-    identity: str  # of the log's settings
+    identity: str  # these two tie it to its header
+    fingerprint: str
     segments: int  # when it is complete
     finished: list[int] = field(default_factory=list)
     off_station: list[Span] = field(default_factory=list)
     seams: dict[str, float] = field(default_factory=dict)  # mismatch, m
     waiting: dict[str, Track] = field(default_factory=dict)  # one side of a seam
+
+    @classmethod
+    def blank(cls, header: documents.Document) -> Self:
+        ticks = header["settings"]["stop"] - header["settings"]["start"]
+        return cls(header["identity"], header["fingerprint"], -(-ticks // SEGMENT))
 
     @classmethod
     def load(cls, log: Path) -> Self:
@@ -42,6 +48,9 @@ class Ledger:
     @property
     def complete(self) -> bool:
         return len(self.finished) == self.segments
+
+    def belongs_to(self, header: documents.Document) -> bool:
+        return (self.identity, self.fingerprint) == (header["identity"], header["fingerprint"])
 
     def dump(self) -> bytes:
         return documents.dump(FORMAT.stamp() | vars(self))

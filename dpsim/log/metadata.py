@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import xarray as xr
 import zarr
+from pydantic_core import to_jsonable_python
 from zarr.codecs import BloscCodec, Crc32cCodec
 
 from weather_data import VARIABLES, InputError, Weather
@@ -64,7 +65,8 @@ def _codecs(itemsize: int) -> list[Any]:
 
 
 def _add_weather(root: zarr.Group, records: xr.Dataset) -> None:
-    group = root.create_group(WEATHER, attributes=records.attrs)
+    plain = to_jsonable_python(records.attrs, fallback=lambda value: np.asarray(value).tolist())
+    group = root.create_group(WEATHER, attributes=plain)
     columns = {name: records[name].to_numpy() for name in VARIABLES if name in records}
     columns[TIME] = records[TIME].to_numpy().astype("datetime64[ms]").astype(np.int64)
     for name, values in columns.items():

@@ -13,11 +13,12 @@ from weather_data.clock import Time, to_text, to_times
 from .. import seams, source, spans
 from ..source import Envelope, Samples, Values
 from ..spans import Span
-from . import documents, shards
+from . import documents
 from .disk import size_on_disk
 from .events import LoggedEvent, logged_events
+from .files import Files
 from .header import attributes, resolutions
-from .layout import EVENTS, LEDGER, MISSING, SAMPLES, SEGMENT, SUMMARIES, Codes, Level, decode
+from .layout import EVENTS, LEDGER, MISSING, SAMPLES, SEGMENT, SUMMARIES, Level, decode
 from .ledger import Ledger
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Log:
     Attributes:
         start, stop: the time that was asked for, finished or not.
         identity: a hash of the weather, vessel, scenario, seed, start and stop.
+        fingerprint: a hash of the first samples, which changes with the simulator.
         channels: each channel's `unit`, `resolution`, `truth` and `description`.
         provenance, notes, credits: those of the weather.
     """
@@ -51,12 +53,14 @@ class Log:
     def __init__(self, path: Path) -> None:
         self.path = path.resolve()
         self.header = documents.load_header(path)
+        self._files = Files(self.path, self.header)
         self._ledger = Ledger.load(path)
         self._finished = set(self._ledger.finished)
         self._settings = self.header["settings"]
         self._resolutions = resolutions(self.header)
         self.identity: str = self.header["identity"]
-        if self._ledger.identity != self.identity:
+        self.fingerprint: str = self.header["fingerprint"]
+        if not self._ledger.belongs_to(self.header):
             raise documents.damaged(path, LEDGER, "it belongs to another log")
         self.start: int = self._settings["start"]
         self.stop: int = self._settings["stop"]
@@ -66,7 +70,7 @@ class Log:
         self.notes: list[str] = self.header["notes"]
         self.credits: list[str] = self.header["credits"]
         self._chunks = {
-            level: lru_cache(CACHED_CHUNKS)(partial(_read_chunk, self.path, level))
+            level: lru_cache(CACHED_CHUNKS)(partial(self._files.chunk, level))
             for level in (SAMPLES, *SUMMARIES)
         }
 
@@ -99,6 +103,7 @@ class Log:
     def weather(self) -> "Weather":
         from .metadata import load_weather
 
+        self._files.check_unchanged()
         return load_weather(self.path, self.weather_digest)
 
     @cached_property
@@ -212,6 +217,7 @@ class Log:
 
     @cached_property
     def _planned(self) -> documents.Document:
+        self._files.check_unchanged()
         return documents.load(self.path, EVENTS)
 
     @cached_property
@@ -231,13 +237,3 @@ class Log:
             if chunk // level.chunks in self._finished:
                 codes[a - first : b - first] = self._chunks[level](name, chunk)[row : row + b - a]
         return decode(codes, self._resolutions[name])
-
-
-def _read_chunk(log: Path, level: Level, name: str, chunk: int) -> Codes:
-    segment, slot = divmod(chunk, level.chunks)
-    key = level.key(name, segment)
-    try:
-        raw = shards.read_chunk(log / key, slot, level.chunks)
-    except (FileNotFoundError, shards.DamageError) as error:
-        raise documents.damaged(log, key, error) from None
-    return np.frombuffer(raw, "<i2").reshape(level.rows, *level.columns)

@@ -16,7 +16,7 @@ from . import documents
 from .disk import require_space, size_on_disk
 from .events import planned
 from .folder import Folder, locked, resumable
-from .header import count_segments, make_header, resolutions
+from .header import make_header, resolutions
 from .layout import EVENTS, HEADER, LEDGER
 from .ledger import Ledger, Outcome
 from .metadata import hierarchy
@@ -41,17 +41,18 @@ def write_log(
     """Write the log of `setup` up to the tick `stop`. The options are those of `simulate`."""
     path = Path(out)
     header = make_header(setup, stop)
-    events = documents.dump(planned(setup, stop))
     _check_space(path, setup, stop, resumable(path, header, overwrite))
+    files = hierarchy(header, setup.weather.records)
+    files[EVENTS] = documents.dump(planned(setup, stop))
     # Whatever may still be refused is tried before an old log is given up.
     with task_runner(workers, scheduler) as run_tasks, locked(path) as folder:
         ledger = resumable(path, header, overwrite)
         if ledger is None:
             folder.clear()
-            ledger = Ledger(header["identity"], count_segments(header))
+            ledger = Ledger.blank(header)
         job = Job(setup, folder, resolutions(header))
         with _disk_may_fill(path):
-            _lay_out(folder, hierarchy(header, setup.weather.records) | {EVENTS: events}, ledger)
+            _lay_out(folder, files, ledger)
             _fill(job, plan(setup.start, stop), ledger, run_tasks, progress)
     return open_log(path)
 

@@ -44,6 +44,13 @@ def test_a_gap_may_swallow_whole_segments(tmp_path):
         dpsim.simulate(tmp_path / "none", weather=log.weather, start="2008-01-03", days=1)
 
 
+def test_records_with_numpy_attributes_are_embedded(tmp_path):
+    records = without_hours(hours=2).assign_attrs(anemometer_height=np.int32(5), box=np.arange(2))
+    log = dpsim.simulate(tmp_path, weather=records)
+    assert log.weather.digest == Weather(records).digest
+    assert log.weather.records.attrs["box"] == [0, 1]
+
+
 def test_events_and_abandonments_are_recorded(tmp_path):
     events = (
         GpsDropout(after=10, duration=2),

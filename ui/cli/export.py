@@ -26,9 +26,12 @@ def export(
 ) -> None:
     """Write a stretch of a log as CSV, Parquet or NetCDF."""
     import dpsim
-    from dpsim.log.export import FORMATS
+    from dpsim.log.export import FORMATS, is_export
+    from weather_data import InputError
 
     claim_file(out, overwrite, *FORMATS)
+    if out.exists() and not is_export(out):
+        raise InputError(f"{out} is not an earlier export, so it stays. Choose another name.")
     opened = dpsim.open_log(log)
     names = [name for given in channels or [] for name in given.replace(",", " ").split()]
     with progress_bar("Exporting") as progress:

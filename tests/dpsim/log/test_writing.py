@@ -151,6 +151,24 @@ def test_other_settings_are_refused_unless_overwriting(tmp_path, contents, chang
     assert contents(path) == contents(dpsim.simulate(tmp_path / "new", **SHORT | change).path)
 
 
+def test_another_simulators_log_is_not_resumed(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("dpsim.segments.LEAD_IN", 240)
+        dpsim.simulate(tmp_path, **SHORT)
+    with pytest.raises(InputError, match="another version of dpwatch"):
+        dpsim.simulate(tmp_path, **SHORT)
+
+
+def test_an_open_log_never_shows_the_samples_of_its_replacement(tmp_path):
+    log = dpsim.simulate(tmp_path, **SHORT)
+    dpsim.simulate(tmp_path, **SHORT)
+    assert np.isfinite(log.read(log.start, log.stop, "drift")["drift"]).all()
+
+    dpsim.simulate(tmp_path, seed=1, overwrite=True, **SHORT)
+    with pytest.raises(InputError, match="replaced while it was open"):
+        log.read(log.start, log.stop, "north")
+
+
 def test_overwriting_never_takes_what_is_not_ours(tmp_path, contents):
     log = dpsim.simulate(tmp_path / "log", **SHORT).path
     for folder in (tmp_path, log):

@@ -50,6 +50,20 @@ def test_gaps_have_no_rows_and_are_mentioned(dpwatch, tmp_path):
     assert "has a gap" in dpwatch("export", log.path, *stretch, "--out", tmp_path / "y.csv").err
 
 
+@pytest.mark.parametrize("suffix", READERS)
+def test_overwrite_replaces_an_export_and_no_other_table(dpwatch, small_log, tmp_path, suffix):
+    out = tmp_path / f"x{suffix}"
+    command = ("export", small_log.path, "--overwrite", "--out", out, "--end")
+    for end in ("2009-12-12T00:01", "2009-12-12T00:02"):
+        assert dpwatch(*command, end).code == 0
+    assert len(READERS[suffix](out)) == 240
+
+    buoy = weather_data.bundled().isel(time=slice(3)).drop_attrs()
+    table = buoy.to_dataframe()
+    {".csv": table.to_csv, ".parquet": table.to_parquet, ".nc": buoy.to_netcdf}[suffix](out)
+    assert "not an earlier export" in dpwatch(*command, end).err
+
+
 def test_export_streams(small_log, tmp_path):
     dpsim.export(small_log, tmp_path / "first.parquet", end=small_log.start + 1)
     tracemalloc.start()
@@ -64,7 +78,8 @@ def test_export_streams(small_log, tmp_path):
     [
         ("x.xlsx", (), "must end in .csv or .parquet or .nc"),
         ("old.csv", (), "add --overwrite"),
-        ("old.csv", ("--overwrite", "--channels", "drfit"), "no channel 'drfit'"),
+        ("old.csv", ("--overwrite",), "not an earlier export"),
+        ("x.csv", ("--channels", "drfit"), "no channel 'drfit'"),
         ("x.csv", ("--start", "2020-01-01"), "runs from 2009-12-12"),
     ],
 )
