@@ -42,6 +42,7 @@ class Guard(IntFlag):
     DRIFT = 64
     SUDDEN_WIND = 128
     SETTINGS = 256
+    SUDDEN_SEA = 512
 
     @property
     def text(self) -> str:
@@ -57,6 +58,7 @@ _GUARD_TEXT = {
     Guard.THRUSTER: "A thruster is not following its order.",
     Guard.DRIFT: "The vessel is drifting from its position or heading.",
     Guard.SUDDEN_WIND: "The wind has changed suddenly.",
+    Guard.SUDDEN_SEA: "The waves or the current have risen suddenly.",
     Guard.SETTINGS: "The gain, the power limit or the heading has changed unplanned.",
 }
 

@@ -6,16 +6,22 @@ import numpy as np
 
 from dpsim import Source
 from dpsim.channels import Status, channels
+from dpsim.compiled import jit
 from dpsim.source import gps_drift
 
 from .trailing import Flags, Series
 
 RADIANS = np.float32(np.pi / 180)  # in a degree
+_TURN = np.float32(360)
 
 
+@jit
 def signed(degrees: Series) -> Series:
     """The same angles in [-180, 180]."""
-    return degrees - 360 * np.rint(degrees / 360)
+    wrapped = np.empty(len(degrees), np.float32)
+    for i in range(len(degrees)):
+        wrapped[i] = degrees[i] - _TURN * np.rint(degrees[i] / _TURN)
+    return wrapped
 
 
 def components(size: Series | float, degrees: Series) -> tuple[Series, Series]:
@@ -25,7 +31,9 @@ def components(size: Series | float, degrees: Series) -> tuple[Series, Series]:
 
 
 def magnitude(x: Series, y: Series) -> Series:
-    return np.sqrt(x * x + y * y)  # np.hypot takes ten times as long
+    squared = x * x  # np.hypot takes ten times as long
+    squared += y * y
+    return np.sqrt(squared, out=squared)
 
 
 class Bridge:

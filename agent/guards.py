@@ -12,12 +12,13 @@ from weather_data.clock import MINUTE, SECOND, STEP
 
 from .advice import Guard
 from .bridge import Bridge, magnitude, signed
-from .trailing import Flags, Series, always, earlier, ever, mean
+from .trailing import Flags, Series, always, change, ever, mean
 
 # The DP system soon follows a reading that has stepped aside, and then nothing else shows it.
 _STEP_HOLD = 20 * MINUTE
 LOOK_BACK = _STEP_HOLD + MINUTE
 
+_BEFORE = 15 * MINUTE  # the past that a sudden change stands out from
 _FIRST_THRUSTER_BIT = 16  # above the bits of `Guard` there is one for each thruster
 _NOISE_SIGMAS = 9  # of one reading, so over 6 of the difference between two
 
@@ -36,8 +37,11 @@ _THRUST_TOLERANCE = 8.0  # percent of nominal
 _ANGLE_TOLERANCE = 15.0  # degrees
 _DRIFT_LIMIT = 4.5  # m, measured now or reached soon at the present rate
 _DRIFT_LEAD = 10 * SECOND
+_DRIFT_GROWTH = 1.0, 6.0  # m, and times the mean drift before
 _HEADING_LIMIT = 15.0  # degrees
 _WIND_CHANGE = 2.5, 0.35  # m/s, and share of the wind before: some five standard deviations
+_WAVE_CHANGE = 0.2, 6.0  # m of Hs, and standard deviations of a reading
+_CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 
 
 def trips(bridge: Bridge) -> NDArray[np.uint32]:
@@ -71,13 +75,9 @@ def thrusters_in(bits: int) -> list[int]:
     return [index for index in range(failing.bit_length()) if failing >> index & 1]
 
 
-def _change(readings: Series, ticks: int = 1) -> Series:
-    return readings - earlier(readings, ticks)
-
-
 def _frozen(ticks: int, *readings: Series) -> Flags:
     """Noise never lets a working sensor repeat itself for this long."""
-    return always(np.logical_and.reduce([each == earlier(each, 1) for each in readings]), ticks)
+    return always(np.logical_and.reduce([change(each) == 0 for each in readings]), ticks)
 
 
 def _stepped(jerk: Series, limit: float) -> Flags:
@@ -88,7 +88,7 @@ def _stepped(jerk: Series, limit: float) -> Flags:
 
 def _gps(bridge: Bridge) -> Flags:
     north, east = bridge["gps_north"], bridge["gps_east"]
-    jerk = magnitude(_change(_change(north)), _change(_change(east)))
+    jerk = magnitude(change(change(north)), change(change(east)))
     # Off station the vessel is moved back to the setpoint, which is no fault of the GPS.
     jerk[ever(bridge.reports(Status.OFF_STATION), 2 * SECOND)] = 0
     return (
@@ -101,7 +101,7 @@ def _gps(bridge: Bridge) -> Flags:
 
 def _gyro(bridge: Bridge) -> Flags:
     heading = bridge["gyro_heading"]
-    jerk = np.abs(_change(signed(_change(heading))))
+    jerk = np.abs(change(signed(change(heading))))
     jerk[ever(bridge.reports(Status.OFF_STATION), 2 * SECOND)] = 0
     limit = _GYRO_STEP + 2 * _NOISE_SIGMAS * bridge.vessel.sensors.gyro
     return _frozen(6 * SECOND, heading) | _stepped(jerk, limit)
@@ -131,7 +131,7 @@ def _disobeys(bridge: Bridge, index: int) -> Flags:
     ramped = 100 * _THRUST_LAG * STEP / thruster.ramp_time
     error = np.abs(order - feedback)
     failing = always(error > _THRUST_TOLERANCE + ramped, 1 * SECOND)
-    failing |= always(error > _THRUST_TOLERANCE, 15 * SECOND) & ~_moving(feedback, 1)
+    failing |= always((error > _THRUST_TOLERANCE) & ~_moving(feedback, 0.5), 5 * SECOND)
     if thruster.kind == "azimuth":
         angle = bridge.thruster(index, "angle_feedback")
         astray = np.abs(signed(bridge.thruster(index, "angle_order") - angle)) > _ANGLE_TOLERANCE
@@ -140,27 +140,37 @@ def _disobeys(bridge: Bridge, index: int) -> Flags:
 
 
 def _moving(readings: Series, least: float) -> Flags:
-    return np.abs(_change(readings)) >= least
+    return np.abs(change(readings)) >= least
 
 
 def _drifting(bridge: Bridge) -> Flags:
-    soon = bridge.slow_drift + np.maximum(_change(bridge.slow_drift, _DRIFT_LEAD), 0)
+    soon = bridge.slow_drift + np.maximum(change(bridge.slow_drift, _DRIFT_LEAD), 0)
     swinging = always(np.abs(bridge.heading_error) > _HEADING_LIMIT, 5 * SECOND)
-    return (np.maximum(bridge.drift, soon) > _DRIFT_LIMIT) | swinging
+    least, times = _DRIFT_GROWTH
+    growing = bridge.slow_drift > least + times * mean(bridge.slow_drift, _BEFORE)
+    return (np.maximum(bridge.drift, soon) > _DRIFT_LIMIT) | growing | swinging
 
 
 def _sudden_wind(bridge: Bridge) -> Flags:
     now = [mean(part, 5 * SECOND) for part in bridge.wind]
-    before = [mean(part, 10 * MINUTE) for part in bridge.wind]
+    before = [mean(part, _BEFORE) for part in bridge.wind]
     least, share = _WIND_CHANGE
     return magnitude(now[0] - before[0], now[1] - before[1]) > least + share * magnitude(*before)
 
 
+def _sudden_sea(bridge: Bridge) -> Flags:
+    noise = bridge.vessel.sensors
+    height, speed = bridge["measured_wave_height"], bridge["measured_current_speed"]
+    waves = _WAVE_CHANGE[0] + _WAVE_CHANGE[1] * noise.wave_height * height
+    current = _CURRENT_CHANGE[0] + _CURRENT_CHANGE[1] * noise.current_speed
+    return (change(height, _BEFORE // 3) > waves) | (change(speed, _BEFORE // 3) > current)
+
+
 def _settings(bridge: Bridge) -> Flags:
-    turning = np.abs(signed(_change(bridge["heading_setpoint"], 10 * SECOND))) > 1
-    replanned = np.abs(signed(_change(bridge["heading_planned"], NOTICE * MINUTE // 4))) > 10
-    cut = _change(bridge["power_limit"]) < 0
-    return (_change(bridge["gain"]) != 0) | cut | (turning & replanned)
+    turning = np.abs(signed(change(bridge["heading_setpoint"], 10 * SECOND))) > 1
+    replanned = np.abs(signed(change(bridge["heading_planned"], NOTICE * MINUTE // 4))) > 10
+    cut = change(bridge["power_limit"]) < 0
+    return (change(bridge["gain"]) != 0) | cut | (turning & replanned)
 
 
 _CHECKS: dict[Guard, Callable[[Bridge], Flags]] = {
@@ -172,4 +182,5 @@ _CHECKS: dict[Guard, Callable[[Bridge], Flags]] = {
     Guard.DRIFT: _drifting,
     Guard.SUDDEN_WIND: _sudden_wind,
     Guard.SETTINGS: _settings,
+    Guard.SUDDEN_SEA: _sudden_sea,
 }

@@ -33,14 +33,14 @@ def peak(values: Series, length: int) -> Series:
     return peaks
 
 
-@jit
 def always(flags: Flags, length: int) -> Flags:
-    """Whether all of the last `length` flags are set."""
-    result = np.empty_like(flags)
-    run = 0
-    for i in range(len(flags)):
-        run = run + 1 if flags[i] else 0
-        result[i] = run >= length
+    """Whether all of the last `length` flags are set. Those before the series began are not."""
+    result, covered = flags.copy(), 1
+    while covered < length and result.any():
+        step = min(covered, length - covered)
+        result[step:] &= result[:-step].copy()
+        result[:step] = False
+        covered += step
     return result
 
 
@@ -49,6 +49,14 @@ def ever(flags: Flags, length: int) -> Flags:
     if not flags.any():
         return flags
     return ~always(np.concatenate([np.ones(length, bool), ~flags]), length)[length:]
+
+
+def change(values: Series, steps: int = 1) -> Series:
+    """`values` less `earlier(values, steps)`."""
+    changes = np.empty_like(values)
+    changes[:steps] = values[:steps] - values[0]
+    np.subtract(values[steps:], values[:-steps], out=changes[steps:])
+    return changes
 
 
 def earlier(values: Series, steps: int) -> Series:

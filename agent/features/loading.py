@@ -11,7 +11,7 @@ from ..advice import HORIZON
 from ..bridge import Bridge, components, magnitude, signed
 from ..trailing import Series, earlier, mean
 from .capability import Table, leverage_of, loads_at, share, strain
-from .readings import average, last
+from .readings import THIN, average, last, thinned
 from .sea_state import Estimates, SeaState
 
 _GUST, _GROUP = 1.5, 3.0  # times the mean load
@@ -88,8 +88,9 @@ def _effort(bridge: Bridge, balance: _Balance) -> dict[str, np.ndarray]:
     for index, each in enumerate(bridge.vessel.thrusters):
         feedback = bridge.thruster(index, "feedback")
         if each.kind == "azimuth":
-            parts = components(feedback, bridge.thruster(index, "angle_feedback"))
-            surge, sway = map(average, parts)
+            angle = bridge.thruster(index, "angle_feedback")
+            parts = components(thinned(feedback), thinned(angle))
+            surge, sway = (average(part, THIN) for part in parts)
         else:
             surge, sway = np.zeros(len(thrust), np.float32), average(feedback)
         force = np.stack([surge, sway, each.x * sway - each.y * surge], axis=1)

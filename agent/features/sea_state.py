@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weather_data.clock import MINUTE, SECOND
+from weather_data.clock import SECOND
 
 from ..advice import HORIZON
 from ..bridge import RADIANS, Bridge, components, magnitude, signed
 from ..trailing import Series, earlier, mean, peak
-from .readings import average, by_minute, last
+from .readings import average, by_minute, last, thinned
 
 _LONG = 30  # minutes
 # How far a mean over so many minutes may stray from the long one, in standard deviations of one
@@ -68,13 +68,10 @@ def sea_state(bridge: Bridge) -> tuple[Estimates, dict[str, Series]]:
 
 def _each_minute(bridge: Bridge) -> SeaState:
     speed, going_to = (
-        bridge[f"measured_current_{name}"][_CURRENT_READING - 1 :: _CURRENT_READING]
+        thinned(bridge[f"measured_current_{name}"], _CURRENT_READING)
         for name in ("speed", "direction")
     )
-    current = [
-        part.reshape(-1, MINUTE // _CURRENT_READING).mean(axis=1)
-        for part in components(-speed, going_to)
-    ]
+    current = [average(part, _CURRENT_READING) for part in components(-speed, going_to)]
     return SeaState(
         average(bridge.wind[0]),
         average(bridge.wind[1]),
