@@ -26,6 +26,7 @@ def wilson(hits: float, cases: float, level: float = 0.95) -> Estimate:
     """The share `hits / cases` with its Wilson score interval, for independent cases."""
     if not 0 < level < 1:
         raise ValueError(f"The confidence level must lie between 0 and 1, as 0.95 does: {level}.")
+    hits, cases = float(hits), float(cases)  # a product of large integers would wrap
     if cases == 0:
         return Estimate(None)
     z = NormalDist().inv_cdf((1 + level) / 2)
@@ -83,9 +84,9 @@ class BlockBootstrap:
     def no_narrower(self, redrawn: Estimate, independent: Estimate) -> Estimate:
         return redrawn if redrawn.low is None else widest(redrawn, independent)
 
-    def counts(self, codes: np.ndarray, size: int) -> np.ndarray:
+    def counts(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """How often each code below `size` occurs, as `redraw` gives it."""
-        cells = np.bincount(self._block * size + codes, minlength=self.n_blocks * size)
+        cells = np.bincount(self._block * size + codes, weights, self.n_blocks * size)
         return self.redraw(cells.reshape(self.n_blocks, size).astype(float))
 
     def redraw(self, sums: np.ndarray) -> np.ndarray:

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,13 +34,20 @@ class Effectiveness:
         ppv, npv = zip(*(predictive_values(*end, prevalence) for end in ends), strict=True)
         return {"ppv": Estimate(*ppv), "npv": Estimate(*npv)}
 
-    def measures(self) -> dict[str, Estimate]:
-        """Every estimate under the name that an MOE calls it by: `accuracy`, `tpr[CLASS]`."""
-        return self.overall | {
-            f"{name}[{label}]": estimate
-            for label, rates in self.per_class.items()
-            for name, estimate in rates.items()
-        }
+    def named(self, names: Iterable[Any]) -> Self:
+        """The same, with the classes called by `names`."""
+        per_class = dict(zip(names, self.per_class.values(), strict=True))
+        return replace(self, classes=list(per_class), per_class=per_class)
+
+    def measures(self, prevalences: Iterable[float] = ()) -> dict[str, Estimate]:
+        """Every estimate as an MOE names it: `accuracy`, `tpr[CLASS]`, `ppv[CLASS] at 0.01`."""
+        measures, prevalences = dict(self.overall), list(prevalences)
+        for label, rates in self.per_class.items():
+            measures |= {f"{name}[{label}]": estimate for name, estimate in rates.items()}
+            for p in prevalences:
+                elsewhere = self.at_prevalence(label, p).items()
+                measures |= {f"{name}[{label}] at {p:g}": estimate for name, estimate in elsewhere}
+        return measures
 
     def to_dict(self, prevalences: Iterable[float] = ()) -> dict[str, Any]:
         """All of it as JSON can hold it, with predictive values at `prevalences`."""
@@ -66,6 +73,7 @@ def effectiveness(
     predicted: ArrayLike,
     *,
     classes: Iterable[Any] | None = None,
+    counts: ArrayLike | None = None,
     blocks: ArrayLike | BlockBootstrap | None = None,
     level: float = 0.95,
 ) -> Effectiveness:
@@ -73,6 +81,7 @@ def effectiveness(
 
     Intervals are Wilson's, which take the cases as independent. For a time series give `blocks`,
     each row's block or a `BlockBootstrap`. `classes` sets the order and may add absent classes.
+    `counts` are the cases that each row stands for.
     """
     truth = as_labels(truth, "truth")
     predicted = as_labels(predicted, "predicted", len(truth))
@@ -84,7 +93,10 @@ def effectiveness(
     for labels, codes in (truth, rows), (predicted, columns):
         if (codes < 0).any():
             raise ValueError(f"The label {labels[codes.argmin()]} is not among {classes}.")
-    matrix = np.bincount(rows * n + columns, minlength=n * n).reshape(n, n)
+    weights = None if counts is None else as_labels(counts, "counts", len(truth)).astype(float)
+    if weights is not None and not ((weights >= 0) & (weights % 1 == 0)).all():
+        raise ValueError("counts must be whole numbers of 0 or more.")
+    matrix = np.bincount(rows * n + columns, weights, n * n).astype(np.int64).reshape(n, n)
     if blocks is not None and not isinstance(blocks, BlockBootstrap):
         blocks = BlockBootstrap(as_labels(blocks, "blocks", len(truth)), level=level)
     level = level if blocks is None else blocks.level
@@ -100,7 +112,7 @@ def effectiveness(
     }
     result = Effectiveness(classes, matrix, overall, per_class, level)
     if blocks is not None and n:
-        _widen(result, blocks, rows, columns)
+        _widen(result, blocks, rows, columns, weights)
     return result
 
 
@@ -146,12 +158,16 @@ def _mean_rate(rates: list[Estimate]) -> Estimate:
 
 
 def _widen(
-    result: Effectiveness, blocks: BlockBootstrap, rows: np.ndarray, columns: np.ndarray
+    result: Effectiveness,
+    blocks: BlockBootstrap,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    weights: np.ndarray | None,
 ) -> None:
     """Widen each interval to the block bootstrap's."""
     n = len(result.classes)
-    tp = blocks.counts(np.where(rows == columns, rows, n), n + 1)[:, :n]
-    actual, called = blocks.counts(rows, n), blocks.counts(columns, n)
+    tp = blocks.counts(np.where(rows == columns, rows, n), n + 1, weights)[:, :n]
+    actual, called = blocks.counts(rows, n, weights), blocks.counts(columns, n, weights)
     with np.errstate(invalid="ignore"):
         rates = {name: hits / among for name, (hits, among) in _shares(tp, actual, called).items()}
     overall = {

@@ -9,6 +9,7 @@ from .console import console
 from .dataset import dataset
 from .evaluate import evaluate
 from .export import export
+from .moe import moe
 from .simulate import simulate
 from .train import train
 from .vessel import vessel
@@ -27,6 +28,7 @@ app.command()(export)
 app.command()(dataset)
 app.command()(train)
 app.command()(evaluate)
+app.command()(moe)
 app.command()(console)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")

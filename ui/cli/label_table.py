@@ -1,0 +1,221 @@
+"""Read anyone's table of true and predicted labels."""
+
+import re
+import unicodedata
+from collections import Counter
+from decimal import Decimal
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from icm.moe.rates import MAX_CLASSES
+from weather_data import InputError
+from weather_data.table import Table, plain, read_table
+
+_TRUTH = ["truth", "true", "actual", "y_true", "ground_truth", "true_label", "true_class"]
+_TRUTH += ["actual_label", "actual_class", "observed", "label", "target", "reference", "class"]
+_PREDICTED = ["predicted", "prediction", "y_pred", "pred", "predicted_label", "predicted_class"]
+_PREDICTED += ["predictions", "forecast", "y_hat"]
+_COUNT = ["count", "frequency", "freq", "cases"]
+_MISSING = re.compile(r"|n/?a|nan|null|<na>|\?|#[a-z/0]+[!?]?")
+_MISSING_UNLESS_IN_BOTH = {"-", "--", "\u2013", "\u2014", ".", "none", "missing"}
+_NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d+)?(e[+-]?\d\d?)?")
+_SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean)\b.*")
+_SYNONYMS = {"true": "1", "false": "0"}
+
+
+class Labels(NamedTuple):
+    classes: list[str]
+    truth: np.ndarray  # places in `classes`
+    predicted: np.ndarray
+    counts: np.ndarray | None
+    blocks: np.ndarray | None
+    notes: list[str]
+
+
+def read_labels(
+    path: Path,
+    truth: str | None,
+    predicted: str | None,
+    count: str | None,
+    block: str | None,
+    *,
+    exact: bool,
+    drop_missing: bool,
+) -> Labels:
+    """The labels in the named columns, or else in those with the usual names.
+
+    Unless `exact`, spellings of one label (Yes and yes; 1, 1.0 and TRUE) are one class.
+    """
+    aliases = [truth] if truth else _TRUTH, [predicted] if predicted else _PREDICTED
+    table = read_table(path, [*aliases[0], *aliases[1]])
+    columns = [_column(table, *pair) for pair in zip(aliases, ("truth", "predicted"), strict=True)]
+    if columns[0] == columns[1]:
+        raise InputError(f"{path}: the truth and the prediction are both column {columns[0]!r}.")
+    notes: list[str] = []
+    table = _without_summary(table, columns, notes)
+    table = _without_missing(table, columns, exact, drop_missing, notes)
+    classes, codes = _classes(table, columns, exact, notes)
+    if not exact:
+        _check_strays(table, columns, classes, codes, notes)
+    blocks = None
+    if block:
+        blocks, names = table.categories(block)
+        if "" in names:
+            raise table.error(block, int(np.argmax(blocks == names.index(""))), "names no block")
+    return Labels(classes, *codes, _counts(table, count, codes, notes), blocks, notes)
+
+
+def spelling(text: str) -> str:
+    """What all spellings of a label share."""
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("\u2212", "-")
+    text = re.sub(r"(?<=\w)\.$", "", " ".join(folded.split()))
+    if _NUMBER.fullmatch(text):
+        number = Decimal(text.replace(",", "."))
+        return str(int(number)) if number == int(number) else text.replace(",", ".")
+    return _SYNONYMS.get(text, text)
+
+
+def _column(table: Table, aliases: list[str], option: str) -> str:
+    if (name := table.find(*aliases)) is None:
+        raise InputError(
+            f"{table.name}: no column is named '{aliases[0]}'. Its columns are {table.listed()}. "
+            f"Name the right one with --{option}."
+        )
+    return name
+
+
+def _without_summary(table: Table, columns: list[str], notes: list[str]) -> Table:
+    """Leave out a last row of totals, unless its labels are ones that other rows have."""
+    last = table.cells.row(len(table) - 1)
+    if len(table) < 2 or not _SUMMARY.fullmatch(next(filter(None, last), "").casefold()):
+        return table
+    labels = [table.categories(column) for column in columns]
+    if all(texts[codes[-1]] and codes[-1] in codes[:-1] for codes, texts in labels):
+        return table
+    notes.append(f"Line {table.line(len(table) - 1)} is a summary, and is left out.")
+    return table.select(slice(-1))
+
+
+def _without_missing(
+    table: Table, columns: list[str], exact: bool, drop: bool, notes: list[str]
+) -> Table:
+    labels = [table.categories(column) for column in columns]
+    if max(len(texts) for _, texts in labels) > 10 * MAX_CLASSES:
+        raise InputError(f"{table.name} has over {MAX_CLASSES} classes. Give labels, not scores.")
+    both = set.intersection(*({text.casefold() for text in texts} for _, texts in labels))
+
+    def is_missing(text: str) -> bool:
+        marker = _MISSING.fullmatch(text) or text in _MISSING_UNLESS_IN_BOTH - both
+        return not text or (bool(marker) and not exact)
+
+    missing = np.zeros(len(table), bool)
+    for column, (codes, texts) in zip(columns, labels, strict=True):
+        here = np.array([is_missing(text.casefold()) for text in texts])[codes]
+        if here.any() and not drop:
+            row = int(here.argmax())
+            fix = "Fill it in, or add --drop-missing to leave such rows out"
+            fix += ", or --exact if it is a class" if texts[codes[row]] else ""
+            raise table.error(column, row, f"is no label. {fix}")
+        missing |= here
+    if missing.all():
+        raise InputError(f"{table.name}: no row has both a truth and a prediction.")
+    if missing.any():
+        notes.append(f"{missing.sum():,} of {len(table):,} rows lack a label, and are left out.")
+    return table.select(~missing)
+
+
+def _classes(
+    table: Table, columns: list[str], exact: bool, notes: list[str]
+) -> tuple[list[str], tuple[np.ndarray, np.ndarray]]:
+    """The classes under their commonest spellings, and both columns as places among them."""
+    key = str if exact else spelling
+    labels = [table.categories(column) for column in columns]
+    spellings: dict[str, Counter[str]] = {}
+    for column, (codes, texts) in zip(columns, labels, strict=True):
+        if any("\ufffd" in text for text in texts):
+            table.text(column)  # which refuses it, and names the line
+        for text, uses in zip(texts, np.bincount(codes).tolist(), strict=True):
+            spellings.setdefault(key(text), Counter())[text] += uses
+    _check_comparable(table, columns, [[key(text) for text in texts] for _, texts in labels])
+    both = set(labels[0][1]) & set(labels[1][1])
+    names = {}
+    for shared, used in spellings.items():
+        whole = shared.lstrip("-").isdecimal() and not any(text.isalpha() for text in used)
+        names[shared] = shared if whole else used.most_common(1)[0][0]
+        if len(shared) == 1 and shared.isalpha() and len(both & set(used)) > 1:
+            raise InputError(
+                f"{table.name}: {' and '.join(used)} could be one class or two. "
+                "Spell them alike, or add --exact to keep them apart."
+            )
+        if len(used) > 1:
+            notes.append(f"{', '.join(map(repr, used))} are one class; --exact keeps them apart.")
+    order = {shared: i for i, shared in enumerate(sorted(names, key=_natural))}
+    truth, predicted = (np.array([order[key(t)] for t in texts])[codes] for codes, texts in labels)
+    return [names[shared] for shared in order], (truth, predicted)
+
+
+def _check_comparable(table: Table, columns: list[str], keys: list[list[str]]) -> None:
+    """Refuse predictions that are scores, or that are in other words than the truth."""
+    true, called = set(keys[0]), set(keys[1])
+    if len(true | called) > MAX_CLASSES:
+        raise InputError(f"{table.name} has over {MAX_CLASSES} classes. Give labels, not scores.")
+    for code, label in enumerate(keys[1]):
+        if label not in true and re.fullmatch(r"-?\d*[.,]\d+(e-?\d+)?|[\d.,]+ ?%", label):
+            row = int(np.argmax(table.categories(columns[1])[0] == code))
+            raise table.error(columns[1], row, "looks like a score. Give the predicted class")
+    if not true & called and len(true | called) > 2:
+        examples = [", ".join(sorted(labels)[:4]) for labels in (true, called)]
+        raise InputError(
+            f"{table.name}: {columns[0]!r} ({examples[0]}) and {columns[1]!r} ({examples[1]}) "
+            "have no label in common. Use the same names in both."
+        )
+
+
+def _check_strays(
+    table: Table,
+    columns: list[str],
+    classes: list[str],
+    codes: tuple[np.ndarray, np.ndarray],
+    notes: list[str],
+) -> None:
+    """A label on one row alone may be a slip or a row of units; among numbers, a word is one."""
+    truth, predicted = codes
+    rows = np.bincount(np.append(truth, predicted[predicted != truth]))
+    words = np.array([not _NUMBER.fullmatch(spelling(label)) for label in classes])
+    strays = np.flatnonzero(rows == 1)
+    if len(strays) > 3 or len(strays) > len(classes) - 2:
+        return
+    for code in strays:
+        row = int(np.argmax((truth == code) | (predicted == code)))
+        if words[code] and not words[rows > 1].any():
+            column = columns[0] if truth[row] == code else columns[1]
+            reason = "is no number, as the other labels are. Mend it, or add --exact to keep it"
+            raise table.error(column, row, reason)
+        notes.append(f"The class {classes[code]!r} is on line {table.line(row)} alone. A slip?")
+
+
+def _counts(
+    table: Table, column: str | None, codes: tuple[np.ndarray, np.ndarray], notes: list[str]
+) -> np.ndarray | None:
+    """How many cases each row stands for, where the table is a tally of pairs."""
+    if column is None:
+        pairs = codes[0] * MAX_CLASSES + codes[1]
+        named = [name for name in table.names if plain(name) in (*_COUNT, "n")]
+        if not named or len(np.unique(pairs)) < len(pairs):
+            notes += [f"Each row is one case; --count {name} would count by it." for name in named]
+            return None
+        column = named[0]
+        notes.append(f"Each row stands for as many cases as its {column!r} says.")
+    counts = table.numbers(column)
+    whole = (counts >= 0) & (counts < 1e12) & (counts == np.floor(counts))
+    if not whole.all():
+        raise table.error(column, int(whole.argmin()), "is not a whole number of cases")
+    return counts.astype(np.int64)
+
+
+def _natural(label: str) -> list[tuple[float, str]]:
+    """Sorts 2 before 10."""
+    parts = re.findall(r"(^-?\d+\.?\d*|\d+)|(\D+)", label)
+    return [(float(number), "") if number else (np.inf, text) for number, text in parts]

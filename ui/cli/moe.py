@@ -1,0 +1,103 @@
+"""`dpwatch moe`: measures of effectiveness for anyone's table of truth and predictions."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from weather_data import InputError
+
+NOT_PASSED = 3  # the exit status; 1 and 2 are for mistakes in the input
+
+
+def moe(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or Parquet, a case a row.")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    prevalence: Annotated[
+        list[str] | None,
+        typer.Option(metavar="P...", help="Add predictive values at these, as 0.01 or 1%."),
+    ] = None,
+    requirements: Annotated[
+        Path | None,
+        typer.Option("--moe", metavar="TOML", help="Judge by these MOEs; exit 3 unless they pass."),
+    ] = None,
+    truth: Annotated[str | None, typer.Option(metavar="COLUMN", help="The true class.")] = None,
+    predicted: Annotated[str | None, typer.Option(metavar="COLUMN", help="The model's.")] = None,
+    count: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="How many cases each row stands for.")
+    ] = None,
+    block: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="Rows that share this value depend on each other."),
+    ] = None,
+    block_rows: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="For a time series: blocks of N rows.")
+    ] = None,
+    level: Annotated[str, typer.Option(metavar="P", help="Of the intervals.")] = "95%",
+    exact: Annotated[bool, typer.Option("--exact", help="Take each spelling as a class.")] = False,
+    drop_missing: Annotated[
+        bool, typer.Option("--drop-missing", help="Leave out rows that lack a label.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Rate any classifier from a table with the columns truth and predicted."""
+    if more and not prevalence:
+        raise InputError(f"{more[0]}: name one file.")
+    if block and block_rows:
+        raise InputError("Give --block or --block-rows, not both.")
+    prevalences = [_share("--prevalence", text) for text in [*(prevalence or []), *(more or [])]]
+    confidence = _share("--level", level)
+
+    import numpy as np
+
+    import icm
+    from ui.report.effectiveness import summary
+
+    from .label_table import read_labels
+
+    labels = read_labels(
+        file, truth, predicted, count, block, exact=exact, drop_missing=drop_missing
+    )
+    blocks = np.arange(len(labels.truth)) // block_rows if block_rows else labels.blocks
+    if blocks is not None and not blocks.any():
+        raise InputError(f"{file}: all rows are in one block. Intervals need many.")
+    result = icm.effectiveness(
+        labels.truth,
+        labels.predicted,
+        classes=range(len(labels.classes)),
+        counts=labels.counts,
+        blocks=blocks,
+        level=confidence,
+    ).named(labels.classes)
+    assessment = None
+    if requirements is not None:
+        from dpsim.settings import load_toml
+
+        declared = load_toml(requirements, icm.Requirements)
+        try:
+            assessment = declared.assess(result.measures(prevalences))
+        except ValueError as error:
+            raise InputError(f"{requirements}: {error}") from None
+
+    method = "Wilson" if blocks is None else "block bootstrap"
+    if as_json:
+        report = result.to_dict(prevalences) | {"intervals": method, "notes": labels.notes}
+        report |= {"assessment": assessment.to_dict()} if assessment else {}
+        typer.echo(json.dumps(report, indent=1, allow_nan=False))
+    else:
+        typer.echo(summary(result, prevalences, method, assessment))
+        for note in labels.notes:
+            typer.echo(f"Note: {note}", err=True)
+    if assessment and assessment.verdict != "pass":
+        raise typer.Exit(NOT_PASSED)
+
+
+def _share(option: str, text: str) -> float:
+    try:
+        share = float(text.replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
+    except ValueError:
+        share = -1
+    if not 0 < share < 1:
+        raise InputError(f"{option} {text}: give a share between 0 and 1, such as 0.1 or 10%.")
+    return round(share, 15)

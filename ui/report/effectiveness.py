@@ -1,0 +1,84 @@
+"""Measures of effectiveness as plain text."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from icm import Assessment, Effectiveness, Estimate
+
+_WIDEST_MATRIX = 30  # classes
+_SIDE_BY_SIDE = 4  # classes
+_RATES = {
+    "prevalence": "Prevalence",
+    "tpr": "TPR (sensitivity)",
+    "tnr": "TNR (specificity)",
+    "fpr": "FPR",
+    "fnr": "FNR",
+    "ppv": "PPV (precision)",
+    "npv": "NPV",
+}
+
+
+def summary(
+    result: Effectiveness, prevalences: list[float], method: str, assessment: Assessment | None
+) -> str:
+    names = [_printable(str(label)) for label in result.classes]
+    parts = [f"{result.matrix.sum():,} cases; {result.level * 100:g}% {method} intervals"]
+    if len(names) <= _WIDEST_MATRIX:
+        counts = [[name, *map(str, row)] for name, row in zip(names, result.matrix, strict=True)]
+        parts.append(_table([["Truth \\ predicted", *names], *counts]))
+    else:
+        parts.append("The confusion matrix is too wide to show; --json has it.")
+    overall = [[n.replace("_", " ").capitalize(), _rate(e)] for n, e in result.overall.items()]
+    parts.append(_table(overall))
+
+    headings = ["Class against the rest", *_RATES.values()]
+    headings += [
+        f"{name} at {p * 100:g}% prevalence" for p in prevalences for name in ("PPV", "NPV")
+    ]
+    columns = []
+    for name, (label, rates) in zip(names, result.per_class.items(), strict=True):
+        elsewhere = [e for p in prevalences for e in result.at_prevalence(label, p).values()]
+        columns.append([name, *map(_rate, [*(rates[rate] for rate in _RATES), *elsewhere])])
+    for first in range(0, len(columns), _SIDE_BY_SIDE):
+        shown = columns[first : first + _SIDE_BY_SIDE]
+        parts.append(_table([list(row) for row in zip(headings, *shown, strict=True)]))
+    return "\n\n".join(parts + (_verdict(assessment) if assessment else []))
+
+
+def _verdict(assessment: Assessment) -> list[str]:
+    rows = [["MOE", "Measured", "Required", "Effect", "Result"]]
+    for moe, estimate, verdict in assessment.findings:
+        effect = "must pass" if moe.must_pass else f"weight {moe.weight:g}"
+        rows.append([moe.name, _rate(estimate, ".4g"), moe.required, effect, verdict])
+    score = ""
+    if assessment.score is not None:
+        score = f" ({assessment.score:.0%} of the weight passed; {assessment.pass_score:.0%} must)"
+    table = _table([[_printable(cell) for cell in row] for row in rows])
+    return [table, f"Verdict: {assessment.verdict}{score}"]
+
+
+def _rate(estimate: Estimate, style: str | None = None) -> str:
+    if estimate.value is None:
+        return "undefined"
+    value, low, high = ("?" if n is None else format(n, style or _digits(n)) for n in estimate)
+    return value if estimate.low is None else f"{value} ({low}-{high})"
+
+
+def _digits(share: float) -> str:
+    """Three decimals, or as many as keep a share that is not 0 or 1 from reading so."""
+    decimals = 3
+    while 0 < min(share, 1 - share) < 10**-decimals and decimals < 12:
+        decimals += 1
+    return f".{decimals}f"
+
+
+def _table(rows: list[list[str]]) -> str:
+    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([r[0].ljust(first), *map(str.rjust, r[1:], others)]) for r in rows)
+
+
+def _printable(text: str) -> str:
+    """Users' text, with no line break or terminal control left in it."""
+    return text if text.isprintable() else repr(text)
