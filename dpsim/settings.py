@@ -2,10 +2,11 @@
 
 import difflib
 import tomllib
+from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from weather_data import InputError
 
@@ -25,6 +26,21 @@ class Settings(BaseModel):
     """Base of all settings: immutable, finite, and a misspelt field is an error."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_no_number_by_guess(cls, fields: Any) -> Any:
+        """pydantic would read `true` as 1, and a number as a time in 1970."""
+        for name, value in fields.items() if isinstance(fields, dict) else ():
+            declared = cls.model_fields[name].annotation if name in cls.model_fields else bool
+            types = {declared, *get_args(declared)}
+            if isinstance(value, bool) and bool not in types:
+                raise ValueError(
+                    f"{name} = {str(value).lower()}: true or false makes no sense here"
+                )
+            if datetime in types and isinstance(value, int | float):
+                raise ValueError(f"{name} = {value}: must be a time, like 2009-12-17T21:00:00")
+        return fields
 
 
 def load_toml(path: str | Path, model: type[Model]) -> Model:
@@ -72,6 +88,12 @@ def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
     reason = problem["msg"].removeprefix("Value error, ")
     if kind == "missing":
         return f"{place} is missing."
+    if kind == "union_tag_not_found":
+        return f"{place} lacks its {problem['ctx']['discriminator']}."
+    if kind == "union_tag_invalid":
+        return (
+            f"{place}: {problem['ctx']['tag']!r} is not one of {problem['ctx']['expected_tags']}."
+        )
     if kind == "extra_forbidden":
         near = difflib.get_close_matches(location[-1].lower(), [name for name, _ in known], 1)
         return f"{place} is not a known field." + (f" Did you mean {near[0]}?" if near else "")
