@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from dpsim.run import Setup
 
-from dpsim import Scenario, Vessel, simulate
+from dpsim import Scenario, Vessel
+from dpsim.log.writing import write_log
+from dpsim.run import Setup
 from dpsim.segments import settled
 from dpsim.settings import Settings
 from dpsim.simulation import prepare
@@ -31,7 +32,7 @@ _SIMULATING = 0.75  # of the time that a build takes
 
 
 class Benchmark(Settings):
-    """The bundled weather from end to end, with this vessel, scenario and seed."""
+    """The bundled weather over the time of `splits`, with this vessel, scenario and seed."""
 
     name: str
     seed: int
@@ -43,7 +44,8 @@ class Benchmark(Settings):
     probes: dict[str, tuple[float, float]]  # what `probe` gives
 
     def setup(self) -> Setup:
-        return prepare(vessel=self.vessel, scenario=self.scenario, seed=self.seed)
+        start = self.splits[0].start
+        return prepare(vessel=self.vessel, scenario=self.scenario, start=start, seed=self.seed)
 
 
 def benchmark_names() -> list[str]:
@@ -71,14 +73,8 @@ def build_benchmark(
     def part(first: float, last: float) -> Progress | None:
         return progress and (lambda done, total: progress(first + (last - first) * done / total, 1))
 
-    log = simulate(
-        Path(out) / BENCHMARK_LOG,
-        vessel=benchmark.vessel,
-        scenario=benchmark.scenario,
-        seed=benchmark.seed,
-        workers=workers,
-        progress=part(0, _SIMULATING),
-    )
+    path, stop = Path(out) / BENCHMARK_LOG, benchmark.splits[-1].stop
+    log = write_log(path, benchmark.setup(), stop, workers=workers, progress=part(0, _SIMULATING))
     return build_dataset(
         log,
         out,
@@ -129,7 +125,7 @@ def probe_differences(benchmark: Benchmark) -> list[str]:
 
 
 def freeze(name: str, dataset: Dataset) -> Path:
-    """Ship `dataset`, built from one log of all the bundled weather, as a new benchmark."""
+    """Ship `dataset`, built from one log of the bundled weather, as a new benchmark."""
     log = dataset.open_log()
     rows = dataset.rows("test", ["tick", "max_drift"]).sort_values(["max_drift", "tick"])
     # From the calmest sea to one of 5 m drift, and the first time that each event happens.

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 import platformdirs
-from dpsim.run import Setup
 from numpy.typing import NDArray
 
 from dpsim import Log
+from dpsim.run import Setup
 from dpsim.segments import settled
 from dpsim.storage import replacing
 from dpsim.tasks import task_runner
@@ -95,8 +95,7 @@ def _tally(
 ) -> NDArray:
     stretches = _stretches(log, ticks)
     key = repr((log.identity, _repeated_track(log).tobytes(), reruns, _CALM, _TALLY, stretches))
-    folder = platformdirs.user_cache_path("dpwatch", appauthor=False) / "oracle"
-    cache = folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+    cache = _cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
     tally = _read_cache(cache, len(ticks))
 
     def place(stretch: Stretch) -> NDArray:
@@ -133,6 +132,10 @@ def _repeated_track(log: Log) -> NDArray[np.float32]:
             "re-run it. Simulate it and build the dataset again."
         )
     return logged
+
+
+def _cache_folder() -> Path:
+    return platformdirs.user_cache_path("dpwatch", appauthor=False) / "oracle"
 
 
 def _read_cache(path: Path, length: int) -> NDArray:

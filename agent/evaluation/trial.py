@@ -108,6 +108,11 @@ class Trial:
     ) -> Forecast:
         """Bare probabilities as a forecast that grants "may leave" by the advisor's rule."""
         probabilities = np.asarray(probabilities, dtype=np.float64)
+        if probabilities.shape != (len(self.rows), 3) or not np.isfinite(probabilities).all():
+            raise InputError(
+                f"{name}: give three probabilities for each of the {len(self.rows):,} "
+                f"{self.split} rows, with none missing."
+            )
         risk = probabilities[:, 1:].sum(axis=1) if risk is None else risk
         granted = [grant(risk[rows], self.ticks[rows], cap) for rows in self.by_log.values()]
         return Forecast(name, probabilities, np.concatenate(granted))

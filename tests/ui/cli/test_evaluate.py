@@ -1,0 +1,101 @@
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import agent
+import dpsim
+from weather_data import Weather
+
+
+@pytest.fixture
+def evaluate(dpwatch, small_dataset, tmp_path):
+    def run(*options, dataset=small_dataset.path):
+        outcome = dpwatch("evaluate", dataset, *options, "--out", tmp_path / "report")
+        assert outcome.code == 0, outcome.err
+        report = json.loads((tmp_path / "report" / "report.json").read_bytes())
+        return report, (tmp_path / "report" / "report.html").read_text(encoding="utf-8")
+
+    return run
+
+
+def test_the_report_scores_what_the_console_shows(evaluate, small_dataset, small_log, tmp_path):
+    report, page = evaluate()
+    advice = pd.read_parquet(tmp_path / "report" / "advice.parquet")
+    rows, advisor = small_dataset.rows("test"), agent.Advisor.load()
+    assert advice[["time", "label"]].equals(rows[["time", "label"]])
+    watch = advisor.watch(small_log)
+    for index in range(0, len(rows), 300):
+        shown = watch.advise(int(rows["tick"][index]))
+        assert shown.may_leave == advice["may_leave"][index]
+        assert shown.certainty in (None, pytest.approx(advice["certainty"][index]))
+
+    (model,) = report["models"]
+    assert report["benchmark"] == "custom"
+    assert [each["name"] for each in report["baselines"]] == [
+        "always <5m",
+        "persistence",
+        "boosting",
+    ]
+    assert model["measures"]["time_freed"]["value"] == pytest.approx(advice["may_leave"].mean())
+    matrix = pd.crosstab(advice["label"], advice["predicted"], dropna=False)
+    assert model["effectiveness"]["confusion_matrix"] == matrix.to_numpy().tolist()
+    assert model["moe"]["verdict"] != "pass"  # the oracle was not asked
+    assert "96.59%" in page
+    assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
+
+
+def test_rows_that_the_model_was_trained_on_fail_the_verdict(evaluate, tmp_path):
+    (start, _), *_ = agent.Advisor.load().trained_on_weather(Weather.bundled().digest)
+    log = dpsim.simulate(tmp_path / "log", start=start, days=1, seed=99)
+    report, page = evaluate(dataset=agent.build_dataset(log, tmp_path / "seen").path)
+    assert report["models"][0]["measures"]["seen_in_training"]["value"] == 1
+    assert report["models"][0]["moe"]["verdict"] == "fail"
+    assert "its scores flatter it" in page
+
+
+def test_files_of_predictions_are_compared_with_paired_intervals(
+    evaluate, dpwatch, small_dataset, tmp_path
+):
+    assert dpwatch("evaluate", small_dataset.path, "--template", tmp_path / "t.parquet").code == 0
+    table = pd.read_parquet(tmp_path / "t.parquet")
+    labels = small_dataset.rows().set_index("row_id")["label"].cat.codes[table["row_id"]]
+    good, poor = tmp_path / "$good & co$.csv", tmp_path / "_poor.csv"
+    for path, skill in (good, 0.7), (poor, 0.4):
+        table.iloc[:, 2:] = skill * np.eye(3)[labels] + (1 - skill) / 3
+        table.to_csv(path, index=False)
+    (tmp_path / "moe.toml").write_text(
+        '[[moe]]\nname = "<b>Sharp"\ndefinition = "x"\nmeasure = "brier"\nunit = "1"\n'
+        "at_most = 0.1\nmust_pass = true\n",
+        encoding="utf-8",
+    )
+    report, page = evaluate("--predictions", good, poor, "--moe", tmp_path / "moe.toml")
+    assert [model["moe"]["verdict"] for model in report["models"]] == ["pass", "fail"]
+    paired = report["models"][0]["paired"]["_poor.csv"]["brier"]
+    assert list(paired.values()) == pytest.approx([0.06 - 0.24] * 3)
+    assert "&lt;b&gt;Sharp" in page
+    assert "$good &amp; co$.csv" in page
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ([], "--out"),
+        (["other", "--out", "r"], "name one dataset"),
+        (["--model", "nowhere", "--out", "r"], "nowhere"),
+        (["--predictions", "nowhere.csv", "--out", "r"], "nowhere.csv"),
+        (["--moe", "strict", "--out", "r"], "away, home"),
+        (["--model", "bundled", "--model", "bundled", "--out", "r"], "named twice"),
+        (["--template", "t.xlsx"], ".csv or .parquet"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_writes_nothing(
+    dpwatch, small_dataset, tmp_path, monkeypatch, options, message
+):
+    monkeypatch.chdir(tmp_path)
+    outcome = dpwatch("evaluate", small_dataset.path, *options)
+    assert outcome.code == 1
+    assert message in outcome.err
+    assert not list(tmp_path.iterdir())
