@@ -11,3 +11,6 @@ from .simulation import simulate as simulate
 from .source import Source as Source
 from .vessel import Vessel as Vessel
 from .vessel import load_vessel as load_vessel
+from .operability import Job as Job
+from .operability import assess_operability as assess_operability
+from .operability import load_job as load_job

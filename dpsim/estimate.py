@@ -18,7 +18,7 @@ from .thrusters.losses import POWER_RESERVE
 from .vessel import GRAVITY, WATER_DENSITY, Dynamics, SensorNoise, Thruster, Vessel
 
 BLOCK_COEFFICIENT = 0.65
-# Nominal thrust at each end, over the design load. Each end bears half of it after its losses, and the
+# Nominal thrust at each end, over the design load. Each end bears half after its losses, and the
 # stern must also push ahead and work around its forbidden sectors.
 _THRUST_OVER_LOAD = {"stern": 1.3, "bow": 0.75}
 _MOST_THRUST = 0.1  # of the vessel's weight, for one thruster

@@ -10,6 +10,7 @@ from .dataset import dataset
 from .evaluate import evaluate
 from .export import export
 from .moe import moe
+from .operability import operability
 from .simulate import simulate
 from .train import train
 from .vessel import vessel
@@ -23,6 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(capability)
+app.command()(operability)
 app.command()(simulate)
 app.command()(export)
 app.command()(dataset)

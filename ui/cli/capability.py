@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .options import VesselName
 from .outputs import Overwrite, claim_file
 
 if TYPE_CHECKING:
@@ -13,9 +14,7 @@ if TYPE_CHECKING:
 
 
 def capability(
-    vessel: Annotated[
-        str, typer.Option(metavar="NAME|TOML", help="A vessel file, or 'default' or 'supply'.")
-    ] = "default",
+    vessel: VesselName = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="PNG", help="Save the polar plot (.png, .svg or .pdf).")
     ] = None,

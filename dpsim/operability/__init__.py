@@ -1,0 +1,7 @@
+"""When, and how often, a vessel can do a job: the simulation, kept as one row an hour."""
+
+from .job import Job, load_job
+from .study import Study
+from .sweep import assess_operability
+
+__all__ = ["Job", "Study", "assess_operability", "load_job"]

@@ -1,0 +1,109 @@
+"""The job file: how long the work takes, at what heading, and within what limits."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from ..scenario import Gain, HeadingPlan, Scenario, ThrusterLoss
+from ..settings import Settings, load_named
+
+WEATHER_LIMITS = ("wave_height", "wind_speed")
+UNITS = {
+    "drift": "m",
+    "heading_error": "°",
+    "roll": "°",
+    "thrust_use": "%",
+    "wave_height": "m",
+    "wind_speed": "m/s",
+}
+
+
+class Limits(Settings):
+    """The most that an hour may show and still be workable. None is no limit."""
+
+    drift: float | None = Field(None, gt=0, le=100)
+    heading_error: float | None = Field(None, gt=0, le=180)
+    roll: float | None = Field(None, gt=0, le=60)
+    thrust_use: float | None = Field(None, gt=1, le=100)  # over 1, so that 0.8 for 80% is refused
+    wave_height: float | None = Field(None, gt=0, le=30)
+    wind_speed: float | None = Field(None, gt=0, le=80)
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if not self.given():
+            raise ValueError(f"set at least one of {', '.join(UNITS)}")
+        return self
+
+    def given(self) -> dict[str, float]:
+        return self.model_dump(exclude_none=True)
+
+
+class Sector(Settings):
+    """The headings clockwise from `first` to `last`, in degrees true."""
+
+    model_config = Settings.model_config | {"serialize_by_alias": True}
+
+    first: float = Field(alias="from", ge=0, le=360)
+    last: float = Field(alias="to", ge=0, le=360)
+
+
+def _kind_of_heading(value: Any) -> str | None:
+    if isinstance(value, dict | Sector):
+        return "range"
+    if value in ("best", "weathervane"):
+        return "word"
+    return "degrees" if type(value) in (int, float) else None
+
+
+Heading = Annotated[
+    Annotated[float, Field(ge=0, le=360), Tag("degrees")]
+    | Annotated[Sector, Tag("range")]
+    | Annotated[Literal["best", "weathervane"], Tag("word")],
+    Discriminator(
+        _kind_of_heading,
+        custom_error_type="heading",
+        custom_error_message='must be degrees from 0 to 360, "best", "weathervane" '
+        "or a range such as { from = 180, to = 270 }",
+    ),
+]
+
+
+class Job(Settings):
+    """Work that needs `duration_hours` workable hours in a row, at one heading."""
+
+    name: str = Field("Job", max_length=200)
+    duration_hours: int = Field(ge=1, le=2000)
+    heading: Heading
+    heading_step: float = Field(30, ge=5, le=180)
+    condition: Literal["intact", "worst_failure"] = "intact"
+    gain: Gain = "medium"
+    limits: Limits
+
+    def headings(self) -> dict[str, float | None]:
+        """Each heading to simulate by its name in the results; None weathervanes."""
+        if self.heading == "weathervane":
+            return {"weathervane": None}
+        if isinstance(self.heading, Sector):
+            first, width = self.heading.first, self.heading.last - self.heading.first
+            width += 360 if width < 0 else 0
+        else:
+            first, width = (0, 360) if self.heading == "best" else (self.heading, 0)
+        turns = np.append(np.arange(0, width, self.heading_step), width)
+        return {f"{degrees:g}": degrees for degrees in ((first + turns).round(3) % 360).tolist()}
+
+    def scenario(self, heading: float | None, lost: tuple[int, ...] = ()) -> Scenario:
+        """What is simulated for one of the headings, without the thrusters `lost` (from 0)."""
+        return Scenario(
+            gain=self.gain,
+            heading=HeadingPlan(
+                mode="weathervane" if heading is None else "fixed", heading=heading
+            ),
+            events=tuple(ThrusterLoss(thruster=index + 1) for index in lost),
+        )
+
+
+def load_job(name_or_path: str | Path) -> Job:
+    """The shipped job "example", or the one in a TOML file."""
+    return load_named(name_or_path, Path(__file__).with_name("jobs"), Job)

@@ -1,0 +1,168 @@
+"""The result of an operability study: its tables, what it assumed, and what to beware of."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+import xarray as xr
+
+from weather_data import Weather
+
+from ..capability import Capability
+from ..storage import Format
+from ..vessel import Vessel
+from .footprint import footprint
+from .forecast import forecast
+from .job import Job
+from .seasons import ALL, ENOUGH_YEARS, seasons
+
+FORMAT = Format("operability study", 1)
+LIKELY = 0.95  # the chance from which a forecast's start is worth naming
+
+
+@dataclass(frozen=True)
+class Study:
+    """`hours` holds each hour's weather, figures and verdicts on heading, seed and time."""
+
+    job: Job
+    weather: Weather
+    capability: Capability
+    failures: list[str]  # that were simulated; none when intact
+    hours: xr.Dataset
+
+    @property
+    def vessel(self) -> Vessel:
+        return self.capability.vessel
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The first seed by heading and month, with the spread between years."""
+        return self._seasons[0]
+
+    @property
+    def years(self) -> pd.DataFrame:
+        """The first seed by heading, year and month."""
+        return self._seasons[1]
+
+    @property
+    def overall(self) -> dict[Any, Any]:
+        """The summary's row for all months, at the best heading if there is a choice."""
+        return self.summary[self.summary["month"] == ALL].iloc[-1].to_dict()
+
+    @cached_property
+    def footprint(self) -> pd.DataFrame:
+        """Drift, heading error, roll and thrust use by heading and sea state."""
+        return footprint(self.hours)
+
+    @cached_property
+    def forecast(self) -> pd.DataFrame | None:
+        """Each hour's chance that the job can start and finish; None with only one seed."""
+        return forecast(self.hours, self.job) if self.hours.sizes["seed"] > 1 else None
+
+    @cached_property
+    def _seasons(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        return seasons(self.hours.isel(seed=0), self.job)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table by name. An unknown hour has empty cells."""
+        hours = self.hours.drop_vars("known").where(self.hours["known"])
+        tables = {
+            "summary": self.summary,
+            "years": self.years,
+            "footprint": self.footprint,
+            "hours": hours.to_dataframe(["heading", "seed", "time"]).reset_index(),
+        }
+        return tables if self.forecast is None else tables | {"forecast": self.forecast}
+
+    def conclusion(self) -> str:
+        """The answer in a sentence or two."""
+        if self.forecast is not None:
+            return _forecast_conclusion(self.forecast, self.hours.sizes["seed"])
+        row = self.overall
+        median, p90 = (_wait(row[name]) for name in ("wait_median", "wait_p90"))
+        return (
+            f"{row['workable']:.1%} of the known hours are workable ({row['static_workable']:.1%} "
+            f"by static capability), in {row['windows']:,} windows of {self.job.duration_hours} h. "
+            f"The median wait is {median}, and the 90th percentile {p90}."
+        )
+
+    def warnings(self) -> list[str]:
+        """What would mislead a reader who saw only the figures."""
+        row, warnings = self.overall, []
+        if self.forecast is not None:
+            warnings.append(
+                "The chances take the forecast as true. They cover gusts, wave groups and sensor "
+                "noise, not the forecast's own error: lower the Hs and wind limits to allow for it."
+            )
+        elif row["too_few_years"]:
+            warnings.append(
+                f"Too few years: {row['years']:.2g} of weather stand behind these figures, and "
+                f"{ENOUGH_YEARS} or more are needed to show how much one year differs from another."
+            )
+        if row["unknown_hours"]:
+            warnings.append(
+                f"{row['unknown_hours']:,} hours lie in gaps of the records. They are unknown, and "
+                "no window crosses them. Shares are too high if the gaps came in bad weather."
+            )
+        first = self.hours.isel(seed=0)
+        if adrift := int(((first["workable"] * first["off_station"]) > 0).any("heading").sum()):
+            warnings.append(
+                f"In {adrift:,} workable hours the vessel lost station. The job limits only the "
+                "weather; add a drift limit to count them as lost."
+            )
+        return warnings
+
+    def assumptions(self) -> list[str]:
+        """All that the result rests on and the inputs did not give."""
+        notes = list(self.weather.notes)
+        if self.vessel.estimated:
+            notes.append(f"Estimated vessel data: {', '.join(self.vessel.estimated)}.")
+        seeds = self.hours["seed"].to_numpy()
+        drawn = f"seed {seeds[0]}" if len(seeds) == 1 else f"seeds {seeds[0]} to {seeds[-1]}"
+        notes += [
+            f"Gusts, waves and sensor noise are synthesised from {drawn}. The sea is one "
+            "system with one period and direction; a swell beside the wind sea is not told apart.",
+            f"The controller runs at {self.job.gain} gain. There are no squalls, no sensor faults "
+            "and no loads from the work itself.",
+        ]
+        if self.failures:
+            notes.append("A failure lasts throughout; the excursion at its moment is left out.")
+        if self.hours.sizes["heading"] > 1 and self.forecast is None:
+            notes.append(
+                "The best heading is chosen with hindsight for each job, so no crew does better."
+            )
+        return notes
+
+    def settings(self) -> dict[str, Any]:
+        """What the study was made from, ready for JSON."""
+        time = self.hours["time"].to_index()
+        return FORMAT.stamp() | {
+            "job": self.job.model_dump(mode="json", exclude_none=True),
+            "vessel": self.vessel.model_dump(mode="json"),
+            "weather": {"digest": self.weather.digest, "credits": self.weather.credits},
+            "start": time[0].isoformat(),
+            "hours": len(time),
+            "seeds": self.hours["seed"].to_numpy().tolist(),
+            "failures": self.failures,
+            "assumptions": self.assumptions(),
+            "warnings": self.warnings(),
+        }
+
+
+def _wait(hours: float) -> str:
+    return "longer than the records can show" if pd.isna(hours) else f"{hours:g} h"
+
+
+def _forecast_conclusion(table: pd.DataFrame, seeds: int) -> str:
+    if table["chance"].isna().all():
+        return "No stretch of the forecast without a gap is as long as the job."
+    if not table["chance"].max():
+        return f"The job finishes from no start, in any of {seeds} runs."
+    likely = table["chance"] >= LIKELY
+    row = table.iloc[likely.argmax() if likely.any() else table["chance"].argmax()]
+    lead = "The first good" if likely.any() else f"No start has a {LIKELY:.0%} chance. The best"
+    return (
+        f"{lead} start is {row['time']:%Y-%m-%d %H:%M} UTC at heading "
+        f"{row['heading']}: the job finishes in {round(row['chance'] * seeds)} of {seeds} runs."
+    )

@@ -1,0 +1,133 @@
+"""Simulate every heading, seed and failure of a job, and keep each hour's figures."""
+
+from collections.abc import Callable
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+from numpy.typing import NDArray
+
+from weather_data import InputError
+from weather_data.clock import DAY, HOUR, Time, to_tick
+
+from ..capability import Envelope, assess_capability, single_failures
+from ..run import Setup
+from ..segments import plan
+from ..simulation import WeatherLike, _stop, prepare
+from ..tasks import task_runner
+from ..vessel import Vessel
+from .climate import hourly_weather
+from .figures import FIGURES, segment_figures
+from .job import Job, load_job
+from .study import Study
+from .verdicts import judge
+
+FORECAST_DAYS = 16  # weather no longer than this is taken for a forecast
+FORECAST_SEEDS = 30  # if all succeed, the chance is at least 90% with 95% confidence
+MAX_SEEDS = 1000
+MAX_HOURS = 10_000_000  # simulated in one study
+
+Progress = Callable[[float, float], None]
+
+
+def assess_operability(
+    job: Job | str | Path,
+    *,
+    vessel: Vessel | str | Path | None = None,
+    weather: WeatherLike | None = None,
+    start: Time | int | None = None,
+    days: float | None = None,
+    seed: int = 0,
+    seeds: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Study:
+    """Find the hours in which `job` can be done. Other arguments are those of `dpsim.simulate`.
+
+    With several `seeds`, counted from `seed`, the study has a forecast. By default there are
+    `FORECAST_SEEDS` for up to `FORECAST_DAYS` of weather, and one for more.
+    """
+    job = job if isinstance(job, Job) else load_job(job)
+    base = prepare(weather=weather, vessel=vessel, start=start, seed=seed)
+    hours = hourly_weather(base.weather, base.start, _stop(base, days))
+    first, count = to_tick(hours["time"].to_numpy()[0]), hours.sizes["time"]
+    if count < job.duration_hours:
+        raise InputError(f"The job takes {job.duration_hours} h, and the weather covers {count} h.")
+    if seeds is None:
+        seeds = FORECAST_SEEDS if count * HOUR <= FORECAST_DAYS * DAY else 1
+    if not 1 <= seeds <= MAX_SEEDS:
+        raise InputError(f"The number of seeds must be from 1 to {MAX_SEEDS}, not {seeds}.")
+
+    headings = job.headings()
+    failures = single_failures(base.vessel) if job.condition == "worst_failure" else {}
+    cases = headings.values(), range(seed, seed + seeds), list(failures.values()) or [()]
+    shape = [len(options) for options in cases]
+    if (total := np.prod(shape) * count) > MAX_HOURS:
+        raise InputError(
+            f"This study would simulate {total:,} hours, and the most is {MAX_HOURS:,}. Take "
+            "fewer days or seeds, or a larger heading_step."
+        )
+    setups = [
+        Setup(base.vessel, base.weather, job.scenario(heading, lost), each, first)
+        for heading, each, lost in product(*cases)
+    ]
+    table = _simulate(setups, count, workers, scheduler, progress)
+    hours = hours.assign_coords(heading=list(headings), seed=list(cases[1]))
+    hours = hours.assign(_worst_of_failures(table.reshape(len(FIGURES), *shape, count)))
+
+    capability = assess_capability(base.vessel)
+    envelope = capability.worst if failures else capability.intact
+    holds = [_static_holds(hours, envelope, heading) for heading in headings.values()]
+    hours["static_holds"] = ("heading", "time"), np.array(holds)
+    return Study(job, base.weather, capability, list(failures), judge(hours, job.limits))
+
+
+def _simulate(
+    setups: list[Setup],
+    hours: int,
+    workers: int | None,
+    scheduler: str | None,
+    progress: Progress | None,
+) -> NDArray[np.float32]:
+    """(FIGURES, setups, hours), in the segments that a log of each setup would have."""
+    start = setups[0].start
+    tasks = list(product(range(len(setups)), plan(start, start + hours * HOUR)))
+    table = np.empty((len(FIGURES), len(setups), hours), np.float32)
+    done = 0
+
+    def keep(task: int, figures: NDArray[np.float32]) -> None:
+        nonlocal done
+        index, segment = tasks[task]
+        first = (segment.start - start) // HOUR
+        table[:, index, first : first + figures.shape[1]] = figures
+        done += figures.shape[1]
+        if progress:
+            progress(done, len(setups) * hours)
+
+    with task_runner(workers, scheduler) as run_tasks:
+        run_tasks(segment_figures, setups, tasks, keep)
+    return table
+
+
+def _worst_of_failures(table: NDArray[np.float32]) -> dict[str, xr.Variable]:
+    """Each figure's largest value in `table`: (FIGURES, headings, seeds, failures, hours)."""
+    figures = dict(zip(FIGURES, table, strict=True))
+    furthest = figures["drift"].argmax(axis=2, keepdims=True)
+    for axis in ("north", "east"):
+        figures[axis] = np.take_along_axis(figures[axis], furthest, axis=2)
+    return {
+        name: xr.Variable(("heading", "seed", "time"), values.max(axis=2))
+        for name, values in figures.items()
+    }
+
+
+def _static_holds(
+    hours: xr.Dataset, envelope: Envelope, heading: float | None
+) -> NDArray[np.bool_]:
+    """Whether wind and waves each lie inside the envelope. A weathervaning bow meets the wind."""
+    bow = hours["wind_direction"] if heading is None else heading
+    wind = hours["wind_speed"] <= envelope.wind_speed(hours["wind_direction"] - bow)
+    waves = hours["wave_height"] <= envelope.wave_height(hours["wave_direction"] - bow)
+    return (wind & waves).to_numpy()

@@ -1,0 +1,67 @@
+"""Weather windows and waiting time, from hours that are workable (1), not (0) or unknown (NaN)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+class Windows(NamedTuple):
+    """What each hour offers a job that is ready to start in it."""
+
+    can_start: Floats  # 1 or 0; NaN where the job would reach into a gap or past the record
+    taken: Flags  # a job starts here when jobs are done back to back, each as early as it can
+    wait: NDArray[np.int64]  # hours until the job can start, or until a gap hides whether it can
+    cut_short: Flags  # a gap ended the wait, so the true wait is at least as long
+
+
+def can_start(workable: Floats, duration: int) -> Floats:
+    """Whether each hour begins `duration` workable ones, along the last axis; NaN if unknown."""
+    unknown = _any_ahead(np.isnan(workable), duration, beyond=True)
+    return np.where(unknown, np.nan, ~_any_ahead(workable == 0, duration, beyond=False))
+
+
+def find_windows(workable: Floats, duration: int) -> Windows:
+    """Windows of a job that holds one heading throughout; `workable` is (headings, hours)."""
+    start = can_start(workable, duration).max(axis=0)
+    ruled_out = _any_ahead(workable == 0, duration, beyond=False).min(axis=0)
+    go = start == 1
+    wait_ends = _next(~ruled_out)
+
+    taken = np.zeros_like(go)
+    next_go = _next(go).tolist()
+    hour = 0
+    while hour < len(go) and (hour := next_go[hour]) < len(go):
+        taken[hour] = True
+        hour += duration
+    return Windows(start, taken, wait_ends - np.arange(len(go)), ~np.append(go, False)[wait_ends])
+
+
+def wait_quantile(wait: NDArray[np.int64], cut_short: Flags, share: float) -> float:
+    """The wait that `share` of the starts stay within; NaN if the record does not show it.
+
+    This is the Kaplan-Meier estimate. Leaving out the waits that a gap cut short would flatter
+    the site, because the long ones are the likeliest to meet a gap.
+    """
+    size = wait.max(initial=0) + 1
+    started = np.bincount(wait[~cut_short], minlength=size)
+    still_waiting = len(wait) - np.cumsum(np.bincount(wait, minlength=size))
+    survival = np.cumprod(1 - started / np.maximum(started + still_waiting, 1))
+    reached = np.flatnonzero(survival <= 1 - share + 1e-9)
+    return float(reached[0]) if len(reached) else np.nan
+
+
+def _any_ahead(flags: Flags, count: int, beyond: bool) -> Flags:
+    """Whether any of `count` flags from each on is set; those past the end equal `beyond`."""
+    padding = [(0, 0)] * (flags.ndim - 1) + [(1, count - 1)]
+    total = np.cumsum(np.pad(flags, padding, constant_values=beyond), axis=-1)
+    return total[..., count:] > total[..., :-count]
+
+
+def _next(flags: Flags) -> NDArray[np.int64]:
+    """The index of the first set flag at or after each one, or the length if there is none."""
+    index = np.where(flags, np.arange(len(flags)), len(flags))
+    return np.minimum.accumulate(index[::-1])[::-1]

@@ -1,0 +1,142 @@
+"""Whole studies, against pandas on the weather and on an ordinary log."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import dpsim
+import weather_data
+from dpsim import Job, assess_operability
+from weather_data import InputError, Weather
+
+FIGURES = ["drift", "heading_error", "roll", "thrust_use", "off_station"]
+BY_WEATHER = Job(duration_hours=12, heading=0, limits={"wave_height": 1.5, "wind_speed": 11})
+
+
+def first_run(study):
+    return study.hours.isel(heading=0, seed=0).to_dataframe()
+
+
+def records_of(first, last):
+    return weather_data.bundled().sel(time=slice(first, last))
+
+
+def test_a_job_limited_only_by_weather_equals_a_plain_pandas_count():
+    records = records_of("2008-03-20", "2008-04-10 00:00")
+    study = assess_operability(BY_WEATHER, weather=records)
+
+    table = records.to_dataframe()[:-1]  # the last record ends the weather and begins no hour
+    good = (table["wave_height"] <= 1.5) & (table["wind_speed"] <= 11)
+    starts = good.rolling(12).min().shift(-11).dropna()
+    spells = good.groupby((~good).cumsum()).sum()
+    time = starts.index.to_series()
+    waits = (time.where(starts == 1).bfill() - time) / pd.Timedelta(hours=1)
+
+    assert 0.2 < good.mean() < 0.9
+    assert waits.notna().all()
+    row = study.overall
+    assert (row["workable"], row["can_start"]) == (good.mean(), starts.mean())
+    assert row["windows"] == (spells // 12).sum()
+    expected = np.quantile(waits, [0.5, 0.9], method="inverted_cdf").tolist()
+    assert [row["wait_median"], row["wait_p90"]] == expected
+    assert study.summary["workable"][1:].tolist() == good.groupby(good.index.month).mean().tolist()
+
+
+def test_gaps_are_unknown_whether_or_not_the_simulation_bridges_them():
+    records = records_of("2008-05-05", "2008-05-08 00:00").copy(deep=True)
+    records["wave_height"][:], records["wind_speed"][:] = 1.0, 5.0
+    records["wave_height"][10] = np.nan
+    records["wind_speed"][30:45] = np.nan
+    study = assess_operability(BY_WEATHER, weather=records, seeds=1)
+    workable = first_run(study)["workable"]
+    assert np.flatnonzero(workable.isna()).tolist() == [10, *range(29, 45)]
+    assert (workable.dropna() == 1).all()
+    assert study.overall["windows"] == 0 + 1 + 2
+    assert study.tables()["hours"].iloc[10].drop(["heading", "seed", "time"]).isna().all()
+    assert any("17 hours lie in gaps" in warning for warning in study.warnings())
+
+
+def test_an_hour_of_frequent_records_is_judged_by_its_worst():
+    time = pd.date_range("2020-01-01", periods=6 * 13 + 1, freq="10min")
+    wind = np.where(np.arange(len(time)) == 6 * 3 + 4, 12.0, 11.0)
+    steady = {"wind_direction": 0.0, "wave_height": 1.5}
+    records = pd.DataFrame({"wind_speed": wind, **steady}, time.rename("time")).to_xarray()
+    hours = first_run(assess_operability(BY_WEATHER, weather=records, seeds=1))
+    assert np.flatnonzero(hours["workable"] == 0).tolist() == [3]
+
+
+def test_figures_equal_those_from_an_ordinary_log_of_the_same_seed(tmp_path):
+    """Across a seam between segments, and through a storm that drives the vessel off station."""
+    job = Job(duration_hours=6, heading=320, limits={"drift": 5})
+    when = {"start": "2009-12-11T05:00", "days": 7.5, "seed": 3}
+    hours = first_run(assess_operability(job, seeds=1, **when))
+    scenario = dpsim.Scenario(heading={"mode": "fixed", "heading": 320})
+    log = dpsim.simulate(tmp_path / "log", scenario=scenario, **when)
+
+    feedback = [f"thruster_{number}_feedback" for number in (1, 2, 3, 4)]
+    names = ["drift", "north", "east", "heading", "roll", "status", *feedback]
+    time = pd.date_range(when["start"], periods=log.stop - log.start, freq="500ms")
+    samples = pd.DataFrame(log.read(log.start, log.stop, names), time).astype(float)
+    samples["heading_error"] = (samples["heading"] - 320 + 180) % 360 - 180
+    samples["off_station"] = samples["status"] % 2
+    expected = samples.abs().resample("h").max()
+    thrust = samples[feedback].abs().resample("10min").mean().max(axis=1)
+    expected["thrust_use"] = thrust.resample("h").max()
+    furthest = samples.loc[samples["drift"].groupby(time.floor("h")).idxmax(), ["north", "east"]]
+
+    assert 0 < expected["off_station"].mean() < 1
+    np.testing.assert_allclose(hours[FIGURES], expected[FIGURES], rtol=0, atol=1e-4)
+    np.testing.assert_array_equal(hours[["north", "east"]], furthest)
+
+
+def test_each_seed_is_the_study_of_that_seed_on_any_number_of_workers():
+    job = Job(duration_hours=2, heading=90, limits={"drift": 3})
+    both = assess_operability(job, days=0.25, seed=7, seeds=2, workers=2).hours
+    second = assess_operability(job, days=0.25, seed=8, seeds=1, workers=1).hours
+    xr.testing.assert_identical(both.sel(seed=[8]), second)
+    assert not both["drift"].sel(seed=7).equals(both["drift"].sel(seed=8))
+
+
+def test_weather_abeam_that_the_intact_vessel_holds_stops_the_work_after_a_failure():
+    abeam = {"wind_speed": 10, "wind_direction": 90, "wave_height": 1.5, "wave_period": 7}
+    weather = Weather.steady(**abeam, current_speed=0.6, current_direction=270, days=0.25)
+    answers = {}
+    for condition in ("intact", "worst_failure"):
+        heading = {"from": 0, "to": 90}
+        limits = {"drift": 6, "thrust_use": 80}
+        job = Job(
+            duration_hours=2, heading=heading, heading_step=90, condition=condition, limits=limits
+        )
+        rows = assess_operability(job, weather=weather, seeds=1).summary.query("month == 'all'")
+        assert rows["static_workable"].tolist() == rows["workable"].tolist()
+        answers[condition] = rows["workable"].tolist()
+    assert answers == {"intact": [1, 1, 1], "worst_failure": [0, 1, 1]}
+
+
+def test_a_forecast_near_a_limit_gives_a_chance_between_none_and_certain():
+    weather = Weather.steady(wind_speed=10, wave_height=2, wind_direction=60, days=0.25)
+    loose = Job(duration_hours=1, heading=0, limits={"drift": 50})
+    usual = float(assess_operability(loose, weather=weather, seeds=5).hours["drift"].median())
+    job = Job(duration_hours=2, heading=0, limits={"drift": usual})
+    study = assess_operability(job, weather=weather, seed=100)
+    assert study.hours.sizes["seed"] == 30
+    within = study.hours["drift"].to_numpy()[0] <= np.float32(usual)
+    chance = study.forecast["chance"]
+    assert chance[:-1].tolist() == (within[:, :-1] & within[:, 1:]).mean(axis=0).tolist()
+    assert 0.05 < chance.mean() < 0.7
+    assert study.conclusion().startswith("No start has a 95% chance")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"days": 0.25}, "takes 12 h, and the weather covers 6 h"),
+        ({"days": 0.01}, "no whole hour"),
+        ({"seeds": 0}, "from 1 to 1000"),
+        ({"seeds": 1000}, "Take fewer days or seeds"),
+    ],
+)
+def test_a_study_that_cannot_be_done_is_refused_at_once(options, message):
+    with pytest.raises(InputError, match=message):
+        assess_operability(BY_WEATHER, **options)

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from dpsim.operability.windows import can_start, find_windows, wait_quantile
+
+NAN = np.nan
+
+
+def hours(*rows):
+    return np.array([[{"y": 1, "n": 0, "?": NAN}[mark] for mark in row] for row in rows])
+
+
+def test_a_job_starts_only_where_all_its_hours_are_workable():
+    windows = find_windows(hours("nyyyyynyyy"), 2)
+    np.testing.assert_array_equal(windows.can_start, [0, 1, 1, 1, 1, 0, 0, 1, 1, NAN])
+    assert np.flatnonzero(windows.taken).tolist() == [1, 3, 7]
+    assert windows.wait[:9].tolist() == [1, 0, 0, 0, 0, 2, 1, 0, 0]
+
+
+def test_no_window_reaches_across_a_gap():
+    windows = find_windows(hours("yy?yy?yy"), 3)
+    assert np.isnan(windows.can_start).all()
+    assert not windows.taken.any()
+
+
+def test_a_gap_cuts_a_wait_short_only_if_it_could_hide_a_window():
+    windows = find_windows(hours("nn?nnyyynn???yyy"), 3)
+    assert (windows.wait[0], windows.cut_short[0]) == (5, False)
+    assert (windows.wait[6], windows.cut_short[6]) == (4, True)
+
+
+def test_a_job_keeps_one_heading_from_start_to_finish():
+    windows = find_windows(hours("yynnyyy", "nnyynnn"), 3)
+    assert np.flatnonzero(windows.can_start == 1).tolist() == [4]
+
+
+def test_a_job_longer_than_the_record_has_no_window_and_no_known_wait():
+    windows = find_windows(hours("yyy"), 10)
+    assert not windows.taken.any()
+    assert np.isnan(wait_quantile(windows.wait, windows.cut_short, 0.5))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_starts_equal_a_plain_loop(seed):
+    random = np.random.default_rng(seed)
+    workable = random.choice([1, 0, NAN], 60, p=[0.8, 0.15, 0.05])
+    duration = int(random.integers(1, 8))
+    padded = np.append(workable, [NAN] * duration)
+    expected = [padded[hour : hour + duration].min() for hour in range(60)]
+    np.testing.assert_array_equal(can_start(workable, duration), expected)
+
+
+@pytest.mark.parametrize("share", [0.5, 0.9])
+@pytest.mark.parametrize("seed", range(5))
+def test_waits_equal_scipys_kaplan_meier_estimate(seed, share):
+    random = np.random.default_rng(seed)
+    wait, cut_short = random.geometric(0.05, 500) - 1, random.random(500) < 0.2
+    # A wait cut short at w hours may itself end at w, so it is known only to outlast w - 1.
+    data = stats.CensoredData.right_censored(wait - 0.5 * cut_short, cut_short)
+    curve = stats.ecdf(data).cdf
+    assert wait_quantile(wait, cut_short, share) == curve.quantiles[curve.probabilities >= share][0]

@@ -1,0 +1,49 @@
+import json
+
+import pandas as pd
+
+JOB = """
+name = "<script>lift</script>"
+duration_hours = 3
+heading = { from = 0, to = 90 }
+heading_step = 90
+[limits]
+drift = 5
+wave_height = 2
+"""
+
+
+def test_a_study_writes_its_report_and_tables_and_says_what_it_assumed(dpwatch, tmp_path):
+    job, out = tmp_path / "job.toml", tmp_path / "study"
+    job.write_text(JOB, encoding="utf-8")
+    command = "operability", "--job", job, "--out", out, "--days", 1, "--seeds", 1
+    outcome = dpwatch(*command)
+    assert outcome.code == 0
+    summary = pd.read_csv(out / "summary.csv").query("month == 'all'")
+    assert summary["heading"].tolist() == ["0", "90", "best"]
+    assert outcome.out.startswith(f"{summary['workable'].iloc[-1]:.1%} of the known hours")
+    assert len(pd.read_csv(out / "hours.csv")) == 2 * 24
+    assert json.loads((out / "study.json").read_text(encoding="utf-8"))["seeds"] == [0]
+
+    page = (out / "report.html").read_text(encoding="utf-8")
+    for words in ("Too few years", "tidal stream", "hull.bow_angle", "MET Norway", "&lt;script"):
+        assert words in page
+    assert "<script" not in page
+    assert 'src="http' not in page
+
+    assert "--overwrite" in dpwatch(*command).err
+    assert dpwatch(*command, "--overwrite").code == 0
+
+
+def test_a_short_weather_file_is_a_forecast(dpwatch, tmp_path):
+    job, file, out = tmp_path / "job.toml", tmp_path / "forecast.csv", tmp_path / "study"
+    job.write_text(JOB.replace("to = 90", "to = 0"), encoding="utf-8")
+    heights = [2.4, 2.2, 1.0, 0.9, 0.8, 0.8, 0.7]
+    rows = [f"2027-03-01T{hour:02}:00,6,0,{height}" for hour, height in enumerate(heights)]
+    header = "time,wind_speed,wind_direction,wave_height"
+    file.write_text("\n".join([header, *rows]), encoding="utf-8")
+    outcome = dpwatch("operability", "--job", job, "--weather", file, "--out", out)
+    assert "The first good start is 2027-03-01 02:00 UTC" in outcome.out
+    assert "30 of 30 runs" in outcome.out
+    assert pd.read_csv(out / "forecast.csv")["chance"].fillna(-1).tolist() == [0, 0, 1, 1, -1, -1]
+    assert "Chance that the job" in (out / "report.html").read_text(encoding="utf-8")

@@ -1,0 +1,62 @@
+"""`dpwatch operability`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .options import Days, Scheduler, Seed, Start, VesselName, Workers
+from .outputs import Overwrite, claim_folder
+from .progress import progress_bar
+from .weather import WeatherFiles, takes_weather
+
+_TABLES = "summary", "years", "footprint", "hours", "forecast"
+_FILES = "study.json", "report.html", *(f"{table}.csv" for table in _TABLES)
+
+
+@takes_weather
+def operability(
+    job: Annotated[str, typer.Option(metavar="NAME|TOML", help="A job file, or 'example'.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For report.html and the CSV tables.")],
+    weather: WeatherFiles,
+    vessel: VesselName = None,
+    start: Start = None,
+    days: Days = None,
+    seed: Seed = None,
+    seeds: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Runs of each case; more than 1 gives each hour's chance to finish.  "
+            "[default: 30 for up to 16 days of weather, else 1]",
+        ),
+    ] = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """When and how often a job can be done, from the full simulation."""
+    import dpsim
+
+    claim_folder(out, overwrite, "study", *_FILES)
+    limits, particulars, records = dpsim.load_job(job), dpsim.load_vessel(vessel), weather.load()
+    with progress_bar("Simulating") as progress:
+        study = dpsim.assess_operability(
+            limits,
+            vessel=particulars,
+            weather=records,
+            start=start,
+            days=days,
+            seed=seed or 0,
+            seeds=seeds,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
+
+    from ui.report.operability import write_report
+
+    write_report(study, out)
+    notes = [f"Assumed: {note}" for note in records.notes if weather.files]
+    for line in (study.conclusion(), *study.warnings(), *notes, f"Report: {out / 'report.html'}"):
+        typer.echo(line)
