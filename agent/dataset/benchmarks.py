@@ -14,7 +14,7 @@ from dpsim.segments import settled
 from dpsim.settings import Settings
 from dpsim.simulation import prepare
 from weather_data import InputError
-from weather_data.clock import HOUR, MINUTE, to_text
+from weather_data.clock import HOUR, to_text
 
 from ..advice import CLASSES
 from .build import Progress, build_dataset
@@ -131,7 +131,7 @@ def freeze(name: str, dataset: Dataset) -> Path:
     # From the calmest sea to one of 5 m drift, and the first time that each event happens.
     rows = rows[rows["max_drift"] < 6]
     ticks = rows["tick"].iloc[[0, len(rows) // 2, len(rows) * 9 // 10, -1]].tolist()
-    ticks += {event.kind: event.start // MINUTE * MINUTE for event in log.events[::-1]}.values()
+    ticks += {each.event.kind: each.start for each in log.events[::-1]}.values()
     benchmark = Benchmark(
         name=name,
         seed=log.seed,

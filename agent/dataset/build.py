@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dpsim import Log, open_log
+from dpsim.spans import Span
 from dpsim.storage import replacing
 from weather_data import InputError
 from weather_data.clock import MINUTE
@@ -60,7 +61,7 @@ def build_dataset(
     given = logs if isinstance(logs, Sequence) and not isinstance(logs, str) else [logs]
     opened = [log if isinstance(log, Log) else open_log(log) for log in given]
     _check_logs(opened)
-    spans_by_weather = collections.defaultdict(list)
+    spans_by_weather: dict[str, list[Span]] = collections.defaultdict(list)
     for log in opened:
         spans_by_weather[log.weather_digest] += log.spans
     periods = sorted(splits or plan_splits(spans_by_weather.values()))
@@ -193,6 +194,7 @@ def _record(log: Log, out: Path) -> LogRecord:
     return LogRecord(
         path=path.as_posix(),
         identity=log.identity,
+        fingerprint=log.fingerprint,
         vessel=log.vessel.model_dump(mode="json"),
         scenario=log.scenario.model_dump(mode="json"),
         seed=log.seed,

@@ -18,7 +18,7 @@ from weather_data import InputError
 
 from ..advice import CLASSES
 from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header
-from .splits import SPLITS
+from .splits import SPLITS, Split
 
 if TYPE_CHECKING:
     from .windows import Batch
@@ -49,7 +49,7 @@ class Dataset:
 
     def rows(self, split: str | None = None, columns: Sequence[str] | None = None) -> pd.DataFrame:
         """The rows of a split, or of all, by log and time. Classes are ordered categoricals."""
-        filters = None if split is None else [("split", "==", _known(split))]
+        filters = None if split is None else [("split", "==", known_split(split))]
         return _to_frame(self._read(ROWS, columns, filters))
 
     def arrays(self, split: str) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
@@ -74,7 +74,7 @@ class Dataset:
 
     def periods(self, split: str) -> list[Span]:
         """The ticks [start, stop) of each stretch of time that is set aside for `split`."""
-        return [(start, stop) for start, stop, name in self.splits if name == _known(split)]
+        return [(start, stop) for start, stop, name in self.splits if name == known_split(split)]
 
     def open_log(self, index: int = 0) -> "dpsim.Log":
         """The log that the rows with this `log` number were taken from."""
@@ -86,7 +86,7 @@ class Dataset:
                 "Put the log back, or build the dataset again."
             )
         log = dpsim.open_log(path)
-        if log.identity != record.identity:
+        if (log.identity, log.fingerprint) != (record.identity, record.fingerprint):
             raise InputError(
                 f"{path} is no longer the log that {self.path} was built from. "
                 "Build the dataset again."
@@ -115,7 +115,7 @@ class Dataset:
         """
         from .windows import windows
 
-        return windows(self, _known(split), length, batch_size, channels, seed)
+        return windows(self, known_split(split), length, batch_size, channels, seed)
 
     def _read(self, name: str, columns: Sequence[str] | None, filters: list | None) -> pa.Table:
         path = self.path / name
@@ -154,7 +154,7 @@ def load_dataset(path: str | Path) -> Dataset:
     return Dataset(path.resolve(), header)
 
 
-def _known(split: str) -> str:
+def known_split(split: str) -> Split:
     if split not in SPLITS:
         raise InputError(f"There is no split '{split}'. Choose from {', '.join(SPLITS)}.")
     return split

@@ -21,7 +21,8 @@ class LogRecord(Settings):
     """A log that rows were taken from."""
 
     path: str  # from the dataset's folder
-    identity: str
+    identity: str  # of its settings
+    fingerprint: str  # of the simulator that made it
     vessel: dict[str, Any]
     scenario: dict[str, Any]
     seed: int

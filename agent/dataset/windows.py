@@ -24,6 +24,9 @@ _PIECE = 6 * HOUR  # read at once
 _PIECES_MIXED = 24  # held at once when shuffling: under 200 MB with all channels
 
 
+_Window = tuple[NDArray[np.float32], int, int]  # samples, label, row_id
+
+
 class Batch(NamedTuple):
     samples: NDArray[np.float32]  # (rows, length, channels); the last is at the row's time
     label: NDArray[np.int8]  # (rows,), indices into the three classes
@@ -68,14 +71,14 @@ def windows(
 
 def _each_window(
     rows: pd.DataFrame, logs: dict[int, Log], names: list[str], length: int, seed: int | None
-) -> Iterator[tuple[NDArray[np.float32], int, int]]:
+) -> Iterator[_Window]:
     pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _PIECE])]
     random = np.random.default_rng(seed)
     held = 1
     if seed is not None:
         pieces, held = [pieces[i] for i in random.permutation(len(pieces))], _PIECES_MIXED
     for first in range(0, len(pieces), held):
-        pool = []
+        pool: list[_Window] = []
         for piece in pieces[first : first + held]:
             ticks = piece["tick"].to_numpy()
             log = logs[piece["log"].iloc[0]]
@@ -87,9 +90,7 @@ def _each_window(
         yield from (pool[i] for i in order)
 
 
-def _batches(
-    each: Iterator[tuple[NDArray[np.float32], int, int]], batch_size: int
-) -> Iterator[Batch]:
+def _batches(each: Iterator[_Window], batch_size: int) -> Iterator[Batch]:
     while taken := list(itertools.islice(each, batch_size)):
         samples, label, row_id = zip(*taken, strict=True)
         yield Batch(np.stack(samples), np.array(label, np.int8), np.array(row_id, np.int64))

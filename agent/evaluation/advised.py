@@ -1,16 +1,12 @@
 """What an advisor says at the rows of a trial: the same as the console shows."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from ..advisor import Advisor
 from .trial import PROBABILITIES, Forecast, Trial
 
-if TYPE_CHECKING:
-    from ..advisor import Advisor
 
-
-def advised(trial: Trial, advisor: "Advisor", name: str) -> Forecast:
+def advised(trial: Trial, advisor: Advisor, name: str) -> Forecast:
     advice = advisor.advise_rows(trial.dataset, trial.split)
     return Forecast(
         name,
@@ -23,7 +19,7 @@ def advised(trial: Trial, advisor: "Advisor", name: str) -> Forecast:
     )
 
 
-def _rows_seen(trial: Trial, advisor: "Advisor") -> int:
+def _rows_seen(trial: Trial, advisor: Advisor) -> int:
     """How many rows lie in weather that the advisor was trained on, with whatever seed."""
     return sum(
         int(np.diff(np.searchsorted(trial.ticks[rows], span))[0])

@@ -41,10 +41,10 @@ _TALLY = np.dtype([("counts", "i4", len(CLASSES)), ("mean", "f4"), ("deviation",
 
 
 class Stretch(NamedTuple):
-    """`count` rows a minute apart from the tick `start`, with the same kinds of fault present."""
+    """Rows a minute apart from the tick `start`, with the same kinds of fault present."""
 
     start: int
-    count: int
+    rows: int
     faults: float
 
 
@@ -93,16 +93,17 @@ def _tally(
     scheduler: str | None,
     report: Callable[[int], None],
 ) -> NDArray:
+    _check_repeats(log)
     stretches = _stretches(log, ticks)
-    key = repr((log.identity, _repeated_track(log).tobytes(), reruns, _CALM, _TALLY, stretches))
+    key = repr((log.identity, log.fingerprint, reruns, _CALM, _TALLY, stretches))
     cache = _cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
     tally = _read_cache(cache, len(ticks))
 
     def place(stretch: Stretch) -> NDArray:
-        return tally[np.searchsorted(ticks, stretch.start) :][: stretch.count]
+        return tally[np.searchsorted(ticks, stretch.start) :][: stretch.rows]
 
     wanted = [stretch for stretch in stretches if not place(stretch)["counts"].any()]
-    done = len(ticks) - sum(stretch.count for stretch in wanted)
+    done = len(ticks) - sum(stretch.rows for stretch in wanted)
 
     def keep(index: int, result: NDArray) -> None:
         nonlocal done
@@ -121,8 +122,8 @@ def _tally(
     return tally
 
 
-def _repeated_track(log: Log) -> NDArray[np.float32]:
-    """The drift in the log's first hour, once it is seen that this simulator repeats it."""
+def _check_repeats(log: Log) -> None:
+    """Refuse a log whose first hour this simulator does not give, to within rounding."""
     start, stop = log.spans[0]
     logged = log.read(start, min(start + HOUR, stop), ["drift"])["drift"]
     again = settled(log.setup, start)[0].advance(len(logged))["drift"]
@@ -131,7 +132,6 @@ def _repeated_track(log: Log) -> NDArray[np.float32]:
             f"{log.path} was made by another version of the simulator, so the oracle cannot "
             "re-run it. Simulate it and build the dataset again."
         )
-    return logged
 
 
 def _cache_folder() -> Path:
@@ -161,16 +161,17 @@ def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
     """For each row: its labels counted over the re-runs, and the spread of their largest drift."""
     run, _ = settled(setup, stretch.start - MINUTE + 1)
     shared = run.advance(MINUTE)  # up to and with the first row's own sample
-    labels, drifts, counted = [], [], []
+    labels: list[NDArray[np.int8]] = []
+    drifts, counted = [], []
     worst = 0.0
     while len(labels) < reruns and worst >= _CALM.get(len(labels), 0):
         # Each stretch draws its own seeds, so that the errors of neighbours are independent.
         seed = np.random.SeedSequence([setup.seed, stretch.start % 2**63, len(labels)])
         again = run.redrawn(int(seed.generate_state(1)[0]))
-        ahead = again.advance((stretch.count - 1 + HORIZON) * MINUTE)
+        ahead = again.advance((stretch.rows - 1 + HORIZON) * MINUTE)
         samples = {n: np.concatenate([shared[n], ahead[n]]) for n in ("drift", "status", "faults")}
-        truth = outcomes(samples, stretch.count)
-        faults = samples["faults"][MINUTE - 1 :: MINUTE][: stretch.count]
+        truth = outcomes(samples, stretch.rows)
+        faults = samples["faults"][MINUTE - 1 :: MINUTE][: stretch.rows]
         labels.append(truth.label)
         drifts.append(truth.max_drift)
         counted.append(~truth.off_station & (faults == stretch.faults))
@@ -178,7 +179,7 @@ def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
 
     valid = np.array(counted)
     valid |= valid.sum(axis=0) < 2  # too few are like the log here, so all have to serve
-    tally = np.zeros(stretch.count, _TALLY)
+    tally = np.zeros(stretch.rows, _TALLY)
     tally["counts"] = (np.eye(len(CLASSES), dtype=int)[labels] * valid[..., None]).sum(axis=0)
     tally["mean"] = np.mean(drifts, axis=0, where=valid)
     tally["deviation"] = np.std(drifts, axis=0, where=valid, ddof=1)

@@ -1,11 +1,11 @@
 """A short table of scores without intervals, for tuning and for the demo."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ..advisor import Advisor
 from ..dataset.dataset import Dataset
 from ..rule import DEFAULT_CAP
 from . import baselines
@@ -13,14 +13,11 @@ from .advised import advised
 from .scores import scores
 from .trial import Trial
 
-if TYPE_CHECKING:
-    from ..advisor import Advisor
-
 
 def quick_scores(
     dataset: Dataset,
     split: str,
-    models: Mapping[str, "Advisor | ArrayLike"],
+    models: Mapping[str, Advisor | ArrayLike],
     *,
     cap: float = DEFAULT_CAP,
     boosting: bool = False,
@@ -32,7 +29,7 @@ def quick_scores(
     trial = Trial(dataset, split, draws=0)
     forecasts = [
         advised(trial, model, name)
-        if hasattr(model, "advise_rows")
+        if isinstance(model, Advisor)
         else trial.forecast(name, model, cap)
         for name, model in models.items()
     ]

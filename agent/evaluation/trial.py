@@ -16,7 +16,7 @@ from icm import BlockBootstrap
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, MINUTE
 
-from ..dataset.dataset import Dataset
+from ..dataset.dataset import Dataset, known_split
 from ..dataset.episodes import episodes
 from ..rule import grant
 
@@ -65,7 +65,7 @@ class Trial:
     """One split of a dataset, by log and time."""
 
     def __init__(self, dataset: Dataset, split: str, draws: int = DRAWS) -> None:
-        self.dataset, self.split = dataset, split
+        self.dataset, self.split = dataset, known_split(split)
         self.rows = dataset.rows(split, [*_COLUMNS, "true_wave_height"])
         if self.rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows to score.")

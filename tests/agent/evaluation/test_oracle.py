@@ -40,8 +40,8 @@ def test_the_corrected_brier_score_does_not_depend_on_the_number_of_reruns(storm
     chances, random = np.array([0.5, 0.3, 0.2]), np.random.default_rng(0)
 
     def drawn(reruns, setup, stretch):
-        tally = np.zeros(stretch.count, oracle._TALLY)
-        tally["counts"] = random.multinomial(reruns, chances, stretch.count)
+        tally = np.zeros(stretch.rows, oracle._TALLY)
+        tally["counts"] = random.multinomial(reruns, chances, stretch.rows)
         return tally
 
     monkeypatch.setattr(oracle, "rerun", drawn)
