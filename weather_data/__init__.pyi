@@ -1,11 +1,11 @@
 from .bundle import bundled as bundled
 from .download import download_ndbc as download_ndbc
 from .errors import InputError as InputError
-from .formats.converted import is_converted as is_converted
-from .formats.converted import write as write
-from .options import Options as Options
-from .reading import read as read
-from .reading import with_site as with_site
+from .reading.formats.converted import is_converted as is_converted
+from .reading.formats.converted import write as write
+from .reading.options import Options as Options
+from .reading.records import read as read
+from .reading.records import with_site as with_site
 from .summary import summarise as summarise
 from .variables import VARIABLES as VARIABLES
 from .variables import Means as Means

@@ -72,7 +72,7 @@ def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> 
     place = f"{', '.join(files)}: " if files else ""
     if missing := [name for name in REQUIRED if name not in given]:
         raise InputError(
-            f"{place}no values of {' or '.join(missing)}. Simulating needs wind_speed, "
+            f"{place}no values of {', '.join(missing)}. Simulating needs wind_speed, "
             f"wind_direction and wave_height. Add a file that has what is missing, or name its "
             f"column with --column {missing[0]}=NAME."
         )
@@ -118,7 +118,8 @@ def complete(
         # A variable that starts or ends a record or two late is not worth an estimate.
         if len(own.ticks):
             bridged.append(lacking)
-            lacking = lacking[np.diff(lacking).ravel() > HOUR]
+            beside = np.isin(lacking, own.ticks).any(axis=1)
+            lacking = lacking[(np.diff(lacking).ravel() > HOUR) | ~beside]
         if not len(lacking):
             continue
         estimate, origin, how = _estimate(name, lacking, knots, limit, mean_depth)

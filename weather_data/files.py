@@ -1,10 +1,12 @@
 """The bytes of a file, unpacked, within the limits on size."""
 
 import gzip
+import os
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from .errors import InputError
 
@@ -29,14 +31,14 @@ def contents(path: str | Path) -> Iterator[tuple[str, bytes]]:
         raise InputError(f"{path}: there is no such file.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name the files in it.")
-    _check_size(path, path.stat().st_size)
+    check_size(path, path.stat().st_size)
     try:
         with path.open("rb") as file:
             magic = file.peek(4)[:4]
             if magic == b"PK\x03\x04":
                 yield from _members(path, zipfile.ZipFile(file))
-            elif magic.startswith(b"\x1f\x8b"):
-                yield _checked(str(path), _gunzipped(path, gzip.GzipFile(fileobj=file)))
+            elif magic.startswith(b"\x1f\x8b\x08") and len(magic) == 4:
+                yield _checked(str(path), _gunzipped(path, file))
             else:
                 yield _checked(str(path), file.read())
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
@@ -51,19 +53,26 @@ def check_count(name: str, records: int) -> None:
         )
 
 
-def _check_size(path: Path, size: int) -> None:
+def check_size(name: str | Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
-            f"{path} holds over {MAX_BYTES / 1e9:g} GB unpacked, which is the limit. "
+            f"{name} holds over {MAX_BYTES / 1e9:g} GB unpacked, which is the limit. "
             "Cut it to the place, time and columns you need."
         )
 
 
-def _gunzipped(path: Path, file: gzip.GzipFile) -> bytes:
-    # Measured first and kept second, so that a refusal takes no memory.
-    _check_size(path, file.seek(MAX_BYTES + 1) if path.stat().st_size > MAX_BYTES / 1100 else 0)
+def _gunzipped(path: Path, file: BinaryIO) -> bytes:
+    # The last four bytes give the size, unless it is over 4 GB or the file was cut short.
+    file.seek(-4, os.SEEK_END)
+    doubtful = int.from_bytes(file.read(), "little") > MAX_BYTES
     file.seek(0)
-    return file.read()
+    stream, blocks, size = gzip.GzipFile(fileobj=file), [], 0
+    while block := stream.read(1 << 22):
+        size += len(block)
+        check_size(path, size)
+        if not doubtful:  # a refusal is coming, and it need take no memory
+            blocks.append(block)
+    return b"".join(blocks)
 
 
 def _members(path: Path, archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:
@@ -76,7 +85,7 @@ def _members(path: Path, archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]
     ]
     if not members:
         raise InputError(f"{path} is an archive without files.")
-    _check_size(path, sum(member.file_size for member in members))
+    check_size(path, sum(member.file_size for member in members))
     for member in members:
         yield _checked(f"{path}/{member.filename}", archive.read(member))
 

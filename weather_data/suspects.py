@@ -65,11 +65,11 @@ def _stuck(ticks: Ticks, values: Floats) -> Mask:
 
 def opposed_share(
     wave_ticks: Ticks, waves: Floats, ticks: Ticks, speed: Floats, direction: Floats
-) -> float:
-    """The share of strong winds that the `waves` run against; 0 if there are too few to tell."""
+) -> float | None:
+    """The share of strong winds that the `waves` run against; None if too few to tell."""
     blowing = (speed >= _STRONG[-1][0]) & ~np.isnan(direction)
     if not blowing.any():
-        return 0.0
+        return None
     ticks, speed, direction = ticks[blowing], speed[blowing], direction[blowing]
     nearest = np.searchsorted((ticks[1:] + ticks[:-1]) // 2, wave_ticks)
     close = (np.abs(ticks[nearest] - wave_ticks) < HOUR) & ~np.isnan(waves)
@@ -79,4 +79,4 @@ def opposed_share(
     for strong, enough in _STRONG:
         if (judged := speed[nearest] >= strong).sum() >= enough:
             return float(opposed[judged].mean())
-    return 0.0
+    return None

@@ -98,6 +98,15 @@ class Weather:
         """Whether at each of `ticks` a variable that the records do hold had to be filled in."""
         return gaps.inside(self._bridged, np.asarray(ticks, np.int64))
 
+    def window(self, start: Time, end: Time, seed: int = 0) -> xr.Dataset:
+        """The 2 Hz weather from `start` up to `end`, as a simulation with `seed` feels it.
+
+        It is NaN outside the spans. A window of over a month is computed only as it is used.
+        """
+        from .window import window
+
+        return window(self, to_tick(start), to_tick(end), seed)
+
     @cached_property
     def digest(self) -> str:
         """A hash of all that the means depend on, and not of where the records came from."""

@@ -11,6 +11,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 
 from weather_data import VARIABLES, gaps
 from weather_data.clock import HOUR, to_times
@@ -20,13 +21,15 @@ from weather_data.variables import Floats, Ticks, is_direction
 
 _SERIES, _BRIDGED, _LONG, _SUSPECT = "#1f5f8b", "#f0b429", "#c9c9c9", "#c62828"
 _MOST_POINTS = 20_000
-_SECTORS = 16
+_SECTORS = 12  # so that directions in steps of 10 degrees fall evenly among them
 _SPEEDS = [0, 4, 8, 12, 16, 20, np.inf]  # m/s
 
 
 def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
     ticks = ticks_of(records)
     values = {name: records[name].to_numpy() for name in VARIABLES if name in records}
+    if len(values) > 1 and "depth" in values and len(np.unique(values["depth"])) == 1:
+        del values["depth"]
     doubts = suspects(ticks, values)
     figure = Figure(figsize=(14, max(5.5, 1 + 1.25 * len(values))), layout="constrained")
     left, right = figure.subfigures(1, 2, width_ratios=(2.6, 1))
@@ -105,6 +108,7 @@ def _draw_rose(axes: Any, values: dict[str, Floats]) -> None:
         )
     axes.yaxis.set_major_formatter("{x:g}%")
     axes.set_rlabel_position(width * shares.sum(axis=0).argmin())
+    axes.yaxis.set_major_locator(MaxNLocator(4))
     axes.set_title("Wind comes from")
     axes.legend(
         title="m/s", loc="upper center", bbox_to_anchor=(0.5, -0.08), ncols=3, frameon=False

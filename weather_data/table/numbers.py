@@ -54,7 +54,9 @@ def decimal_mark(cells: pa.Array, separator: str) -> str | None:
             shown.append(mark)
     if len(shown) == 1:
         return shown[0]
-    return "," if separator == ";" and not shown else None
+    if shown or separator != ";":
+        return None
+    return "," if pc.any(pc.match_substring_regex(cells, r"\d,\d")).as_py() else "."
 
 
 def to_numbers(cells: pa.Array, mark: str | None, words: Mapping[str, float]) -> Floats:

@@ -19,6 +19,7 @@ from .header import HEAD_LINES, Header, Knows, find_header
 from .numbers import decimal_mark
 
 _MARK_SAMPLE = 3000  # cells that are searched for the decimal mark
+_ODDITIES = {"\0": "", "\ufeff": "", "\xa0": " ", "\u202f": " ", "\r\n": "\n", "\r": "\n"}
 _BINARY = re.compile("[\x01-\x08\x0e-\x19]")
 _STARTS_AS_NUMBER = re.compile(r"[+-]?[.,]?\d(?!/s|0 ?m)")
 
@@ -100,12 +101,12 @@ def _parquet(name: str, data: bytes) -> Table:
 
 def _lines(name: str, data: bytes) -> tuple[pa.Array, bool]:
     """The lines of `data`, with an empty one last, and whether any holds a quote."""
+    if len(data) > files.MAX_RECORDS:
+        files.check_count(name, data.count(b"\n") - HEAD_LINES)
     text = data.decode(json.detect_encoding(data), "replace")
-    for odd, usual in (("\0", ""), ("\ufeff", ""), ("\xa0", " "), ("\r\n", "\n"), ("\r", "\n")):
+    for odd, usual in _ODDITIES.items():
         if odd[0] in text:
             text = text.replace(odd, usual)
-    if len(text) > files.MAX_RECORDS:
-        files.check_count(name, text.count("\n") - HEAD_LINES)
     quoted = '"' in text
     whole = pa.array([text if text.endswith("\n") else text + "\n"], pa.string())
     del text
@@ -129,13 +130,12 @@ def _sections(
     for row in [-1, *candidates.tolist()]:
         if row < stop:
             continue
-        names = header.names if row < 0 else cells.row(row)
-        names = [names[0].lstrip("#% "), *names[1:]]
-        if (
-            row >= 0
-            and not all(map(knows, names[:1] if units else names))
-            and names != header.names
-        ):
+        names = header.names
+        if row >= 0:
+            first, *rest = cells.row(row)
+            names = [first.lstrip("#% "), *rest]
+        known = _holds_no_number(names) and all(map(knows, names[:1] if units else names))
+        if not known and names != header.names:
             continue
         unit_row: list[str] = []
         stop = row + 1

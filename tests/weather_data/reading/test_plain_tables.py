@@ -1,0 +1,215 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import weather_data
+from weather_data import InputError
+
+ROWS = ["2024-03-13 00:00,8.2,99,1.25", "2024-03-13 01:00,9,236,", "2024-03-13 02:00,7.5,0,1.875"]
+HEADER = "time,wind_speed,wind_direction,wave_height"
+CLEAN = "\n".join([HEADER, *ROWS]) + "\n"
+RIGHT = {
+    "time": ["2024-03-13T00:00", "2024-03-13T01:00", "2024-03-13T02:00"],
+    "wind_speed": [8.2, 9, 7.5],
+    "wind_direction": [99, 236, 0],
+    "wave_height": [1.25, None, 1.875],
+}
+
+
+def hourly(names, *rows):
+    lines = [f"2024-03-{13 + i // 24} {i % 24:02}:00,{row}\n" for i, row in enumerate(rows)]
+    return f"time,{names}\n" + "".join(lines)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.upper(),
+        CLEAN.replace(",", ";").replace(".", ","),
+        CLEAN.replace(",\n", ",NaN\n").replace(",", "  "),
+        "\n".join([HEADER, *ROWS[::-1], ROWS[1]]),
+        "Wind speed and wave height, by time\nDate,2024-04-01\nDepth,20\n,,,\n" + CLEAN,
+        CLEAN + "Total,24.7,335,3.125\nExported 2024-04-01 by the logger\n",
+        CLEAN + "Printed 1 April,,,\n",
+        CLEAN.replace(HEADER, HEADER + "\nUTC,m/s,\u00b0,m").encode("cp1252"),
+        CLEAN.replace(HEADER, "Time,Wind,,Wave\n,speed,direction,height"),
+        CLEAN.replace(HEADER, "Logger,Mast,,Radar\n" + HEADER),
+        CLEAN.replace(",0,", ",360,").replace("236", "-124"),
+        CLEAN.replace(",0,", ",N,"),
+        *(
+            CLEAN.replace(",\n", f",{code}\n")
+            for code in ("99.00", "-999", "9999", "-9.9", "//", "1e20")
+        ),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_records(read, listed, text):
+    assert listed(read(text)) == RIGHT
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "values"),
+    [
+        ("wind_speed (knots)", ["10", "99", "20"], [5.144, None, 10.289]),
+        ("wind_speed (km/h)", ["36", "99", "999"], [10, 27.5, None]),
+        ("wave_height (cm)", ["50", "99", "999"], [0.5, 0.99, None]),
+        ("wave_height (cm)", ["950", "999", "1010"], [9.5, 9.99, 10.1]),
+        ("wave_period", ["8", "0", "99"], [8, None, None]),
+        ("wind_direction", ["99", "-99", "999"], [99, None, None]),
+        ("wind_direction", ["-98", "-99", "170"], [262, 261, 170]),
+        ("wind_direction", ["NNE", "VRB", "sw"], [22.5, None, 225]),
+        ("wind_direction (rad)", ["3.14159265", "0", "-1.57079633"], [180, 0, 270]),
+        ("wave_direction (going to)", ["10", "180", "350"], [190, 0, 170]),
+        ("current_direction (from)", ["10", "180", "350"], [190, 0, 170]),
+        ("Tz", ["10", "", "4"], [14.05, None, 5.62]),
+        ("water depth", ["-999", "-1200", "-1201"], [None, 1200, 1201]),
+    ],
+)
+def test_units_conventions_and_codes_are_judged_per_column(read, listed, name, cells, values):
+    _, found = listed(read(hourly(name, *cells))).values()
+    assert found == values
+
+
+def test_options_state_what_the_file_leaves_unsaid(read, listed):
+    records = read(
+        "when,V,Theta,period,hs\n2024-03-13 01:00,10,20,5,7.77\n2024-03-13 02:00,10,20,5,1\n",
+        columns={"time": "when", "wind_speed": "v", "wind_direction": "Theta"},
+        units={"wind_speed": "kn"},
+        conventions={"wind_direction": "to"},
+        period_kind="tz",
+        time_zone="+01:00",
+        anemometer_height=25,
+        depth=80,
+        missing=[7.77],
+    )
+    assert {name: values[0] for name, values in listed(records).items()} == {
+        "time": "2024-03-13T00:00",
+        "wind_speed": 5.144,
+        "wind_direction": 200,
+        "wave_height": None,
+        "wave_period": 7.025,
+        "depth": 80,
+    }
+    assert records.attrs["anemometer_height"] == 25
+    assert records.attrs["provenance"]["wave_period"] == "derived"
+    assert json.loads(json.dumps(records.attrs)) == records.attrs
+
+
+def test_the_best_column_is_read(read, listed):
+    names = "wind_speed_100m,wind_speed_10m,Tz,Tp,peak direction,mean wave direction,Hmax,Hs"
+    first = {k: v[0] for k, v in listed(read(hourly(names, "12,9,5,7,10,20,4,2"))).items()}
+    assert list(first.values())[1:] == [9, 2, 7, 20]
+
+
+def test_components_become_speed_and_direction(read, listed):
+    records = listed(read(hourly("u10,v10,current_u,current_v,tp,mwp", "3,4,0,-0.5,0.0001,6")))
+    assert (records["wind_speed"], records["wind_direction"]) == ([5], [216.87])
+    assert (records["current_speed"], records["current_direction"]) == ([0.5], [180])
+    assert records["wave_period"] == [6.996]  # this "tp" is rain
+
+
+def test_u10_beside_a_direction_is_the_wind_speed(read, listed):
+    assert listed(read(hourly("U10 (m/s),Wind dir", "7,200")))["wind_speed"] == [7]
+
+
+def test_flags_remove_their_own_variable_and_say_the_largest(read, listed):
+    records = read(
+        hourly("hs,hs_qc,wspd,wind_speed_flag", "1,1,5,good", "9.5,4,6,good", "2,3,7,BAD")
+    )
+    assert listed(records)["wave_height"] == [1, None, None]
+    assert listed(records)["wind_speed"] == [5, 6, None]
+    removed = records.attrs["removed"]["wave_height"]["quality flags"]
+    assert removed == {"count": 2, "largest": 9.5, "time": "2024-03-13 01:00:00"}
+
+
+def test_flags_of_an_unknown_scheme_are_noted_and_can_be_named(read, listed):
+    text = hourly("hs,flag", "1,0", "2,1")
+    assert any("--bad-flag" in note for note in read(text).attrs["notes"])
+    assert listed(read(text, bad_flags=["1"]))["wave_height"] == [1, None]
+
+
+def test_of_a_repeated_time_the_good_value_is_kept(read, listed):
+    text = "time,hs,qc\n2024-03-13 00:00,9,4\n2024-03-13 00:00,1,1\n"
+    assert listed(read(text))["wave_height"] == [1]
+
+
+@pytest.mark.parametrize("odd", ["5,1,2", "2"])
+def test_one_row_of_the_wrong_length_is_left_out_and_noted(read, listed, odd):
+    records = read(hourly("wspd,hs", "5,1", odd, "7,3"))
+    assert listed(records)["wave_height"] == [1, 3]
+    assert any("line 3 has" in note for note in records.attrs["notes"])
+
+
+def test_rows_may_all_drop_their_empty_last_cells(read, listed):
+    assert listed(read(hourly("wspd,hs", "5,1", "6", "7", "8")))["wind_speed"] == [5, 6, 7, 8]
+
+
+def test_a_depth_is_a_sensors_where_it_is_shallow_or_layered(read, listed):
+    assert "depth" not in read(hourly("hs,depth", "1,0.5"))
+    rows = [f"2024-03-13 0{hour}:00,{depth},{depth / 20}" for hour in range(3) for depth in (20, 5)]
+    records = listed(read("\n".join(["time,depth,current_speed", *rows])))
+    assert records["current_speed"] == [0.25] * 3
+    assert "depth" not in records
+
+
+def test_waves_against_strong_winds_need_their_convention_stated(read, listed):
+    text = hourly("wind_speed,wind_direction,wave_direction", *["14,270,95"] * 6)
+    with pytest.raises(InputError, match=r"against 100%.*--convention wave_direction=to"):
+        read(text)
+    assert listed(read(text, conventions={"wave_direction": "to"}))["wave_direction"][0] == 275
+    assert listed(read(text, conventions={"wave_direction": "from"}))["wave_direction"][0] == 95
+    assert listed(read(text.replace(",14,", ",3,")))["wave_direction"][0] == 95
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (hourly("wspd,hs", *["5,5,1,5"] * 3), {}, "line 2 has 5 cells.*decimal comma"),
+        (hourly("hs", "125", "131", "140"), {}, "impossible as wave_height in m.*--unit"),
+        (hourly("current_speed", "12"), {}, "impossible as current_speed"),
+        (hourly("wind_speed", *["25"] * 200), {}, "median, 25, is too high.*--unit"),
+        ("Wind in knots\n" + CLEAN, {}, "speak of knots.*--unit wind_speed"),
+        (hourly("wind_direction", "3.1", "4.7", "0.2"), {}, "radians"),
+        (hourly("wind_speed (furlongs)", "3"), {}, "'furlongs' is not a unit"),
+        (hourly("hs,hs", "1,2"), {}, "two different columns are named 'hs'"),
+        (hourly("temperature", "12"), {}, "holds no wind, waves or current.*'temperature'"),
+        (hourly("hs", "", "99"), {}, "no usable values in 'hs'"),
+        ("\n".join(ROWS), {}, "holds no wind"),
+        (HEADER, {}, "no rows"),
+        (CLEAN, {"columns": {"wave_period": "T"}}, "no column is named 'T'"),
+        (CLEAN, {"units": {"wind_speed": "m"}}, "'m' is not one of m/s, knots"),
+        (CLEAN, {"anemometer_height": 0}, "must be from 1 to 300"),
+        (CLEAN, {"time_zone": "Mars"}, "no time zone"),
+    ],
+)
+def test_what_is_doubtful_is_refused_with_cause_and_remedy(read, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **options)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, len(CLEAN)),
+            st.integers(0, 12),
+            st.text(',;\t \n"#-:.09eTx(', max_size=3),
+        ),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_a_mangled_file_gives_sound_records_or_a_message(tmp_path_factory, edits):
+    text = CLEAN
+    for start, length, insert in edits:
+        text = text[:start] + insert + text[start + length :]
+    path = tmp_path_factory.getbasetemp() / "mangled.csv"
+    path.write_text(text, encoding="utf-8")
+    try:
+        records = weather_data.read(path)
+    except InputError as error:
+        assert path.name in str(error)
+    else:
+        assert weather_data.summarise(records)["records"] <= len(ROWS) + 1

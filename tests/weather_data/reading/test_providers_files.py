@@ -1,0 +1,109 @@
+"""Providers' own files against the values they state, where those files are at hand."""
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import weather_data
+from weather_data import VARIABLES, InputError
+
+KNOT, TZ, NONE = 1852 / 3600, 1.405, np.nan
+_ = None  # not checked
+
+KNOWN = [
+    ("NO_TS_MO_6300112.nc", {}, "2016-01-01 00:00", [10.3, 180, 4.1, 7 * TZ]),
+    ("NO_TS_MO_6300112.nc", {}, "2016-01-29 18:00", [_, _, 12.5]),
+    ("44014h2017.txt.gz", {}, "2016-12-31 23:50", [9.9, 205, 1.38, 5, 198]),
+    ("44014h2016.txt.gz", {}, "2015-12-31 23:50", [6.9, 36, 1.22, 8.33, 116]),
+    ("ndbc_44014_1996_2digit_year.txt", {}, "1996-01-01 00:00", [4, 53, NONE]),
+    ("ndbc_44014_1996_2digit_year.txt", {}, "1996-01-23 22:00", [_, _, 1.49]),
+    ("ndbc_44014_2000_ragged_tide.txt", {}, "2000-01-01 00:00", [4.1, 357, 0.67]),
+    ("ndbc_44014_2000_ragged_tide.txt", {}, "2000-12-31 23:00", [8.1, 263, 1.31]),
+    ("ndbc_44014_2005_minutes.txt", {}, "2005-01-01 00:00", [2.9, 155, 0.54, 10, 113]),
+    ("ndbc_46097_201908_10min.txt", {}, "2019-08-01 00:00", [1.6, 231, NONE]),
+    ("ndbc_46097_201908_10min.txt", {}, "2019-08-01 00:10", [_, _, 1.07, 8.3, 295]),
+    ("ndbc_46097_realtime2_10min.txt", {}, "2019-04-02 13:50", [2, 120]),
+    ("ndbc_46097_realtime2_10min.txt", {}, "2019-04-02 13:20", [_, _, 1.5, NONE, 261]),
+    ("ndbc_44029_realtime.adcp", {}, "2022-06-05 12:04", [_, _, _, _, _, 0.24, 190]),
+    (
+        "cmems_AR_TS_MO_Draugen_202307.nc",
+        {},
+        "2023-07-01 00:00",
+        [3.8, 37, 1.04, 10.28, _, 0.26, 258],
+    ),
+    (
+        "era5_point_dudgeon_201702.nc",
+        {},
+        "2017-02-18 00:00",
+        [np.hypot(1.351, 5.275), 165.63, 0.523, _, 347.6],
+    ),
+    (
+        "era5_DutchCoast_grid.nc",
+        {"position": (55, -1)},
+        "2017-10-27 00:00",
+        [_, _, 0.870, 5.221, 332.3],
+    ),
+    (
+        "era5_newcds_data_stream-wave.nc",
+        {"position": (-21.5, 113.5)},
+        "2009-06-01 00:00",
+        [_, _, 1.771],
+    ),
+    ("nora10_1958.txt", {}, "1958-01-01 00:00", [4.9, 349, 1.9, 9.2, 330]),
+    ("nora3_wind_wave_200001.csv", {}, "2000-01-01 00:00", [8.27, 232.1, 0.79, 3.91, 233.07]),
+    (
+        "erddap_IWBNetwork_5buoys.csv",
+        {"station": "M4"},
+        "2025-11-01 00:00",
+        [7.286 * KNOT, 244, 4.336, 7.852, 256],
+    ),
+    ("openmeteo_marine_54.54N10.21E.csv", {}, "2025-09-18 00:00", [_, _, 0.46, 2.65, 215]),
+]
+
+
+@pytest.mark.parametrize(("name", "options", "time", "values"), KNOWN, ids=[k[0] for k in KNOWN])
+def test_a_file_gives_its_known_values_and_converts_without_loss(
+    real_weather, tmp_path, name, options, time, values
+):
+    records = weather_data.read(next(real_weather.glob(f"*/{name}")), **options)
+    for variable, value in zip(VARIABLES, values, strict=False):
+        if value is not None:
+            assert float(records[variable].sel(time=time)) == pytest.approx(
+                value, rel=1e-3, nan_ok=True
+            )
+    assert "depth" not in records
+    weather_data.write(records, tmp_path / "a.csv")
+    again = weather_data.read(tmp_path / "a.csv")
+    xr.testing.assert_identical(again.assign_attrs(files=records.attrs["files"]), records)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("ndbc_44029_realtime.ocean", "temperature and salinity"),
+        ("cmems_NO_TS_MO_6200130_no_windspeed.nc", "no values of wind_speed. "),
+        ("era5_DutchCoast_grid.nc", "--position"),
+        ("erddap_IWBNetwork_5buoys.csv", "5 stations"),
+    ],
+)
+def test_a_file_that_cannot_be_simulated_says_why(real_weather, name, message):
+    with pytest.raises(InputError, match=message):
+        weather_data.Weather(weather_data.read(real_weather / "formats" / name))
+
+
+def test_nora3_without_its_remarks_is_caught_by_the_wind(real_weather, read):
+    lines = (real_weather / "formats/nora3_wind_wave_200001.csv").read_bytes().splitlines()
+    with pytest.raises(InputError, match="--convention wave_direction=to"):
+        read(b"\n".join(line for line in lines if not line.startswith(b"#")))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "variable", "kind"),
+    [
+        ("erddap_IWBNetwork_5buoys.csv", {"station": "M5"}, "wind_speed", "dropouts"),
+        ("cmems_AR_TS_MO_Draugen_202307.nc", {}, "wave_period", "spikes"),
+    ],
+)
+def test_known_faults_that_pass_the_flags_are_reported(real_weather, name, options, variable, kind):
+    summary = weather_data.summarise(weather_data.read(real_weather / "formats" / name, **options))
+    assert summary["variables"][variable]["suspects"][kind]["count"] >= 2

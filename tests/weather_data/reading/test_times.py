@@ -1,0 +1,152 @@
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from weather_data import InputError
+from weather_data.reading import formats
+from weather_data.reading.options import Options
+
+RIGHT = ["2024-03-12T23:00", "2024-03-13T13:30"]
+
+
+def table(names, *rows):
+    return "".join(
+        f"{row};{height}\n"
+        for row, height in zip([names, *rows], ["hs", *range(1, 99)], strict=False)
+    )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("time", "2024-03-12T23:00:00Z", "2024-03-13T13:30:00Z"),
+        ("time", "2024-03-13 00:00+01:00", "2024-03-13 08:30 -0500"),
+        ("time", "2024-03-12 23:00 UTC", "2024-03-13 14:30 GMT+1"),
+        ("time", "2024-03-12T23:00:00.000000000", "2024-03-13T13:29:59.999"),
+        ("Timestamp", "12/03/2024 23:00", "13/03/2024 13:30"),
+        ("Date/Time", "3/12/2024 11:00 PM", "3/13/2024 1:30\u202fpm"),
+        ("Dato", "12.03.2024 23.00", "13.03.2024 13.30"),
+        ("datetime", "12/03/24 23:00", "13/03/24 13:30"),
+        ("time", "12-Mar-24 23:00", "13-Mar-24 13:30"),
+        ("time", "Tuesday, March 12, 2024 11:00 PM", "Wednesday, March 13th, 2024 1:30 PM"),
+        ("time", "2024/3/12 23:00", "13/03/2024 13:30"),
+        ("time", "202403122300", "202403131330"),
+        ("time", "20240312T230000Z", "20240313T133000Z"),
+        ("time", "45363,95833", "45364,5625"),
+        ("time", "1710284400", "1710336600"),
+        ("time", "1710284400000", "1710336600000"),
+        ("time (hours since 2024-03-12 00:00)", "23", "37.5"),
+        ("Time (GMT+01:00)", "2024-03-12 24:00", "2024-03-13 14:30"),
+        ("Time (Europe/Oslo)", "2024-03-13 00:00", "2024-03-13 14:30"),
+        (
+            "time (local);time (UTC)",
+            "2024-03-13 00:00;2024-03-12 23:00",
+            "2024-03-13 14:30;2024-03-13 13:30",
+        ),
+        ("", "2024-03-12 23:00", "2024-03-13 13:30"),
+        ("Date;Time", "12.03.2024;23:00", "13.03.2024;13:30:00"),
+        ("Time;Date", "11:00 PM;2024-03-12 00:00:00", "1:30 PM;2024-03-13 00:00:00"),
+        ("date;time", "20240312;2300", "20240313;1330"),
+        ("date;time", "45363;0,958333", "45364;0,5625"),
+        ("date;hour;minute", "2024-03-12;23;0", "2024-03-13;13;30"),
+        ("Year;Month;Day;Time", "2024;3;12;23:00", "2024;3;13;13:30"),
+        ("day;month;year;hour;min", "12;3;2024;23;0", "13;3;2024;13;30"),
+        ("yyyy;mm;dd;hh;mm", "2024;3;12;23;0", "2024;3;13;13;30"),
+    ],
+    ids=lambda cells: cells[1],
+)
+def test_times_read_the_same_however_they_are_spelt(read, listed, cells):
+    assert listed(read(table(*cells)))["time"] == RIGHT
+
+
+def test_day_and_month_that_could_be_swapped_need_the_option(read, listed):
+    text = table("time", "01/03/2024 10:00", "01/03/2024 11:00")
+    with pytest.raises(InputError, match=r"line 2.*two different dates.*--date-order"):
+        read(text)
+    assert listed(read(text, date_order="dmy"))["time"][0] == "2024-03-01T10:00"
+    assert listed(read(text, date_order="mdy"))["time"][0] == "2024-01-03T10:00"
+    assert listed(read(text.replace("time", "time (mm/dd/yyyy)")))["time"][0] == "2024-01-03T10:00"
+
+
+@pytest.mark.parametrize("second", ["02/03/2024 00:00", "03/02/2024 00:00"])
+def test_records_that_run_through_midnight_show_their_order(read, listed, second):
+    first = "01/03/2024 23:00" if second.startswith("02") else "03/01/2024 23:00"
+    assert listed(read(table("time", first, second)))["time"] == [
+        "2024-03-01T23:00",
+        "2024-03-02T00:00",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (table("time", "13/03/2024 10:00", "03/14/2024 11:00"), "line 3.*order of the rows above"),
+        (table("time", "2024-02-28 10:00", "2024-02-30 10:00"), "line 3"),
+        (table("time", "2024-02-28 10:00", "2024-02-28 25:00"), "line 3.*time of day"),
+        (table("time", "0024-02-28 10:00"), "line 2"),
+        (table("year;month;day;hour", "2024;13;1;0"), "line 2: '2024 13 1' is not a date"),
+        (table("date;time", "2024-03-01;13.5"), "decimal hours"),
+        (table("time", "0", "3600"), "--column time=NAME"),
+        (table("time (local)", "2024-03-01 10:00"), "--time-zone"),
+        (table("time", "2024-03-01 10:00 CET"), "'CET'.*--time-zone"),
+        (table("time;timezone", "2024-03-01 10:00;EST"), "'EST'.*--time-zone"),
+        ("All times are local time\n" + table("time", "2024-03-01 10:00"), "--time-zone"),
+        (table("time", *["2024-03-01"] * 24), "more than once with different values"),
+    ],
+)
+def test_doubtful_times_are_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+def test_a_zone_named_above_the_table_is_used(read, listed):
+    records = read("Time zone;UTC-3\n\n" + table("time", "2024-03-01 10:00"))
+    assert listed(records)["time"] == ["2024-03-01T13:00"]
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_the_hour_that_comes_twice_in_autumn_is_told_apart_by_order(read, listed, direction):
+    rows = [f"2024-10-27 0{hour}:00;{n}\n" for n, hour in enumerate([1, 2, 2, 3], 1)]
+    records = listed(read("time;hs\n" + "".join(rows[::direction]), time_zone="europe/oslo"))
+    assert [time[-5:] for time in records["time"]] == ["23:00", "00:00", "01:00", "02:00"]
+    assert records["wave_height"] == [1, 2, 3, 4]
+
+
+def test_a_time_that_the_zone_skips_shows_that_the_zone_is_wrong(read):
+    with pytest.raises(InputError, match="02:30:00 does not exist in Europe/Oslo"):
+        read(table("time", "2024-03-31 02:30"), time_zone="Europe/Oslo")
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(
+    st.datetimes(datetime(1970, 1, 1), datetime(2045, 1, 1)),
+    st.sampled_from([10, 60, 180, 1440]),
+    st.integers(1, 40),
+    st.sampled_from(
+        [
+            "%d/%m/%Y",
+            "%m/%d/%Y",
+            "%d/%m/%y",
+            "%m-%d-%y",
+            "%y-%m-%d",
+            "%d.%m.%y",
+            "%d %b %Y",
+            "%Y%m%d",
+        ]
+    ),
+    st.sampled_from([" %H:%M", " %I:%M:%S %p", "T%H%M"]),
+)
+def test_times_are_read_right_or_refused_but_never_misread(start, minutes, count, date, clock):
+    times = [
+        start.replace(second=0, microsecond=0) + timedelta(minutes=minutes * i)
+        for i in range(count)
+    ]
+    text = table("time", *(time.strftime(date + clock) for time in times))
+    try:
+        with formats.opened("t", text.encode(), Options()) as (source,):
+            assert (source.ticks == np.array(times, "datetime64[s]").astype(int) * 2).all()
+    except InputError as error:
+        assert "--date-order" in str(error)

@@ -1,0 +1,1 @@
+"""From files to records: `formats` find the columns, which are cleaned, interpreted and merged."""

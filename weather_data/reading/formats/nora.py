@@ -1,0 +1,48 @@
+"""MET Norway's hindcasts as text: NORA10, and NORA3 as its metocean tools write it."""
+
+import re
+from datetime import UTC
+
+from ...table import Table
+from ..names import Meaning, meaning_of
+from .cf import cf_meaning
+from .dialect import Dialect
+
+_CREDIT = "Based on data from MET Norway ({} hindcast, CC BY 4.0)"
+
+
+def dialect(table: Table) -> Dialect | None:
+    return _nora10(table) or _nora3(table)
+
+
+def _nora10(table: Table) -> Dialect | None:
+    names = [name.upper() for name in table.names]
+    if not {"W10", "D10", "HS", "DIRP"} <= set(names):
+        return None
+    # Names repeat for the wind sea and the swell; the total sea comes first.
+    repeats: dict[int, Meaning | None] = {i: None for i, n in enumerate(names) if n in names[:i]}
+    return Dialect("NORA10", [_CREDIT.format("NORA10")], repeats, standard=True, zone=UTC)
+
+
+def _nora3(table: Table) -> Dialect | None:
+    """Lines such as "#hs;standard name;long name;unit" describe the columns."""
+    # A spreadsheet saves them with its own separator, and pads them to the table's width.
+    remarks = [line.replace('"', "") for line in table.preamble]
+    lines = [re.split("[;,\t]", line[1:].rstrip(";,\t ")) for line in remarks if line[:1] == "#"]
+    if not any(line[:2] == ["Variable_name", "standard_name"] for line in lines):
+        return None
+    described = {line[0]: [*line[1:3], line[-1]] for line in lines if len(line) >= 4}
+    meanings = {}
+    for column, name in enumerate(table.names):
+        standard_name, long_name, unit = described.get(name, ["", "", ""])
+        attrs = {"standard_name": standard_name, "long_name": long_name, "units": unit}
+        meanings[column] = cf_meaning(name, attrs) if name in described else meaning_of(name)
+    hindcast = next((line[0].split("_")[0] for line in lines if line[0].startswith("NORA")), None)
+    credits = [_CREDIT.format(hindcast)] if hindcast else []
+    found = Dialect(hindcast or "metocean table", credits, meanings, zone=UTC)
+    place = {key: value for line in lines for key, _, value in (c.partition(":") for c in line)}
+    try:
+        found.position = (float(place["LATITUDE"]), float(place["LONGITUDE"]))
+    except (KeyError, ValueError):
+        found.position = None
+    return found
