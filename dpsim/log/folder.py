@@ -1,7 +1,7 @@
 """A log's folder while it is written: who may write there, and how a file gets in."""
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -26,11 +26,10 @@ class Folder(NamedTuple):
     path: Path
     scratch: Path
 
-    def put(self, key: str, parts: Iterable[bytes]) -> None:
+    def put(self, key: str, content: bytes) -> None:
         """Write the file `key` whole or not at all."""
         partial = self.scratch / uuid4().hex
-        with partial.open("wb") as file:
-            file.writelines(parts)
+        partial.write_bytes(content)
         partial.replace(self.path / key)
 
     def clear(self) -> None:

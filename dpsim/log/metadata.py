@@ -52,7 +52,7 @@ def _add_array(
         dtype=missing.dtype,
         chunks=(level.rows, *columns),
         shards=(level.rows * level.chunks, *columns),
-        compressors=_codecs(missing.itemsize),
+        compressors=_codecs(name, missing.itemsize),
         fill_value=missing,
         dimension_names=[TIME, *["extreme"] * len(columns)],
         chunk_key_encoding={"name": "default", "separator": "."},
@@ -60,8 +60,8 @@ def _add_array(
     )
 
 
-def _codecs(itemsize: int) -> list[Any]:
-    return [BloscCodec(typesize=itemsize, **shards.BLOSC), Crc32cCodec()]
+def _codecs(name: str, itemsize: int) -> list[Any]:
+    return [BloscCodec(typesize=itemsize, **shards.compression(name)), Crc32cCodec()]
 
 
 def _add_weather(root: zarr.Group, records: xr.Dataset) -> None:
@@ -74,7 +74,7 @@ def _add_weather(root: zarr.Group, records: xr.Dataset) -> None:
             name,
             data=values,
             chunks=values.shape,
-            compressors=_codecs(values.itemsize),
+            compressors=_codecs(name, values.itemsize),
             fill_value=NO_TIME if name == TIME else np.nan,
             dimension_names=["record"],
             chunk_key_encoding={"name": "default", "separator": "."},

@@ -96,7 +96,7 @@ class _Packed:
         for name, codes, minutes in zip(self._resolutions, self._codes, self._minutes, strict=True):
             packing.minute_extremes(codes, minutes[row:])
             if name != GPS_DRIFT:
-                self._chunks[name].append(shards.compress(codes))
+                self._chunks[name].append(shards.compress(name, codes))
         self._chunks[TIME].append(self._times(SAMPLES, self._tick))
         self._codes.fill(MISSING)
         self._tick += CHUNK
@@ -110,10 +110,13 @@ class _Packed:
         for level in SUMMARIES:
             yield level, TIME, [self._times(level, self._segment.start)]
         for name, minutes in zip(self._resolutions, self._minutes, strict=True):
-            yield MINUTES, name, [shards.compress(minutes)]
-            yield HOURS, name, [shards.compress(packing.coarsen(minutes, HOURS.step // MINUTE))]
+            yield MINUTES, name, [shards.compress(name, minutes)]
+            hours = packing.coarsen(minutes, HOURS.step // MINUTE)
+            yield HOURS, name, [shards.compress(name, hours)]
 
     @staticmethod
     def _times(level: Level, start: int) -> bytes:
-        ticks = np.arange(start, start + level.step * level.rows, level.step)
-        return shards.compress(to_times(ticks).view(np.int64))
+        first, stop, step = to_times([start, start + level.step * level.rows, level.step]).view(
+            np.int64
+        )
+        return shards.compress(TIME, np.arange(first, stop, step))

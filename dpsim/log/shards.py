@@ -13,8 +13,12 @@ import numpy as np
 from numcodecs import blosc
 from numpy.typing import NDArray
 
-# Zstd makes a log an eighth smaller, and takes three times as long to write and to read.
-BLOSC: dict[str, Any] = {"cname": "lz4", "clevel": 5, "shuffle": "bitshuffle"}
+# Channels that seldom change, which are smaller and twice as quick shuffled by bytes as by bits.
+_STEADY = (
+    *("wave_height", "wave_period", "wave_direction", "current_", "depth", "measured_"),
+    *("heading_", "gain", "power_limit", "status", "faults", "thrusters_lost", "time"),
+)
+_SHUFFLES = {"shuffle": blosc.SHUFFLE, "bitshuffle": blosc.BITSHUFFLE}
 
 _ABSENT = 2**64 - 1  # the offset and size of a chunk that lies past the end of its array
 _CRC_BYTES = 4
@@ -26,19 +30,27 @@ class DamageError(Exception):
     """A file's bytes are not those that were written."""
 
 
-def compress(values: NDArray[Any]) -> bytes:
-    """One chunk as it is stored."""
-    name, level = BLOSC["cname"].encode(), BLOSC["clevel"]
-    return _sealed(blosc.compress(values, name, level, blosc.BITSHUFFLE))
+def compression(name: str) -> dict[str, Any]:
+    """Blosc's settings for the arrays of the channel `name`."""
+    # Zstd makes a log an eighth smaller, and takes three times as long to write and to read.
+    if name.startswith(_STEADY):
+        return {"cname": "lz4", "clevel": 5, "shuffle": "shuffle"}
+    return {"cname": "lz4", "clevel": 1, "shuffle": "bitshuffle"}
 
 
-def shard(chunks: Sequence[bytes], slots: int) -> list[bytes]:
-    """The parts of a file that holds `chunks` in the first of its `slots` places."""
-    sizes = np.array([len(chunk) for chunk in chunks], np.uint64)
+def compress(name: str, values: NDArray[Any]) -> bytes:
+    """One chunk of the channel `name`, without its checksum."""
+    how = compression(name)
+    return blosc.compress(values, how["cname"].encode(), how["clevel"], _SHUFFLES[how["shuffle"]])
+
+
+def shard(chunks: Sequence[bytes], slots: int) -> bytes:
+    """A file that holds `chunks` in the first of its `slots` places."""
+    sizes = np.array([len(chunk) + _CRC_BYTES for chunk in chunks], np.uint64)
     index = np.full((slots, 2), _ABSENT, "<u8")
     index[: len(chunks), 0] = np.cumsum(sizes) - sizes
     index[: len(chunks), 1] = sizes
-    return [*chunks, _sealed(index.tobytes())]
+    return b"".join(part for each in (*chunks, index.tobytes()) for part in (each, _crc(each)))
 
 
 def read_chunk(path: Path, slot: int, slots: int) -> bytes:
@@ -68,10 +80,6 @@ def _chunk(file: BinaryIO, offset: int, size: int) -> bytes:
     if file.read(_CRC_BYTES) != _crc(payload):
         raise DamageError("its checksum is wrong")
     return payload
-
-
-def _sealed(payload: bytes) -> bytes:
-    return payload + _crc(payload)
 
 
 def _crc(payload: bytes) -> bytes:

@@ -59,11 +59,11 @@ def write_log(
 
 def _lay_out(folder: Folder, files: dict[str, bytes], ledger: Ledger) -> None:
     """Write all but the samples: first the header that says whose folder this is."""
-    folder.put(HEADER, [files.pop(HEADER)])
+    folder.put(HEADER, files.pop(HEADER))
     for key, content in files.items():
         (folder.path / key).parent.mkdir(parents=True, exist_ok=True)
-        folder.put(key, [content])
-    folder.put(LEDGER, [ledger.dump()])
+        folder.put(key, content)
+    folder.put(LEDGER, ledger.dump())
 
 
 def _fill(
@@ -83,7 +83,7 @@ def _fill(
         nonlocal done
         number, start, stop = wanted[index]
         ledger.record(number, outcome)
-        job.folder.put(LEDGER, [ledger.dump()])
+        job.folder.put(LEDGER, ledger.dump())
         done += stop - start
         if progress:
             progress(done / DAY, total / DAY)

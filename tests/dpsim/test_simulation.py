@@ -45,7 +45,8 @@ def test_a_gap_may_swallow_whole_segments(tmp_path):
 
 
 def test_records_with_numpy_attributes_are_embedded(tmp_path):
-    records = without_hours(hours=2).assign_attrs(anemometer_height=np.int32(5), box=np.arange(2))
+    records = weather_data.bundled().isel(time=slice(3))
+    records = records.assign_attrs(anemometer_height=np.int32(5), box=np.arange(2))
     log = dpsim.simulate(tmp_path, weather=records)
     assert log.weather.digest == Weather(records).digest
     assert log.weather.records.attrs["box"] == [0, 1]

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 import xarray as xr
 
 import dpsim
-from dpsim.log.folder import Folder, locked
+from dpsim.log.folder import locked
 from weather_data import InputError
 from weather_data.clock import DAY
 
@@ -71,19 +72,16 @@ def test_a_stopped_run_opens_and_resumes_to_the_same_bytes(whole, tmp_path, cont
 
 
 def test_a_full_disk_keeps_the_finished_weeks(whole, tmp_path, contents, monkeypatch):
-    def until_full(parts):
-        yield next(iter(parts))
-        raise OSError(errno.ENOSPC, "No space left on device")
+    def write_until_full(file, content):
+        nonlocal room
+        write(file, content[: max(room, 0)])
+        room -= len(content)
+        if room < 0:
+            raise OSError(errno.ENOSPC, "No space left on device")
 
-    put = Folder.put
+    room, write = whole.size * 5 // 6, Path.write_bytes
     with monkeypatch.context() as patch, pytest.raises(InputError, match=r"is full.*resume"):
-        patch.setattr(
-            Folder,
-            "put",
-            lambda self, key, parts: put(
-                self, key, until_full(parts) if key == "power/c.3" else parts
-            ),
-        )
+        patch.setattr(Path, "write_bytes", write_until_full)
         dpsim.simulate(tmp_path, workers=1, **LONG)
     assert_is_the_start_of(tmp_path, whole)
     opened = xr.open_zarr(tmp_path, create_default_indexes=False)
