@@ -97,7 +97,7 @@ class Study:
             )
         elif row["too_few_years"]:
             warnings.append(
-                f"Too few years: {row['years']:.2g} of weather stand behind these figures, and "
+                f"Too few years: these figures rest on {row['years']:.2g} years of weather, and "
                 f"{ENOUGH_YEARS} or more are needed to show how much one year differs from another."
             )
         if row["unknown_hours"]:
@@ -118,6 +118,8 @@ class Study:
         notes = list(self.weather.notes)
         if self.vessel.estimated:
             notes.append(f"Estimated vessel data: {', '.join(self.vessel.estimated)}.")
+        if defaulted := _left_out(self.vessel):
+            notes.append(f"Left out of the vessel file, so typical: {', '.join(defaulted)}.")
         seeds = self.hours["seed"].to_numpy()
         drawn = f"seed {seeds[0]}" if len(seeds) == 1 else f"seeds {seeds[0]} to {seeds[-1]}"
         notes += [
@@ -148,6 +150,20 @@ class Study:
             "assumptions": self.assumptions(),
             "warnings": self.warnings(),
         }
+
+
+def _left_out(vessel: Vessel) -> list[str]:
+    """The numbers that took their defaults, and are not already marked as estimates."""
+    parts = [(name, getattr(vessel, name)) for name in ("hull", "windage", "dynamics", "sensors")]
+    fields = {
+        f"{section}.{name}" if part.model_fields_set else section: section
+        for section, part in [*parts, *(("thrusters", each) for each in vessel.thrusters)]
+        for name, value in part
+        if name not in part.model_fields_set and type(value) in (int, float) and value
+    }
+    return [
+        field for field, section in fields.items() if not {field, section} & {*vessel.estimated}
+    ]
 
 
 def _wait(hours: float) -> str:

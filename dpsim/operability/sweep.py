@@ -1,6 +1,5 @@
 """Simulate every heading, seed and failure of a job, and keep each hour's figures."""
 
-from collections.abc import Callable
 from itertools import product
 from pathlib import Path
 
@@ -13,13 +12,13 @@ from weather_data.clock import DAY, HOUR, Time, to_tick
 
 from ..capability import Envelope, assess_capability, single_failures
 from ..run import Setup
-from ..segments import plan
 from ..simulation import WeatherLike, _stop, prepare
 from ..tasks import task_runner
 from ..vessel import Vessel
 from .climate import hourly_weather
-from .figures import FIGURES, segment_figures
+from .figures import FIGURES
 from .job import Job, load_job
+from .resuming import Progress, simulate_figures
 from .study import Study
 from .verdicts import judge
 
@@ -27,8 +26,6 @@ FORECAST_DAYS = 16  # weather no longer than this is taken for a forecast
 FORECAST_SEEDS = 30  # if all succeed, the chance is at least 90% with 95% confidence
 MAX_SEEDS = 1000
 MAX_HOURS = 10_000_000  # simulated in one study
-
-Progress = Callable[[float, float], None]
 
 
 def assess_operability(
@@ -47,7 +44,8 @@ def assess_operability(
     """Find the hours in which `job` can be done. Other arguments are those of `dpsim.simulate`.
 
     With several `seeds`, counted from `seed`, the study has a forecast. By default there are
-    `FORECAST_SEEDS` for up to `FORECAST_DAYS` of weather, and one for more.
+    `FORECAST_SEEDS` for up to `FORECAST_DAYS` of weather, and one for more. After an
+    interruption, the same call goes on where it stopped.
     """
     job = job if isinstance(job, Job) else load_job(job)
     base = prepare(weather=weather, vessel=vessel, start=start, seed=seed)
@@ -73,7 +71,8 @@ def assess_operability(
         Setup(base.vessel, base.weather, job.scenario(heading, lost), each, first)
         for heading, each, lost in product(*cases)
     ]
-    table = _simulate(setups, count, workers, scheduler, progress)
+    with task_runner(workers, scheduler) as run_tasks:
+        table = simulate_figures(setups, count, run_tasks, progress)
     hours = hours.assign_coords(heading=list(headings), seed=list(cases[1]))
     hours = hours.assign(_worst_of_failures(table.reshape(len(FIGURES), *shape, count)))
 
@@ -82,33 +81,6 @@ def assess_operability(
     holds = [_static_holds(hours, envelope, heading) for heading in headings.values()]
     hours["static_holds"] = ("heading", "time"), np.array(holds)
     return Study(job, base.weather, capability, list(failures), judge(hours, job.limits))
-
-
-def _simulate(
-    setups: list[Setup],
-    hours: int,
-    workers: int | None,
-    scheduler: str | None,
-    progress: Progress | None,
-) -> NDArray[np.float32]:
-    """(FIGURES, setups, hours), in the segments that a log of each setup would have."""
-    start = setups[0].start
-    tasks = list(product(range(len(setups)), plan(start, start + hours * HOUR)))
-    table = np.empty((len(FIGURES), len(setups), hours), np.float32)
-    done = 0
-
-    def keep(task: int, figures: NDArray[np.float32]) -> None:
-        nonlocal done
-        index, segment = tasks[task]
-        first = (segment.start - start) // HOUR
-        table[:, index, first : first + figures.shape[1]] = figures
-        done += figures.shape[1]
-        if progress:
-            progress(done, len(setups) * hours)
-
-    with task_runner(workers, scheduler) as run_tasks:
-        run_tasks(segment_figures, setups, tasks, keep)
-    return table
 
 
 def _worst_of_failures(table: NDArray[np.float32]) -> dict[str, xr.Variable]:

@@ -35,11 +35,15 @@ def operability(
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """When and how often a job can be done, from the full simulation."""
+    """When and how often a job can be done, from the full simulation.
+
+    If it is interrupted, the same command resumes it.
+    """
     import dpsim
 
     claim_folder(out, overwrite, "study", *_FILES)
     limits, particulars, records = dpsim.load_job(job), dpsim.load_vessel(vessel), weather.load()
+    out.mkdir(parents=True, exist_ok=True)  # fails now, not after an hour of simulating
     with progress_bar("Simulating") as progress:
         study = dpsim.assess_operability(
             limits,

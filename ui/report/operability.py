@@ -85,6 +85,8 @@ def percent(share: float) -> str:
 
 
 def number(value: float, decimals: int = 0) -> str:
+    if math.isinf(value):
+        return "lost"
     return "unknown" if math.isnan(value) else f"{value:,.{decimals}f}"
 
 

@@ -35,7 +35,7 @@ def test_the_example_survives_a_round_trip():
         ("400", "drift = 5", "= 400"),
         ('"north"', "drift = 5", '"best", "weathervane" or a range'),
         ("[10, 50]", "drift = 5", "from = 180, to = 270"),
-        ("true", "drift = 5", "must be degrees"),
+        ("true", "drift = 5", "heading = true"),
         ("{ from = 10 }", "drift = 5", "to is missing"),
         ("0", "", "set at least one of drift"),
         ("0", "drfit = 5", "Did you mean drift"),

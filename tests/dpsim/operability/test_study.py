@@ -98,6 +98,27 @@ def test_each_seed_is_the_study_of_that_seed_on_any_number_of_workers():
     assert not both["drift"].sel(seed=7).equals(both["drift"].sel(seed=8))
 
 
+def test_an_interrupted_study_resumes_to_the_same_result_and_no_other_takes_it_up():
+    job = Job(duration_hours=1, heading=10, limits={"drift": 3})
+    options = {"days": 0.125, "seeds": 4, "workers": 1}
+    steps = []
+
+    def count(done, _total):
+        steps.append(done)
+
+    def interrupt(done, _total):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    expected = assess_operability(job, **options).hours
+    with pytest.raises(KeyboardInterrupt):
+        assess_operability(job, **options, progress=interrupt)
+    assess_operability(job.model_copy(update={"gain": "low"}), **options, progress=count)
+    xr.testing.assert_identical(assess_operability(job, **options, progress=count).hours, expected)
+    assess_operability(job, **options, progress=count)
+    assert steps == [1, 2, 3, 4, 3, 4, 1, 2, 3, 4]
+
+
 def test_weather_abeam_that_the_intact_vessel_holds_stops_the_work_after_a_failure():
     abeam = {"wind_speed": 10, "wind_direction": 90, "wave_height": 1.5, "wave_period": 7}
     weather = Weather.steady(**abeam, current_speed=0.6, current_direction=270, days=0.25)

@@ -51,7 +51,8 @@ def test_an_hour_off_station_is_not_workable_however_small_its_drift():
     hours = hours_of([[[1, 3, 2]]], off_station=[0, 1, 0])
     assert hours["workable"].to_numpy().ravel().tolist() == [1, 0, 1]
     (row,) = footprint(hours).itertuples()
-    assert (row.hours, row.off_station, row.drift_largest) == (3, 1 / 3, 2)
+    assert (row.hours, row.off_station) == (3, 1 / 3)
+    assert (row.drift_median, row.drift_largest) == (2, np.inf)
 
 
 def test_the_best_heading_is_one_for_the_whole_job():

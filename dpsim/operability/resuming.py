@@ -1,0 +1,81 @@
+"""Run a study's tasks, keeping what is finished in the user's cache until all are."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import platformdirs
+from numpy.typing import NDArray
+
+from weather_data.clock import HOUR
+
+from ..log.documents import digest
+from ..log.header import make_header
+from ..run import Setup
+from ..segments import plan
+from ..storage import Format, replacing
+from ..tasks import TaskRunner
+from .figures import FIGURES, segment_figures
+
+FORMAT = Format("unfinished study", 1)
+_SAVE_EVERY = 30  # s
+
+Progress = Callable[[float, float], None]
+
+
+def simulate_figures(
+    setups: list[Setup], hours: int, run_tasks: TaskRunner, progress: Progress | None
+) -> NDArray[np.float32]:
+    """(FIGURES, setups, hours), from the segments that a log of each setup would have."""
+    start = setups[0].start
+    tasks = list(product(range(len(setups)), plan(start, start + hours * HOUR)))
+    file = _checkpoint(setups, start + hours * HOUR)
+    try:
+        with np.load(file) as kept:
+            table, done = kept["table"], kept["done"]
+    except (OSError, BadZipFile, EOFError, ValueError):
+        table = np.zeros((len(FIGURES), len(setups), hours), np.float32)
+        done = np.zeros(len(tasks), bool)
+    left = np.flatnonzero(~done)
+    saved = time.monotonic()
+
+    def save() -> None:
+        with suppress(OSError), replacing(file) as new:  # a study needs no writable cache
+            np.savez(new, table=table, done=done)
+
+    def keep(number: int, figures: NDArray[np.float32]) -> None:
+        nonlocal saved
+        index, segment = tasks[left[number]]
+        first = (segment.start - start) // HOUR
+        table[:, index, first : first + figures.shape[1]] = figures
+        done[left[number]] = True
+        if time.monotonic() > saved + _SAVE_EVERY:
+            save()
+            saved = time.monotonic()
+        if progress:
+            progress(np.count_nonzero(done), len(done))
+
+    try:
+        run_tasks(segment_figures, setups, [tasks[number] for number in left], keep)
+    except BaseException:
+        if done.any():
+            save()
+        raise
+    with suppress(OSError):
+        file.unlink()
+    return table
+
+
+def _checkpoint(setups: list[Setup], stop: int) -> Path:
+    """A name that changes with the settings, the simulator and the kind of processor."""
+    header = make_header(setups[0], stop)
+    identity = FORMAT.stamp() | {
+        "first": [header["identity"], header["fingerprint"]],
+        "cases": [[setup.seed, setup.scenario.model_dump(mode="json")] for setup in setups],
+    }
+    folder = platformdirs.user_cache_path("dpwatch", appauthor=False)
+    return folder / "studies" / f"{digest(identity)}.npz"
