@@ -66,12 +66,12 @@ class Notice(NamedTuple):
 
 
 def notices(trial: Trial, forecast: Forecast, level: int) -> list[Notice]:
-    """The warning before each excursion into class `level` or beyond."""
+    """The warning before each excursion into class `level` or beyond that could have had one."""
     # Advice given at a row stands for up to a minute; a stretch of rows starts with none known.
     shown_until = np.where(forecast.may_leave, trial.ticks + MINUTE, trial.ticks)
     known = np.flatnonzero(forecast.may_leave | ~trial.follows)
     found = []
-    for excursion in trial.excursions(level):
+    for excursion in trial.excursions(level, after=NOTICE + 1):
         rows = trial.by_log[excursion.log]
         began = excursion.ticks - MINUTE  # the crossing came after this
         before = rows[np.searchsorted(trial.ticks[rows], began)]

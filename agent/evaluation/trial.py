@@ -117,13 +117,15 @@ class Trial:
         granted = [grant(risk[rows], self.ticks[rows], cap) for rows in self.by_log.values()]
         return Forecast(name, probabilities, np.concatenate(granted))
 
-    def excursions(self, level: int) -> list[Excursion]:
-        """The episodes that reached class `level` straight after a row, so could be warned of."""
+    def excursions(self, level: int, after: int) -> list[Excursion]:
+        """The episodes that were in class `level` or beyond straight `after` so many rows."""
         found = []
         for log, minutes in self._minutes.items():
             ticks = minutes["tick"].to_numpy()
             reached = minutes["true_minute_class"].cat.codes.to_numpy()
-            counts = (reached >= level) & np.isin(ticks - MINUTE, self.ticks[self.by_log[log]])
+            counts = reached >= level
+            before = ticks[counts, None] - MINUTE * np.arange(1, after + 1)
+            counts[counts] = np.isin(before, self.ticks[self.by_log[log]]).all(axis=1)
             crossings = (ticks[each[counts[each]]] for each in episodes(ticks, reached))
             found += [Excursion(log, each) for each in crossings if len(each)]
         return found

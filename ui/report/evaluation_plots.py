@@ -13,6 +13,7 @@ Report = dict[str, Any]
 _MODELS = ("#0072b2", "#cc79a7", "#56b4e9", "#d55e00")
 _BASELINES = {"persistence": "#e69f00", "boosting": "#009e73", "oracle": "#000000"}
 _FLOOR = 1e-4  # of a logarithmic axis of shares
+_FEWEST_ROWS = 30  # in a bin that is drawn
 _PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}%")
 
 
@@ -83,6 +84,7 @@ def warning_times(model: Report) -> Figure:
 
 
 def _diagram(axes: Axes, bins: list[Report], colour: str, floor: float, label: str = "") -> None:
+    bins = [each for each in bins if each["rows"] >= _FEWEST_ROWS]
     stated = np.maximum([each["stated"] for each in bins], floor)
     observed = np.array([list(each["observed"].values()) for each in bins], float).reshape(-1, 3)
     value, low, high = np.maximum(observed, floor).T

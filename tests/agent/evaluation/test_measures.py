@@ -47,6 +47,11 @@ def test_an_excursion_is_warned_by_two_whole_minutes(
     assert value(trial, forecast, "warned_5m") == warned
 
 
+def test_an_excursion_before_any_advice_is_not_counted_as_warned(trial_of, forecast_of):
+    trial = trial_of(200, {0: 6, 2: 6})
+    assert value(trial, forecast_of(trial, stay=range(50)), "warned_5m") is None
+
+
 def test_leave_granted_inside_an_excursion_makes_it_unwarned(trial_of, forecast_of):
     trial = trial_of(400, {100: 6, 150: 11, 300: 12})
     forecast = forecast_of(trial, stay=[*range(80, 120), *range(280, 320)])
