@@ -18,7 +18,7 @@ _RECENT_DRIFT = "drift_mean_30"
 _LEAST_DRIFT = 0.01  # m
 # Neighbouring rows share 14 of their 15 label minutes, so every fifth holds nearly all there is.
 _THINNING = 5
-_MOST_ROWS = 150_000
+_MOST_ROWS = 75_000
 
 
 def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Forecast]:
