@@ -3,6 +3,9 @@ from .live import LiveRun as LiveRun
 from .log.export import export as export
 from .log.reader import Log as Log
 from .log.reader import open_log as open_log
+from .operability import Job as Job
+from .operability import assess_operability as assess_operability
+from .operability import load_job as load_job
 from .run import Run as Run
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
@@ -11,6 +14,3 @@ from .simulation import simulate as simulate
 from .source import Source as Source
 from .vessel import Vessel as Vessel
 from .vessel import load_vessel as load_vessel
-from .operability import Job as Job
-from .operability import assess_operability as assess_operability
-from .operability import load_job as load_job

@@ -50,7 +50,7 @@ def simulate(
         progress: called with the days done and the days in all.
     """
     setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
-    stop = _stop(setup, setup.scenario.days if days is None else days)
+    stop = stop_of(setup, setup.scenario.days if days is None else days)
     return write_log(
         out,
         setup,
@@ -95,7 +95,8 @@ def _as_weather(weather: WeatherLike | None) -> Weather:
     return Weather(weather if isinstance(weather, xr.Dataset) else weather_data.read(weather))
 
 
-def _stop(setup: Setup, days: float | None) -> int:
+def stop_of(setup: Setup, days: float | None) -> int:
+    """The tick at which a run of `days` ends, or at which its weather does if that is sooner."""
     stop = setup.weather.stop
     if days is not None:
         if not (math.isfinite(days) and days * DAY >= 1):

@@ -12,7 +12,7 @@ from weather_data.clock import DAY, HOUR, Time, to_tick
 
 from ..capability import Envelope, assess_capability, single_failures
 from ..run import Setup
-from ..simulation import WeatherLike, _stop, prepare
+from ..simulation import WeatherLike, prepare, stop_of
 from ..tasks import task_runner
 from ..vessel import Vessel
 from .climate import hourly_weather
@@ -49,7 +49,7 @@ def assess_operability(
     """
     job = job if isinstance(job, Job) else load_job(job)
     base = prepare(weather=weather, vessel=vessel, start=start, seed=seed)
-    hours = hourly_weather(base.weather, base.start, _stop(base, days))
+    hours = hourly_weather(base.weather, base.start, stop_of(base, days))
     first, count = to_tick(hours["time"].to_numpy()[0]), hours.sizes["time"]
     if count < job.duration_hours:
         raise InputError(f"The job takes {job.duration_hours} h, and the weather covers {count} h.")

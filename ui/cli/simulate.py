@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .options import Days, Scheduler, Seed, Start, VesselName, Workers
 from .outputs import Overwrite
 from .progress import progress_bar
 from .weather_options import WeatherFiles, takes_weather
@@ -17,27 +18,15 @@ if TYPE_CHECKING:
 def simulate(
     out: Annotated[Path, typer.Option(metavar="LOG", help="The folder to write, or to resume.")],
     weather: WeatherFiles,
-    vessel: Annotated[
-        str | None, typer.Option(metavar="NAME|TOML", help="A shipped vessel, or your own.")
-    ] = None,
+    vessel: VesselName = None,
     scenario: Annotated[
         str | None, typer.Option(metavar="NAME|TOML", help="A shipped scenario, or your own.")
     ] = None,
-    start: Annotated[
-        str | None, typer.Option(metavar="TIME", help="UTC.  [default: the weather's start]")
-    ] = None,
-    days: Annotated[
-        float | None, typer.Option(metavar="N", help="How long.  [default: to the weather's end]")
-    ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Of gusts, waves, noise, events.  [default: 0]")
-    ] = None,
-    workers: Annotated[
-        int | None, typer.Option(metavar="N", help="Threads.  [default: one for each core]")
-    ] = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
-    ] = None,
+    start: Start = None,
+    days: Days = None,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Simulate a vessel holding station, and write a 2 Hz log.
@@ -80,10 +69,10 @@ def _summary(log: "Log", out: Path, days: float | None) -> list[str]:
     cut_short = days is not None and days * DAY > ticks + 1
     rows = [
         ("Log", f"{out}, {log.size / 1e6:,.1f} MB"),
-        ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.4g} days"),
+        ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.5g} d"),
         *([("", f"The weather ends there, short of {days:g} days.")] if cut_short else []),
         ("Samples", f"{length(log.spans):,} of {len(log.channels)} channels"),
-        ("Run", f"vessel {log.vessel.name}, scenario {log.scenario.name}, seed {log.seed}"),
+        ("Run", f"{log.vessel.name}; scenario {log.scenario.name}; seed {log.seed}"),
         ("Events", f"{len(log.events):,}"),
         ("Abandoned", hours(log.abandonments)),
         ("Breaks", f"{len(log.breaks)} at {len(log.seams)} seams"),
