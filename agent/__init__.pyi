@@ -8,3 +8,4 @@ from .dataset.dataset import load_dataset as load_dataset
 from .evaluation.quick import quick_scores as quick_scores
 from .evaluation.scoring import evaluate as evaluate
 from .fitting import train as train
+from .paper.reproduction import reproduce as reproduce

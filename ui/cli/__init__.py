@@ -11,6 +11,7 @@ from .evaluate import evaluate
 from .export import export
 from .moe import moe
 from .operability import operability
+from .reproduce import reproduce
 from .simulate import simulate
 from .train import train
 from .vessel import vessel
@@ -31,6 +32,7 @@ app.command()(dataset)
 app.command()(train)
 app.command()(evaluate)
 app.command()(moe)
+app.command()(reproduce)
 app.command()(console)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")

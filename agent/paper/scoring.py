@@ -1,0 +1,104 @@
+"""The paper's score, Acc: how often "certain" went with right, and "uncertain" with wrong."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from icm import ICM, BlockBootstrap, ParkBaseline, PublishedICM
+
+Result = dict[str, Any]
+
+_STANDARD_ERRORS = 2  # a smaller difference is not clear
+
+
+class Outputs(NamedTuple):
+    """A model's cases. Those in one block, such as a day, may depend on each other."""
+
+    X: np.ndarray
+    predicted: np.ndarray
+    truth: np.ndarray
+    scores: np.ndarray
+    blocks: np.ndarray
+
+    def rows(self, rows: np.ndarray | slice) -> "Outputs":
+        return Outputs(*(column[rows] for column in self))
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.predicted == self.truth
+
+
+class Draw(NamedTuple):
+    """Each measure, fitted on one stream. The baseline learns from the published memory."""
+
+    memory: Outputs
+    published: PublishedICM
+    baseline: ParkBaseline
+    default: ICM
+
+    @classmethod
+    def fit(cls, published: PublishedICM, stream: Outputs) -> "Draw":
+        memory = stream.rows(published.fit(*stream[:3]).ids_)
+        default = ICM(
+            memory_size=published.memory_size,
+            classes=range(stream.scores.shape[1]),
+            random_state=published.random_state,
+        )
+        default.fit(*stream[:4], groups=stream.blocks)
+        return cls(memory, published, ParkBaseline().fit(*memory[:4]), default)
+
+    def certainty(self, name: str, cases: Outputs) -> np.ndarray:
+        if name == "always":
+            return np.ones(len(cases.X))
+        return getattr(self, name).certainty(cases.X, cases.predicted, cases.scores)
+
+
+def hits(certainty: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Where certainty was above uncertainty exactly if the model was right. Acc is their mean."""
+    return (certainty > 0.5) == right
+
+
+def score(draws: Sequence[Draw], test: Outputs) -> Result:
+    """Acc on each draw's own memory, as the paper sums it, and on held-out cases.
+
+    Each figure is a mean over the draws with its standard error.
+    """
+    on_memory, held_out, brier = {}, {}, {}
+    for name in "published", "baseline", "always", "default":
+        certainty = np.array([draw.certainty(name, test) for draw in draws])
+        held_out[name] = hits(certainty, test.right)
+        brier[name] = _mean(np.square(certainty - test.right).mean(axis=1))
+        if name != "default":  # it keeps another memory
+            own = (hits(draw.certainty(name, draw.memory), draw.memory.right) for draw in draws)
+            on_memory[name] = np.array([each.mean() for each in own])
+    bootstrap = BlockBootstrap(test.blocks, level=0.6827, resamples=300)
+
+    def held_out_lead(name: str, other: str) -> Result:
+        """Its error counts the choice of test cases as well as the choice of memory."""
+        lead = held_out[name].astype(float) - held_out[other]
+        _, low, high = bootstrap.mean(lead.mean(axis=0))
+        return _lead(lead.mean(axis=1), np.inf if low is None or high is None else (high - low) / 2)
+
+    return {
+        "kept": float(np.mean([len(draw.memory.X) for draw in draws])),
+        "on_memory": {name: _mean(values) for name, values in on_memory.items()},
+        "held_out": {name: _mean(values.mean(axis=1)) for name, values in held_out.items()},
+        "brier": brier,
+        "leads": {
+            "on_memory": _lead(on_memory["published"] - on_memory["baseline"], 0),
+            "held_out": held_out_lead("published", "baseline"),
+            "over_always": held_out_lead("published", "always"),
+        },
+    }
+
+
+def _mean(values: np.ndarray) -> Result:
+    return {"mean": float(values.mean()), "error": float(values.std(ddof=1) / len(values) ** 0.5)}
+
+
+def _lead(differences: np.ndarray, other_error: float) -> Result:
+    lead = _mean(differences)
+    clear = abs(lead["mean"]) > _STANDARD_ERRORS * np.hypot(lead["error"], other_error)
+    side = "level" if not clear else "above" if lead["mean"] > 0 else "below"
+    return {"mean": lead["mean"], "side": side}
