@@ -21,8 +21,8 @@ class Scorecard(NamedTuple):
     wrong: int  # with "may leave", and 5 m or more followed
     exceeded: int  # 5 m or more followed, so that "always leave" would have been wrong
     recalls: int
-    trained: int
     pending: int  # not yet worked out
+    trained: int
 
 
 class Review:
@@ -62,9 +62,9 @@ class Review:
 
     def scorecard(self, start: int, stop: int) -> Scorecard:
         minutes = self._slice(start, stop)
-        counts = [int(np.count_nonzero(each[minutes])) for each in self._counted]
+        counts = [int(np.count_nonzero(each[minutes])) for each in (*self._counted, self._pending)]
         trained = length(clip(self.trained, start, stop)) // MINUTE
-        return Scorecard(*counts, trained, int(np.count_nonzero(self._pending[minutes])))  # type: ignore[call-arg]
+        return Scorecard._make([*counts, trained])
 
     def covers(self, start: int, stop: int) -> bool:
         """Whether all advice from `start` to `stop` is worked out."""

@@ -43,7 +43,8 @@ class Survey:
             self._table[:] = np.load(self.path)["table"]
 
     def review(self) -> Review:
-        return Review(self.log.start, *self._table.copy(), self.trained)
+        verdicts, labels = self._table
+        return Review(self.log.start, verdicts, labels, self.trained)
 
     def extend(self, near: int) -> Review:
         """Work out the missing piece that is nearest to the tick `near`."""

@@ -74,6 +74,7 @@ class Journal:
         if advice.probabilities is not None:
             chances = (f"{chance:.4f}" for chance in advice.probabilities)
             shown.update(zip(COLUMNS[8:11], chances, strict=True))
+        if advice.claim or advice.unfamiliar:
             shown.update(certainty=certainty_level(advice)[1], claim=advice.claim, why=advice.why)
         if (shown, advice.reason) != (self._shown, self._reason):
             if shown["advice"] != self._shown.get("advice"):

@@ -57,7 +57,7 @@ class OperatingLimits(Settings):
 
     deviation: Limit = Limit(caution=3, warning=5, alarm=10)
     heading_error: Limit = Limit(caution=3, warning=5)
-    wind: Limit = Limit(caution=15)
+    wind: Limit = Limit(caution=18)
     waves: Limit = Limit(caution=3.5)
     roll: Limit = Limit(caution=10)
     thrust: Limit = Limit(caution=60, warning=80)

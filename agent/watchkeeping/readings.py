@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from dpsim import Source, Vessel
 
 HISTORY = 30 * MINUTE
-_STEADY = 10 * SECOND  # over which the wind's direction is averaged, and a fault still shows
+_SMOOTH = 20 * SECOND  # evens out waves and gusts, yet follows a squall
+_FAULT_HOLD = 10 * SECOND
 
 Series = NDArray[np.floating]
 
@@ -60,7 +61,7 @@ class Readings:
             return None
         samples = source.read(max(first, tick + 1 - HISTORY), tick + 1)
         return cls(
-            source.vessel, tick, dict(samples), tripped(source, tick + 1 - _STEADY, tick + 1)
+            source.vessel, tick, dict(samples), tripped(source, tick + 1 - _FAULT_HOLD, tick + 1)
         )
 
     def channel(self, name: str) -> Series:
@@ -109,7 +110,7 @@ class Readings:
         return found
 
 
-def _mean(values: Series, ticks: int = MINUTE) -> Series:
+def _mean(values: Series, ticks: int = _SMOOTH) -> Series:
     """The mean of the last `ticks` at each sample, or of as many as there are."""
     sums = np.cumsum(values, dtype=np.float64)
     sums[ticks:] -= sums[:-ticks].copy()
@@ -124,15 +125,14 @@ def _position(readings: Readings, axis: str) -> Series:
 
 
 def _heading_error(readings: Readings) -> Series:
+    """Without the yawing in waves, which a DP system does not try to stop."""
     error = readings.channel("gyro_heading") - readings.channel("heading_setpoint")
-    return np.abs(error - 360 * np.rint(error / 360))
+    return np.abs(_mean(error - 360 * np.rint(error / 360)))
 
 
 def _wind_from(readings: Readings) -> Series:
     angle = np.radians(readings.channel("anemometer_angle") + readings.channel("gyro_heading"))
-    return (
-        np.degrees(np.arctan2(_mean(np.sin(angle), _STEADY), _mean(np.cos(angle), _STEADY))) % 360
-    )
+    return np.degrees(np.arctan2(_mean(np.sin(angle)), _mean(np.cos(angle)))) % 360
 
 
 def _thrust(readings: Readings) -> Series:
@@ -156,7 +156,7 @@ _ALIASES = {
     "depth": "measured_depth",
 }
 
-# Wind, thrust and power are means over a minute; thrust and power are in %.
+# Wind, thrust and power are means over `_SMOOTH`; thrust and power are in %.
 _DERIVED: dict[str, Callable[[Readings], Series]] = {
     "north": lambda readings: _position(readings, "north"),
     "east": lambda readings: _position(readings, "east"),

@@ -2,7 +2,7 @@
 
 from agent.advice import HORIZON, Advice, Verdict
 
-CLASS_NAMES = ("<5 m", "5\N{EN DASH}10 m", ">10 m")
+CLASS_NAMES = ("under 5 m", "5 to 10 m", "over 10 m")
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
 
 _HIGH, _MODERATE = 0.95, 0.75  # the vote's share for the likelier side of 5 m
@@ -19,9 +19,8 @@ def horizon(verdict: Verdict) -> str:
 
 def percent(chance: float) -> str:
     """`chance` in whole per cent. Nothing is certain, so it never reads 0% or 100%."""
-    if chance < 0.005:
-        return "<1%"
-    return ">99%" if chance >= 0.995 else f"{chance:.0%}"
+    whole = round(100 * chance)
+    return {0: "<1%", 100: ">99%"}.get(whole, f"{whole}%")
 
 
 def certainty_level(advice: Advice) -> tuple[int, str]:

@@ -59,7 +59,7 @@ class AwayPicture(Picture):
             left, top, width, height = band
             with pen.at(left, top):
                 corners = [(8, 8), (width - 8, 8), (width - 8, height - 8), (8, height - 8)]
-                pen.polygon(corners, None, pen.colours.on_alarm, 8 * (priority - 1))
+                pen.polygon(corners, None, pen.colours.text, 8 * (priority - 1))
 
     def _figures(self, pen: Pen, width: float, top: float) -> None:
         console, readings, absence = (
@@ -109,12 +109,16 @@ class BriefingCard(Picture):
     def subject(self) -> object:
         return self.console.keeper.briefing
 
+    def _recall_height(self, recall: str) -> int:
+        letters_a_line = 55
+        return 6 + 18 * (1 + (len(recall) + 10) // letters_a_line) if recall else 0
+
     def design_height(self) -> int:
         briefing = self.console.keeper.briefing
         if briefing is None:
             return 0
         rows = max(1, len(briefing.changes)) + 1 + len(briefing.alerts)
-        return 54 + 44 * bool(briefing.recall) + self.ROW * rows
+        return 54 + self._recall_height(briefing.recall) + self.ROW * rows
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         briefing, colours = self.console.keeper.briefing, pen.colours
@@ -128,9 +132,9 @@ class BriefingCard(Picture):
         pen.text(close, "Got it", 13, None, CENTRE)
         self.on_click(close, self.console.close_briefing)
         top = 42.0
-        if briefing.recall:
-            pen.paragraph((14, top, width - 28, 42), f"Recalled: {briefing.recall}", 14)
-            top += 44
+        if tall := self._recall_height(briefing.recall):
+            pen.paragraph((14, top, width - 28, tall), f"Recalled: {briefing.recall}", 14)
+            top += tall
         middle = width * 0.66
         for title, before, after in briefing.changes:
             pen.text((14, top, width * 0.4, self.ROW), title, 14, colours.neutral)

@@ -84,6 +84,8 @@ def _file_dialog(parent: QWidget, title: str, action: Callable[[Path], object]) 
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     # The system's own dialog is white, which would cost the night watch its dark vision.
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
+    dialog.setViewMode(QFileDialog.ViewMode.List)
+    dialog.resize(parent.size() * 0.55)
     dialog.fileSelected.connect(lambda name: action(Path(name)))
     return dialog
 
@@ -91,6 +93,7 @@ def _file_dialog(parent: QWidget, title: str, action: Callable[[Path], object]) 
 def choose_folder(parent: QWidget, title: str, action: Callable[[Path], object]) -> None:
     dialog = _file_dialog(parent, title, action)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.open()
 
 

@@ -41,10 +41,13 @@ class LimitsDialog(Dialog):
     def _factor(self, name: str) -> float:
         return self.console.preferences.speeds.shown(1.0, QUANTITIES[name].unit)[0]
 
+    def _rounded(self, name: str, value: float) -> float:
+        return float(f"{value * self._factor(name):.3g}")
+
     def _fill(self, limits: OperatingLimits) -> None:
         for (name, level), field in self.fields.items():
             value = self._exact[name, level] = getattr(getattr(limits, name), level)
-            field.setText("" if value is None else f"{round(value * self._factor(name), 2):g}")
+            field.setText("" if value is None else f"{self._rounded(name, value):g}")
 
     def _value(self, name: str, level: str) -> float | None:
         text, exact = self.fields[name, level].text().strip(), self._exact[name, level]
@@ -55,7 +58,7 @@ class LimitsDialog(Dialog):
         except ValueError:
             raise InputError(f"{QUANTITIES[name].title}: '{text}' is not a number.") from None
         # An untouched field keeps its exact value, which showing it in knots has rounded.
-        untouched = exact is not None and typed == round(exact * self._factor(name), 2)
+        untouched = exact is not None and typed == self._rounded(name, exact)
         return exact if untouched else typed / self._factor(name)
 
     def _apply(self) -> None:

@@ -37,6 +37,7 @@ class Menus:
         action = QAction(command.text, self.window)
         action.setShortcuts(QKeySequence.listFromString(command.keys))
         action.setCheckable(command.checked is not None)
+        action.setAutoRepeat(command.name.startswith(("step", "minute", "zoom")))
         action.triggered.connect(lambda: self._run(command))
         self._commands.append(command)
         self.actions[command.name] = action

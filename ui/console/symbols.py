@@ -22,9 +22,10 @@ def verdict_colours(colours: Palette, verdict: Verdict) -> tuple[str, str]:
     }[verdict]
 
 
-def verdict_sign(pen: Pen, centre: Point, size: float, verdict: Verdict) -> None:
+def verdict_sign(
+    pen: Pen, centre: Point, size: float, verdict: Verdict, ground: str, ink: str
+) -> None:
     """A ticked disc, a barred octagon, a triangle, or a broken ring."""
-    ground, ink = verdict_colours(pen.colours, verdict)
     with pen.at(*centre, zoom=size / 20):
         if verdict is Verdict.MAY_LEAVE:
             pen.circle((0, 0), 10, ink)

@@ -15,7 +15,7 @@ FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Liberation Sans", "DejaV
 _STYLE = Template("""
 * { font-size: ${u13}; color: $text; }
 QMainWindow, #desk { background: $backdrop; }
-QDialog, QMenu, QToolTip, QAbstractItemView { background: $panel; }
+QDialog, QDockWidget, QMenu, QToolTip, QAbstractItemView { background: $panel; }
 #bar { background: $bar; border-bottom: 1px solid $divider; }
 #panel { background: $panel; border: 1px solid $divider; border-radius: ${u6}; }
 QLabel[role="note"] { color: $muted; font-size: ${u12}; }
@@ -23,7 +23,7 @@ QLabel[role="heading"] { color: $neutral; font-size: ${u12}; font-weight: 600; }
 QLabel[role="title"] { font-size: ${u17}; font-weight: 600; }
 QLabel[role="error"] { color: $warning_text; font-size: ${u12}; }
 QSplitter::handle, QMainWindow::separator { background: $backdrop; width: ${u4}; height: ${u4}; }
-QScrollArea, QScrollArea > QWidget > QWidget { background: transparent; border: none; }
+QScrollArea, QScrollArea > QWidget > QWidget { background: $panel; border: none; }
 QToolTip { border: 1px solid $frame; padding: ${u4}; }
 
 QTabBar::tab { background: transparent; color: $muted; font-size: ${u12}; font-weight: 600;
@@ -50,6 +50,9 @@ QAbstractSpinBox:disabled, QComboBox:disabled { color: $disabled; border-color: 
 QComboBox::drop-down { border: none; width: ${u16}; }
 QAbstractItemView { selection-background-color: $accent_faint; selection-color: $text; }
 
+QFileDialog QToolButton { background: $muted; border-radius: ${u4}; padding: ${u3}; }
+QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
+
 QMenuBar { background: transparent; }
 QMenuBar::item { padding: ${u6} ${u8}; background: transparent; color: $neutral; }
 QMenuBar::item:selected, QMenu::item:selected { background: $accent_faint; color: $text; }
@@ -57,8 +60,6 @@ QMenu { border: 1px solid $frame; padding: ${u4}; }
 QMenu::item { padding: ${u5} ${u24} ${u5} ${u12}; }
 QMenu::item:disabled { color: $disabled; }
 QMenu::separator { height: 1px; background: $divider; margin: ${u4} 0; }
-QDockWidget { color: $neutral; font-size: ${u12}; font-weight: 600; }
-QDockWidget::title { background: $bar; padding: ${u6} ${u10}; }
 
 QScrollBar:vertical { background: transparent; width: ${u8}; }
 QScrollBar::handle:vertical { background: $frame; border-radius: ${u3}; min-height: ${u24};

@@ -74,12 +74,14 @@ class Window(QMainWindow):
         column = QVBoxLayout(self.body)
         column.setContentsMargins(4, 4, 4, 4)
         column.addWidget(self.split)
+        self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # takes the keys back from a field
         self.setMenuWidget(self.top_bar)
         self.setCentralWidget(self.body)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.instructor)
         self.instructor.hide()
         self.instructor.addActions(list(self.menus.actions.values()))  # keys work while it floats
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.body.setFocus()
         self.setMinimumSize(1120, 600)
         self.resize(1366, 768)
 
@@ -99,7 +101,10 @@ class Window(QMainWindow):
         console = self.console
         if self.theme.fit(self, console.preferences.palette, self.width(), self.height()):
             self._fit_scale()
-        self.views.setCurrentWidget(self.away if console.keeper.absence else self.desk)
+        view = self.away if console.keeper.absence else self.desk
+        if view is not self.views.currentWidget():
+            self.views.setCurrentWidget(view)
+            self.body.setFocus()
         testing = time.monotonic() < self._testing_until
         self.sounder.sound(console.tone or (Tone.RECALL if testing else None))
         if console.unsaved_preferences:

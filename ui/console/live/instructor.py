@@ -102,11 +102,27 @@ class InstructorDock(QDockWidget):
         self.setAllowedAreas(
             Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
         )
+        self.setTitleBarWidget(self._title_bar())
         self.area = QScrollArea()
         self.area.setWidgetResizable(True)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(self.area)
         self.panel: InstructorPanel | None = None
+
+    def _title_bar(self) -> QWidget:
+        """Qt's own has black signs, which the dark palettes hide."""
+        bar, floating = (
+            QWidget(),
+            button("Float", lambda: self.setFloating(not self.isFloating()), "small"),
+        )
+        self.topLevelChanged.connect(lambda free: floating.setText("Dock" if free else "Float"))
+        bar.setObjectName("bar")
+        layout = row(
+            label("Instructor", "heading"), 1, floating, button("Hide", self.hide, "small")
+        )
+        layout.setContentsMargins(9, 4, 9, 4)
+        bar.setLayout(layout)
+        return bar
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.panel is None:  # most starts never show it

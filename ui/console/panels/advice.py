@@ -8,9 +8,10 @@ from agent.advice import HORIZON, Advice, Verdict
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
-from ..canvas import CENTRE, RIGHT, Box, Pen, polar
+from ..canvas import CENTRE, Box, Pen, polar
 from ..controls import button
 from ..models.console import Console
+from ..palettes import PALETTES
 from ..symbols import alert_sign, verdict_colours, verdict_sign
 from ..theme import Theme
 from .panel import Picture
@@ -53,8 +54,8 @@ class AdviceCard(Picture):
         inks = colours.accent_soft, colours.warning, colours.alarm
         for index, chance in enumerate(probabilities):
             x = left + index * (each + gap)
-            pen.text((x, top + 22, each / 2, 24), CLASS_NAMES[index], 14, colours.neutral)
-            pen.text((x + each / 2, top + 18, each / 2, 28), percent(chance), 24, None, RIGHT, True)
+            wide = 6 + pen.text((x, top + 18, each / 2, 28), percent(chance), 23, bold=True)
+            pen.text((x + wide, top + 25, each - wide, 20), CLASS_NAMES[index], 13, colours.neutral)
             pen.box((x, top + 48, each, 6), colours.divider, radius=3)
             pen.box((x, top + 48, each * chance, 6), inks[index], radius=3)
 
@@ -87,15 +88,16 @@ def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:
     """The coloured band with the verdict, as large as `box` allows."""
     left, top, width, height = box
     ground, ink = verdict_colours(pen.colours, advice.verdict)
-    if advice.verdict is Verdict.NO_ADVICE:
-        pen.box(box, ground, pen.colours.muted, 4, dashed=True)
-    else:
-        pen.box(box, ground, radius=4)
+    absent = advice.verdict is Verdict.NO_ADVICE
+    edge = pen.colours.muted if absent else ground
+    if pen.colours is PALETTES["night"]:  # a field this large would spoil the eyes' dark vision
+        ground, ink = QColor(ground).darker(500).name(), ink if absent else ground
+    pen.box(box, ground, edge, 4, dashed=absent)
     word, beneath = advice.verdict.text.upper(), beneath or horizon(advice.verdict)
     wide = max(pen.width(word, 46, True), pen.width(beneath, 16)) + 78
-    zoom = min(height / 92, (width - 24) / wide)
+    zoom = min(height / 92, 0.89 * width / wide)
     with pen.at(left + (width - wide * zoom) / 2, top + height / 2, zoom=zoom):
-        verdict_sign(pen, (30, 0), 60, advice.verdict)
+        verdict_sign(pen, (30, 0), 60, advice.verdict, ground, ink)
         pen.text((78, -39, wide, 56), word, 46, ink, bold=True)
         pen.text((80, 14, wide, 22), beneath, 16, ink)
 

@@ -66,7 +66,7 @@ class Trend(pg.PlotItem):
         starts = np.arange((len(series) - 1 - readings.tick) % BIN, len(series), BIN)
         peaks = factor * np.maximum.reduceat(series, starts) if len(starts) else np.zeros(0)
         self.curve.setData((starts - len(series)) / clock.MINUTE, peaks)
-        top = _round_up(max(factor * TRENDS[self.quantity], 1.05 * peaks.max(initial=0)))
+        top = _round_up(max(factor * TRENDS[self.quantity], 0.999 * peaks.max(initial=0)))
         if top != self.viewRange()[1][1]:
             self.setYRange(0, top, padding=0)
             self.getAxis("left").setTicks([[(0, "0"), (top, f"{top:g}")]])

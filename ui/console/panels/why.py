@@ -12,7 +12,7 @@ from .panel import Listing
 
 ROW = Listing.ROW
 # Heading and share of the width of each column.
-_COLUMNS = (("Similar case", 0.29), ("Weight", 0.13), ("Wind, waves", 0.26), ("Drift next", 0.32))
+_COLUMNS = (("Similar case", 0.27), ("Weight", 0.12), ("Wind, waves", 0.24), ("Drift next", 0.37))
 
 
 class WhyPanel(Listing):
@@ -58,14 +58,14 @@ class WhyPanel(Listing):
         pen.text(weather, f"{speeds.text(case.wind_speed)}, {case.wave_height:.1f} m", 12)
         inks = colours.accent_soft, colours.warning, colours.alarm
         # One bar for each of the next 15 minutes, under a line at 5 m.
-        bar, scale = (width - 58) / max(1, len(case.drift_next)), (ROW - 5) / OUTER_RING
+        bar, scale = (width - 70) / max(1, len(case.drift_next)), (ROW - 5) / OUTER_RING
         classes = drift_class(case.drift_next)
         for minute, drift in enumerate(case.drift_next):
             tall = max(1.0, min(drift, OUTER_RING) * scale)
             ink = inks[classes[minute]]
             pen.box((left + minute * bar, top + ROW - 2 - tall, bar * 0.7, tall), ink)
         ring = top + ROW - 2 - INNER_RING * scale
-        pen.line((left, ring), (left + width - 58, ring), colours.muted, 0.6, dashed=True)
+        pen.line((left, ring), (left + width - 70, ring), colours.muted, 0.6, dashed=True)
         ink = colours.warning_text if case.outcome else colours.text
-        outcome = (left + width - 54, top, 54, ROW)
+        outcome = (left + width - 66, top, 66, ROW)
         pen.text(outcome, CLASS_NAMES[case.outcome], 12, ink, RIGHT, bold=case.outcome > 0)

@@ -5,7 +5,6 @@ import math
 from agent.replay.review import Scorecard
 from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
-from agent.watchkeeping.wording import CLASS_NAMES
 from weather_data import clock
 
 from ..canvas import RIGHT, Pen
@@ -48,7 +47,7 @@ class ScorecardPicture(Picture):
         if outcome is None:
             return "not in the log", False
         wrong = self.console.keeper.shown.may_leave and outcome.label > 0
-        words = f"{outcome.drift:.1f} m ({CLASS_NAMES[outcome.label]})"
+        words = f"reached {outcome.drift:.1f} m"
         return words + (", advice wrong" if wrong else ""), wrong
 
     def _score(self, replay: Replay) -> tuple[dict[str, str], str]:
