@@ -22,6 +22,7 @@ BLOCK_COEFFICIENT = 0.65
 # stern must also push ahead and work around its forbidden sectors.
 _THRUST_OVER_LOAD = {"stern": 1.3, "bow": 0.75}
 _MOST_THRUST = 0.1  # of the vessel's weight, for one thruster
+_MOST_LOADING = 22e3  # N over diameter^3; beyond it a propeller loses more to air than it gains
 _SOURCE = "The vessel estimated from these particulars"
 
 
@@ -86,6 +87,7 @@ def estimate_vessel(known: Particulars) -> Estimate:
     take("windage.front_area", 1.1 * beam**2, "1.1 beam^2", known.front_area)
     take("windage.side_area", 0.7 * length * beam, "0.7 length x beam", known.side_area)
     take("windage.side_centre", 0.06 * length, "0.06 length, for a deckhouse forward")
+    take("dynamics.yaw_decay", 41 * _pace(length), "typical")
     take("dynamics.roll_period", min(max(0.55 * beam, 2), 40), "0.55 s a metre of beam")
     rules = {f"dynamics.{name}": "typical" for name in Dynamics.model_fields} | rules
     rules |= {f"sensors.{name}": "typical" for name in SensorNoise.model_fields}
@@ -99,7 +101,9 @@ def estimate_vessel(known: Particulars) -> Estimate:
             each["power"] = power or _power(unpowered, Thruster(**each), end, len(ends[end]))
     for number, each in enumerate(fields["thrusters"], start=1):
         if not (known.azimuth_power if each in ends["stern"] else known.bow_power):
-            rules[f"thrusters[{number}].power"] = f"for DP number {_design_number(length)} abeam"
+            rules[f"thrusters[{number}].power"] = (
+                f"for up to DP number {_design_number(length)} abeam"
+            )
     typical = "x", "y", "z", "diameter", "ducted", "ramp_time", "slew_rate"
     rules |= {f"thrusters.{name}": "typical" for name in typical}
     if min(map(len, ends.values())) > 1:
@@ -123,31 +127,39 @@ def _layout(
     known: Particulars, length: float, beam: float, draught: float
 ) -> dict[str, list[dict[str, Any]]]:
     """The thrusters at each end, with a token power."""
+    pace = _pace(length)
 
     def thruster(name: str, kind: str, *sizes: float) -> dict[str, Any]:
         place = dict(zip(("x", "y", "z", "diameter"), map(_rounded, sizes), strict=True))
-        return {"name": name, "kind": kind, "ducted": kind == "azimuth", "power": 1, **place}
+        rates = {"ramp_time": _rounded(8 * pace, 2), "slew_rate": _rounded(12 / pace, 2)}
+        return {"name": name, "kind": kind, "ducted": kind == "azimuth", "power": 1} | place | rates
 
-    across = np.linspace(-1, 1, known.azimuths) if known.azimuths > 1 else [0]
-    large = min(0.6 * draught, beam / (known.azimuths + 2), 7)
-    small = min(0.5 * draught, 0.06 * length, 6)
+    # On a shallow hull, azimuths keep their usual size and depth, and so reach below the keel.
+    usual = max(draught, beam / 3.5, 0.2 * length**0.7)
+    large = min(0.6 * usual, beam / (known.azimuths + 1.5), 7)
+    across = np.linspace(-0.3, 0.3, known.azimuths) * beam if known.azimuths > 1 else [0]
     stern = [
-        thruster(f"Azimuth {n}", "azimuth", -0.48 * length, 0.3 * beam * y, 0.33 * draught, large)
+        thruster(f"Azimuth {n}", "azimuth", -0.48 * length, y, draught - 0.67 * usual, large)
         for n, y in enumerate(across, start=1)
     ]
-    tunnels = [
+    bore = min(0.5 * draught, 0.06 * length, 6)
+    bow = [
         thruster(
-            f"Tunnel {n + 1}", "tunnel", 0.43 * length - 1.4 * small * n, 0, 0.3 * draught, small
+            f"Tunnel {n + 1}", "tunnel", 0.43 * length - 1.4 * bore * n, 0, 0.3 * draught, bore
         )
         for n in range(known.tunnels)
     ]
-    below_keel = [
-        thruster(
-            f"Bow azimuth {n + 1}", "azimuth", (0.3 - 0.1 * n) * length, 0, -0.7 * small, small
-        )
+    size = min(0.5 * usual, 6)
+    bow += [
+        thruster(f"Bow azimuth {n + 1}", "azimuth", (0.3 - 0.1 * n) * length, 0, -0.7 * size, size)
         for n in range(known.bow_azimuths)
     ]
-    return {"stern": stern, "bow": tunnels + below_keel}
+    return {"stern": stern, "bow": bow}
+
+
+def _pace(length: float) -> float:
+    """Times relative to those of a 34 m vessel: by Froude's law for smaller ones, else the same."""
+    return min(math.sqrt(length / 34), 1)
 
 
 def _design_number(length: float) -> int:
@@ -159,7 +171,11 @@ def _power(vessel: Vessel, thruster: Thruster, end: str, count: int) -> float:
     """kW that give `thruster`, one of `count` at its `end`, its share of the design load."""
     number = _design_number(vessel.hull.length)
     _, sway, _ = factored_load(exposure_of(vessel), math.pi / 2, number)
-    thrust = min(_THRUST_OVER_LOAD[end] * abs(sway) / count, _MOST_THRUST * vessel.mass * GRAVITY)
+    thrust = min(
+        _THRUST_OVER_LOAD[end] * abs(sway) / count,
+        _MOST_THRUST * vessel.mass * GRAVITY,
+        _MOST_LOADING * thruster.diameter**3,
+    )
     power = thruster.power * (thrust / thruster.nominal_thrust) ** POWER_EXPONENT
     return _rounded(min(max(power, 1), 30_000), 2)
 
