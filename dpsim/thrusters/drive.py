@@ -8,7 +8,10 @@ from ..vessel import Thruster
 from .losses import USABLE
 
 _SHAFT_LAG = 1.0  # s
-_IDLE = 0.005  # share of thrust below which an azimuth is not turned
+# An azimuth turns to a force within _STEERING_LAG, and more idly to one under _BRISK of its
+# thrust. At full rate it would spin round and round after the sensors' noise.
+_STEERING_LAG = 1.0  # s
+_BRISK = 0.1
 
 
 class Drive(Record):
@@ -18,6 +21,7 @@ class Drive(Record):
     usable: float  # N at full thrust
     power: float  # kW at full thrust
     slew: float  # rad a step
+    steering: float  # share of the way to a force's direction that the order goes in a step
     ramp: float  # share of thrust a step
     response: float  # share of the way to its order that the shaft goes in a step
 
@@ -43,6 +47,7 @@ def drive_of(thruster: Thruster, dt: float) -> Drive:
         usable=USABLE * thruster.nominal_thrust,
         power=thruster.power,
         slew=math.radians(thruster.slew_rate) * dt,
+        steering=1 - math.exp(-dt / _STEERING_LAG),
         ramp=dt / thruster.ramp_time,
         response=1 - math.exp(-dt / _SHAFT_LAG),
         health=1,
@@ -66,9 +71,11 @@ def follow(drive: Drive, force_x: float, force_y: float) -> None:
 @jit
 def turn(drive: Drive, force_x: float, force_y: float) -> None:
     """Slew an azimuth one step towards this force."""
-    if force_x * force_x + force_y * force_y > (_IDLE * drive.usable) ** 2:
-        drive.angle_order = atan2(force_y, force_x)
+    urgency = min(math.sqrt(force_x * force_x + force_y * force_y) / (_BRISK * drive.usable), 1.0)
+    away = wrap(atan2(force_y, force_x) - drive.angle_order)
+    order = drive.angle_order + clip(drive.steering * urgency * away, drive.slew)
+    drive.angle_order = wrap(order)
     if not (drive.stopped or drive.runaway):
-        angle = drive.angle + clip(wrap(drive.angle_order - drive.angle), drive.slew)
+        angle = drive.angle + clip(wrap(order - drive.angle), drive.slew)
         drive.angle = wrap(angle)
         drive.sin, drive.cos = sin_cos(angle)
