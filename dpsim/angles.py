@@ -4,23 +4,23 @@ import math
 
 import numpy as np
 
-from .compiled import jit
+from .compiled import block
 
 
-@jit
+@block
 def wrap(angle: float) -> float:
     """The same direction in [-pi, pi]."""
     return angle - math.tau * np.rint(angle / math.tau)
 
 
-@jit
+@block
 def bearing(angle: float) -> float:
     """`angle` (rad) as degrees in [0, 360]."""
     turns = angle / math.tau
     return 360.0 * (turns - np.floor(turns))
 
 
-@jit
+@block
 def sin_cos(angle: float) -> tuple[float, float]:
     """Sine and cosine of an angle in or near [-pi, pi], from the Taylor series of its half."""
     x = 0.5 * angle
@@ -31,7 +31,7 @@ def sin_cos(angle: float) -> tuple[float, float]:
     return 2.0 * sin * cos, 1.0 - 2.0 * sin * sin
 
 
-@jit
+@block
 def atan2(y: float, x: float) -> float:
     """Angle of the vector (x, y), and 0 for no vector (Abramowitz and Stegun 4.4.47)."""
     ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-300)
@@ -44,13 +44,13 @@ def atan2(y: float, x: float) -> float:
     return math.copysign(math.pi - angle if x < 0 else angle, y)
 
 
-@jit
+@block
 def rotate(x: float, y: float, sin: float, cos: float) -> tuple[float, float]:
     """Body axes to north and east, for a heading of this sine and cosine; -sin turns back."""
     return cos * x - sin * y, sin * x + cos * y
 
 
-@jit
+@block
 def clip(value: float, limit: float) -> float:
     """`value` kept within +-`limit`."""
     return min(max(value, -limit), limit)

@@ -1,4 +1,4 @@
-"""How the simulator is compiled: the `jit` decorator, and records that give state its names."""
+"""How the simulator is compiled: two decorators, and records that give state its names."""
 
 import hashlib
 import importlib.util
@@ -17,16 +17,26 @@ from numba.core import caching
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OUR_IMPORT = re.compile(r"^from (\.[\w.]*|(?:weather_data|dpsim|agent)[\w.]*) import", re.M)
-# NaN and infinity keep their meaning, and no reciprocal is approximated: a vectorised loop and
-# its scalar remainder must round alike, or samples would depend on how a run is cut.
+# NaN and infinity keep their meaning, and sums keep their order: a vectorised loop and its scalar
+# remainder must round alike, or results would depend on how a run is cut.
 _FAST_MATH = {"contract", "nsz", "arcp"}
 
 
 def jit(function: Function) -> Function:
     """Compile `function` without the GIL, and cache it until any source that it uses changes."""
-    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", forceinline=True)(
-        function
-    )
+    return _compile(function)
+
+
+def block(function: Function) -> Function:
+    """`jit` for a block of the loop. It is inlined, and cannot make arrays.
+
+    That spares counting references to arrays, which can take as long as all the physics.
+    """
+    return _compile(function, forceinline=True, _nrt=False)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         compiled._cache = _Cache(function)
     return cast(Function, compiled)

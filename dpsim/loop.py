@@ -12,7 +12,7 @@ from weather_data.clock import MINUTE, SECOND, STEP
 from weather_data.synthesis import Series
 
 from .angles import rotate, wrap
-from .compiled import jit
+from .compiled import block
 from .control.allocation import allocate
 from .control.controller import control, measured_wind_load
 from .control.heading import steer, watch_weather
@@ -41,7 +41,7 @@ from .thrusters.losses import ventilation
 _SLOW = 10 * SECOND  # ticks between readings of current and depth
 
 
-@jit
+@block
 def run_ticks(
     ship: Ship,
     sea: Series,
@@ -54,9 +54,8 @@ def run_ticks(
     station, body, sensors = ship.station, ship.body, ship.sensors
     for at in range(span[0], span[1]):
         tick = origin + at
-        current = flow_at(sea.current_speed[at], math.radians(sea.current_direction[at]))
         breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
-        _slow_blocks(ship, sea, draws, at, tick, current)
+        _slow_blocks(ship, sea, draws, at, tick)
 
         waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
         elevation, quadrature = float(sea.wave_elevation[at]), float(sea.wave_quadrature[at])
@@ -73,14 +72,14 @@ def run_ticks(
         wander(sensors, noise)
         read_attitude(sensors, noise, motion.roll, motion.pitch)
         for _ in range(station.substeps):
-            air = _apparent_wind(ship, breeze, current)
+            air = _apparent_wind(ship, breeze)
             wind, water = wind_load(ship.hull, air), hull_load(body, ship.hull)
             load = (
                 wind[0] + water[0] + drift[0] + station.thrust_x,
                 wind[1] + water[1] + drift[1] + station.thrust_y,
                 wind[2] + water[2] + drift[2] + station.thrust_n,
             )
-            integrate(body, load, current.ahead, current.abeam)
+            integrate(body, load)
             read_pose(sensors, ship.sensor_faults, noise, tick, _pose(ship, motion))
             read_wind(sensors, ship.sensor_faults, noise, air)
             _dp_system(ship)
@@ -92,21 +91,25 @@ def run_ticks(
         if pose[0] ** 2 + pose[1] ** 2 > station.abandon_distance**2:
             resume_at = tick + station.resume_after
             station.resume_at = resume_at + -resume_at % RESUME_SLOT
-            _take_station(ship, current)
+            _take_station(ship)
 
 
-@jit
-def _slow_blocks(
-    ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, tick: int, current: Flow
-) -> None:
+@block
+def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, tick: int) -> None:
     """What changes too slowly to need every tick, and the very first tick."""
     station, sensors, helm = ship.station, ship.sensors, ship.helm
     first = not station.under_way
+    if first or tick % _SLOW == 1:
+        current = flow_at(sea.current_speed[at], math.radians(sea.current_direction[at]))
+        ship.body.current_north, ship.body.current_east = current.ahead, current.abeam
+        read_water(sensors, slow_noise_at(draws, at), current.speed, current.angle, sea.depth[at])
+        if helm.weathervane and not first:
+            watch_weather(helm, ship.hull, sensors, _SLOW * STEP)
     if first:
         if helm.weathervane:
             helm.order = helm.planned = math.radians(sea.wind_direction[at])
         helm.setpoint = helm.order
-        _take_station(ship, current)
+        _take_station(ship)
         sensors.heading = helm.order
         station.under_way = True
     if first or tick % MINUTE == 0:
@@ -120,23 +123,19 @@ def _slow_blocks(
             ship.drives[index].ventilation = ventilation(
                 ship.immersions[index], height, period, off_bow
             )
-    if first or tick % _SLOW == 1:
-        read_water(sensors, slow_noise_at(draws, at), current.speed, current.angle, sea.depth[at])
-        if helm.weathervane and not first:
-            watch_weather(helm, ship.hull, sensors, _SLOW * STEP)
 
 
-@jit
-def _apparent_wind(ship: Ship, wind: Flow, current: Flow) -> Flow:
-    """The wind as felt on board. `wind` and `current` are as seen when heading north."""
+@block
+def _apparent_wind(ship: Ship, wind: Flow) -> Flow:
+    """The wind as felt on board. `wind` is as seen when heading north."""
     body = ship.body
     ahead, abeam = rotate(
-        wind.ahead + current.ahead, wind.abeam + current.abeam, -body.sin, body.cos
+        wind.ahead + body.current_north, wind.abeam + body.current_east, -body.sin, body.cos
     )
     return flow_from(ahead + body.u, abeam + body.v)
 
 
-@jit
+@block
 def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
     """True north, east and heading, wave motion included."""
     body = ship.body
@@ -144,7 +143,7 @@ def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
     return body.north + north, body.east + east, body.heading + motion.yaw
 
 
-@jit
+@block
 def _dp_system(ship: Ship) -> None:
     station, budget = ship.station, ship.allocation.budget
     wind = measured_wind_load(ship.controller, ship.hull, ship.sensors)
@@ -155,13 +154,13 @@ def _dp_system(ship: Ship) -> None:
     allocate(ship.allocation, control(ship.controller, ship.observer, ship.helm, shortfall))
 
 
-@jit
+@block
 def _thrusters(ship: Ship) -> None:
     x = y = n = reported_x = reported_y = reported_n = 0.0
     for index in range(len(ship.drives)):
-        drive, share = ship.drives[index], ship.allocation.shares[index]
-        follow(drive, share.force_x, share.force_y)
-        share.ordered = abs(drive.order) * drive.usable
+        drive, wanted = ship.drives[index], ship.allocation.actuators[index]
+        follow(drive, wanted.force_x, wanted.force_y)
+        ship.allocation.shares[index].ordered = abs(drive.order) * drive.usable
         force_x = drive.feedback * (drive.usable * drive.cos)
         force_y = drive.feedback * (drive.usable * drive.sin)
         moment = drive.x * force_y - drive.y * force_x
@@ -170,17 +169,15 @@ def _thrusters(ship: Ship) -> None:
         reported_x += force_x
         reported_y += force_y
         reported_n += moment
+        if drive.steerable:
+            turn(drive, wanted.force_x, wanted.force_y)
     station = ship.station
     station.thrust_x, station.thrust_y, station.thrust_n = x, y, n
     station.reported_x, station.reported_y, station.reported_n = reported_x, reported_y, reported_n
-    for index in range(len(ship.drives)):
-        drive, share = ship.drives[index], ship.allocation.shares[index]
-        if drive.steerable:
-            turn(drive, share.force_x, share.force_y)
 
 
-@jit
-def _take_station(ship: Ship, current: Flow) -> None:
+@block
+def _take_station(ship: Ship) -> None:
     """Start afresh at the setpoint. How the crew gets back there is not simulated."""
-    put_on_station(ship.body, ship.helm.setpoint, current.ahead, current.abeam)
+    put_on_station(ship.body, ship.helm.setpoint)
     restart_observer(ship.observer, ship.helm.setpoint)

@@ -10,7 +10,7 @@ from weather_data.synthesis import Series
 
 from .angles import bearing
 from .channels import SHIP_CHANNELS, Status
-from .compiled import jit
+from .compiled import block
 from .motion.seakeeping import WaveMotion
 from .ship import Ship
 from .thrusters.losses import power_drawn
@@ -25,7 +25,7 @@ _OFF_STATION, _DROPOUT = Status.OFF_STATION.value, Status.GPS_DROPOUT.value
 _REJECTED, _SATURATED = Status.GPS_REJECTED.value, Status.SATURATED.value
 
 
-@jit
+@block
 def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotion) -> None:
     out[_ROW.north, at] = pose[0]
     out[_ROW.east, at] = pose[1]
@@ -36,7 +36,7 @@ def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotio
     out[_ROW.heave, at] = motion.heave
 
 
-@jit
+@block
 def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     sensors, station, budget = ship.sensors, ship.station, ship.allocation.budget
     out[_ROW.faults, at] = station.faults

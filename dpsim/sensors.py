@@ -11,7 +11,7 @@ from weather_data.synthesis.noise import NORMAL
 
 from .angles import clip, wrap
 from .channels import POSITION_RANGE
-from .compiled import Record, jit
+from .compiled import Record, block
 from .loads.exposure import Flow
 from .vessel import Vessel
 
@@ -120,7 +120,7 @@ def sensors_of(vessel: Vessel) -> Sensors:
     )
 
 
-@jit
+@block
 def noise_at(draws: NDArray[np.uint16], row: int) -> Noise:
     return Noise(
         _normal(draws, row, 0),
@@ -135,17 +135,17 @@ def noise_at(draws: NDArray[np.uint16], row: int) -> Noise:
     )
 
 
-@jit
+@block
 def slow_noise_at(draws: NDArray[np.uint16], row: int) -> SlowNoise:
     return SlowNoise(_normal(draws, row, 9), _normal(draws, row, 10), _normal(draws, row, 11))
 
 
-@jit
+@block
 def _normal(draws: NDArray[np.uint16], row: int, column: int) -> float:
     return np.float64(NORMAL[draws[row, column]])
 
 
-@jit
+@block
 def wander(sensors: Sensors, noise: Noise) -> None:
     """Move the GPS error on by a tick: a first-order Gauss-Markov process."""
     memory, renewal = sensors.gps_memory, sensors.gps_renewal
@@ -153,7 +153,7 @@ def wander(sensors: Sensors, noise: Noise) -> None:
     sensors.wander_east = memory * sensors.wander_east + renewal * noise.wander_east
 
 
-@jit
+@block
 def read_pose(
     sensors: Sensors, faults: SensorFaults, noise: Noise, tick: int, pose: tuple[float, ...]
 ) -> None:
@@ -169,13 +169,13 @@ def read_pose(
         sensors.heading = pose[2] + error
 
 
-@jit
+@block
 def read_attitude(sensors: Sensors, noise: Noise, roll: float, pitch: float) -> None:
     sensors.roll = roll + sensors.mru_noise * noise.roll
     sensors.pitch = pitch + sensors.mru_noise * noise.pitch
 
 
-@jit
+@block
 def read_wind(sensors: Sensors, faults: SensorFaults, noise: Noise, wind: Flow) -> None:
     if not faults.wind_frozen:
         speed = faults.wind_scale * wind.speed + sensors.wind_speed_noise * noise.wind_speed
@@ -184,7 +184,7 @@ def read_wind(sensors: Sensors, faults: SensorFaults, noise: Noise, wind: Flow) 
         sensors.wind_angle = wind.angle + error
 
 
-@jit
+@block
 def read_water(
     sensors: Sensors, noise: SlowNoise, speed: float, direction: float, depth: float
 ) -> None:
@@ -194,7 +194,7 @@ def read_water(
     sensors.depth = max(depth + sensors.depth_noise * noise.third, 0.0)
 
 
-@jit
+@block
 def read_waves(
     sensors: Sensors, noise: SlowNoise, height: float, period: float, direction: float
 ) -> None:
@@ -207,6 +207,6 @@ def read_waves(
     sensors.wave_direction = direction + sensors.wave_direction_noise * sensors.wave_direction_error
 
 
-@jit
+@block
 def _renewed(error: float, noise: float) -> float:
     return _WAVE_MEMORY * error + _WAVE_RENEWAL * noise

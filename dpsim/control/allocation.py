@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..thrusters.losses import POWER_RESERVE, USABLE, power_drawn
 from ..vessel import Thruster, Vessel
@@ -21,14 +21,12 @@ _LOWEST_CAP = 0.01
 
 
 class Share(Record):
-    """One thruster's part of the load."""
+    """What one thruster has to offer."""
 
     usable: float  # N at full thrust; 0 once the thruster is known to be lost
     power: float  # kW at full thrust
     headroom: float  # N that its thrust can grow within _FORESIGHT
     ordered: float  # N, the size of its present order; set it before `allocate`
-    force_x: float  # N
-    force_y: float
     # Its force per unit of load if no thruster had limits. It picks the side of a sector.
     x_by_x: float
     x_by_y: float
@@ -95,7 +93,7 @@ def _share_of(thruster: Thruster, working: bool) -> Share:
     return Share(usable=usable, power=thruster.power, headroom=headroom)
 
 
-@jit
+@block
 def _find_free_shares(allocation: Allocation) -> None:
     respond(allocation.solver, allocation.actuators)
     by_x = newton_step(allocation.solver, (1.0, 0.0, 0.0))
@@ -108,29 +106,27 @@ def _find_free_shares(allocation: Allocation) -> None:
         share.x_by_n, share.y_by_n = by_n[0] - arm.y * by_n[2], by_n[1] + arm.x * by_n[2]
 
 
-@jit
+@block
 def allocate(allocation: Allocation, demand: Load) -> None:
-    """Set every share's force, and the budget's shortfall."""
-    shares, actuators, barriers, solver, budget = allocation
+    """Set every actuator's force, and the budget's shortfall."""
+    _, actuators, barriers, solver, budget = allocation
     load = demand[0], demand[1], demand[2] / budget.lever
     _set_limits(allocation)
     crowded = _set_fences(allocation, load)
     solve(solver, actuators, load)
-    for index in range(len(shares)):
-        shares[index].force_x = actuators[index].force_x
-        shares[index].force_y = actuators[index].force_y
     if crowded:
         for index in range(len(barriers)):
-            share = shares[barriers[index].thruster]
-            share.force_x, share.force_y = turn_out(barriers[index], share.force_x, share.force_y)
+            each = actuators[barriers[index].thruster]
+            each.force_x, each.force_y = turn_out(barriers[index], each.force_x, each.force_y)
     if budget.rationed:
         _ration_power(allocation)
+    solver.stale = crowded or budget.rationed  # the forces are no longer the solver's own
     budget.short_x = _if_noticeable(FORCE_SLACK * solver.m_x, budget.noticeable)
     budget.short_y = _if_noticeable(FORCE_SLACK * solver.m_y, budget.noticeable)
     budget.short_n = _if_noticeable(MOMENT_SLACK * solver.m_n, budget.noticeable)
 
 
-@jit
+@block
 def _set_limits(allocation: Allocation) -> None:
     shares, actuators, _, solver, budget = allocation
     for index in range(len(shares)):
@@ -143,7 +139,7 @@ def _set_limits(allocation: Allocation) -> None:
         actuator.limit = limit
 
 
-@jit
+@block
 def _set_fences(allocation: Allocation, load: Load) -> bool:
     """Fence each azimuth from its nearest sector. Returns whether any has further sectors."""
     shares, actuators, barriers, solver, _ = allocation
@@ -162,23 +158,23 @@ def _set_fences(allocation: Allocation, load: Load) -> bool:
     return crowded
 
 
-@jit
+@block
 def _ration_power(allocation: Allocation) -> None:
     """Scale this step's forces into the power limit, and cap the next's so that heading leads."""
-    shares, budget = allocation.shares, allocation.budget
+    shares, actuators, _, _, budget = allocation
     wanted = 1e-9
     for index in range(len(shares)):
         share = shares[index]
         if share.usable > 0:
-            force = math.sqrt(share.force_x**2 + share.force_y**2)
+            force = math.sqrt(actuators[index].force_x ** 2 + actuators[index].force_y ** 2)
             wanted += power_drawn(share.power, force / share.usable)
     room = (budget.power / wanted) ** (2 / 3)
     budget.cap = min(max(budget.cap * min(room, _RECOVERY), _LOWEST_CAP), 1.0)
     for index in range(len(shares)):
-        shares[index].force_x *= min(room, 1.0)
-        shares[index].force_y *= min(room, 1.0)
+        actuators[index].force_x *= min(room, 1.0)
+        actuators[index].force_y *= min(room, 1.0)
 
 
-@jit
+@block
 def _if_noticeable(shortfall: float, noticeable: float) -> float:
     return shortfall if abs(shortfall) > noticeable else 0.0

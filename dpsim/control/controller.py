@@ -6,7 +6,7 @@ Gains follow Fossen's pole placement: Kp = M wn^2, Kd = 2 M wn, Ki = Kp wn / 10.
 import math
 
 from ..angles import rotate, wrap
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.exposure import Exposure, Load, flow_at
 from ..loads.wind import wind_load
 from ..motion.manoeuvring import inertia_of
@@ -58,7 +58,7 @@ def controller_of(vessel: Vessel, dt: float) -> Controller:
     )
 
 
-@jit
+@block
 def measured_wind_load(controller: Controller, hull: Exposure, sensors: Sensors) -> Load:
     load = wind_load(hull, flow_at(sensors.wind_speed, sensors.wind_angle))
     controller.wind_surge += controller.wind_share * (load[0] - controller.wind_surge)
@@ -67,7 +67,7 @@ def measured_wind_load(controller: Controller, hull: Exposure, sensors: Sensors)
     return controller.wind_surge, controller.wind_sway, controller.wind_yaw
 
 
-@jit
+@block
 def control(controller: Controller, observer: Observer, helm: Helm, shortfall: Load) -> Load:
     """The load to ask of the thrusters. `shortfall` is what they could not give of the last."""
     north, east, heading, own = observer
@@ -99,7 +99,7 @@ def control(controller: Controller, observer: Observer, helm: Helm, shortfall: L
     )
 
 
-@jit
+@block
 def _unless_short(more: float, shortfall: float) -> float:
     """Anti-windup: do not ask for more of what the thrusters already cannot give."""
     return 0.0 if more * shortfall > 0 else more

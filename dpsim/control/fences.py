@@ -7,7 +7,7 @@ half-plane that excludes the nearest sector, and the allocation stays within it.
 import math
 from collections.abc import Collection
 
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..thrusters.sectors import forbidden_sectors
 from ..vessel import Vessel
 from .least_thrust import Actuator
@@ -54,7 +54,7 @@ def barriers_of(vessel: Vessel, lost: Collection[int]) -> list[Barrier]:
     )
 
 
-@jit
+@block
 def nearness(barrier: Barrier, x: float, y: float) -> float:
     """How far the force (x, y) lies inside the sector's nearer edge; negative outside."""
     along = barrier.centre_x * x + barrier.centre_y * y
@@ -62,7 +62,7 @@ def nearness(barrier: Barrier, x: float, y: float) -> float:
     return along * barrier.sin - abs(across) * barrier.cos
 
 
-@jit
+@block
 def set_fence(actuator: Actuator, barrier: Barrier, x: float, y: float) -> bool:
     """Fence `actuator` for its wish (x, y). Returns whether the fence moved."""
     along = barrier.centre_x * x + barrier.centre_y * y
@@ -77,7 +77,7 @@ def set_fence(actuator: Actuator, barrier: Barrier, x: float, y: float) -> bool:
     return moved
 
 
-@jit
+@block
 def turn_out(barrier: Barrier, x: float, y: float) -> tuple[float, float]:
     """The force (x, y), or the nearest on the sector's edge if it lies inside."""
     inside = nearness(barrier, x, y)
@@ -88,7 +88,7 @@ def turn_out(barrier: Barrier, x: float, y: float) -> tuple[float, float]:
     return x + inside * normal_x, y + inside * normal_y
 
 
-@jit
+@block
 def _edge_normal(barrier: Barrier, side: float) -> tuple[float, float]:
     """The unit vector that points out of the sector at its edge on that side."""
     along, across = -barrier.sin, side * barrier.cos

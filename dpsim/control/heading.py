@@ -3,7 +3,7 @@
 import math
 
 from ..angles import atan2, clip, sin_cos, wrap
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.exposure import Exposure
 from ..loads.waves import reflection
 from ..sensors import Sensors
@@ -22,14 +22,14 @@ class Helm(Record):
     weather_east: float
 
 
-@jit
+@block
 def steer(helm: Helm, dt: float) -> None:
     turn = clip(wrap(helm.order - helm.setpoint), TURN_RATE * dt)
     helm.setpoint += turn
     helm.rate = turn / dt
 
 
-@jit
+@block
 def watch_weather(helm: Helm, hull: Exposure, sensors: Sensors, interval: float) -> None:
     """Average the directions of wind and waves, each weighted by its load on the beam."""
     wind = hull.wind_sway * sensors.wind_speed**2

@@ -7,7 +7,7 @@ one round is the rule. A load that cannot be given is missed by least squares, t
 
 import math
 
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.exposure import Load
 
 # What is missed of the load, per unit of multiplier.
@@ -47,7 +47,7 @@ class Solver(Record):
     h_nn: float
 
 
-@jit
+@block
 def solve(solver: Solver, actuators: list[Actuator], load: Load) -> None:
     """Set each actuator's force for `load`, whose moment is in N times the lever."""
     if solver.stale:
@@ -72,7 +72,7 @@ def solve(solver: Solver, actuators: list[Actuator], load: Load) -> None:
             length *= max(0.5 * length * descent / (length * descent - gained), 0.1)
 
 
-@jit
+@block
 def respond(solver: Solver, actuators: list[Actuator]) -> None:
     """Give each actuator its best force for the present multipliers, and sum them up."""
     m_x, m_y, m_n = solver.m_x, solver.m_y, solver.m_n
@@ -111,7 +111,7 @@ def respond(solver: Solver, actuators: list[Actuator]) -> None:
     solver.stale = False
 
 
-@jit
+@block
 def _nearest_azimuth_force(
     actuator: Actuator, x: float, y: float
 ) -> tuple[float, float, float, float, float]:
@@ -130,7 +130,7 @@ def _nearest_azimuth_force(
     return scale * x, scale * y, turning * y * y, -turning * x * y, turning * x * x
 
 
-@jit
+@block
 def newton_step(solver: Solver, miss: Load) -> Load:
     """The change of multipliers that would make up `miss`, by Cramer's rule."""
     c_xx = solver.h_yy * solver.h_nn - solver.h_yn * solver.h_yn
@@ -147,6 +147,6 @@ def newton_step(solver: Solver, miss: Load) -> Load:
     )
 
 
-@jit
+@block
 def _dot(a: Load, b: Load) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..angles import clip, rotate, sin_cos, wrap
 from ..channels import POSITION_RANGE
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..motion.manoeuvring import Matrix
 from ..sensors import Sensors
@@ -45,7 +45,7 @@ def observer_of(inertia: Matrix, dt: float) -> Observer:
     return Observer(Axis(), Axis(), Axis(), reckoning)
 
 
-@jit
+@block
 def observe(observer: Observer, tuning: Tuning, sensors: Sensors, known: Load) -> None:
     """One step, given the `known` load of thrust and wind since the last."""
     north, east, heading, own = observer
@@ -61,7 +61,7 @@ def observe(observer: Observer, tuning: Tuning, sensors: Sensors, known: Load) -
     _use_fix(observer, tuning, sensors)
 
 
-@jit
+@block
 def _use_fix(observer: Observer, tuning: Tuning, sensors: Sensors) -> None:
     north, east, _, own = observer
     fresh = sensors.north != own.last_north or sensors.east != own.last_east
@@ -88,7 +88,7 @@ def _use_fix(observer: Observer, tuning: Tuning, sensors: Sensors) -> None:
         own.blind += own.dt
 
 
-@jit
+@block
 def restart_observer(observer: Observer, heading: float) -> None:
     """Tell the observer that the vessel lies still on the setpoint."""
     restart(observer.north, 0.0)

@@ -6,7 +6,7 @@ observer with its continuous-time gains instead is unstable at 2 Hz in short sea
 
 import numpy as np
 
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..motion.periods import PERIODS
 
 _WAVE_DAMPING = 0.1  # lambda
@@ -84,7 +84,7 @@ def _matrices(*rows: list[float | np.ndarray]) -> np.ndarray:
     return np.moveaxis(np.array(entries, float), -1, 0)
 
 
-@jit
+@block
 def predict(axis: Axis, tuning: Tuning, acceleration: float, dt: float) -> None:
     change = dt * (acceleration + axis.bias)
     axis.position += dt * (axis.velocity + change / 2)
@@ -95,7 +95,7 @@ def predict(axis: Axis, tuning: Tuning, acceleration: float, dt: float) -> None:
     )
 
 
-@jit
+@block
 def correct(axis: Axis, tuning: Tuning, innovation: float) -> None:
     axis.wave += tuning.wave * innovation
     axis.quadrature += tuning.quadrature * innovation
@@ -104,7 +104,7 @@ def correct(axis: Axis, tuning: Tuning, innovation: float) -> None:
     axis.bias += tuning.bias * innovation
 
 
-@jit
+@block
 def restart(axis: Axis, position: float) -> None:
     axis.position = position
     axis.wave = axis.quadrature = axis.velocity = 0.0

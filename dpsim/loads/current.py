@@ -2,11 +2,11 @@
 
 import math
 
-from ..compiled import jit
+from ..compiled import block
 from .exposure import Exposure, Flow, Load
 
 
-@jit
+@block
 def current_load(hull: Exposure, water: Flow) -> Load:
     """Load of the `water` relative to the vessel: its quadratic drag and its Munk moment."""
     sway = -hull.current_sway * water.speed * water.abeam
@@ -15,7 +15,7 @@ def current_load(hull: Exposure, water: Flow) -> Load:
     return -hull.current_surge * water.speed * water.ahead, sway, sway * arm
 
 
-@jit
+@block
 def turning_drag(hull: Exposure, yaw_rate: float) -> float:
     """N m. The same sideways drag, summed along a hull that turns about midships."""
     return -hull.current_sway * hull.length**3 / 32 * yaw_rate * abs(yaw_rate)

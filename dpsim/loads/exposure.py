@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..angles import atan2, sin_cos, wrap
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..vessel import AIR_DENSITY, GRAVITY, WATER_DENSITY, Vessel
 
 Load = tuple[float, float, float]  # X (N), Y (N), N (N m)
@@ -59,13 +59,13 @@ class Flow(NamedTuple):
     abeam: float  # m/s, speed x sin(angle)
 
 
-@jit
+@block
 def flow_at(speed: float, angle: float) -> Flow:
     angle = wrap(angle)
     sin, cos = sin_cos(angle)
     return Flow(speed, angle, speed * cos, speed * sin)
 
 
-@jit
+@block
 def flow_from(ahead: float, abeam: float) -> Flow:
     return Flow(math.sqrt(ahead * ahead + abeam * abeam), atan2(abeam, ahead), ahead, abeam)

@@ -3,13 +3,13 @@
 import math
 
 from ..angles import atan2
-from ..compiled import jit
+from ..compiled import block
 from .exposure import Exposure, Flow, Load, flow_at
 
 TP_OVER_TZ = 1.4049  # as the standard has it, for a Pierson-Moskowitz sea
 
 
-@jit
+@block
 def drift_load(hull: Exposure, height: float, period: float, angle: float) -> Load:
     """Mean load of a sea of this Hs (m) and Tp (s), coming from `angle` (rad) off the bow."""
     waves = flow_at(1.0, angle)
@@ -17,14 +17,14 @@ def drift_load(hull: Exposure, height: float, period: float, angle: float) -> Lo
     return reflected_load(hull, waves, height**2 * lengthwise, height**2 * crosswise)
 
 
-@jit
+@block
 def reflection(hull: Exposure, period: float) -> tuple[float, float]:
     """Shares of the short-wave load that remain at this Tp (s), lengthwise and crosswise."""
     zero_crossing = period / TP_OVER_TZ
     return _share(zero_crossing / hull.surge_period), _share(zero_crossing / hull.sway_period)
 
 
-@jit
+@block
 def reflected_load(hull: Exposure, waves: Flow, lengthwise: float, crosswise: float) -> Load:
     """Load of `waves` of unit speed, given Hs^2 (m2) times each share from `reflection`."""
     off_bow = abs(waves.angle)
@@ -36,7 +36,7 @@ def reflected_load(hull: Exposure, waves: Flow, lengthwise: float, crosswise: fl
     return hull.wave_surge * lengthwise * shape * aspect, sway, sway * arm
 
 
-@jit
+@block
 def _share(relative_period: float) -> float:
     if relative_period < 1:
         return 1.0

@@ -2,11 +2,11 @@
 
 import math
 
-from ..compiled import jit
+from ..compiled import block
 from .exposure import Exposure, Flow, Load
 
 
-@jit
+@block
 def wind_load(hull: Exposure, wind: Flow) -> Load:
     """Load of the `wind` relative to the vessel. It acts towards the end that meets it."""
     sway = -hull.wind_sway * wind.speed * wind.abeam

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..angles import clip, rotate, sin_cos, wrap
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.current import current_load, turning_drag
 from ..loads.exposure import Exposure, Load, flow_from
 from ..vessel import Vessel
@@ -35,6 +35,8 @@ class Body(Record):
     k_rv: float
     k_rr: float
 
+    current_north: float  # m/s
+    current_east: float
     north: float  # m
     east: float  # m
     heading: float  # rad
@@ -73,7 +75,7 @@ def body_of(inertia: Matrix, damping: Matrix, dt: float) -> Body:
     )
 
 
-@jit
+@block
 def coriolis(body: Body) -> Load:
     """-C(v) v."""
     surge_momentum = body.m_uu * body.u
@@ -85,7 +87,7 @@ def coriolis(body: Body) -> Load:
     )
 
 
-@jit
+@block
 def hull_load(body: Body, hull: Exposure) -> Load:
     """Coriolis terms and drag. Both hold the Munk moment, so it is taken out once."""
     turning = coriolis(body)
@@ -95,9 +97,9 @@ def hull_load(body: Body, hull: Exposure) -> Load:
     return turning[0] + drag[0], turning[1] + drag[1], moment
 
 
-@jit
-def integrate(body: Body, load: Load, current_north: float, current_east: float) -> None:
-    """One step under `load`, carried by the current (m/s)."""
+@block
+def integrate(body: Body, load: Load) -> None:
+    """One step under `load`, carried by the current."""
     surge = load[0] - body.d_uu * body.u
     sway = load[1] - body.d_vv * body.v - body.d_vr * body.r
     yaw = load[2] - body.d_rv * body.v - body.d_rr * body.r
@@ -110,16 +112,16 @@ def integrate(body: Body, load: Load, current_north: float, current_east: float)
     sin, cos = sin_cos(heading)
     before = rotate(body.u, body.v, body.sin, body.cos)
     after = rotate(u, v, sin, cos)
-    body.north += half * (before[0] + after[0]) + body.dt * current_north
-    body.east += half * (before[1] + after[1]) + body.dt * current_east
+    body.north += half * (before[0] + after[0]) + body.dt * body.current_north
+    body.east += half * (before[1] + after[1]) + body.dt * body.current_east
     body.heading, body.sin, body.cos = wrap(heading), sin, cos
     body.u, body.v, body.r = u, v, r
 
 
-@jit
-def put_on_station(body: Body, heading: float, current_north: float, current_east: float) -> None:
+@block
+def put_on_station(body: Body, heading: float) -> None:
     """At the setpoint, and at rest over the ground."""
     body.north = body.east = body.r = 0.0
     body.heading = wrap(heading)
     body.sin, body.cos = sin_cos(body.heading)
-    body.u, body.v = rotate(-current_north, -current_east, -body.sin, body.cos)
+    body.u, body.v = rotate(-body.current_north, -body.current_east, -body.sin, body.cos)

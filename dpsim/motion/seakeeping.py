@@ -13,7 +13,7 @@ import numpy as np
 from weather_data.clock import STEP
 from weather_data.synthesis.spectra import Floats, jonswap_shares
 
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.exposure import Flow
 from ..vessel import GRAVITY, WATER_DENSITY, Vessel
 from .periods import PERIODS
@@ -113,7 +113,7 @@ def _amplification(tuning: Floats, damping: float, carried: float) -> Floats:
     return np.abs((1 - carried * tuning + friction) / (1 - tuning + friction))
 
 
-@jit
+@block
 def wave_motion(
     response: Response, roll: Roll, waves: Flow, elevation: float, quadrature: float
 ) -> WaveMotion:

@@ -3,14 +3,14 @@
 import math
 
 from ..angles import atan2, clip, sin_cos, wrap
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..vessel import Thruster
 from .losses import USABLE
 
 _SHAFT_LAG = 1.0  # s
 # An azimuth turns to a force within _STEERING_LAG, and more idly to one under _BRISK of its
 # thrust. At full rate it would spin round and round after the sensors' noise.
-_STEERING_LAG = 1.0  # s
+_STEERING_LAG = 0.5  # s
 _BRISK = 0.1
 
 
@@ -57,7 +57,7 @@ def drive_of(thruster: Thruster, dt: float) -> Drive:
     )
 
 
-@jit
+@block
 def follow(drive: Drive, force_x: float, force_y: float) -> None:
     """One step towards this force (N). A turning azimuth gives only the part that helps."""
     wanted = (force_x * drive.cos + force_y * drive.sin) * (1 / drive.usable)
@@ -68,14 +68,13 @@ def follow(drive: Drive, force_x: float, force_y: float) -> None:
     drive.feedback = drive.feedback + change if abs(change) > 1e-12 else aim
 
 
-@jit
+@block
 def turn(drive: Drive, force_x: float, force_y: float) -> None:
-    """Slew an azimuth one step towards this force."""
-    urgency = min(math.sqrt(force_x * force_x + force_y * force_y) / (_BRISK * drive.usable), 1.0)
-    away = wrap(atan2(force_y, force_x) - drive.angle_order)
-    order = drive.angle_order + clip(drive.steering * urgency * away, drive.slew)
-    drive.angle_order = wrap(order)
+    """Slew an azimuth one step towards its order, and the order towards this force."""
     if not (drive.stopped or drive.runaway):
-        angle = drive.angle + clip(wrap(order - drive.angle), drive.slew)
+        angle = drive.angle + clip(wrap(drive.angle_order - drive.angle), drive.slew)
         drive.angle = wrap(angle)
         drive.sin, drive.cos = sin_cos(angle)
+    urgency = min(math.sqrt(force_x * force_x + force_y * force_y) / (_BRISK * drive.usable), 1.0)
+    away = wrap(atan2(force_y, force_x) - drive.angle_order)
+    drive.angle_order = wrap(drive.angle_order + clip(drive.steering * urgency * away, drive.slew))

@@ -2,7 +2,7 @@
 
 import math
 
-from ..compiled import Record, jit
+from ..compiled import Record, block
 from ..loads.waves import TP_OVER_TZ
 from ..vessel import Thruster, Vessel
 
@@ -26,7 +26,7 @@ def immersion_of(vessel: Vessel, thruster: Thruster) -> Immersion:
     )
 
 
-@jit
+@block
 def ventilation(immersion: Immersion, height: float, period: float, angle: float) -> float:
     """Share of thrust left in a sea of this Hs (m) and Tp (s), `angle` (rad, +-pi) off the bow."""
     abeam = 1 + 0.38 * min(abs(angle), math.pi - abs(angle)) / math.pi
@@ -35,7 +35,7 @@ def ventilation(immersion: Immersion, height: float, period: float, angle: float
     return 0.5 * math.erfc(-margin / math.sqrt(2))
 
 
-@jit
+@block
 def power_drawn(full_power: float, thrust_share: float) -> float:
     """Power at a share of nominal thrust, in the unit of `full_power`."""
     return full_power * abs(thrust_share) * math.sqrt(abs(thrust_share))

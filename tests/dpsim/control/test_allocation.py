@@ -54,11 +54,11 @@ def without_sectors(vessel):
 
 def settle(allocation, load, steps=60):
     """kN of each thruster, once thrusters that obey have had time to get there."""
-    shares = allocation.shares
+    forces = allocation.actuators
     for _ in range(steps):
         allocate(allocation, tuple(1e3 * float(part) for part in load))
-        shares["ordered"] = np.hypot(shares["force_x"], shares["force_y"])
-    return np.column_stack([shares["force_x"], shares["force_y"]]) / 1e3
+        allocation.shares["ordered"] = np.hypot(forces["force_x"], forces["force_y"])
+    return np.column_stack([forces["force_x"], forces["force_y"]]) / 1e3
 
 
 def load_of(vessel, forces):

@@ -37,7 +37,7 @@ def test_open_loop_response_is_within_one_percent_of_the_reference():
     body = body_of(np.array(M), np.array(D), 0.5)
     states = {}
     for step in range(1, 601):
-        integrate(body, LOAD, 0.0, 0.0)
+        integrate(body, LOAD)
         states[step / 2] = [body.north, body.east, body.heading, body.u, body.v, body.r]
     for seconds, expected in RESPONSE.items():
         assert states[seconds] == pytest.approx(expected, rel=0.01)
@@ -55,16 +55,18 @@ def test_coriolis_terms_do_no_work():
 @pytest.mark.parametrize("going_to", np.radians([0, 40, 90, 200]))
 def test_a_vessel_at_rest_in_a_current_feels_the_current_load_once(going_to):
     body, hull = default_body()
-    put_on_station(body, 0.0, 0.75 * np.cos(going_to), 0.75 * np.sin(going_to))
+    body.current_north, body.current_east = 0.75 * np.cos(going_to), 0.75 * np.sin(going_to)
+    put_on_station(body, 0.0)
     expected = current_load(hull, flow_at(0.75, going_to + np.pi))
     assert hull_load(body, hull) == pytest.approx(expected, rel=1e-3, abs=5)
 
 
 def test_a_free_vessel_ends_up_moving_with_the_current():
     body, hull = default_body()
-    put_on_station(body, 1.0, 0.0, 0.5)
+    body.current_east = 0.5
+    put_on_station(body, 1.0)
     for _ in range(40_000):
         before = body.north, body.east
-        integrate(body, hull_load(body, hull), 0.0, 0.5)
+        integrate(body, hull_load(body, hull))
     velocity = (body.north - before[0]) / 0.5, (body.east - before[1]) / 0.5
     assert velocity == pytest.approx((0, 0.5), abs=0.03)
