@@ -69,7 +69,7 @@ def _summary(log: "Log", out: Path, days: float | None) -> list[str]:
     cut_short = days is not None and days * DAY > ticks + 1
     rows = [
         ("Log", f"{out}, {log.size / 1e6:,.1f} MB"),
-        ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.5g} d"),
+        ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.2f} days"),
         *([("", f"The weather ends there, short of {days:g} days.")] if cut_short else []),
         ("Samples", f"{length(log.spans):,} of {len(log.channels)} channels"),
         ("Run", f"{log.vessel.name}; scenario {log.scenario.name}; seed {log.seed}"),
