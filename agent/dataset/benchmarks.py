@@ -61,11 +61,12 @@ def load_benchmark(name: str) -> Benchmark:
 
 
 def build_benchmark(
-    name: str, out: str | Path, *, workers: int | None = None, progress: Progress | None = None
+    name: str, out: str | Path, *, overwrite: bool = False, progress: Progress | None = None
 ) -> Dataset:
     """Simulate the benchmark's log into the folder `out`, or resume it, and build its dataset.
 
-    A build that differs from the reference figures is refused.
+    A build that differs from the reference figures is refused. With `overwrite`, a log that
+    is there already is replaced.
     """
     benchmark = load_benchmark(name)
     _refuse(benchmark, probe_differences(benchmark))
@@ -74,7 +75,9 @@ def build_benchmark(
         return progress and (lambda done, total: progress(first + (last - first) * done / total, 1))
 
     path, stop = Path(out) / BENCHMARK_LOG, benchmark.splits[-1].stop
-    log = write_log(path, benchmark.setup(), stop, workers=workers, progress=part(0, _SIMULATING))
+    log = write_log(
+        path, benchmark.setup(), stop, overwrite=overwrite, progress=part(0, _SIMULATING)
+    )
     return build_dataset(
         log,
         out,

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dpsim import Log, open_log
-from dpsim.spans import Span
+from dpsim.spans import Span, length
 from dpsim.storage import replacing
 from weather_data import InputError
 from weather_data.clock import MINUTE
@@ -181,9 +181,14 @@ def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 
 def _count_left_out(logs: Sequence[Log], minutes: pd.DataFrame) -> dict[str, int]:
     counts = {reason: int((minutes["left_out"] == reason).sum()) for reason in REASONS}
-    simulated = sum(stop - start for log in logs for start, stop in log.spans) // MINUTE
+    simulated = sum(length(log.spans) for log in logs) // MINUTE
     counts[BREAK] += simulated - len(minutes)  # those too soon after a break to have features
-    counts["not simulated"] = sum(log.stop - log.start for log in logs) // MINUTE - simulated
+    skipped = sum(length(log.skipped) for log in logs) // MINUTE
+    counts["gap in the weather"] = skipped
+    asked = sum(log.stop - log.start for log in logs) // MINUTE
+    counts["log not finished"] = (
+        0 if all(log.complete for log in logs) else asked - simulated - skipped
+    )
     return counts
 
 

@@ -45,7 +45,7 @@ def dataset(
     _claim(out, overwrite)
     with progress_bar("Building the dataset") as progress:
         if benchmark:
-            built = agent.build_benchmark(benchmark, out, progress=progress)
+            built = agent.build_benchmark(benchmark, out, overwrite=overwrite, progress=progress)
         else:
             splits = agent.load_dataset(splits_from).splits if splits_from else None
             built = agent.build_dataset(logs or [], out, splits=splits, progress=progress)
