@@ -102,14 +102,14 @@ class Study:
             )
         if row["unknown_hours"]:
             warnings.append(
-                f"{row['unknown_hours']:,} hours lie in gaps of the records. They are unknown, and "
-                "no window crosses them. Shares are too high if the gaps came in bad weather."
+                f"Gaps in the records leave {row['unknown_hours']:,} h unknown, and no window "
+                "crosses one. Shares are too high if the gaps came in bad weather."
             )
         first = self.hours.isel(seed=0)
         if adrift := int(((first["workable"] * first["off_station"]) > 0).any("heading").sum()):
             warnings.append(
-                f"In {adrift:,} workable hours the vessel lost station. The job limits only the "
-                "weather; add a drift limit to count them as lost."
+                f"The vessel was off station in {adrift:,} h called workable. The job limits only "
+                "the weather; add a drift limit to count them as lost."
             )
         return warnings
 

@@ -61,6 +61,6 @@ def operability(
     from ui.report.operability import write_report
 
     write_report(study, out)
-    notes = [f"Assumed: {note}" for note in records.notes if weather.files]
+    notes = [f"Weather: {note}" for note in records.notes if weather.files]
     for line in (study.conclusion(), *study.warnings(), *notes, f"Report: {out / 'report.html'}"):
         typer.echo(line)

@@ -54,7 +54,7 @@ def test_gaps_are_unknown_whether_or_not_the_simulation_bridges_them():
     assert (workable.dropna() == 1).all()
     assert study.overall["windows"] == 0 + 1 + 2
     assert study.tables()["hours"].iloc[10].drop(["heading", "seed", "time"]).isna().all()
-    assert any("17 hours lie in gaps" in warning for warning in study.warnings())
+    assert any("leave 17 h unknown" in warning for warning in study.warnings())
 
 
 def test_an_hour_of_frequent_records_is_judged_by_its_worst():

@@ -41,10 +41,26 @@ def test_a_short_weather_file_is_a_forecast(dpwatch, tmp_path):
     job.write_text(JOB.replace("to = 90", "to = 0"), encoding="utf-8")
     heights = [2.4, 2.2, 1.0, 0.9, 0.8, 0.8, 0.7]
     rows = [f"2027-03-01T{hour:02}:00,6,0,{height}" for hour, height in enumerate(heights)]
-    header = "time,wind_speed,wind_direction,wave_height"
+    header = "time,wind_speed (m/s),wind_direction,wave_height (m)"
     file.write_text("\n".join([header, *rows]), encoding="utf-8")
     outcome = dpwatch("operability", "--job", job, "--weather", file, "--out", out)
     assert "The first good start is 2027-03-01 02:00 UTC" in outcome.out
     assert "30 of 30 runs" in outcome.out
     assert pd.read_csv(out / "forecast.csv")["chance"].fillna(-1).tolist() == [0, 0, 1, 1, -1, -1]
     assert "Chance that the job" in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_month_without_records_and_a_vessel_that_never_holds_still_give_a_report(
+    dpwatch, tmp_path
+):
+    job, file, out = tmp_path / "job.toml", tmp_path / "storms.csv", tmp_path / "study"
+    job.write_text("duration_hours = 2\nheading = 0\nlimits = {wind_speed = 40}", encoding="utf-8")
+    rows = [f"2027-{day}T{hour:02}:00,20,90,7" for day in ("01-31", "03-01") for hour in range(4)]
+    header = "time,wind_speed (m/s),wind_direction,wave_height (m)"
+    file.write_text("\n".join([header, *rows]), encoding="utf-8")
+    outcome = dpwatch("operability", "--job", job, "--weather", file, "--out", out)
+    assert "off station in 6 h called workable" in outcome.out
+    summary = pd.read_csv(out / "summary.csv", index_col="month")
+    assert summary["known_hours"].to_dict() == {"all": 6, "1": 3, "2": 0, "3": 3}
+    assert pd.isna(summary["workable"]["2"])
+    assert "<td>lost</td>" in (out / "report.html").read_text(encoding="utf-8")
