@@ -35,7 +35,7 @@ class Survey:
         self.trained = advisor.trained_on(log)
         minutes = -((log.start - log.stop) // MINUTE)
         self._table = np.full((2, minutes), UNKNOWN, np.int8)  # verdicts and labels
-        key = repr((VERSION, log.identity, log.spans, advisor.digest)).encode()
+        key = repr((VERSION, log.identity, log.fingerprint, log.spans, advisor.digest)).encode()
         name = f"{hashlib.sha256(key).hexdigest()[:32]}.npz"
         self.path = platformdirs.user_cache_path("dpwatch") / "timelines" / name
         # A cache that is missing or damaged is simply worked out again.

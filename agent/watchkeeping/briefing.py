@@ -68,6 +68,10 @@ def bearing_text(degrees: float) -> str:
     return f"{round(degrees) % 360:03d}°" if math.isfinite(degrees) else "---°"
 
 
+def deviation_text(readings: Readings) -> str:
+    return f"{readings.now('deviation'):.1f} m" if readings.on_station else "-- m"
+
+
 def duration_text(ticks: int) -> str:
     """`ticks` in its two largest units, such as '3 min 20 s'."""
     if ticks < clock.MINUTE:

@@ -49,7 +49,7 @@ def thruster_health(readings: Readings) -> dict[str, str]:
 
 def fault_conditions(readings: Readings) -> list[Condition]:
     conditions = []
-    if readings.status & Status.OFF_STATION:
+    if not readings.on_station:
         conditions.append(Condition("Job", Priority.ALARM, "Off station, job abandoned"))
     if _flagged(readings, Status.SATURATED):
         conditions.append(Condition("Control", Priority.WARNING, "Not enough thrust"))

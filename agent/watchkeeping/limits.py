@@ -59,7 +59,7 @@ class OperatingLimits(Settings):
     heading_error: Limit = Limit(caution=3, warning=5)
     wind: Limit = Limit(caution=18)
     waves: Limit = Limit(caution=3.5)
-    roll: Limit = Limit(caution=10)
+    roll: Limit = Limit(caution=15)
     thrust: Limit = Limit(caution=60, warning=80)
     power: Limit = Limit(caution=60, warning=80)
 

@@ -88,8 +88,9 @@ class Readings:
         return float(recent[half:].mean() - recent[:half].mean()) if half else 0.0
 
     @property
-    def status(self) -> Status:
-        return Status(int(self.now("status")))
+    def on_station(self) -> bool:
+        """False while the job is abandoned, when the distance from the setpoint means nothing."""
+        return not int(self.now("status")) & Status.OFF_STATION
 
     @property
     def gain(self) -> str:

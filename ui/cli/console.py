@@ -9,6 +9,7 @@ import typer
 
 from weather_data import InputError
 
+from .options import Seed, VesselName
 from .outputs import Overwrite, claim_file
 from .weather import WeatherFiles, takes_weather
 
@@ -39,14 +40,10 @@ def console(
     ] = None,
     at: Annotated[str | None, typer.Option(metavar="TIME", help="Where to begin, UTC.")] = None,
     scenario: Annotated[
-        str | None, typer.Option(metavar="NAME|TOML", help="Live: a shipped scenario, or your own.")
+        str | None, typer.Option(metavar="NAME|TOML", help="A shipped scenario, or your own.")
     ] = None,
-    vessel: Annotated[
-        str | None, typer.Option(metavar="NAME|TOML", help="Live: a shipped vessel, or your own.")
-    ] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="Live: of gusts, waves, noise.  [default: 0]")
-    ] = None,
+    vessel: VesselName = None,
+    seed: Seed = None,
     show: Annotated[
         Show, typer.Option(help="How much of the advice to show, for studies of trust.")
     ] = Show.EXPLANATION,
@@ -60,7 +57,10 @@ def console(
     size: Annotated[str, typer.Option(metavar="WxH", help="Of the screenshot.")] = "1920x1080",
     overwrite: Overwrite = False,
 ) -> None:
-    """Open the operator's console: replay of LOG, or a live simulation without it."""
+    """Open the operator's console: replay of LOG, or a live simulation without it.
+
+    --scenario, --vessel, --seed and --weather set up the live simulation.
+    """
     live = {"weather": weather.files or None, "vessel": vessel, "scenario": scenario, "seed": seed}
     if log and (given := [f"--{name}" for name, value in live.items() if value is not None]):
         raise InputError(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from agent.advice import Verdict
 from agent.watchkeeping.alerts import Priority
-from agent.watchkeeping.briefing import duration_text
+from agent.watchkeeping.briefing import deviation_text, duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL
 from agent.watchkeeping.wording import FAULTS_NOTE
@@ -71,7 +71,7 @@ class AwayPicture(Picture):
             return
         speeds = console.preferences.speeds
         figures = {
-            "Off position": f"{readings.now('deviation'):.1f} m",
+            "Off position": deviation_text(readings),
             "Wind": speeds.text(readings.now("wind")),
             "Thrust": speeds.text(readings.now("thrust"), "%"),
             "Away for": duration_text((readings.tick - absence.readings.tick) // 2 * 2),

@@ -21,6 +21,7 @@ class Palette(NamedTuple):
     face: str  # of an instrument
     frame: str
     good: str
+    stay: str
     caution: str
     warning: str
     alarm: str
@@ -54,6 +55,7 @@ _TOKENS = {  # day, dusk, night
     "face": ("#FFFFFF", "#363636", "#000000"),
     "frame": ("#BEBEBE", "#5E5E5E", "#78532C"),
     "good": ("#008300", "#198100", "#008800"),
+    "stay": ("#2D548B", "#84B3EF", "#C78842"),  # the night accent is too near to green
     "caution": ("#FFDB42", "#FFCC16", "#897300"),
     "warning": ("#FE9413", "#FA7D00", "#BA5A00"),
     "alarm": ("#E30019", "#E1000E", "#E90F20"),

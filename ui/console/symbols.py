@@ -16,7 +16,7 @@ def verdict_colours(colours: Palette, verdict: Verdict) -> tuple[str, str]:
     """The ground of a verdict, and what is written on it. "Stay" is no alert, so it is not red."""
     return {
         Verdict.MAY_LEAVE: (colours.good, colours.on_good),
-        Verdict.STAY: (colours.accent_soft, colours.panel),
+        Verdict.STAY: (colours.stay, colours.panel),
         Verdict.RETURN_NOW: (colours.alarm, colours.on_alarm),
         Verdict.NO_ADVICE: (colours.disabled, colours.text),
     }[verdict]

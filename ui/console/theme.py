@@ -3,7 +3,7 @@
 from string import Template
 
 from PySide6.QtGui import QColor, QFont, QPalette
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QWidget
 
 from .palettes import PALETTES
 
@@ -16,22 +16,22 @@ _STYLE = Template("""
 * { font-size: ${u13}; color: $text; }
 QMainWindow, #desk { background: $backdrop; }
 QDialog, QDockWidget, QMenu, QToolTip, QAbstractItemView { background: $panel; }
-#bar { background: $bar; border-bottom: 1px solid $divider; }
-#panel { background: $panel; border: 1px solid $divider; border-radius: ${u6}; }
+#bar { background: $bar; border-bottom: ${u1} solid $divider; }
+#panel { background: $panel; border: ${u1} solid $divider; border-radius: ${u6}; }
 QLabel[role="note"] { color: $muted; font-size: ${u12}; }
 QLabel[role="heading"] { color: $neutral; font-size: ${u12}; font-weight: 600; }
 QLabel[role="title"] { font-size: ${u17}; font-weight: 600; }
 QLabel[role="error"] { color: $warning_text; font-size: ${u12}; }
 QSplitter::handle, QMainWindow::separator { background: $backdrop; width: ${u4}; height: ${u4}; }
 QScrollArea, QScrollArea > QWidget > QWidget { background: $panel; border: none; }
-QToolTip { border: 1px solid $frame; padding: ${u4}; }
+QToolTip { border: ${u1} solid $frame; padding: ${u4}; }
 
 QTabBar::tab { background: transparent; color: $muted; font-size: ${u12}; font-weight: 600;
   padding: ${u5} 0 ${u3} 0; margin: 0 ${u4} 0 ${u12}; border-bottom: ${u2} solid transparent; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent_soft; }
 QTabBar::tab:only-one { color: $neutral; border-bottom-color: transparent; }
 
-QPushButton { background: $face; border: 1px solid $frame; border-radius: ${u4};
+QPushButton { background: $face; border: ${u1} solid $frame; border-radius: ${u4};
   padding: ${u5} ${u10}; }
 QPushButton:hover, QPushButton:focus { border-color: $accent_soft; outline: none; }
 QPushButton:pressed, QPushButton:checked { background: $accent_faint; border-color: $accent_soft; }
@@ -42,7 +42,7 @@ QPushButton[role="large"] { font-size: ${u16}; font-weight: 600; padding: ${u9} 
 QPushButton[role="huge"] { font-size: ${u24}; font-weight: 600; padding: ${u14} ${u48}; }
 QPushButton[role="small"] { font-size: ${u12}; padding: ${u3} ${u7}; }
 
-QLineEdit, QAbstractSpinBox, QComboBox { background: $section; border: 1px solid $frame;
+QLineEdit, QAbstractSpinBox, QComboBox { background: $section; border: ${u1} solid $frame;
   border-radius: ${u4}; padding: ${u3} ${u6}; selection-background-color: $accent_faint;
   selection-color: $text; }
 QLineEdit:focus, QAbstractSpinBox:focus, QComboBox:focus { border-color: $accent_soft; }
@@ -56,7 +56,7 @@ QDialogButtonBox { dialogbuttonbox-buttons-have-icons: 0; }
 QMenuBar { background: transparent; }
 QMenuBar::item { padding: ${u6} ${u8}; background: transparent; color: $neutral; }
 QMenuBar::item:selected, QMenu::item:selected { background: $accent_faint; color: $text; }
-QMenu { border: 1px solid $frame; padding: ${u4}; }
+QMenu { border: ${u1} solid $frame; padding: ${u4}; }
 QMenu::item { padding: ${u5} ${u24} ${u5} ${u12}; }
 QMenu::item:disabled { color: $disabled; }
 QMenu::separator { height: 1px; background: $divider; margin: ${u4} 0; }
@@ -91,7 +91,19 @@ class Theme:
         lengths = {f"u{n}": f"{self.px(n)}px" for n in range(49)}
         window.setPalette(self._qt_palette())
         window.setStyleSheet(_STYLE.substitute(self.colours._asdict(), **lengths))
+        self.space(window)
         return True
+
+    def space(self, widget: QWidget) -> None:
+        """Scale the margins and gaps within `widget`, which were given in design pixels."""
+        for layout in widget.findChildren(QBoxLayout) + widget.findChildren(QGridLayout):
+            if layout.property("design") is None:
+                edges = layout.contentsMargins()
+                sides = [edges.left(), edges.top(), edges.right(), edges.bottom()]
+                layout.setProperty("design", [*sides, max(0, layout.spacing())])
+            *margins, gap = map(self.px, layout.property("design"))
+            layout.setContentsMargins(*margins)
+            layout.setSpacing(gap)
 
     def px(self, design_pixels: float) -> int:
         return round(design_pixels * self.scale)

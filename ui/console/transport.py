@@ -116,7 +116,9 @@ class Transport(QWidget):
                 part.setVisible(full)
             for part in self._live_parts:
                 part.setVisible(not replay)
-            self.setMaximumHeight(_UNLIMITED if full else self.speed.sizeHint().height() + 10)
+            self.setMaximumHeight(
+                _UNLIMITED if full else self.speed.sizeHint().height() + self.theme.px(10)
+            )
         assert isinstance(self.play, GlyphButton)
         self.play.set_glyph("pause" if session.playing else "play")
         self.speed.setCurrentIndex(session.SPEEDS.index(session.speed))

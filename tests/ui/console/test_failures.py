@@ -9,10 +9,11 @@ import pytest
 from PySide6.QtCore import Qt
 
 import dpsim
+from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
 from ui.console import system
-from weather_data import InputError
-from weather_data.clock import HOUR
+from weather_data import InputError, Weather
+from weather_data.clock import HOUR, MINUTE
 
 
 class Flaky:
@@ -111,3 +112,40 @@ def test_a_missing_library_is_named_with_its_package(monkeypatch):
     system.check_libraries(window=False)
     with pytest.raises(InputError, match=r"apt-get install libxcb-cursor0$"):
         system.check_libraries(window=True)
+
+
+@pytest.fixture(scope="module")
+def broken_weather():
+    """Six hours, a gap of two days, and six hours more."""
+    records = Weather.bundled().records.isel(time=[*range(7), *range(54, 61)])
+    return Weather(records)
+
+
+def test_a_live_run_passes_a_gap_and_ends_with_its_weather(operate, advisor, broken_weather):
+    (_, gap), (resumed, end) = broken_weather.spans
+    settings = dpsim.load_vessel(), dpsim.load_scenario()
+    operator = operate(plan(advisor, broken_weather, *settings, opening=gap - MINUTE))
+    operator.session.set_speed(100)
+    operator.session.play(True)
+    operator.wait(lambda: operator.session.frame.tick >= resumed)
+    assert operator.session.frame.tick < resumed + HOUR
+    assert "NO ADVICE" in operator.card
+
+    operator = operate(plan(advisor, broken_weather, *settings, opening=end - MINUTE))
+    operator.session.set_speed(100)
+    operator.session.play(True)
+    operator.wait(lambda: operator.dialog)
+    assert "The weather ends here" in operator.dialog.text.text()
+    assert "NO ADVICE" in operator.card
+
+
+def test_replay_has_no_advice_in_a_gap_and_plays_on_past_it(operate, broken_weather, tmp_path):
+    log = dpsim.simulate(tmp_path / "log", weather=broken_weather, workers=1)
+    operator = operate(log, log.spans[0][1] + HOUR)
+    assert "NO ADVICE" in operator.card
+    assert operator.read(operator.panel("plot")) == "No data"
+    operator.session.play(True)
+    operator.wait(lambda: operator.session.frame.tick >= log.spans[1][0])
+    operator.session.seek(log.stop)
+    operator.wait(lambda: not operator.session.playing)
+    assert operator.console.notice == "The log ends here."

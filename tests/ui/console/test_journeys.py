@@ -1,5 +1,7 @@
 """Whole jobs, done through the real widgets with the real simulator and the bundled model."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -176,3 +178,19 @@ def test_step_go_to_bookmark_select_and_export(operate, log, qtbot, tmp_path):
     operator.settle()
     exported = pd.read_csv(tmp_path / "part.csv")["drift"]
     np.testing.assert_allclose(exported, log.read(start, stop, ["drift"])["drift"], atol=1e-4)
+
+
+def test_a_case_from_another_log_opens_beside_the_live_watch(operate, exercise, log):
+    operator = operate(exercise)
+    live, why = operator.session, operator.panel("why")
+    case = replace(live.advice.cases[0], log=log.identity, recent=False, tick=log.start + HOUR)
+    live.frame = live.frame._replace(advice=replace(live.advice, cases=(case,)))
+    operator.console.pulse()
+    operator.read(why)
+    assert why.targets() == []
+    operator.console.library.look_around([str(log.path)])
+    operator.read(why)
+    operator.click(why, why.targets()[0])
+    (other,) = operator.window.others
+    assert other.console.session.tick == case.tick
+    assert operator.session is live

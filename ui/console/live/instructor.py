@@ -128,6 +128,7 @@ class InstructorDock(QDockWidget):
         if self.panel is None:  # most starts never show it
             self.panel = InstructorPanel(self.console, self.theme)
             self.area.setWidget(self.panel)
+            self.theme.space(self.panel)
         super().showEvent(event)
 
     def to_other_screen(self) -> None:

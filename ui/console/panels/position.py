@@ -3,7 +3,7 @@
 import numpy as np
 
 from agent.advice import INNER_RING, OUTER_RING
-from agent.watchkeeping.briefing import bearing_text
+from agent.watchkeeping.briefing import bearing_text, deviation_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
@@ -31,8 +31,12 @@ class PositionPlot(Instrument):
             self._compass(pen, radius, up)
             self._rings(pen, radius, reach)
             with pen.at(0, 0, -up):
-                self._vessel(pen, readings, radius, radius / reach)
+                if readings.on_station:
+                    self._vessel(pen, readings, radius, radius / reach)
                 self._bearings(pen, readings, radius)
+            if not readings.on_station:
+                pen.box((-84, -22, 168, 44), pen.colours.invalid, pen.colours.alarm, 4)
+                pen.label((0, 0), "OFF STATION", 20, bold=True)
         self._corners(pen, width, height, readings)
 
     def _compass(self, pen: Pen, radius: float, up: float) -> None:
@@ -51,7 +55,7 @@ class PositionPlot(Instrument):
         for metres, ink in ((INNER_RING, colours.warning), (OUTER_RING, colours.alarm)):
             size = metres * radius / reach
             pen.circle((0, 0), size, None, ink, 1.3, dashed=metres == INNER_RING)
-            if size > 20:
+            if size > 45:
                 pen.label(polar(size + 13, 125), f"{metres:g} m", 11, colours.neutral)
         if reach > RANGES[0]:
             pen.label(polar(radius - 26, 125), f"{reach:g} m", 11, colours.neutral)
@@ -77,7 +81,11 @@ class PositionPlot(Instrument):
         for age in reversed(range(_TRACE_PARTS)):
             end = max(0, len(trace) - age * part)
             ink = faded(colours.accent_soft, 0.9 * 0.62**age)
-            pen.curve(trace[max(0, end - part - 1) : end], ink)
+            for nudge in range(
+                max(1, int(self.zoom))
+            ):  # hairlines side by side make a thicker line
+                with pen.at(nudge / self.zoom, 0):
+                    pen.curve(trace[max(0, end - part - 1) : end], ink)
         pen.circle(trace[-1], 3.5, colours.text, colours.panel)
         if self.console.truth:
             truth = readings.truth
@@ -99,11 +107,11 @@ class PositionPlot(Instrument):
         colours, console = pen.colours, self.console
         deviation = readings.now("deviation")
         pen.text((12, 0, 110, 16), "Off position", 12, colours.muted)
-        pen.text((12, 14, 110, 36), f"{deviation:.1f} m", 30, bold=True)
+        pen.text((12, 14, 110, 36), deviation_text(readings), 30, bold=True)
         growth = readings.growth("deviation")
         if priority := console.keeper.limits.deviation.passed(deviation):
             alert_sign(pen, (22, 80), 18, priority)
-        if abs(growth) > 0.5:
+        if abs(growth) > 0.5 and readings.on_station:
             with pen.at(18, 59, 0 if growth > 0 else 180):
                 pen.polygon([(0, -4), (5, 4), (-5, 4)], colours.neutral)
             pen.text((28, 50, 70, 18), "growing" if growth > 0 else "closing", 12, colours.neutral)

@@ -26,7 +26,7 @@ class Trend(pg.PlotItem):
         self.hideButtons()
         self.setMouseEnabled(False, False)
         self.setXRange(-HISTORY / clock.MINUTE, 0, padding=0)
-        self.getAxis("bottom").setTicks([[(-20, "20"), (-10, "10 min ago")]])
+        self.getAxis("bottom").setTicks([[(-n, f"\N{MINUS SIGN}{n} min") for n in (10, 20)]])
         self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True, skipFiniteCheck=True)
         self.limit = pg.InfiniteLine(angle=0)
         self.caption = pg.TextItem(anchor=(0, 0))
@@ -38,7 +38,7 @@ class Trend(pg.PlotItem):
         colours = theme.colours
         fill = pg.mkColor(colours.accent_soft)
         fill.setAlphaF(0.18)
-        self.curve.setPen(colours.accent_soft)
+        self.curve.setPen(colours.accent_soft, width=max(1, int(theme.scale)))
         self.curve.setBrush(fill)
         self.limit.setPen(pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
         self.caption.setFont(font(theme.px(12)))

@@ -3,10 +3,13 @@
 import html
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
+from agent.replay.outcome import AHEAD
+from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock
 
 from .timeline import AXIS, TimelinePicture
@@ -73,8 +76,13 @@ class Timeline(TimelinePicture):
         replay, slack = self.replay, QPointF(_SLACK * self.zoom, 0)
         first, last = self.tick_at(point - slack), self.tick_at(point + slack)
         lines = [f"{clock.to_text(int(self.tick_at(point)))} UTC"]
+        if not self.console.outcome_shown and 0 < first - replay.tick <= AHEAD:
+            return lines[0]
+        if replay.review and self.console.keeper.disclosure > Disclosure.NONE:
+            shares = replay.review.shares(self.tick_at(point) + np.arange(2))
+            lines += [f"Advice: {verdict.text}" for verdict, share in shares.items() if share > 0.5]
         events = (e for e in replay.events if e.start <= last and first < e.stop)
-        lines += [event.title for event in events if not self._hidden(event.start)]
+        lines += [event.title for event in events]
         lines += [note for tick, note in replay.bookmarks.notes.items() if first <= tick <= last]
         lines += [f"{a.text} {a.response_text}" for a in replay.actions if first <= a.tick <= last]
         escaped = "<br>".join(html.escape(line) for line in lines[:_MOST_TIPS])

@@ -53,8 +53,8 @@ class TimelinePicture(Picture):
         self._overview(pen, height - 5)
         self._lanes(pen, drift, advice)
         pen.painter.setClipRect(QRectF(GUTTER, 0, self._width, height))
-        self._shade(pen, body)
         self._events(pen, events)
+        self._shade(pen, body)
         self._landmarks(pen, drift, advice)
         self._cursor(pen, body)
 
@@ -136,9 +136,6 @@ class TimelinePicture(Picture):
         pen.box(box, faded(pen.colours.panel, 0.85), radius=3)
         pen.text(box, words, 11, pen.colours.neutral, CENTRE)
 
-    def _hidden(self, tick: int) -> bool:
-        return not self.console.outcome_shown and 0 < tick - self.replay.frame.tick <= AHEAD
-
     def _events(self, pen: Pen, lane: Box) -> None:
         """Each event as a flag with its length; a name where there is room for it."""
         replay, colours, top = self.replay, pen.colours, lane[1]
@@ -146,8 +143,6 @@ class TimelinePicture(Picture):
             (self.place(e.start), e) for e in replay.events_in_view(most=int(self._width / 4))
         ]
         for index, (left, event) in enumerate(places):
-            if self._hidden(event.start):
-                continue
             pen.box((left, top + LANE - 2, self.place(event.stop) - left, 2), colours.muted)
             pen.box((left - 0.75, top + 3, 1.5, LANE - 3), colours.neutral)
             room = (
