@@ -7,6 +7,7 @@ import typer
 from .capability import capability
 from .console import console
 from .dataset import dataset
+from .demo import demo
 from .evaluate import evaluate
 from .export import export
 from .moe import moe
@@ -24,6 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
 app.command()(capability)
 app.command()(operability)
 app.command()(simulate)
