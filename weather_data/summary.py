@@ -21,7 +21,7 @@ def summarise(records: xr.Dataset) -> dict[str, Any]:
     """
     ticks = ticks_of(records)
     values = {name: records[name].to_numpy() for name in VARIABLES if name in records}
-    summary = {"notes": [], "max_gap": gaps.MAX_GAP} | dict(records.attrs)
+    summary: dict[str, Any] = {"notes": [], "max_gap": gaps.MAX_GAP, **records.attrs}
     summary |= {"start": to_text(ticks[0]), "end": to_text(ticks[-1]), "records": len(ticks)}
     provenance = summary.pop("provenance", {})
     try:

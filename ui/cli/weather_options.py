@@ -38,7 +38,7 @@ class WeatherFiles:
 
 def _option(name: str, kind: Any, metavar: str, help: str, flag: str = "") -> inspect.Parameter:
     option = typer.Option(flag or f"--{name.replace('_', '-')}", metavar=metavar or None, help=help)
-    annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
+    annotation = Annotated[kind | None, option]
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(name, keyword, default=None, annotation=annotation)
 

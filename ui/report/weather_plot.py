@@ -32,7 +32,7 @@ def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
         del values["depth"]
     doubts = suspects(ticks, values)
     figure = Figure(figsize=(14, max(5.5, 1 + 1.25 * len(values))), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(2.6, 1))
+    left, right = figure.subfigures(1, 2, squeeze=False, width_ratios=(2.6, 1))[0]
     panels = left.subplots(len(values), sharex=True, squeeze=False)[:, 0]
     for axes, (name, series) in zip(panels, values.items(), strict=True):
         _draw_series(axes, name, ticks, series, summary["max_gap"] * HOUR)

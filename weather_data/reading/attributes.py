@@ -33,10 +33,8 @@ def attributes(parts: list[Part], notes: list[str]) -> dict[str, Any]:
         attrs |= next(({key: about[key]} for about in described if key in about), {})
 
     positions = [(a["latitude"], a["longitude"]) for a in described if "latitude" in a]
-    if (
-        positions
-        and (apart := places.distance(*np.array(positions).T, positions[0]).max()) > places.NEARBY
-    ):
+    apart = max((float(places.distance(*at, positions[0])) for at in positions), default=0)
+    if apart > places.NEARBY:
         notes.append(f"The files are from places up to {apart:.0f} km apart.")
     each = [[*(source.stored or {}).get("notes", []), *source.notes] for source in sources]
     one_file = len({source.name for source in sources}) == 1

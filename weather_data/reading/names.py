@@ -82,6 +82,7 @@ _FILLER = re.compile(
     r"measured|observed|hourly|\d+ ?(min|mins|minutes?))\b"
 )
 _MEAN_WORD = re.compile(rf"\b{_MEAN}\b")
+_RUN_IN = re.compile(f"^({_MEAN}|total|ocean|(sea)?surface)+")  # as in MEANWAVEDIRECTION
 _HEIGHT = re.compile(r"\b(\d+(?:\.\d+)?) ?(?:m|met(?:er|re)s?)\b")
 _TO = re.compile(r"\b(going( to(wards?)?)?|towards?|oceanographic|(?<!relative )(?<!\d )to)\b")
 _FROM = re.compile(r"\b(coming( from)?|meteorological|from)\b")
@@ -160,7 +161,8 @@ def _named(words: str) -> Meaning | None:
     height = _HEIGHT.search(words)
     words = _FILLER.sub("", _HEIGHT.sub("", words))
     bare = _MEAN_WORD.sub("", words)
-    for form in dict.fromkeys(map(squash, (words, bare, _FROM.sub("", _TO.sub("", bare))))):
+    forms = [squash(form) for form in (words, bare, _FROM.sub("", _TO.sub("", bare)))]
+    for form in dict.fromkeys([*forms, _RUN_IN.sub("", forms[1])]):
         for rank, pattern in enumerate(_PATTERNS):
             if match := pattern.fullmatch(form):
                 quantity, kind, _ = _NAMES[rank]

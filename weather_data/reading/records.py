@@ -49,7 +49,8 @@ def read(paths: Paths, **options: Any) -> xr.Dataset:
     height = common_height(parts, notes)
     ticks, values = merge(parts, notes)
     _check_wave_directions(parts, ticks, values, notes)
-    attrs = attributes(parts, notes) | {"files": [Path(path).name for path in names]}
+    attrs = attributes(parts, notes)
+    attrs["files"] = [Path(path).name for path in names]
     if height is not None:
         attrs["anemometer_height"] = float(height)
     if chosen.drop_suspect:

@@ -33,7 +33,7 @@ class Table:
     cells: Cells
     separator: str = ","
     decimal: str | None = "."  # None where the table does not show which mark it uses
-    units: list[str] = field(default_factory=list)  # the row under the header, if it is one
+    units: list[str] = field(default_factory=list)  # the rows of words under the header
     preamble: list[str] = field(default_factory=list)  # the lines above the header
 
     def __len__(self) -> int:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -137,11 +138,12 @@ def _sections(
         known = _holds_no_number(names) and all(map(knows, names[:1] if units else names))
         if not known and names != header.names:
             continue
-        unit_row: list[str] = []
+        below: list[list[str]] = []
         stop = row + 1
         while units and stop < min(row + 4, len(keep)) and _holds_no_number(cells.row(stop)):
-            unit_row = unit_row or (cells.row(stop) if cells.counts[stop] > 1 else [])
+            below += [cells.row(stop)] if cells.counts[stop] > 1 else []
             stop += 1
+        unit_row = ["\n".join(texts) for texts in zip_longest(*below, fillvalue="")]
         keep[max(row, 0) : stop] = False
         if not heads or names != heads[-1][1] or unit_row not in ([], heads[-1][2]):
             heads.append((row + 1, names, unit_row))

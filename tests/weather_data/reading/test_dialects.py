@@ -35,6 +35,7 @@ YY MM DD hh WD   WSPD GST  WVHT  DPD   APD  MWD  BAR    TIDE
         NDBC,
         gzip.compress(NDBC.encode()),
         NDBC.lower(),
+        NDBC.swapcase().replace("DEGt", "deg"),
         NDBC.replace(" 999 ", " MM ").replace("99.00", "MM").replace("99.0", "MM"),
         "\n".join(";".join(line.split()) for line in NDBC.replace(".", ",").splitlines()),
         "\n".join(

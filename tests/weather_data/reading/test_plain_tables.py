@@ -35,6 +35,8 @@ def hourly(names, *rows):
         CLEAN + "Total,24.7,335,3.125\nExported 2024-04-01 by the logger\n",
         CLEAN + "Printed 1 April,,,\n",
         CLEAN.replace(HEADER, HEADER + "\nUTC,m/s,\u00b0,m").encode("cp1252"),
+        CLEAN.replace(HEADER, HEADER + "\n-,-,-,-\nTS,m/s,deg,m\n,Avg,Avg,Smp"),
+        CLEAN.replace(HEADER, "TIME,MEANWINDSPEED,MEANWINDDIRECTION,SIGNIFICANTWAVEHEIGHT"),
         CLEAN.replace(HEADER, "Time,Wind,,Wave\n,speed,direction,height"),
         CLEAN.replace(HEADER, "Logger,Mast,,Radar\n" + HEADER),
         CLEAN.replace(",0,", ",360,").replace("236", "-124"),

@@ -98,17 +98,21 @@ def own_meaning(name: str, stored: dict[str, Any]) -> Meaning:
 
 
 def dialect(table: Table) -> Dialect | None:
-    if ABOUT not in table.names:
+    if table.find(ABOUT) is None:
         return None
     found = (stored_attributes(table.name, text) for text in table.categories(ABOUT)[1])
-    stored, *others = list(filter(None, found)) or [None]
-    if stored is None:
+    ours = list(filter(None, found))
+    if not ours:
         return None
-    if others:
+    stored = ours[0]
+    if len(ours) > 1:
         raise InputError(
             f"{table.name} is several converted files in one. Name each of them instead."
         )
+    columns = {name: table.find(name) for name in VARIABLES}
     meanings: dict[int, Meaning | None] = {
-        i: own_meaning(name, stored) for i, name in enumerate(table.names) if name in VARIABLES
+        table.names.index(label): own_meaning(name, stored)
+        for name, label in columns.items()
+        if label
     }
     return Dialect(FORMAT, meanings=meanings, standard=True, stored=stored)

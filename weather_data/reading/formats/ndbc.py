@@ -48,7 +48,7 @@ def dialect(table: Table) -> Dialect | None:
     for column, name in enumerate(names):
         meaning = meaning_of(_COLUMNS[name]) if name in _COLUMNS else None
         # A units row goes before the usual unit: NDBC's station pages show knots and feet.
-        stated = "".join(table.units[column : column + 1])
+        stated = "".join(table.units[column : column + 1]).strip("-\n")
         meanings[column] = meaning._replace(unit=None) if meaning and stated else meaning
     misfits = _misfits(table, names) if table.separator == SPACES else None
     return Dialect("NDBC", [CREDIT], meanings, standard=True, zone=UTC, misfits=misfits)

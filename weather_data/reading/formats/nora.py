@@ -3,7 +3,7 @@
 import re
 from datetime import UTC
 
-from ...table import Table
+from ...table import Table, plain
 from ..names import Meaning, meaning_of
 from .cf import cf_meaning
 from .dialect import Dialect
@@ -29,14 +29,14 @@ def _nora3(table: Table) -> Dialect | None:
     # A spreadsheet saves them with its own separator, and pads them to the table's width.
     remarks = [line.replace('"', "") for line in table.preamble]
     lines = [re.split("[;,\t]", line[1:].rstrip(";,\t ")) for line in remarks if line[:1] == "#"]
-    if not any(line[:2] == ["Variable_name", "standard_name"] for line in lines):
+    if not any(plain("".join(line[:2])) == "variablenamestandardname" for line in lines):
         return None
-    described = {line[0]: [*line[1:3], line[-1]] for line in lines if len(line) >= 4}
+    described = {plain(line[0]): [*line[1:3], line[-1]] for line in lines if len(line) >= 4}
     meanings = {}
     for column, name in enumerate(table.names):
-        standard_name, long_name, unit = described.get(name, ["", "", ""])
+        standard_name, long_name, unit = described.get(plain(name), ["", "", ""])
         attrs = {"standard_name": standard_name, "long_name": long_name, "units": unit}
-        meanings[column] = cf_meaning(name, attrs) if name in described else meaning_of(name)
+        meanings[column] = cf_meaning(name, attrs) if plain(name) in described else meaning_of(name)
     hindcast = next((line[0].split("_")[0] for line in lines if line[0].startswith("NORA")), None)
     credits = [_CREDIT.format(hindcast)] if hindcast else []
     found = Dialect(hindcast or "metocean table", credits, meanings, zone=UTC)

@@ -95,11 +95,13 @@ def _meanings(
                 own = meaning_of(name, quantity) or Meaning(quantity)
             found[column] = own
     meanings = {column: meaning for column, meaning in found.items() if meaning}
-    for column, unit in enumerate(table.units):
-        if (meaning := meanings.get(column)) and squash(unit) not in _NO_UNIT:
-            convention = convention_in(unit) if is_direction(meaning.quantity) else None
+    for column, words in enumerate(table.units):
+        said = [line for line in words.split("\n") if squash(line) not in _NO_UNIT]
+        if said and (meaning := meanings.get(column)):
+            units = [unit_named(meaning.quantity, line) for line in said]
+            convention = convention_in(words) if is_direction(meaning.quantity) else None
             meanings[column] = meaning._replace(
-                unit=meaning.unit or unit_named(meaning.quantity, unit) or unit,
+                unit=meaning.unit or next(filter(None, units), said[0]),
                 convention=meaning.convention or convention,
             )
     return meanings

@@ -17,6 +17,7 @@ _STAMP_NAME = re.compile(
 _DATE_PARTS = ("yy|yyyy|year|yr", "mm|month|mon?|m", "dd|day|dy|d")
 _CLOCK_PARTS = ("(hh|hhmm|hours?|hr|h)(utc|gmt|local)?", "mm|minutes?|min?|mn", "ss|seconds?|sec")
 
+_SEPARATED = r"^\d+[-/]\w+[-/]\d|^\d+\.\d+\.\d{4}"
 _DATE = r"\d[-/. ]\w+[-/. ]+\d|^\w+ \d+, \d|^\d{5}([.,]\d*)?$|^\d{8}"
 _CLOCK = r"^(\d\d?[:h]\d\d.*|\d\d?\.\d\d(\.00)?|\d{1,4}|\d{6}|0[.,]\d+|\d\d? ?[AaPp][Mm])$"
 _PAST_MIDNIGHT = r"[ T](0?[1-9]|[12]\d)[:.]\d\d|[ T]0?0:(0[1-9]|[1-5])|^\d{5}[.,]\d*[1-9]|^\d{10}"
@@ -48,29 +49,30 @@ def time_columns(table: Table, told: str | None) -> TimeColumns:
     clock_parts = _parts(names, _CLOCK_PARTS, date_parts)
     stamps = [i for i, name in enumerate(names) if _STAMP_NAME.fullmatch(bare_name(name))]
     stamps.sort(key=lambda i: not re.search("utc|gmt", names[i].lower()))
-    clocks = [i for i in stamps if not names[i].lower().startswith("dat") or share(i, r"^\d\d?:")]
-    clocks = [i for i in clocks if i not in chosen and share(i, _CLOCK) > 0.5]
-    dates = chosen or [i for i in stamps if i not in clocks and share(i, _DATE) > 0.5]
-
-    for date in dates:
+    dated = chosen or [i for i in stamps if share(i, _DATE) > 0.5 or _counts(table, i)]
+    for date in dated:
         if share(date, _PAST_MIDNIGHT):
             return TimeColumns([date], [])
-    clock = clocks[:1] if len(clock_parts) < 2 and clocks else clock_parts
-    if date_parts:
-        return TimeColumns(date_parts, clock)
     # pandas and R leave the column of times without a name.
-    dates = dates or [
-        i for i in range(min(len(names), 2)) if share(i, r"^\d+[-/.]\w+[-/.]\d") > 0.5
-    ]
-    dates = dates or [
-        i for i in stamps if i not in clocks or table.units[i : i + 1] or "since" in names[i]
-    ]
+    unnamed = [i for i in range(min(len(names), 2)) if share(i, _SEPARATED) > 0.5]
+    dated.sort(key=lambda i: "dat" not in names[i].lower())
+    dates = date_parts or (dated or unnamed or [i for i in stamps if share(i, _CLOCK) < 0.5])[:1]
     if not dates:
         raise InputError(
             f"{table.name}: no column holds dates. Its columns are {table.listed()}. Name the "
             "right one with --column time=NAME."
         )
-    return TimeColumns(dates[:1], [i for i in clock if i != dates[0]])
+    # Any other column of times is the time of day: to pass it over would put all at midnight.
+    clocks = [i for i in stamps if i not in dates and share(i, r"\d") and not share(i, _SEPARATED)]
+    if clock_parts and not (len(clock_parts) == 1 and clocks and share(clocks[0], ":")):
+        clocks = clock_parts
+    else:
+        clocks = clocks[:1]
+    return TimeColumns(dates, [i for i in clocks if i not in dates])
+
+
+def _counts(table: Table, column: int) -> bool:
+    return " since " in " ".join([table.names[column], *table.units[column : column + 1]])
 
 
 def _parts(names: list[str], forms: tuple[str, ...], taken: list[int]) -> list[int]:
@@ -80,6 +82,6 @@ def _parts(names: list[str], forms: tuple[str, ...], taken: list[int]) -> list[i
         fitting = [i for i, name in enumerate(names) if re.fullmatch(form, bare_name(name))]
         if not (free := [i for i in fitting if i not in taken + found]):
             break
-        # To NDBC "MM" is the month and "mm" the minute. Without case, the month comes first.
-        found.append(min(free, key=lambda i: names[i] == "mm" and names.count("mm") == 1))
+        # NDBC has "MM" for the month and "mm" for the minute: each lies beside the part before.
+        found.append(min(free, key=lambda i: abs(i - found[-1]) if found else 0))
     return found
