@@ -42,12 +42,14 @@ def spreadsheet_csv(table: pd.DataFrame, path: Path) -> Reader:
 
 def ndbc_text(table: pd.DataFrame, path: Path) -> Reader:
     times = table.index
-    columns = {"#YY": times.year, "MM": times.month, "DD": times.day, "hh": times.hour}
-    columns |= {"mm": times.minute, "WDIR": table.wind_direction.astype(int)}
-    columns |= {"WSPD": table.wind_speed.round(1), "GST": 99.0, "WVHT": table.wave_height}
-    columns |= {"DPD": table.wave_period, "APD": 99.0, "MWD": table.wave_direction.astype(int)}
-    columns |= {"PRES": 1013.2, "ATMP": 10.5, "WTMP": 9.5, "DEWP": 999.0, "VIS": 99.0, "TIDE": 99.0}
-    pd.DataFrame(columns).to_csv(path, sep=" ", index=False)
+    columns = [times.year, times.month, times.day, times.hour, times.minute, table.wind_direction]
+    columns += [table.wind_speed, table.wave_height, table.wave_period, table.wave_direction]
+    names = (
+        "YY  MM DD hh mm WDIR WSPD GST  WVHT   DPD   APD MWD   PRES  ATMP  WTMP  DEWP  VIS  TIDE"
+    )
+    row = "%4d %02d %02d %02d %02d %3d %4.1f 99.0 %5.2f %5.2f 99.00 %3d"
+    row += " 1013.2  10.5   9.5 999.0 99.0 99.00"
+    np.savetxt(path, np.column_stack(columns), row, header=names, comments="#")
     return partial(pd.read_csv, path, sep=r"\s+")
 
 

@@ -1,12 +1,11 @@
 """The bytes of a file, unpacked, within the limits on size."""
 
 import gzip
-import os
+import io
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from .errors import InputError
 
@@ -33,14 +32,11 @@ def contents(path: str | Path) -> Iterator[tuple[str, bytes]]:
         raise InputError(f"{path} is a folder. Name the files in it.")
     check_size(path, path.stat().st_size)
     try:
-        with path.open("rb") as file:
-            magic = file.peek(4)[:4]
-            if magic == b"PK\x03\x04":
-                yield from _members(path, zipfile.ZipFile(file))
-            elif magic.startswith(b"\x1f\x8b\x08") and len(magic) == 4:
-                yield _checked(str(path), _gunzipped(path, file))
-            else:
-                yield _checked(str(path), file.read())
+        data = path.read_bytes()
+        if data.startswith(b"PK\x03\x04"):
+            yield from _members(path, zipfile.ZipFile(io.BytesIO(data)))
+        else:
+            yield _checked(str(path), _gunzipped(path, data) if data[:2] == b"\x1f\x8b" else data)
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(f"{path} cannot be unpacked ({error}). Get the file again.") from None
 
@@ -61,12 +57,10 @@ def check_size(name: str | Path, size: int) -> None:
         )
 
 
-def _gunzipped(path: Path, file: BinaryIO) -> bytes:
+def _gunzipped(path: Path, data: bytes) -> bytes:
     # The last four bytes give the size, unless it is over 4 GB or the file was cut short.
-    file.seek(-4, os.SEEK_END)
-    doubtful = int.from_bytes(file.read(), "little") > MAX_BYTES
-    file.seek(0)
-    stream, blocks, size = gzip.GzipFile(fileobj=file), [], 0
+    doubtful = int.from_bytes(data[-4:], "little") > MAX_BYTES
+    stream, blocks, size = gzip.GzipFile(fileobj=io.BytesIO(data)), [], 0
     while block := stream.read(1 << 22):
         size += len(block)
         check_size(path, size)

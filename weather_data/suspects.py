@@ -27,6 +27,7 @@ _STUCK = DAY  # of one and the same value
 
 # Strong winds (m/s), and how many of them it takes to judge the waves' convention by them.
 _STRONG = ((10.0, 4), (7.0, 24))
+_SAMPLE = 2000  # wave directions, spread over the records
 _OPPOSED = 120.0  # degrees
 
 
@@ -67,12 +68,16 @@ def opposed_share(
     wave_ticks: Ticks, waves: Floats, ticks: Ticks, speed: Floats, direction: Floats
 ) -> float | None:
     """The share of strong winds that the `waves` run against; None if too few to tell."""
-    blowing = (speed >= _STRONG[-1][0]) & ~np.isnan(direction)
-    if not blowing.any():
+    known = np.flatnonzero(~np.isnan(waves))
+    known = known[:: 1 + len(known) // _SAMPLE]
+    wave_ticks, waves = wave_ticks[known], waves[known]
+    blowing = np.flatnonzero((speed >= _STRONG[-1][0]) & ~np.isnan(direction))
+    if not len(blowing):
         return None
-    ticks, speed, direction = ticks[blowing], speed[blowing], direction[blowing]
-    nearest = np.searchsorted((ticks[1:] + ticks[:-1]) // 2, wave_ticks)
-    close = (np.abs(ticks[nearest] - wave_ticks) < HOUR) & ~np.isnan(waves)
+    after = np.searchsorted(ticks[blowing], wave_ticks)
+    around = blowing[np.clip([after - 1, after], 0, len(blowing) - 1)]
+    nearest = np.choose(np.abs(ticks[around] - wave_ticks).argmin(axis=0), around)
+    close = np.abs(ticks[nearest] - wave_ticks) < HOUR
     nearest = nearest[close]
     apart = np.abs(waves[close] - direction[nearest])
     opposed = (apart > _OPPOSED) & (apart < 360 - _OPPOSED)

@@ -57,6 +57,11 @@ def is_direction(name: str) -> bool:
 
 def wrap(degrees: Floats) -> Floats:
     """`degrees` in [0, 360)."""
+    if (
+        np.fmin.reduce(degrees, None, initial=0) >= 0
+        and np.fmax.reduce(degrees, None, initial=0) < 360
+    ):
+        return degrees
     wrapped = degrees - 360 * np.floor(degrees / 360)
     wrapped[wrapped >= 360] = 0  # a tiny negative angle rounds up to 360
     return wrapped
@@ -73,4 +78,4 @@ def make_records(
         for name, kind in VARIABLES.items()
         if name in values
     }
-    return xr.Dataset(variables, {"time": times.astype("datetime64[ns]")}, attrs)
+    return xr.Dataset(variables, {"time": np.asarray(times, "datetime64[ns]")}, attrs)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..clock import to_text
 from ..errors import InputError
+from ..table.cells import Mask
 from ..variables import VARIABLES, Floats, Ticks, is_direction
 from .names import variable_of
 from .source import Field, Raw, Source
@@ -35,20 +36,24 @@ def clean(
     if variable != quantity or is_direction(quantity):
         lowest = -highest
     values = convert(raw.values)
-    wrong = (values < lowest) | (values > highest)
     removed: Removed = {}
-    code = _is_code(raw.values, quantity, np.abs(values) / highest)
-    code &= wrong | (source.stored is None)  # our own files hold no codes
-    remove(values, code & ~wrong, ticks, removed, "likely missing-value codes")
-    values[code | np.isin(raw.values, missing)] = np.nan
-    if raw.flagged is not None:
+    if len(missing):
+        values[np.isin(raw.values, missing)] = np.nan
+    if (code := _codes(raw.values, values, quantity, highest)) is not None:
+        possible = (values >= lowest) & (values <= highest)
+        if source.stored is None:  # our own files hold no codes
+            remove(values, code & possible, ticks, removed, "likely missing-value codes")
+        values[code & ~possible] = np.nan
+    if raw.flagged is not None and raw.flagged.any():
         remove(values, raw.flagged & ~np.isnan(values), ticks, removed, "quality flags")
 
     if quantity == "depth" and not (values > 0).any():
         values = -values  # given as the height of the sea floor
     wrong = (values < lowest) | (values > highest)
+    if not wrong.any():
+        return values, removed
     count = np.count_nonzero(~np.isnan(values))
-    if wrong.sum() > max(0.2 * count, 1) or 0 < count == wrong.sum():
+    if wrong.sum() > max(0.2 * count, 1) or wrong.sum() == count:
         raise InputError(
             f"{name}, column {field.label!r}: {wrong.sum()} values, such as "
             f"{raw.values[wrong.argmax()]:g}, are impossible as {variable} in {unit}. State the "
@@ -59,13 +64,17 @@ def clean(
     return values, removed
 
 
-def _is_code(values: Floats, quantity: str, shares: Floats) -> np.ndarray:
-    """Which `values` stand for "no value". `shares` are their sizes over the largest possible.
+def _codes(values: Floats, converted: Floats, quantity: str, highest: float) -> Mask | None:
+    """Which `values` stand for "no value", if any may. `highest` is in the unit of `converted`.
 
     Codes are judged per column: 99 is a fair direction, and a fair wave height in cm.
     """
     if quantity == "depth":
         return (np.abs(values) >= 9999) | np.isin(values, [0, -999, -99.9, 999.9])
+    smallest, nine = np.fmin.reduce(values), 999 if is_direction(quantity) else 99
+    if smallest >= (quantity == "wave_period") and np.fmax.reduce(values) < nine:
+        return None
+    shares = np.abs(converted) / highest
     code = (shares > 1e3) | (values <= -999) | (values >= 9999)
     if quantity == "wave_period":
         code |= values == 0
@@ -75,7 +84,7 @@ def _is_code(values: Floats, quantity: str, shares: Floats) -> np.ndarray:
     if not signed and np.isin(values[negative], _NEGATIVE_CODES).all():
         code[negative] = True
 
-    large = np.flatnonzero(np.abs(values) >= (999 if is_direction(quantity) else 99))
+    large = np.flatnonzero(np.abs(values) >= nine)
     nines = large[np.isin(np.abs(values[large]), _NINES)]
     code[nines[shares[nines] > 1]] = True
     # Nines that the weather could give are a code only where they stand far above all else.
@@ -87,7 +96,7 @@ def _is_code(values: Floats, quantity: str, shares: Floats) -> np.ndarray:
     return code
 
 
-def remove(values: Floats, which: np.ndarray, ticks: Ticks, removed: Removed, reason: str) -> None:
+def remove(values: Floats, which: Mask, ticks: Ticks, removed: Removed, reason: str) -> None:
     if which.any():
         largest = np.flatnonzero(which)[values[which].argmax()]
         removed[reason] = {

@@ -25,6 +25,7 @@ _HINTS = {
     "wave_height": r"feet|ft|cm(?!/)",
     "depth": r"feet|ft|fathoms",
 }
+_SAMPLE = 2000  # values by which a unit is judged
 _ERA = 7 * DAY  # without values, after which another column of a wave variable may step in
 
 
@@ -155,7 +156,8 @@ class Interpreter:
 
     def _doubt_unit(self, field: Field, variable: str, values: Floats, usual: str) -> None:
         """Refuse a column without a unit where there is reason to think it is not in ours."""
-        known = values[~np.isnan(values)]
+        known = values[:: 1 + len(values) // _SAMPLE]
+        known = known[~np.isnan(known)]
         doubt = None
         if variable in _HINTS:
             if hint := re.search(rf"\b({_HINTS[variable]})\b", self.source.remarks, re.IGNORECASE):
@@ -164,7 +166,7 @@ class Interpreter:
             highest = {"wind_speed": 18, "wave_height": 7.5, "current_speed": 3}.get(
                 variable, np.inf
             )
-            if len(known) and np.ptp(self.source.ticks) > _ERA and np.median(known) > highest:
+            if np.sum(known > highest) > len(known) / 2 and np.ptp(self.source.ticks) > _ERA:
                 doubt = f"its median, {np.median(known):.3g}, is too high for {usual}"
             self.source.notes.append(f"{field.label!r} states no unit and is taken as {usual}.")
         elif is_direction(variable) and len(known) > 2 and np.abs(known).max() <= 6.2832:
@@ -198,7 +200,7 @@ class Interpreter:
         told = self.options.conventions.get(quantity)
         stated = field.meaning.convention or (ours if self.source.standard else None)
         convention = self._settle(field, "convention", stated, told)
-        series.values = wrap(series.values + (0 if convention in (None, ours) else 180))
+        series.values = wrap(series.values if convention in (None, ours) else series.values + 180)
         words = {"from": "coming from", "to": "going to"}[convention or ours]
         series.column += f", {words}"
         if convention is None:

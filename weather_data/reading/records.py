@@ -9,7 +9,6 @@ import numpy as np
 import xarray as xr
 
 from .. import files
-from ..clock import to_times
 from ..errors import InputError
 from ..suspects import opposed_share, suspects
 from ..table import plain
@@ -64,15 +63,19 @@ def read(paths: Paths, **options: Any) -> xr.Dataset:
                 "--drop-suspect",
             )
     for name in values:
-        rounded = values[name].round(_DECIMALS) + 0.0  # no minus zero
+        rounded = values[name].round(_DECIMALS, out=values[name])
+        rounded += 0.0  # no minus zero
         values[name] = wrap(rounded) if is_direction(name) else rounded
     values = {name: column for name, column in values.items() if not np.isnan(column).all()}
-    return with_site(make_records(to_times(ticks), values, **attrs), chosen.depth, chosen.max_gap)
+    records = make_records((ticks * 500_000_000).view("datetime64[ns]"), values, **attrs)
+    return with_site(records, chosen.depth, chosen.max_gap)
 
 
 def with_site(records: xr.Dataset, depth: float | None, max_gap: float | None) -> xr.Dataset:
     """`records` with the water depth (m) and the longest bridged gap (h) that a user states."""
-    Options(depth=depth, max_gap=max_gap)
+    if depth is None and max_gap is None:
+        return records
+    Options(depth=depth, max_gap=max_gap)  # checks them
     attrs = dict(records.attrs)
     if max_gap is not None:
         attrs["max_gap"] = float(max_gap)
@@ -138,8 +141,8 @@ def _check_wave_directions(
     parts: list[Part], ticks: Ticks, values: dict[str, Floats], notes: list[str]
 ) -> None:
     """Waves run with a strong wind, so if they never do, one direction has the other convention."""
-    calm = np.zeros(len(ticks))
-    wind = values.get("wind_speed", calm), values.get("wind_direction", calm + np.nan)
+    unknown = np.broadcast_to(np.nan, ticks.shape)
+    wind = values.get("wind_speed", unknown), values.get("wind_direction", unknown)
     for part in parts:
         waves, name = part.variables.get("wave_direction"), part.source.name
         if waves is None or part.source.stored is not None:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -12,7 +13,9 @@ from numpy.typing import NDArray
 from ..errors import InputError
 
 SPACES = " "  # as a separator: any run of white space
+_BLOCK = 20_000  # lines that one thread cuts at a time
 Mask = NDArray[np.bool_]
+Rows = Mask | slice | NDArray[np.int64]
 
 
 class Cells(NamedTuple):
@@ -23,8 +26,9 @@ class Cells(NamedTuple):
     counts: NDArray[np.int64]
     lines: NDArray[np.int64]
     quoted: bool = False
+    padded: bool = True  # values may have spaces around them
 
-    def select(self, rows: Mask | slice | NDArray[np.int64]) -> Self:
+    def select(self, rows: Rows) -> Self:
         return self._replace(
             starts=self.starts[rows], counts=self.counts[rows], lines=self.lines[rows]
         )
@@ -35,7 +39,7 @@ class Cells(NamedTuple):
         cells = self.values.take(
             pa.array(self.starts + index, mask=absent if absent.any() else None)
         )
-        return self._clean(cells.fill_null(""))
+        return self._clean(cells.fill_null("") if cells.null_count else cells)
 
     def row(self, index: int) -> list[str]:
         return self._clean(self.values.slice(self.starts[index], self.counts[index])).to_pylist()
@@ -51,7 +55,7 @@ class Cells(NamedTuple):
         return found
 
     def _clean(self, cells: pa.Array) -> pa.Array:
-        cells = pc.ascii_trim_whitespace(cells)
+        cells = pc.ascii_trim_whitespace(cells) if self.padded else cells
         if not self.quoted or not pc.any(pc.starts_with(cells, '"')).as_py():
             return cells
         wrapped = pc.and_(pc.starts_with(cells, '"'), pc.ends_with(cells, '"'))
@@ -78,13 +82,18 @@ def split_lines(name: str, lines: pa.Array, separator: str, first: int, quoted: 
     Arrow's and pandas' CSV readers either refuse rows of another length or hide it, and a row
     that has lost a cell must not be read shifted.
     """
-    if separator == SPACES:
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines))
-    else:
-        rows = pc.split_pattern(lines, separator)
+
+    def split(start: int) -> pa.ListArray:
+        block = lines[start : start + _BLOCK]
+        if separator == SPACES:
+            return pc.ascii_split_whitespace(pc.ascii_trim_whitespace(block))
+        return pc.split_pattern(block, separator)
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        rows = pa.concat_arrays(list(pool.map(split, range(0, len(lines) + 1, _BLOCK))))
     offsets = rows.offsets.to_numpy().astype(np.int64)
     numbers = np.arange(first, first + len(lines))
-    cells = Cells(rows.values, offsets[:-1], np.diff(offsets), numbers, quoted)
+    cells = Cells(rows.values, offsets[:-1], np.diff(offsets), numbers, quoted, separator != SPACES)
     return _mend_quoted(name, cells, lines, separator) if quoted else cells
 
 

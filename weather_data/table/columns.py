@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -12,12 +13,14 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..variables import Floats
-from .cells import Cells, Mask
+from .cells import Cells, Mask, Rows
+from .grid import Grid
 from .numbers import CellError, to_numbers
 
 Column = str | int  # a name as in `Table.names`, or a position
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """`name` without case, spaces and punctuation: "Row ID" and "row_id" are the same."""
     folded = unicodedata.normalize("NFKC", name).casefold()
@@ -30,14 +33,14 @@ class Table:
 
     name: str  # of the file
     names: list[str]
-    cells: Cells
+    cells: Cells | Grid
     separator: str = ","
     decimal: str | None = "."  # None where the table does not show which mark it uses
     units: list[str] = field(default_factory=list)  # the rows of words under the header
     preamble: list[str] = field(default_factory=list)  # the lines above the header
 
     def __len__(self) -> int:
-        return len(self.cells.starts)
+        return len(self.cells.lines)
 
     def find(self, *aliases: str) -> str | None:
         """The name of the column that goes by the first of `aliases` that any column goes by."""
@@ -68,7 +71,9 @@ class Table:
         """The line of the file on which `row` stands, counted from 1."""
         return int(self.cells.lines[row])
 
-    def select(self, rows: Mask | slice | NDArray[np.int64]) -> Self:
+    def select(self, rows: Rows) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
         return replace(self, cells=self.cells.select(rows))
 
     def strings(self, column: Column) -> pa.Array:
@@ -94,6 +99,9 @@ class Table:
 
     def numbers(self, column: Column, words: Mapping[str, float] | None = None) -> Floats:
         """The cells of `column` as floats: NaN where empty, n/a or the like; `words` by value."""
+        position = self._position(column)
+        if isinstance(self.cells, Grid) and self.cells.columns[position].type == pa.float64():
+            return np.require(self.cells.columns[position].to_numpy(), requirements="W")
         with self.placing(column):
             return to_numbers(self.strings(column), self.decimal, words or {})
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from statistics import mode
 from typing import NamedTuple
 
@@ -24,11 +25,17 @@ class Header(NamedTuple):
 
 def find_header(lines: list[str], knows: Knows) -> Header:
     """The line with most names that `knows` accepts, among those that the rows below them fit."""
-    filled = [i for i, line in enumerate(lines) if line.strip(_DELIMITERS + ' "`')]
-    rows = [i for i in filled if not lines[i].lstrip('"').startswith(("#", "%"))]
+
+    def filled(line: str) -> bool:
+        return bool(line.strip(_DELIMITERS + ' "`'))
+
+    def is_row(line: str) -> bool:
+        return filled(line) and not line.lstrip('"').startswith(("#", "%"))
+
     best, best_rank, numeric = Header(0, ",", []), (False, -1, False), 0
-    for index in filled:
-        line = lines[index]
+    for index, line in enumerate(lines):
+        if not filled(line):
+            continue
         # Rows of numbers are no header, and a few of them end the search.
         if len(_NUMBER.findall(line)) > len(_WORD.findall(line)) and best.names:
             numeric += 1
@@ -36,7 +43,7 @@ def find_header(lines: list[str], knows: Knows) -> Header:
                 break
             continue
         numeric = 0
-        below = [lines[i] for i in rows if i > index][:_SAMPLE]
+        below = list(islice(filter(is_row, islice(lines, index + 1, None)), _SAMPLE))
         for separator in [mark for mark in _DELIMITERS if mark in line] + [SPACES]:
             names = header_names(line, separator)
             score = len({name for name in names if knows(name)})

@@ -27,7 +27,8 @@ _WORDS = [
     "None",
 ]
 _WORDS += ["MM", "M", "missing", "n.a.", "<NA>", "no data", "/", "//", "///", "////", "/////"]
-_MISSING = pa.array(sorted({case for w in _WORDS for case in (w, w.lower(), w.upper(), w.title())}))
+MISSING = sorted({case for w in _WORDS for case in (w, w.lower(), w.upper(), w.title())})
+_MISSING = pa.array(MISSING)
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|[*/-]+")  # such as #DIV/0!
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)
 
@@ -61,7 +62,8 @@ def decimal_mark(cells: pa.Array, separator: str) -> str | None:
 
 def to_numbers(cells: pa.Array, mark: str | None, words: Mapping[str, float]) -> Floats:
     """`cells` as floats, NaN where they say that there is no value. `words` are in lower case."""
-    cells = pc.if_else(pc.is_in(cells, _MISSING), None, cells)
+    if pc.any(missing := pc.is_in(cells, _MISSING)).as_py():
+        cells = pc.if_else(missing, None, cells)
     try:
         if mark != ",":
             return _cast(cells)

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
-from itertools import zip_longest
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,15 @@ import pyarrow.compute as pc
 
 from .. import files
 from ..errors import InputError
-from .cells import SPACES, Cells, as_mask, split_lines
+from .cells import SPACES, Cells, as_mask, split_line, split_lines
 from .columns import Table, plain
+from .grid import Grid, read_grid
 from .header import HEAD_LINES, Header, Knows, find_header
 from .numbers import decimal_mark
 
-_MARK_SAMPLE = 3000  # cells that are searched for the decimal mark
-_ODDITIES = {"\0": "", "\ufeff": "", "\xa0": " ", "\u202f": " ", "\r\n": "\n", "\r": "\n"}
+_HEAD_BYTES = 1 << 17  # in which the header must lie
+_MARK_ROWS = 100  # that are searched for the decimal mark
+_SPACES = {"\xa0": " ", "\u202f": " ", "\ufeff": ""}
 _BINARY = re.compile("[\x01-\x08\x0e-\x19]")
 _STARTS_AS_NUMBER = re.compile(r"[+-]?[.,]?\d(?!/s|0 ?m)")
 
@@ -47,45 +50,77 @@ def read_table(path: str | Path, expect: Iterable[str] | Knows = ()) -> Table:
     return table
 
 
-def parse_tables(name: str, data: bytes, knows: Knows, units: bool = False) -> list[Table]:
+def parse_tables(
+    name: str, data: bytes, knows: Knows, units: bool = False, numeric: Knows | None = None
+) -> list[Table]:
     """The tables in `data`: a new one starts wherever another header stands.
 
-    With `units`, rows under a header that hold no number are its units and not data.
+    With `units`, rows under a header that hold no number are its units and not data. `numeric`
+    tells the columns that will be read as numbers and never as text, which is quicker.
     """
     if data.startswith(b"PAR1"):
         return [_parquet(name, data)]
+    if len(data) > 2 * files.MAX_RECORDS:
+        files.check_count(name, data.count(b"\n") - HEAD_LINES)
     knows = cache(knows)
-    lines, quoted = _lines(name, data)
-    head = [line[:100_000] for line in lines[:HEAD_LINES].to_pylist()]
-    if len(_BINARY.findall("".join(head[:20]))) > 3:
-        raise InputError(f"{name} is not text. Give a CSV file, or another format that is listed.")
+    head = _text(data[:_HEAD_BYTES]).split("\n", HEAD_LINES)
+    head = head[:-1] if len(head) > HEAD_LINES or len(data) > _HEAD_BYTES else head
+    if len(_BINARY.findall("".join(head[:20]))) > 3 or not head:
+        raise InputError(f"{name} is not a table of text, nor in another format that is known.")
     header = find_header(head, knows)
     if not header.names:
         raise InputError(f"{name} is empty.")
-    first = header.line + 1
-    cells = split_lines(name, lines[first:], header.separator, first + 1, quoted)
+    regular = _regular_table(name, data, head, header, units, numeric) if numeric else None
+    tables = [regular] if regular else _any_tables(name, data, header, knows, units)
+    files.check_count(name, sum(map(len, tables)))
+    return [replace(table, preamble=head[: header.line]) for table in tables]
+
+
+def _regular_table(
+    name: str, data: bytes, head: list[str], header: Header, units: bool, numeric: Knows
+) -> Table | None:
+    """The table, if every line under the header is a row with numbers where they belong."""
+    columns = {i for i, label in enumerate(header.names) if numeric(label)}
+    odd = b"\0" in data or (not data.isascii() and any(c.encode() in data[3:] for c in _SPACES))
+    if header.separator == SPACES or not columns or odd:
+        return None
+    sample = head[header.line + 1 : header.line + 1 + _MARK_ROWS]
+    unit_row, skipped = _units(split_line(line, header.separator) for line in sample if units)
+    mark: str | None = "."
+    if header.separator != ",":
+        cells = header.separator.join(sample[skipped:]).split(header.separator)
+        mark = decimal_mark(pa.array(cells), header.separator)
+    first = header.line + 1 + skipped
+    grid = read_grid(data, first, header.separator, len(header.names), columns, mark)
+    if grid is None:
+        return None
+    return Table(name, header.names, grid, header.separator, mark, unit_row).select(grid.filled())
+
+
+def _any_tables(name: str, data: bytes, header: Header, knows: Knows, units: bool) -> list[Table]:
+    text = _text(data)
+    quoted = '"' in text
+    whole = pa.array([text if text.endswith("\n") else text + "\n"], pa.string())
+    del text  # these copies are each as large as the file
+    lines = pc.split_pattern(whole, "\n").values[header.line + 1 :]
+    del whole
+    cells = split_lines(name, lines, header.separator, header.line + 2, quoted)
     del lines
-    cells = cells.select(cells.filled())
     tables = []
-    for names, unit_row, body in _sections(header, cells, knows, units):
-        files.check_count(name, len(body.starts))
+    for names, unit_row, body in _sections(header, cells.select(cells.filled()), knows, units):
         start = body.starts[0] if len(body.starts) else 0
-        mark = decimal_mark(body.values.slice(start, _MARK_SAMPLE), header.separator)
-        tables.append(Table(name, names, body, header.separator, mark, unit_row, head[: first - 1]))
+        mark = decimal_mark(body.values.slice(start, _MARK_ROWS * len(names)), header.separator)
+        tables.append(Table(name, names, body, header.separator, mark, unit_row))
     return tables
 
 
 def from_columns(name: str, columns: Mapping[str, Any], **details: Any) -> Table:
     """A table of `columns`, which are arrays or lists of equal length."""
-    arrays = pa.table(dict(columns)).columns
-    texts = [array.cast(pa.large_string()).fill_null("").combine_chunks() for array in arrays]
-    rows, width = len(texts[0]), len(texts)
-    by_row = np.arange(rows * width).reshape(width, rows).T.ravel()
-    index = np.arange(rows)
-    cells = Cells(
-        pa.concat_arrays(texts).take(by_row), index * width, np.full(rows, width), index + 1
-    )
-    return Table(name, list(columns), cells, **details)
+    table = pa.table(dict(columns))
+    kept = [
+        c if c.type == pa.float64() else c.cast(pa.string()).fill_null("") for c in table.columns
+    ]
+    return Table(name, list(columns), Grid(kept, np.arange(1, len(table) + 1)), **details)
 
 
 def _parquet(name: str, data: bytes) -> Table:
@@ -100,18 +135,12 @@ def _parquet(name: str, data: bytes) -> Table:
         raise InputError(f"{name} is a damaged Parquet file ({error}).") from None
 
 
-def _lines(name: str, data: bytes) -> tuple[pa.Array, bool]:
-    """The lines of `data`, with an empty one last, and whether any holds a quote."""
-    if len(data) > files.MAX_RECORDS:
-        files.check_count(name, data.count(b"\n") - HEAD_LINES)
+def _text(data: bytes) -> str:
     text = data.decode(json.detect_encoding(data), "replace")
-    for odd, usual in _ODDITIES.items():
+    for odd, usual in (_SPACES | {"\0": "", "\r\n": "\n", "\r": "\n"}).items():
         if odd[0] in text:
             text = text.replace(odd, usual)
-    quoted = '"' in text
-    whole = pa.array([text if text.endswith("\n") else text + "\n"], pa.string())
-    del text
-    return pc.split_pattern(whole, "\n").values, quoted
+    return text
 
 
 def _sections(
@@ -138,12 +167,9 @@ def _sections(
         known = _holds_no_number(names) and all(map(knows, names[:1] if units else names))
         if not known and names != header.names:
             continue
-        below: list[list[str]] = []
-        stop = row + 1
-        while units and stop < min(row + 4, len(keep)) and _holds_no_number(cells.row(stop)):
-            below += [cells.row(stop)] if cells.counts[stop] > 1 else []
-            stop += 1
-        unit_row = ["\n".join(texts) for texts in zip_longest(*below, fillvalue="")]
+        below = map(cells.row, range(row + 1, len(keep)))
+        unit_row, skipped = _units(below) if units else ([], 0)
+        stop = row + 1 + skipped
         keep[max(row, 0) : stop] = False
         if not heads or names != heads[-1][1] or unit_row not in ([], heads[-1][2]):
             heads.append((row + 1, names, unit_row))
@@ -156,6 +182,13 @@ def _sections(
             names = _with_clock(names, body.row(0))
         sections.append((names, unit_row, body))
     return sections
+
+
+def _units(rows: Iterable[list[str]]) -> tuple[list[str], int]:
+    """What each column has in the rows of words that open `rows`, and how many those are."""
+    wordy = list(takewhile(_holds_no_number, islice(rows, 3)))
+    columns = zip_longest(*(row for row in wordy if len(row) > 1 and any(row)), fillvalue="")
+    return ["\n".join(texts) for texts in columns], len(wordy)
 
 
 def _holds_no_number(row: list[str]) -> bool:

@@ -61,7 +61,7 @@ def test_a_converted_file_of_a_newer_version_is_refused(read, saved, tmp_path):
     weather_data.write(read(hourly("hs", [0], 1)), tmp_path / "a.csv")
     text = (tmp_path / "a.csv").read_text(encoding="utf-8")
     with pytest.raises(InputError, match="newer dpwatch"):
-        weather_data.read(saved(text.replace('version"": 1', 'version"": 2')))
+        weather_data.read(saved(text.replace('version"":1', 'version"":2')))
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)

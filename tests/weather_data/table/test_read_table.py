@@ -83,7 +83,7 @@ def test_numbers_follow_the_decimal_mark_that_the_table_shows(
         ("x,b\n1,2\n", "no column is named 'a'. Its columns are 'x', 'b'"),
         ("a,a,b\n1,2,3\n", "several columns are named 'a'"),
         (" \n", "is empty"),
-        (bytes(range(1, 256)), "is not text"),
+        (bytes(range(1, 256)), "is not a table of text"),
         (gzip.compress(CLEAN.encode())[:-9], "cannot be unpacked"),
         ("<!DOCTYPE html><p>Not found", "is a web page"),
     ],

@@ -24,7 +24,7 @@ def opened(name: str, data: bytes, options: Options) -> AbstractContextManager[l
     if data.startswith(netcdf.MAGIC):
         return netcdf.opened(name, data, options)
     tables = json_tables(name, data) or parse_tables(
-        name, data, tabular.knower(options), units=True
+        name, data, tabular.knower(options), units=True, numeric=tabular.is_weather
     )
     tables = [table for table in tables if len(table)] or tables[:1]
     return nullcontext([tabular.source(table, _dialect(table), options) for table in tables])

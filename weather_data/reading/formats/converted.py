@@ -24,7 +24,9 @@ ABOUT = "about"  # the column, or the NetCDF attribute, that holds the JSON
 
 def write(records: xr.Dataset, path: str | Path) -> None:
     """Write `records` as NetCDF if `path` ends in .nc, and otherwise as CSV."""
-    about = json.dumps({"format": FORMAT, "format_version": VERSION} | records.attrs)
+    about = json.dumps(
+        {"format": FORMAT, "format_version": VERSION} | records.attrs, separators=(",", ":")
+    )
     if Path(path).suffix.lower() == ".nc":
         stamped = records.copy()
         stamped.attrs = {"Conventions": "CF-1.11", ABOUT: about}
@@ -57,7 +59,7 @@ def is_converted(path: str | Path) -> bool:
 
 def stored_attributes(name: str, text: str) -> dict[str, Any] | None:
     """The attributes in `text`, or None if it is not ours."""
-    if not text.startswith(f'{{"format": "{FORMAT}"'):
+    if not text.startswith(f'{{"format":"{FORMAT}"'):
         return None
     import pydantic
 

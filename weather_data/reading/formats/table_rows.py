@@ -27,9 +27,9 @@ def has_values(table: Table, columns: list[int]) -> Mask:
 def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) -> Mask:
     """The rows that have a date; totals and remarks have none. `columns` hold the weather."""
     stamps = table.strings(date)
-    dated = as_mask(pc.ascii_is_decimal(pc.utf8_slice_codeunits(stamps, 0, 1)))
-    if dated.all():
-        return dated
+    ends = pc.min_max(stamps).as_py()
+    if ends["min"][:1].isdigit() and ends["max"][:1].isdigit():
+        return np.ones(len(table), bool)
     dated = as_mask(pc.match_substring_regex(stamps, r"\d"))
     undated = table.select(~dated)
     valued = has_values(undated, columns)

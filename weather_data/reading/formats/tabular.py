@@ -36,6 +36,10 @@ def knower(options: Options) -> Callable[[str], bool]:
     return knows
 
 
+def is_weather(name: str) -> bool:
+    return meaning_of(name) is not None
+
+
 def source(table: Table, dialect: Dialect, options: Options) -> Source:
     found = Source(table.name, dialect.format, np.empty(0, np.int64), [], table.names)
     found.credits, found.standard, found.stored = dialect.credits, dialect.standard, dialect.stored
