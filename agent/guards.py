@@ -10,7 +10,7 @@ from dpsim.channels import NOTICE, Status
 from dpsim.spans import clip
 from weather_data.clock import MINUTE, SECOND, STEP
 
-from .advice import Guard
+from .advice import INNER_RING, Guard
 from .bridge import Bridge, magnitude, signed
 from .trailing import Flags, Series, always, change, ever, mean
 
@@ -35,9 +35,9 @@ _PLAUSIBLE = {
 _THRUST_LAG = 1 * SECOND
 _THRUST_TOLERANCE = 8.0  # percent of nominal
 _ANGLE_TOLERANCE = 15.0  # degrees
-_DRIFT_LIMIT = 4.5  # m, measured now or reached soon at the present rate
-_DRIFT_LEAD = 10 * SECOND
-_DRIFT_GROWTH = 1.0, 6.0  # m, and times the mean drift before
+_DRIFT_LIMIT = 4.5  # m
+_DRIFT_LEAD = 5 * SECOND  # in which the inner ring must not be reached at the present rate
+_DRIFT_GROWTH = 1.0, 8.0  # m, and times the mean drift before
 _HEADING_LIMIT = 15.0  # degrees
 _WIND_CHANGE = 2.5, 0.35  # m/s, and share of the wind before: some five standard deviations
 _WAVE_CHANGE = 0.2, 6.0  # m of Hs, and standard deviations of a reading
@@ -148,7 +148,7 @@ def _drifting(bridge: Bridge) -> Flags:
     swinging = always(np.abs(bridge.heading_error) > _HEADING_LIMIT, 5 * SECOND)
     least, times = _DRIFT_GROWTH
     growing = bridge.slow_drift > least + times * mean(bridge.slow_drift, _BEFORE)
-    return (np.maximum(bridge.drift, soon) > _DRIFT_LIMIT) | growing | swinging
+    return (bridge.drift > _DRIFT_LIMIT) | (soon > INNER_RING) | growing | swinging
 
 
 def _sudden_wind(bridge: Bridge) -> Flags:

@@ -32,7 +32,8 @@ def worded(
     verdict, bits = Verdict(row["verdict"]), row["guards"]
     reason = _guard_reason(bits, vessel) or _reason(row, model.header.risk)
     advice = _marked(Advice(row["tick"], verdict, reason), bits)
-    if advice.guards & BLINDING:
+    # A guard knows what the network may not, and soothing numbers would teach people to ignore it.
+    if advice.guards & BLINDING or (advice.guards and not row["risk"] > model.header.risk):
         return advice
     probabilities = tuple(row[name] for name in PROBABILITIES)
     if row["unfamiliar"]:
@@ -120,8 +121,8 @@ def _why(vote: Explanation) -> str:
 
 
 def _percent(share: float) -> str:
-    if share < 0.001:
-        return "under 0.1%"
+    if share < 0.01:  # faults that nothing foretells make a finer figure a false comfort
+        return "under 1%"
     return f"{share:.1%}" if share < 0.0995 else f"{share:.0%}" if share < 0.99 else "over 99%"
 
 
