@@ -3,14 +3,11 @@
 import numpy as np
 import pytest
 
-from dpsim import Scenario, load_vessel
+from dpsim import load_vessel
 from dpsim.capability import find_envelope, scale
 from dpsim.channels import Status
 from dpsim.estimate import Particulars, estimate_vessel
-from dpsim.run import Setup
 from dpsim.scenario import ThrusterLoss
-from dpsim.segments import settled
-from weather_data import Weather
 from weather_data.clock import HOUR
 
 HEADING = 40
@@ -26,21 +23,24 @@ VESSELS = {name: load_vessel(name) for name in ("default", "supply")} | {
 }
 
 
-def an_hour(vessel, direction, number, lost=()):
-    """An hour in the standard's weather from `direction`."""
-    bearing = HEADING + direction
-    weather = Weather.steady(
-        wind_speed=scale.WIND_SPEED[number],
-        wind_direction=bearing,
-        wave_height=scale.WAVE_HEIGHT[number],
-        wave_period=scale.WAVE_PERIOD[number],
-        current_speed=scale.CURRENT_SPEED[number],
-        current_direction=bearing + 180,
-    )
-    losses = [ThrusterLoss(thruster=index + 1) for index in lost]
-    scenario = Scenario(heading={"mode": "fixed", "heading": HEADING}, events=losses)
-    run, _ = settled(Setup(vessel, weather, scenario, 0, weather.start), weather.start)
-    return run.advance(HOUR)
+@pytest.fixture
+def an_hour(steady_run):
+    """An hour in the standard's weather from `direction` off the bow."""
+
+    def simulate(vessel, direction, number, lost=()):
+        return steady_run(
+            *(ThrusterLoss(thruster=index + 1) for index in lost),
+            vessel=vessel,
+            heading=HEADING,
+            wind_speed=scale.WIND_SPEED[number],
+            wind_direction=HEADING + direction,
+            wave_height=scale.WAVE_HEIGHT[number],
+            wave_period=scale.WAVE_PERIOD[number],
+            current_speed=scale.CURRENT_SPEED[number],
+            current_direction=HEADING + direction + 180,
+        ).advance(HOUR)
+
+    return simulate
 
 
 def off_station(samples):
@@ -57,20 +57,20 @@ def assert_holds(samples, number):
 
 @pytest.mark.parametrize("direction", [0, 40, 90, 140, 180, 250, 330])
 @pytest.mark.parametrize("name", VESSELS)
-def test_the_vessel_holds_three_numbers_inside_its_envelope(name, direction):
+def test_the_vessel_holds_three_numbers_inside_its_envelope(an_hour, name, direction):
     number = find_envelope(VESSELS[name]).dp_number[direction // 10] - 3
     assert_holds(an_hour(VESSELS[name], direction, number), number)
 
 
 @pytest.mark.parametrize("direction", [40, 90, 140, 250])
 @pytest.mark.parametrize("name", VESSELS)
-def test_the_vessel_is_off_station_two_numbers_outside_it(name, direction):
+def test_the_vessel_is_off_station_two_numbers_outside_it(an_hour, name, direction):
     number = find_envelope(VESSELS[name]).dp_number[direction // 10] + 2
     assert off_station(an_hour(VESSELS[name], direction, number)) > 0.9
 
 
 @pytest.mark.parametrize("direction", [90, 270])
-def test_the_envelope_after_a_failure_is_as_true(direction):
+def test_the_envelope_after_a_failure_is_as_true(an_hour, direction):
     vessel, lost = VESSELS["supply"], (0, 2)
     number = find_envelope(vessel, lost).dp_number[direction // 10]
     assert_holds(an_hour(vessel, direction, number - 3, lost), number - 3)
@@ -78,7 +78,7 @@ def test_the_envelope_after_a_failure_is_as_true(direction):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_any_estimated_vessel_holds_within_five_metres_in_a_gentle_breeze_abeam(seed):
+def test_any_estimated_vessel_holds_within_five_metres_in_a_gentle_breeze_abeam(an_hour, seed):
     random = np.random.default_rng(seed)
     length = np.exp(random.uniform(np.log(10), np.log(400)))
     beam = 0.81 * length**0.7 * random.uniform(0.7, 1.3)

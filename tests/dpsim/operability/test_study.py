@@ -98,6 +98,16 @@ def test_each_seed_is_the_study_of_that_seed_on_any_number_of_workers():
     assert not both["drift"].sel(seed=7).equals(both["drift"].sel(seed=8))
 
 
+def test_a_cluster_gives_the_same_study():
+    from distributed import LocalCluster
+
+    job = Job(duration_hours=1, heading="weathervane", limits={"drift": 3})
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        remote = assess_operability(job, days=0.125, seeds=2, scheduler=cluster.scheduler_address)
+    xr.testing.assert_identical(remote.hours, assess_operability(job, days=0.125, seeds=2).hours)
+
+
 def test_an_interrupted_study_resumes_to_the_same_result_and_no_other_takes_it_up():
     job = Job(duration_hours=1, heading=10, limits={"drift": 3})
     options = {"days": 0.125, "seeds": 4, "workers": 1}
