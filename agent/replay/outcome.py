@@ -34,6 +34,6 @@ def outcome(source: "Source", tick: int) -> Outcome | None:
 
 def excursions(log: "Log") -> NDArray[np.int64]:
     """The start of the minute in which each episode of 5 m or more begins."""
-    minutes = max(1, (log.stop - log.start) // MINUTE)
-    ticks, _, peaks = log.envelope("drift", log.start, log.stop, minutes)
+    minutes = -((log.start - log.stop) // MINUTE)
+    ticks, _, peaks = log.envelope("drift", log.start, log.start + minutes * MINUTE, minutes)
     return ticks[[episode[0] for episode in episodes(ticks, drift_class(peaks))]]

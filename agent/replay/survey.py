@@ -67,9 +67,8 @@ class Survey:
         verdicts[(np.asarray(advice["tick"]) - start) // MINUTE] = advice["verdict"]
         whole = [(begin + MINUTE, end - AHEAD) for begin, end in log.spans]
         for begin, end in spans.clip(whole, start, stop):
-            count, place = (end - begin) // MINUTE, (begin - start) // MINUTE
-            found = outcomes(
-                log.read(begin + 1 - MINUTE, end + 1 - MINUTE + AHEAD, CHANNELS), count
-            )
+            count, place = -((begin - end) // MINUTE), (begin - start) // MINUTE
+            since = begin + 1 - MINUTE
+            found = outcomes(log.read(since, since + count * MINUTE + AHEAD, CHANNELS), count)
             labels[place : place + count] = np.where(found.off_station, UNKNOWN, found.label)
         piece[:] = fresh

@@ -61,6 +61,7 @@ class Journal:
         self._raised: dict[str, float] = {}  # when each source last raised an alert
         self._failure: OSError | None = None
         self._failed = False
+        self._file.write("\N{BYTE ORDER MARK}")  # makes Excel read it as UTF-8
         csv.writer(self._file).writerow(COLUMNS)
 
     def begin(self, title: str, tick: int) -> None:
@@ -122,17 +123,16 @@ class Journal:
         if self.path and path.resolve() == self.path:
             return
         self._file.seek(0)
-        # The byte order mark makes Excel read it as UTF-8.
         with (
             replacing(path) as scratch,
-            scratch.open("w", encoding="utf-8-sig", newline="") as copy,
+            scratch.open("w", encoding="utf-8", newline="") as copy,
         ):
             shutil.copyfileobj(self._file, copy)
 
     def keep_at(self, path: Path) -> None:
         """Save the journal to `path`, and write all further rows there."""
         self.save(path)
-        kept = path.open("a+", encoding="utf-8-sig", newline="")
+        kept = path.open("a+", encoding="utf-8", newline="")
         self.close()
         self._file, self.path, self._failed = kept, path.resolve(), False
 

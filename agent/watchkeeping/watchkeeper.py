@@ -87,7 +87,7 @@ class Watchkeeper:
             return
         self.absence, self.briefing = Absence(self.readings, self.shown), None
         self._verdict_when_away = self.shown.verdict
-        self.journal.follow_advice("leave desk", f"advice: {self.shown.verdict.text}")
+        self.journal.follow_advice("leave desk", f"the card said {self.shown.verdict.text}")
 
     def come_back(self) -> None:
         """Acknowledge the recall, if there is one, and brief the operator."""

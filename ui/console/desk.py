@@ -72,6 +72,7 @@ class Desk(QWidget):
             for index in range(slot.stack.count()):
                 replay_only = getattr(slot.stack.widget(index), "replay_only", False)
                 slot.tabs.setTabVisible(index, replay or not replay_only)
+            slot.tabs.updateGeometry()
 
     def reset(self) -> None:
         # Sizes far above any screen's are taken as proportions.

@@ -139,6 +139,7 @@ def test_the_journal_holds_what_was_shown_and_times_the_responses(
     now[0] = 140
     keeper.observe(readings(), RETURN, "", 40)
     keeper.acknowledge()
+    keeper.journal.save(tmp_path / "copy.csv")
     keeper.journal.act("note", '=HYPERLINK("x"), ø')
 
     with path.open(encoding="utf-8-sig", newline="") as file:
@@ -150,9 +151,10 @@ def test_the_journal_holds_what_was_shown_and_times_the_responses(
     ]
     assert (rows[0]["claim"], rows[0]["p_under_5m"]) == ("99% sure", "0.9900")
     assert rows[0]["log_time"] == "1970-01-01T01:23:20.000+00:00"
+    assert all(row["wall_time"][0].isdigit() for row in rows)
     assert rows[-1]["detail"] == '\'=HYPERLINK("x"), ø'
     assert journal.read_actions(path) == [
-        (10_000, "leave desk", "advice: may leave", 4),
+        (10_000, "leave desk", "the card said may leave", 4),
         (10_000, "return to desk", "A squall.", 36),
         (10_000, "note", '=HYPERLINK("x"), ø', None),
     ]

@@ -48,7 +48,7 @@ def log(exercise, tmp_path_factory):
     events = (ThrusterRunaway(after=240, duration=3, thruster="all"), Squall(after=480, wind=25))
     path = tmp_path_factory.mktemp("logs") / "wåtch <b>&.zarr"
     scenario = Scenario(events=events)
-    return dpsim.simulate(path, scenario=scenario, start=exercise.opening, days=0.5, workers=1)
+    return dpsim.simulate(path, scenario=scenario, start=exercise.opening, days=0.5003, workers=1)
 
 
 class Operator:
@@ -114,8 +114,8 @@ class Operator:
 
 
 @pytest.fixture
-def operate(qtbot, qapp, advisor):
-    """Open a window on a log or an exercise. Afterwards no thread of the console may be left."""
+def operate(qtbot, advisor, caplog):
+    """Open a window on a log or an exercise. It may leave no thread, and no unexpected failure."""
     windows = []
     application(offscreen=True)
 
@@ -141,6 +141,8 @@ def operate(qtbot, qapp, advisor):
         window.end()
         assert not window.timer.isActive()
         window.deleteLater()
+    failures = [record.exc_info[1] for record in caplog.get_records("call") if record.exc_info]
+    assert [each for each in failures if str(each) != "planted"] == []
     for thread in threading.enumerate():
         if thread.name.startswith("console"):
             thread.join(PATIENCE)

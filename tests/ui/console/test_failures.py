@@ -4,6 +4,7 @@ import shutil
 import threading
 from dataclasses import replace
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from PySide6.QtCore import Qt
@@ -58,7 +59,7 @@ def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
 
 
 def test_a_failing_advisor_recalls_and_the_instruments_go_on(away):
-    away.session.advisor.tamper = lambda advice: 1 / 0
+    away.session.advisor.tamper = Mock(side_effect=RuntimeError("planted"))
     assert_recalled_with_no_advice(away, "The advisor has failed")
     assert "Off position" in away.read(away.panel("plot"))
 

@@ -87,7 +87,9 @@ def test_an_exercise_is_saved_repeated_and_debriefed(operate, exercise, advisor,
     operator.choose(tmp_path / "drill.zarr")
     operator.settle()
     assert operator.session.tick == exercise.opening
-    operator.window.desk.slots["trends"].tabs.setCurrentIndex(2)
+    tabs = operator.window.desk.slots["trends"].tabs
+    operator.wait(lambda: tabs.width() >= tabs.tabRect(2).right())
+    operator.click(tabs, QPointF(tabs.tabRect(2).center()))
     actions = operator.panel("trends", 2)
     assert "Instructor: Squall" in operator.read(actions)
     assert [text.startswith("after ") for text in actions.written if text.endswith(" s")] == [

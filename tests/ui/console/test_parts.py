@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 
+from agent.replay.outcome import outcome
 from agent.replay.survey import Survey
 from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
@@ -48,6 +49,11 @@ def test_the_timeline_agrees_with_the_card_and_is_cached(log, advisor):
     for tick in range(log.start, log.stop, 37 * MINUTE):
         shares = review.shares(np.array([tick, tick + MINUTE], float))
         assert shares[advisor.advise(log, tick).verdict] == pytest.approx(1)
+    minutes = range(log.start + MINUTE, log.stop, MINUTE)
+    on_station = [t for t in minutes if not int(log.read(t, t + 1, ["status"])["status"][0]) & 1]
+    labels = [found.label for tick in on_station if (found := outcome(log, tick))]
+    card = review.scorecard(log.start, log.stop)
+    assert (card.scored, card.exceeded) == (len(labels), np.count_nonzero(labels))
     cached = Survey(log, advisor)
     assert cached.review().scorecard(log.start, log.stop) == review.scorecard(log.start, log.stop)
     cached.path.write_bytes(cached.path.read_bytes()[:200])

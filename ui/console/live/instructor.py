@@ -138,5 +138,5 @@ class InstructorDock(QDockWidget):
         self.setFloating(True)
         self.show()
         room = screen.availableGeometry()
-        self.resize(self.theme.px(300), min(self.theme.px(620), room.height() - 60))
+        self.resize(self.theme.px(300), min(self.theme.px(660), room.height() - 60))
         self.move(room.right() - self.width() - 30, room.top() + 30)

@@ -145,7 +145,7 @@ class Console:
         """Replay `path`. If it cannot be opened, the present session carries on."""
         replay = self.library.replay(path, tick)
         self.session.close()
-        self.outcome_shown = False
+        self.outcome_shown, self.notice = False, ""
         self._adopt(replay)
         self.session_replaced()
 

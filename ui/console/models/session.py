@@ -76,7 +76,8 @@ class Session:
         self._cursor = float(tick)
         self._asked: int | None = None
         self._epoch = 0  # counts jumps; a frame from before the last one is dropped
-        self._asked_at = self._pulsed_at = self._answered_at = time.monotonic()
+        self._asked_at = self._pulsed_at = time.monotonic()
+        self._waited = 0.0  # s for an answer
 
     @property
     def tick(self) -> int:
@@ -129,6 +130,7 @@ class Session:
         """Take the workers' answers, move the clock on, and ask for the next frame."""
         now = time.monotonic()
         elapsed, self._pulsed_at = min(now - self._pulsed_at, _LONGEST_STEP), now
+        self._waited += elapsed
         self.chores.deliver()
         self.worker.deliver()
         if self.playing and not (self.starting or self.seeking):
@@ -136,8 +138,8 @@ class Session:
             # The clock waits for a slow worker, so that the work to catch up cannot grow.
             self._move(min(self._cursor + elapsed * rate, self.frame.tick + rate))
         if self.starting or (self.frame.tick == self.tick and self.frame.advice.reason != WORKING):
-            self._answered_at = now
-        self.stalled = now - self._answered_at > STALL
+            self._waited = 0.0
+        self.stalled = self._waited > STALL
         if self._asked != self.tick and now - self._asked_at >= FRAME:
             self._ask()
 
@@ -211,7 +213,7 @@ class Session:
 
     def _show(self, frame: Frame) -> None:
         if frame.tick != self.frame.tick or self.seeking:
-            self._answered_at = time.monotonic()
+            self._waited = 0.0
         self.frame, self.seeking = frame, False
 
     def _fail(self, tick: int, error: Exception) -> None:
