@@ -57,7 +57,7 @@ _GUARD_TEXT = {
     Guard.OTHER_SENSOR: "A motion, wave or current sensor is frozen or implausible.",
     Guard.THRUSTER: "A thruster is not following its order.",
     Guard.DRIFT: "The vessel is drifting from its position or heading.",
-    Guard.SUDDEN_WIND: "The wind has changed suddenly.",
+    Guard.SUDDEN_WIND: "The wind has changed suddenly in speed or direction.",
     Guard.SUDDEN_SEA: "The waves or the current have risen suddenly.",
     Guard.SETTINGS: "The gain, the power limit or the heading has changed unplanned.",
 }

@@ -40,6 +40,7 @@ _DRIFT_LEAD = 5 * SECOND  # in which the inner ring must not be reached at the p
 _DRIFT_GROWTH = 1.0, 8.0  # m, and times the mean drift before
 _HEADING_LIMIT = 15.0  # degrees
 _WIND_CHANGE = 2.5, 0.35  # m/s, and share of the wind before: some five standard deviations
+_WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean that lies across it
 _WAVE_CHANGE = 0.2, 6.0  # m of Hs, and standard deviations of a reading
 _CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 
@@ -155,7 +156,13 @@ def _sudden_wind(bridge: Bridge) -> Flags:
     now = [mean(part, 5 * SECOND) for part in bridge.wind]
     before = [mean(part, _BEFORE) for part in bridge.wind]
     least, share = _WIND_CHANGE
-    return magnitude(now[0] - before[0], now[1] - before[1]) > least + share * magnitude(*before)
+    speed = magnitude(*before)
+    gust = magnitude(now[0] - before[0], now[1] - before[1]) > least + share * speed
+    # A gyro that creeps turns the vessel, which shows only as a wind that keeps veering.
+    north, east = (mean(part, MINUTE) for part in bridge.wind)
+    across = np.abs(north * before[1] - east * before[0])
+    least, share = _WIND_VEER
+    return gust | (across > (least + share * speed) * speed)
 
 
 def _sudden_sea(bridge: Bridge) -> Flags:
