@@ -2,7 +2,7 @@
 
     python benchmarks/read_log.py LOG
 
-Make LOG with `dpwatch simulate --out LOG`, of any length. Its files should be in the page cache.
+Make LOG with `dpwatch simulate --out LOG`, of any length.
 """
 
 import argparse
@@ -32,20 +32,24 @@ def milliseconds(call, arguments):
 
 
 def measure(path):
-    """Every row but the last starts from a log that is not open, so no chunk is cached."""
+    """Every row but the last opens the log afresh. The first reading fills the system's cache."""
     log = dpsim.open_log(path)
-    ticks = np.random.default_rng(0).integers(log.start, log.stop - QUARTER, 40).tolist()
+    ticks = np.random.default_rng().integers(log.start, log.stop - QUARTER, 40).tolist()
 
     def with_xarray(tick):
         opened = xr.open_zarr(path, create_default_indexes=False, chunks=None)
         opened.isel(time=slice(tick - log.start, tick - log.start + QUARTER)).load()
+
+    def read(tick):
+        dpsim.open_log(path).read(tick, tick + QUARTER)
 
     def whole(opened):
         return opened.envelope("drift", log.start, log.stop, POINTS)
 
     calls = {
         "open": lambda _: dpsim.open_log(path),
-        "open, read 15 min of all channels": lambda t: dpsim.open_log(path).read(t, t + QUARTER),
+        "open, read 15 min, perhaps from disk": read,
+        "open, read 15 min of all channels": read,
         "open, window of 15 min": lambda t: dpsim.open_log(path).window(t, t + QUARTER),
         "  the same through xarray.open_zarr": with_xarray,
         "open, envelope of the whole log": lambda _: whole(dpsim.open_log(path)),

@@ -1,0 +1,36 @@
+"""A log as format version 1 first wrote it. Never remake it: it stands for people's old logs."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import dpsim
+from weather_data.clock import MINUTE, to_tick
+
+
+def test_a_log_of_version_1_opens_whole(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
+    log = dpsim.open_log(tmp_path)
+    start = to_tick("2009-12-17T12:00")
+    window = log.window()
+
+    assert log.complete and log.spans == [(start, start + 5 * MINUTE)]
+    assert len(window) == 51
+    # The sum and the peak are as xarray.open_zarr gave them when the log was made.
+    assert window.to_dataarray().sum(dtype=float, skipna=False) == pytest.approx(
+        2431512.418, abs=0.05
+    )
+    for name in [*log.channels, "gps_drift"]:
+        for points, ticks in ((5, 5 * MINUTE), (1, 60 * MINUTE)):
+            peak = log.envelope(name, start, start + ticks, points).maxima.max()
+            assert peak == pytest.approx(log.window(names=name)[name].max().item(), abs=0.02)
+    assert window["drift"].max() == np.float32(30.55)
+    assert log.weather.records["wave_height"].values.tolist() == [4.32, 4.75, 4.73]
+    assert [(each.event.kind, each.start) for each in log.events] == [
+        ("gps_dropout", start + 2 * MINUTE)
+    ]
+    assert (log.setup.vessel.name, log.setup.scenario.name) == ("Research vessel, 34 m", "stored")
+    assert (log.seed, log.bridged, log.skipped) == (1, [], [])
+    assert "MET Norway" in log.credits[0]
