@@ -42,9 +42,8 @@ MODELS = {
 }
 
 # Run as a file: alibi's own __init__ would import the dependencies of all its explainers.
-TrustScore = runpy.run_path(
-    str(distribution("alibi").locate_file("alibi/confidence/trustscore.py"))
-)["TrustScore"]
+_TRUST_SCORE = distribution("alibi").locate_file("alibi/confidence/trustscore.py")
+TrustScore = runpy.run_path(str(_TRUST_SCORE))["TrustScore"]
 
 
 def load(name):
@@ -147,13 +146,20 @@ METHODS = {
 }
 
 
-def judge(certainty, right):
-    """The calibration error is over ten equal steps of certainty."""
+def calibration_error(certainty, right):
+    """Over ten equal steps of certainty."""
     step = np.minimum((certainty * 10).astype(int), 9)
+    return np.abs(np.bincount(step, certainty - right)).sum() / len(right)
+
+
+def judge(certainty, right):
+    """The floor is the ECE that a test part this small shows if the certainties are exact."""
+    redrawn = np.random.default_rng(0).random((20, len(right))) < certainty
     return {
         "AUROC": roc_auc_score(right, certainty),
         "Brier": brier_score_loss(right, certainty),
-        "ECE": np.abs(np.bincount(step, certainty - right)).sum() / len(right),
+        "ECE": calibration_error(certainty, right),
+        "ECE floor": np.mean([calibration_error(certainty, each) for each in redrawn]),
     }
 
 
@@ -167,12 +173,18 @@ def quality(splits, cache):
                     result = judge(certainty(past, X, predicted, scores), predicted == truth)
                     rows.append({"data": name, "model": model, "method": method, **result})
     table = pd.DataFrame(rows)
-    for title, names in ("Tuned on", TUNED), ("First used after tuning", FRESH):
+    groups = {"Tuned on": TUNED, "First used after tuning": FRESH, "All": TUNED + FRESH}
+    for title, names in groups.items():
         part = table[table.data.isin(names)].groupby("method", sort=False)
         print(f"\n{title}: {', '.join(names)}\n{part.mean(numeric_only=True).round(4)}")
-    for by in "data", "model":
-        auroc = table.pivot_table("AUROC", by, "method", sort=False)
-        print(f"\nAUROC by {by}\n{auroc.round(3).to_string()}")
+    for measure, by in (
+        ("AUROC", "data"),
+        ("AUROC", "model"),
+        ("ECE", "data"),
+        ("ECE floor", "data"),
+    ):
+        means = table.pivot_table(measure, "method", by, sort=False)
+        print(f"\n{measure} by {by}\n{means.round(3).to_string()}")
 
 
 def rbf_version(cases, truth, sigma, X, predicted):
@@ -211,16 +223,12 @@ def speed(queries):
         trust.fit(past[0], past[2], classes=3)
         np.testing.assert_allclose(paper.certainty(*asked[:2]), peer(*asked[:2]), atol=1e-4)
         few = [array[: 2_000_000 // k] for array in asked[:2]]
-        for name, ours, other, theirs in [
-            (
-                "PublishedICM",
-                rate(paper.certainty, *asked[:2]),
-                "rbf_kernel",
-                rate(peer, *asked[:2]),
-            ),
-            ("ICM", rate(default.certainty, *asked), "Trust Score", rate(trust.score, *few)),
-        ]:
-            print(f"k = {k}: {name} {ours:,.0f}, {other} {theirs:,.0f}: {ours / theirs:.1f} times")
+        contests = {
+            "PublishedICM, rbf_kernel": (rate(paper.certainty, *asked[:2]), rate(peer, *asked[:2])),
+            "ICM, Trust Score": (rate(default.certainty, *asked), rate(trust.score, *few)),
+        }
+        for names, (ours, theirs) in contests.items():
+            print(f"k = {k}: {names}: {ours:,.0f}, {theirs:,.0f}: {ours / theirs:.1f} times")
         for name, measure in ("PublishedICM", paper), ("ICM", default):
             tracemalloc.start()
             measure.certainty(*asked)

@@ -2,8 +2,6 @@
 
 import json
 import tempfile
-import zipfile
-import zlib
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -34,16 +32,33 @@ def read(path: str | Path) -> dict[str, Any]:
             state = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
             state |= json.loads(state.pop("header").tobytes())
             known, version = state["format"] == FORMAT, state["format_version"]
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError):
+        except MemoryError:
+            raise
+        except Exception:  # zipfile, zlib and numpy raise a dozen kinds between them
             known = False
     if not known:
-        raise ValueError(f"{path} is not a saved ICM, or is damaged.")
+        raise _damaged(path)
     if version != VERSION:
         raise ValueError(
             f"{path} is an ICM of format version {version}, and this dpwatch reads version "
             f"{VERSION}. Upgrade dpwatch."
         )
-    return state
+    return _State(state, path)
+
+
+class _State(dict[str, Any]):
+    """Damage to the archive's directory, which has no checksum, shows as a missing array."""
+
+    def __init__(self, state: dict[str, Any], path: str | Path) -> None:
+        super().__init__(state)
+        self._path = path
+
+    def __missing__(self, name: str) -> None:
+        raise _damaged(self._path)
+
+
+def _damaged(path: str | Path) -> ValueError:
+    return ValueError(f"{path} is not a saved ICM, or is damaged.")
 
 
 def flatten(part: Any, name: str) -> dict[str, Any]:

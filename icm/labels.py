@@ -26,6 +26,9 @@ def as_labels(values: Any, name: str, length: int | None = None) -> np.ndarray:
 def distinct(*arrays: np.ndarray) -> list[Any]:
     """The labels that occur, sorted as scikit-learn sorts classes; text comes after numbers."""
     labels = set().union(*(array.tolist() for array in arrays))
+    for label in labels:
+        if not isinstance(label, str) and str(label) in labels:
+            raise ValueError(f"The labels hold both {label!r} and '{label}'. Give them one type.")
     return sorted(labels, key=lambda label: (isinstance(label, str), label))
 
 

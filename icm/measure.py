@@ -195,6 +195,7 @@ class ICM(Estimator):
         """Write one file of arrays and JSON. A function given as `metric` is not stored."""
         self._require_fitted()
         parameters = self.get_params() | {"metric": callable(self.metric) or self.metric}
+        parameters["classes"] = None if self.classes is None else list(self.classes)
         state = {"parameters": parameters} | {name: getattr(self, name) for name in _STATE}
         parts = archive.flatten(self._sample, "sample") | archive.flatten(self.tuning_, "tuning")
         archive.write(path, state | parts)

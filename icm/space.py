@@ -12,6 +12,8 @@ Metric = str | Callable[[np.ndarray, np.ndarray], np.ndarray]
 SMALLEST_SCORE = 1e-6
 FARTHEST = 1e12  # keeps squared distances finite in float32
 _RANK_SHARE = 0.6  # ranks tame skewed features; the linear rest keeps tails and gaps apart
+_ENDS = (0, 0.01, 0.99, 1)
+_WIDEST = 10  # a range counts for at most this many times that of the middle 98% of cases
 _QUANTILES = np.linspace(0, 1, 9)
 
 
@@ -30,11 +32,13 @@ class Space:
     @classmethod
     def linear(cls, X: np.ndarray) -> Self:
         """Each feature over its range. A constant one counts in multiples of its value, or of 1."""
-        low, high = (X.min(axis=0), X.max(axis=0)) if len(X) else np.zeros((2, X.shape[1]))
-        low, high = low.astype(float), high.astype(float)
-        size = np.maximum(np.abs(low), np.abs(high))
-        constant = high - low <= 1e-12 * size  # to within rounding
-        slope = 1 / np.where(constant, np.maximum(size, 1), high - low)
+        ends = np.quantile(X if len(X) else np.zeros((1, X.shape[1])), _ENDS, 0, method="lower")
+        least, low, high, most = ends.astype(float)
+        size, bulk = np.maximum(np.abs(low), np.abs(high)), high - low
+        rounding = 1e-12 * size
+        # One wild value, such as -9999 for missing, must not squeeze all others into a point.
+        span = np.minimum(most - least, np.where(bulk > rounding, _WIDEST * bulk, np.inf))
+        slope = 1 / np.where(span > rounding, span, np.maximum(size, 1))
         no_ramps = np.zeros((0, len(low)))
         return cls(low, slope, no_ramps, no_ramps, np.ones(len(low)))
 

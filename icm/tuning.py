@@ -18,6 +18,7 @@ _ENOUGH_ERRORS = 50  # to learn which features go with errors
 _SCORE_WEIGHTS = (0.5, 0.0, 0.1, 2.0, 10.0)  # the scores' variance over the features'
 _SHARPNESSES = (0.25, 1.0, 2.0, 4.0, 8.0, 16.0)
 _STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
+_WILD = 3.0  # only outliers have a coordinate beyond this before it is stretched
 _USUAL_QUANTILE = 0.99
 _LEAST_GAP = 0.02  # of the cases' spread, for where every case has a twin
 
@@ -84,14 +85,17 @@ def _spaces(linear: Space, cases: Cases, rules: Rules) -> tuple[Space, list[Spac
         own = replace(linear, metric_stretch=float(1 / (spread or 1)))
         return own, [own]
 
+    def tamed(space: Space) -> np.ndarray:
+        return np.clip(space.features(cases.X), -_WILD, _WILD)
+
     def weighted(space: Space, weights: np.ndarray) -> Space:
-        variance = space.features(cases.X).var(axis=0, dtype=float) @ weights
+        variance = tamed(space).var(axis=0, dtype=float) @ weights
         return replace(space, stretch=np.sqrt(weights / (variance if variance > 1e-20 else 1)))
 
     ranked, given = Space.ranked(cases.X), rules.feature_weights
     if given is not None:
         return weighted(linear, given), [weighted(ranked, given)]
-    features = ranked.features(cases.X)
+    features = tamed(ranked)
     to_class = _relevance(features, cases.truth) + _LEAST_RELEVANCE
     even, wrong = np.ones(len(to_class)), cases.predicted != cases.truth
     candidates = [even, np.sqrt(to_class), to_class]

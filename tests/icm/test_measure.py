@@ -101,6 +101,17 @@ def test_far_from_every_case_is_unfamiliar_and_a_guess(fitted, new, far):
     assert str(why).startswith("Unfamiliar")
 
 
+@pytest.mark.parametrize("wild", [-9999, 1e30])
+def test_one_wild_value_in_the_memory_hides_nothing(fitted, past, new, wild):
+    X = past.X.copy()
+    X[7, 3] = wild
+    measure = ICM().fit(X, *past[1:])
+    clean = roc_auc_score(new.right, fitted.certainty(*new.query))
+    assert roc_auc_score(new.right, measure.certainty(*new.query)) > clean - 0.03
+    moved = new.X + np.array([0, 0, 0, 100, 0])
+    assert measure.unfamiliar(moved, new.predicted, new.scores).all()
+
+
 def test_the_hole_between_two_clusters_is_unfamiliar():
     X = np.random.default_rng(0).normal(size=(400, 2)) + np.repeat([[-10, 0], [10, 0]], 200, 0)
     labels = X[:, 0] > 0
@@ -292,6 +303,22 @@ def test_damaged_foreign_and_newer_files_are_refused(fitted, tmp_path, monkeypat
         ICM.load(path)
 
 
+def test_a_flipped_bit_is_refused_or_harmless(past, tmp_path):
+    measure, path = ICM(memory_size=20, classes=range(3)).fit(*past), tmp_path / "icm.npz"
+    measure.save(path)
+    whole, query, refused = path.read_bytes(), past.rows(slice(9)).query, 0
+    for bit in np.random.default_rng(0).integers(8 * len(whole), size=200).tolist():
+        damaged = bytearray(whole)
+        damaged[bit // 8] ^= 1 << bit % 8
+        path.write_bytes(damaged)
+        try:
+            assert (ICM.load(path).certainty(*query) == measure.certainty(*query)).all()
+        except ValueError as error:
+            assert "damaged" in str(error)
+            refused += 1
+    assert refused > 100
+
+
 def test_loading_and_voting_import_no_heavy_library(fitted, tmp_path):
     fitted.save(tmp_path / "icm.npz")
     script = (
@@ -322,6 +349,7 @@ def test_memory_use_does_not_grow_with_queries_times_cases(fitted, outputs):
         ({"X": [[0, 0]]}, "2 features, but had 5"),
         ({"truth": [None]}, "truth is missing in row 0"),
         ({"truth": pd.array([pd.NA], "string")}, "truth is missing"),
+        ({"truth": ["0"]}, "both 0 and '0'"),
         ({"predicted": [0, 1]}, "2 entries for 1 cases"),
         ({"scores": None}, "fitted with scores"),
         ({"scores": [0.9]}, "column for each class"),

@@ -9,6 +9,7 @@ import typer
 from weather_data import InputError
 
 NOT_PASSED = 3  # the exit status; 1 and 2 are for mistakes in the input
+_FEW_BLOCKS = 20
 
 
 def moe(
@@ -62,6 +63,8 @@ def moe(
     blocks = np.arange(len(labels.truth)) // block_rows if block_rows else labels.blocks
     if blocks is not None and not blocks.any():
         raise InputError(f"{file}: all rows are in one block. Intervals need many.")
+    if blocks is not None and blocks.max() + 1 < _FEW_BLOCKS:
+        labels.notes.append(f"With only {blocks.max() + 1} blocks the intervals may be too narrow.")
     result = icm.effectiveness(
         labels.truth,
         labels.predicted,
