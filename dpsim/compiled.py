@@ -35,7 +35,7 @@ def block(function: Function) -> Function:
     return _compile(function, forceinline=True, _nrt=False)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         compiled._cache = _Cache(function)

@@ -2,6 +2,7 @@
 
 import math
 from collections import namedtuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ Table = NDArray[np.float32]
 
 # The weather's channels need no copy. Each thruster's rows follow the named ones, in order.
 _NAMED = [name for name in SHIP_CHANNELS if name not in Series._fields]
-_ROW = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))  # type: ignore[misc]
+_ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
 _FIRST_THRUSTER = len(_NAMED)
 _OFF_STATION, _DROPOUT = Status.OFF_STATION.value, Status.GPS_DROPOUT.value
 _REJECTED, _SATURATED = Status.GPS_REJECTED.value, Status.SATURATED.value

@@ -47,7 +47,7 @@ class Setup:
     @cached_property
     def channels(self) -> dict[str, Channel]:
         records = self.weather.records
-        depths = records["depth"].to_numpy() if "depth" in records else []
+        depths = records["depth"].to_numpy() if "depth" in records else np.zeros(1)
         return channels(self.vessel, float(np.fmax.reduce(depths, initial=0.0)))
 
 

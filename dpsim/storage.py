@@ -40,6 +40,9 @@ def replacing(path: str | Path) -> Iterator[Path]:
     new, old = scratch / path.name, scratch / f"{path.name}.old"
     try:
         yield new
+        if new.is_dir() and path == Path.cwd().resolve():
+            _swap_contents(path, new, old)
+            return
         if new.is_dir() and path.is_dir():
             path.rename(old)  # no system renames a folder over one that has files
         new.replace(path)
@@ -47,3 +50,11 @@ def replacing(path: str | Path) -> Iterator[Path]:
         if old.exists() and not path.exists():
             old.rename(path)
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _swap_contents(folder: Path, new: Path, old: Path) -> None:
+    """For the working folder: replacing it would leave the user's shell in a deleted one."""
+    old.mkdir()
+    for source, target in (folder, old), (new, folder):
+        for entry in list(source.iterdir()):
+            entry.rename(target / entry.name)

@@ -4,8 +4,8 @@ from scipy.signal import welch
 
 from weather_data.clock import HOUR
 
-# R/V Gunnerus in Hs 2 m, from the response tables in MCSimPython's vessel data. Standard
-# deviations by Tp: surge m, heave m, pitch degrees in head seas; sway m, heave m, roll degrees abeam.
+# R/V Gunnerus in Hs 2 m, from the response tables in MCSimPython's vessel data. Standard deviations
+# by Tp: surge m, heave m, pitch degrees in head seas; sway m, heave m, roll degrees abeam.
 GUNNERUS = {
     6: (0.25, 0.26, 2.4, 0.36, 0.51, 9.2),
     8: (0.36, 0.39, 2.0, 0.42, 0.51, 6.0),
