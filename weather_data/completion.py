@@ -36,7 +36,7 @@ _NONE = Knots(np.empty(0, np.int64), np.empty(0))
 def ticks_of(records: xr.Dataset) -> Ticks:
     if "time" not in records.coords or records["time"].dtype.kind != "M":
         raise InputError("Weather records need a coordinate 'time' of UTC dates and times.")
-    ticks = records["time"].to_numpy().astype("datetime64[ms]").astype(np.int64) // 500
+    ticks = records["time"].values.astype("datetime64[ms]").astype(np.int64) // 500
     if (np.diff(ticks) <= 0).any():
         raise InputError("The times of weather records must rise, by half a second or more.")
     return ticks
@@ -49,7 +49,7 @@ def knots_of(records: xr.Dataset) -> dict[str, Knots]:
     for name, kind in VARIABLES.items():
         if name not in records:
             continue
-        values = records[name].to_numpy().astype(np.float64)
+        values = records[name].values.astype(np.float64)
         known = ~np.isnan(values)
         wrong = np.flatnonzero((values < kind.lowest) | (values > kind.highest))
         if len(wrong):

@@ -11,6 +11,7 @@ from .errors import InputError
 
 MAX_BYTES = 10**9
 MAX_RECORDS = 10_000_000
+_KEPT_AT_ONCE = 1 << 27  # bytes; more is measured first, so that a refusal takes little memory
 
 _SAVE_AS_CSV = "a spreadsheet workbook. Save the sheet as CSV and give that"
 _UNREADABLE = {
@@ -58,15 +59,13 @@ def check_size(name: str | Path, size: int) -> None:
 
 
 def _gunzipped(path: Path, data: bytes) -> bytes:
-    # The last four bytes give the size, unless it is over 4 GB or the file was cut short.
-    doubtful = int.from_bytes(data[-4:], "little") > MAX_BYTES
     stream, blocks, size = gzip.GzipFile(fileobj=io.BytesIO(data)), [], 0
     while block := stream.read(1 << 22):
         size += len(block)
         check_size(path, size)
-        if not doubtful:  # a refusal is coming, and it need take no memory
+        if size <= _KEPT_AT_ONCE:
             blocks.append(block)
-    return b"".join(blocks)
+    return b"".join(blocks) if size <= _KEPT_AT_ONCE else gzip.decompress(data)
 
 
 def _members(path: Path, archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:

@@ -20,7 +20,7 @@ def summarise(records: xr.Dataset) -> dict[str, Any]:
     Records that cannot be simulated have the reason under "refusal". All of it is fit for JSON.
     """
     ticks = ticks_of(records)
-    values = {name: records[name].to_numpy() for name in VARIABLES if name in records}
+    values = {name: records[name].values for name in VARIABLES if name in records}
     summary: dict[str, Any] = {"notes": [], "max_gap": gaps.MAX_GAP, **records.attrs}
     summary |= {"start": to_text(ticks[0]), "end": to_text(ticks[-1]), "records": len(ticks)}
     provenance = summary.pop("provenance", {})

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.interpolate import PchipInterpolator
 
+import dpsim
 import weather_data
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick, to_times
@@ -166,6 +167,15 @@ def test_records_that_cannot_be_simulated_say_why(hours, columns, message):
 def test_a_window_is_empty_in_long_gaps():
     window = weather_of([0, 1, 9, 10]).window("2020-01-01T00:30", "2020-01-01T01:30")
     assert window.wave_elevation.notnull().values.tolist() == [True] * 3600 + [False] * 3600
+
+
+def test_a_window_is_what_the_simulator_feels(bundled):
+    start = to_tick("2009-12-17T20:00")
+    setup = dpsim.Setup(dpsim.load_vessel(), bundled, dpsim.load_scenario(), 7, start)
+    felt = dpsim.Run(setup, start).advance(20 * MINUTE)
+    window = bundled.window("2009-12-17T20:00", "2009-12-17T20:20", seed=7)
+    for name in [*weather_data.VARIABLES, "wave_elevation"]:
+        np.testing.assert_array_equal(window[name], felt[name])
 
 
 def test_a_window_of_years_is_lazy_and_equal_to_a_short_one(bundled):

@@ -27,7 +27,7 @@ _SPEEDS = [0, 4, 8, 12, 16, 20, np.inf]  # m/s
 
 def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
     ticks = ticks_of(records)
-    values = {name: records[name].to_numpy() for name in VARIABLES if name in records}
+    values = {name: records[name].values for name in VARIABLES if name in records}
     if len(values) > 1 and "depth" in values and len(np.unique(values["depth"])) == 1:
         del values["depth"]
     doubts = suspects(ticks, values)

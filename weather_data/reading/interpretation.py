@@ -11,14 +11,14 @@ from ..clock import DAY
 from ..errors import InputError
 from ..variables import VARIABLES, Floats, is_direction, wrap
 from .cleaning import Removed, clean
-from .names import EITHER_WAY, PEAK_RATIO, variable_of
+from .names import EITHER_WAY, PEAK_RATIO, convention_in, variable_of
 from .options import Options
 from .source import Field, Raw, Source
 from .units import UNITS, dimension, unit_named
 
 T = TypeVar("T")
 
-# Words above a table which suggest that a column without a unit is not in ours.
+# Words around a table which suggest that a column without a unit is not in ours.
 _HINTS = {
     "wind_speed": r"knots?|kts?|kn|km/h|mph|beaufort",
     "current_speed": r"knots?|kts?|kn|[cm]m/s",
@@ -122,16 +122,16 @@ class Interpreter:
         if np.isnan(raw.values).all() or (field.label == "tp" and not (raw.values >= 1).any()):
             return None
         variable = variable_of(quantity)
-        stated = field.meaning.unit and (
-            unit_named(quantity, field.meaning.unit) or field.meaning.unit
-        )
-        told = self.options.units.get(variable)
-        unit = self._settle(field, "unit", stated, told and unit_named(variable, told))
         usual = UNITS[dimension(quantity)][0][0]
+        stated = field.meaning.unit or (usual if source.standard else None)
+        told = self.options.units.get(variable)
+        # An unknown unit keeps its spelling, for the message that refuses it.
+        stated, told = (text and (unit_named(variable, text) or text) for text in (stated, told))
+        unit = self._settle(field, "unit", stated, told)
         values, removed = clean(source, field, raw, unit or usual, self.options.missing)
         if np.isnan(values).all() and not removed:
             return None
-        if not unit and not source.standard:
+        if not unit:
             self._doubt_unit(field, variable, values, usual)
         series = Series(values, f"{field.label!r} in {unit or usual}", removed=removed)
         if quantity == "wave_period":
@@ -161,7 +161,7 @@ class Interpreter:
         doubt = None
         if variable in _HINTS:
             if hint := re.search(rf"\b({_HINTS[variable]})\b", self.source.remarks, re.IGNORECASE):
-                doubt = f"the lines above it speak of {hint[0]}"
+                doubt = f"the remarks speak of {hint[0]}"
             # No sea has a median this high for a week on end.
             highest = {"wind_speed": 18, "wave_height": 7.5, "current_speed": 3}.get(
                 variable, np.inf
@@ -204,8 +204,22 @@ class Interpreter:
         words = {"from": "coming from", "to": "going to"}[convention or ours]
         series.column += f", {words}"
         if convention is None:
+            self._doubt_convention(field, ours)
             series.convention = "unknown" if field.label.lower() in EITHER_WAY else "usual"
             self.source.notes.append(f"{field.label!r} is taken as {words} (see --convention).")
+
+    def _doubt_convention(self, field: Field, ours: str) -> None:
+        """Refuse a direction without a convention where a remark gives the other one."""
+        quantity = field.meaning.quantity
+        for line in self.source.remarks.lower().splitlines():
+            about = re.findall("wind|wave|current", line)
+            meant = "direction" in line and (not about or quantity.partition("_")[0] in about)
+            if meant and convention_in(line) not in (None, ours):
+                raise InputError(
+                    f"{self.source.name}: a remark says {line.strip()[:80]!r}, and column "
+                    f"{field.label!r} does not say whether that applies. Add --convention "
+                    f"{quantity}=from or {quantity}=to."
+                )
 
     def _from_components(self, flow: str, has_direction: bool) -> dict[str, Series]:
         """Speed and direction of `flow` from its eastward and northward parts."""

@@ -66,7 +66,7 @@ _NAMES = [
     ("wave_direction", None, "wavedirection(peak|variancespectraldensitymaximum?)|pdir|vped|tdir"),
     ("wave_direction", None, "thtp|pwd|vdir"),
     ("current_speed", None, f"{_CURRENT}{_SPEED}|{_SPEED}{_CURRENT}|current|hcsp|cspd"),
-    ("current_direction", None, f"{_CURRENT}{_DIR}|{_DIR}{_CURRENT}|hcdt|cdir"),
+    ("current_direction", None, f"{_CURRENT}{_DIR}|{_DIR}{_CURRENT}|hcdt|cdir|currentset"),
     ("current_u", None, f"{_EAST}{_CURRENT}{_SPEED}?|{_CURRENT}{_SPEED}?{_EAST}|ewct|uo|wateru"),
     ("current_v", None, f"{_NORTH}{_CURRENT}{_SPEED}?|{_CURRENT}{_SPEED}?{_NORTH}|nsct|vo|waterv"),
     ("depth", None, "(water|bottom|site|seafloor)depth(below(sea)?(level|geoid)?)?|bathymetry|dpt"),
@@ -182,8 +182,9 @@ def _with_aside(meaning: Meaning, aside: str) -> Meaning:
         meaning = meaning._replace(level=float(height[1]))
     if (symbol := _named(words)) and symbol.quantity == meaning.quantity:
         return meaning._replace(rank=symbol.rank, kind=symbol.kind or meaning.kind)
-    if (fuller := _named(f"wave period {words}")) and meaning.quantity == "wave_period":
-        return meaning._replace(rank=fuller.rank, kind=fuller.kind) if fuller.kind else meaning
+    fuller = _named(f"{meaning.quantity.replace('_', ' ')} {words}") if words else None
+    if fuller and fuller.quantity == meaning.quantity and (fuller.kind or "peak" in words):
+        return meaning._replace(rank=fuller.rank, kind=fuller.kind)
     rest = _MEAN_WORD.sub("", _FILLER.sub("", _HEIGHT.sub("", words))).strip()
     if rest in ("", "significant"):
         return meaning

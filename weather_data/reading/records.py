@@ -83,9 +83,9 @@ def with_site(records: xr.Dataset, depth: float | None, max_gap: float | None) -
         return records.assign_attrs(attrs)
     attrs["provenance"] = attrs.get("provenance", {}) | {"depth": "assumed"}
     attrs["columns"] = attrs.get("columns", {}) | {"depth": "--depth"}
-    values = {str(name): records[name].to_numpy() for name in records.data_vars}
+    values = {str(name): records[name].values for name in records.data_vars}
     values["depth"] = np.full(records.sizes["time"], round(float(depth), _DECIMALS))
-    return make_records(records["time"].to_numpy(), values, **attrs)
+    return make_records(records["time"].values, values, **attrs)
 
 
 def _parts(path: Path, options: Options, insist: bool) -> list[Part]:

@@ -41,7 +41,7 @@ class Source:
     labels: list[str]  # of all columns, also those that are no weather
     credits: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    remarks: str = ""  # free text above a table
+    remarks: str = ""  # free text around a table
     standard: bool = False  # the format prescribes our units and conventions
     layered: bool = False  # times repeat for each depth, and the first is nearest the surface
     station: str | None = None

@@ -9,11 +9,12 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..variables import Floats
-from .cells import Cells, Mask, Rows
+from .cells import Cells, Mask, Rows, as_mask
 from .grid import Grid
 from .numbers import CellError, to_numbers
 
@@ -38,6 +39,7 @@ class Table:
     decimal: str | None = "."  # None where the table does not show which mark it uses
     units: list[str] = field(default_factory=list)  # the rows of words under the header
     preamble: list[str] = field(default_factory=list)  # the lines above the header
+    remarks: list[str] = field(default_factory=list)  # those, and other words near either end
 
     def __len__(self) -> int:
         return len(self.cells.lines)
@@ -108,8 +110,13 @@ class Table:
     def overlong(self) -> Mask:
         """Which rows have more values than the header has names."""
         width = max((i + 1 for i, name in enumerate(self.names) if name), default=0)
-        # Under unnamed columns at the end there may be remarks, if each row has those columns.
-        return self.cells.filled(width) & (self.cells.counts > len(self.names))
+        spilt = self.cells.filled(width)
+        if width == len(self.names):
+            return spilt
+        # An unnamed last column may hold remarks. The odd number there has been pushed into it.
+        number = as_mask(pc.utf8_is_digit(pc.utf8_slice_codeunits(self.strings(width), 0, 1)))
+        pushed = number & (self.separator == "," and number.sum() < len(self) / 2)
+        return pushed | (spilt & (self.cells.counts > len(self.names)))
 
     def misfit(self, row: int) -> str:
         """In words, that `row` has the wrong number of cells."""

@@ -22,6 +22,7 @@ from .header import HEAD_LINES, Header, Knows, find_header
 from .numbers import decimal_mark
 
 _HEAD_BYTES = 1 << 17  # in which the header must lie
+_TAIL_BYTES, _REMARK_LINES = 2048, 8  # that are searched for remarks
 _MARK_ROWS = 100  # that are searched for the decimal mark
 _SPACES = {"\xa0": " ", "\u202f": " ", "\ufeff": ""}
 _BINARY = re.compile("[\x01-\x08\x0e-\x19]")
@@ -73,7 +74,16 @@ def parse_tables(
     regular = _regular_table(name, data, head, header, units, numeric) if numeric else None
     tables = [regular] if regular else _any_tables(name, data, header, knows, units)
     files.check_count(name, sum(map(len, tables)))
-    return [replace(table, preamble=head[: header.line]) for table in tables]
+    above, below = head[: header.line], head[header.line + 1 :][:_REMARK_LINES]
+    below += _text(data[-_TAIL_BYTES:]).split("\n")[1:][-_REMARK_LINES:]
+    remarks = [
+        line
+        for line in dict.fromkeys(below)
+        if line != head[header.line]
+        and not _STARTS_AS_NUMBER.match(line)
+        and _holds_no_number(line.split(header.separator))
+    ]
+    return [replace(table, preamble=above, remarks=above + remarks) for table in tables]
 
 
 def _regular_table(

@@ -83,7 +83,8 @@ def to_clock(cells: pa.Array, mark: str | None) -> Times:
     if (numbers < 1).all():
         return Times(_from_days(numbers))
     _check(numbers % 1 == 0, "could be hours and minutes or decimal hours. Write it like 13:30")
-    digits = 2 if numbers.max() <= 24 else 4 if numbers.max() <= 2400 else 6
+    width = pc.max(pc.utf8_length(pc.replace_substring_regex(cells, "[.,].*", ""))).as_py()
+    digits = 6 if width > 4 else 4 if width > 2 or numbers.max() > 24 else 2
     hours, rest = np.divmod(numbers * 10 ** (6 - digits), 10_000)
     return Times(time_of_day(hours, *np.divmod(rest, 100)))
 

@@ -33,6 +33,15 @@ def test_an_option_overrules_one_file_but_among_several_only_fills_in(read, list
     assert listed(read(stated, silent, units={"wind_speed": "knots"}))["wind_speed"] == [10, 5.144]
 
 
+def test_a_unit_meant_for_another_file_leaves_a_converted_one_alone(read, saved, tmp_path):
+    weather_data.write(read(hourly("wspd", [0], 10)), tmp_path / "a.csv")
+    files = [tmp_path / "a.csv", saved(hourly("wspd", [1], 36))]
+    assert weather_data.read(files, units={"wind_speed": "km/h"}).wind_speed.values.tolist() == [
+        10,
+        10,
+    ]
+
+
 def test_winds_from_different_heights_are_brought_to_one(read, listed):
     # ISO 19901-1: 10 m/s at 10 m is 10 (1 + 0.0573 sqrt(2.5) ln 10) = 12.086 m/s at 100 m.
     records = read(hourly("wind_speed_100m", [0], 12.086), hourly("wind_speed_10m", [1], 10))

@@ -43,6 +43,7 @@ from weather_data.reading.units import converter
         ("Wave direction (deg relative to north)", "wave_direction", {"convention": None}),
         ("Current direction (degrees from north)", "current_direction", {"convention": None}),
         ("Current direction (coming from)", "current_direction", {"convention": "from"}),
+        ("Dominant (peak) wave direction (deg)", "wave_direction", {"unit": "degrees"}),
         ("MeanCurDirTo", "current_direction", {"convention": "to"}),
         ("Surface current speed (cm/s)", "current_speed", {"unit": "cm/s"}),
         ("Water depth (m)", "depth", {"unit": "m"}),

@@ -105,6 +105,18 @@ def test_the_best_column_is_read(read, listed):
     assert list(first.values())[1:] == [9, 2, 7, 20]
 
 
+def test_a_column_under_the_heading_swell_is_not_the_sea(read):
+    assert list(read(",Wind,Swell\nTime,Speed,Hs\n2024-03-13 00:00,5,1\n")) == ["wind_speed"]
+
+
+def test_a_unit_may_have_a_column_of_its_own(read, listed):
+    assert listed(read(hourly("wind_speed,wind_speed_unit", "10,knots")))["wind_speed"] == [5.144]
+
+
+def test_a_row_that_spills_into_an_unnamed_last_column_is_left_out(read, listed):
+    assert listed(read(hourly("wspd,hs,", "5,1,", "5,5,2", "7,3,calm")))["wave_height"] == [1, 3]
+
+
 def test_components_become_speed_and_direction(read, listed):
     records = listed(read(hourly("u10,v10,current_u,current_v,tp,mwp", "3,4,0,-0.5,0.0001,6")))
     assert (records["wind_speed"], records["wind_direction"]) == ([5], [216.87])
@@ -173,6 +185,10 @@ def test_waves_against_strong_winds_need_their_convention_stated(read, listed):
         (hourly("current_speed", "12"), {}, "impossible as current_speed"),
         (hourly("wind_speed", *["25"] * 200), {}, "median, 25, is too high.*--unit"),
         ("Wind in knots\n" + CLEAN, {}, "speak of knots.*--unit wind_speed"),
+        (CLEAN + "Wind in knots\n", {}, "speak of knots"),
+        ("Directions: going to\n" + CLEAN, {}, "going to.*--convention wind_direction"),
+        ("time,wspd,time,hs\n2024-03-13,5,2024-03-14,1\n", {}, "several columns are named 'time'"),
+        ("date,time,hs\n2024-03-13,0:00,1\n,1:00,2\n,2:00,3\n", {}, "line 3, have no date"),
         (hourly("wind_direction", "3.1", "4.7", "0.2"), {}, "radians"),
         (hourly("wind_speed (furlongs)", "3"), {}, "'furlongs' is not a unit"),
         (hourly("hs,hs", "1,2"), {}, "two different columns are named 'hs'"),

@@ -92,6 +92,7 @@ def test_records_that_run_through_midnight_show_their_order(read, listed, second
         (table("year;month;day;hour", "2024;13;1;0"), "line 2: '2024 13 1' is not a date"),
         (table("date;time", "2024-03-01;13.5"), "decimal hours"),
         (table("time", "0", "3600"), "--column time=NAME"),
+        (table("Time(norwegian mean time)", "01.03.2024 10:00"), "--time-zone"),
         (table("time (local)", "2024-03-01 10:00"), "--time-zone"),
         (table("time", "2024-03-01 10:00 CET"), "'CET'.*--time-zone"),
         (table("time;timezone", "2024-03-01 10:00;EST"), "'EST'.*--time-zone"),
@@ -102,6 +103,10 @@ def test_records_that_run_through_midnight_show_their_order(read, listed, second
 def test_doubtful_times_are_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_hours_and_minutes_just_after_midnight_are_not_hours(read, listed):
+    assert listed(read(table("date;time", "2024-03-13;0010")))["time"] == ["2024-03-13T00:10"]
 
 
 def test_a_zone_named_above_the_table_is_used(read, listed):

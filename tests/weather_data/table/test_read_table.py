@@ -98,6 +98,11 @@ def test_labels_in_another_encoding_are_refused_and_not_merged(saved):
         read_table(saved("a,b\n\u00e9,1\n\u00e8,2\n".encode("cp1252")), "ab").text("a")
 
 
+def test_a_large_gzipped_file_is_measured_and_then_read_whole(saved, monkeypatch):
+    monkeypatch.setattr(files, "_KEPT_AT_ONCE", 10)
+    assert len(read_table(saved(gzip.compress(CLEAN.encode())))) == 2
+
+
 def test_files_past_the_limits_are_refused(saved, monkeypatch):
     rows = "a,b\n" + "1,2\n" * 100
     monkeypatch.setattr(files, "MAX_RECORDS", 99)

@@ -34,14 +34,14 @@ def write(records: xr.Dataset, path: str | Path) -> None:
         encoding["time"] = {"units": "milliseconds since 1970-01-01", "dtype": "int64"}
         stamped.to_netcdf(path, engine="netcdf4", encoding=encoding)
         return
-    times = records["time"].to_numpy()
+    times = records["time"].values
     whole = (times.astype("datetime64[s]") == times).all()
     stamps = pa.array(times.astype("datetime64[s]" if whole else "datetime64[ms]")).cast(
         pa.string()
     )
     cells = [pc.binary_join_element_wise(pc.replace_substring(stamps, " ", "T"), "Z", "")]
     for name in VARIABLES:
-        values = records[name].to_numpy() if name in records else np.full(len(times), np.nan)
+        values = records[name].values if name in records else np.full(len(times), np.nan)
         cells.append(pa.array(values, from_pandas=True).cast(pa.string()).fill_null(""))
     lines = pc.binary_join_element_wise(*cells, "", ",")
     with Path(path).open("w", encoding="utf-8", newline="") as file:

@@ -11,7 +11,7 @@ from ..names import meaning_of
 from ..source import BAD_FLAGS, BAD_WORDS
 from ..units import bare_name
 
-_AFTER = re.compile("(.*?)(?:qc|qf|quality|flags?|qartod)(?:agg|flags?|code|control)*")
+_AFTER = re.compile("(.*?)(?:qc|qf|quality|q?flags?|qartod)(?:agg|flags?|code|control)*")
 _BEFORE = re.compile("(?:qc|q|flag|quality)(.+)")
 
 

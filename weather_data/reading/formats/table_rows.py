@@ -33,7 +33,12 @@ def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) ->
     dated = as_mask(pc.match_substring_regex(stamps, r"\d"))
     undated = table.select(~dated)
     valued = has_values(undated, columns)
-    if not dated.any() or valued.sum() > max(5, 0.05 * len(table)):
+    blank = valued & ~has_values(undated, [date])  # unlike "Total" or "Mean"
+    if (
+        not dated.any()
+        or blank.sum() > max(1, 0.05 * len(table))
+        or valued.sum() > max(8, 0.05 * len(table))
+    ):
         raise InputError(
             f"{table.name}: {len(undated)} rows, first line {undated.line(int(valued.argmax()))}, "
             f"have no date in column {table.names[date]!r}. Fill it in, or name another with "

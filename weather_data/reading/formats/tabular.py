@@ -1,5 +1,6 @@
 """Weather in a table: a plain CSV or TSV, or a provider's dialect of that."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, partial
@@ -8,11 +9,12 @@ import numpy as np
 
 from ...errors import InputError
 from ...table import Table, plain
+from ...table.cells import split_line
 from ...variables import Ticks, is_direction
 from ..names import Meaning, convention_in, meaning_of
 from ..options import Options
 from ..source import Field, Raw, Source
-from ..units import squash, unit_named
+from ..units import bare_name, squash, unit_named
 from . import table_rows
 from .dialect import Dialect, columns_named
 from .table_flags import flagged
@@ -43,7 +45,7 @@ def is_weather(name: str) -> bool:
 def source(table: Table, dialect: Dialect, options: Options) -> Source:
     found = Source(table.name, dialect.format, np.empty(0, np.int64), [], table.names)
     found.credits, found.standard, found.stored = dialect.credits, dialect.standard, dialect.stored
-    found.remarks, found.position = "\n".join(table.preamble), dialect.position
+    found.remarks, found.position = "\n".join(table.remarks), dialect.position
     meanings = _meanings(table, dialect.meanings, options)
     # A long table has one value a row, beside the name of its variable.
     long = columns_named(table, "value")[:1] if columns_named(table, "variable|parameter") else []
@@ -90,6 +92,9 @@ def _meanings(
 ) -> dict[int, Meaning]:
     """What each column of weather holds: by the user, as already `known`, or by name and unit."""
     found = {i: known.get(i, meaning_of(name)) for i, name in enumerate(table.names)}
+    for column, group in enumerate(_groups(table)):
+        if column not in known and re.search("(?i)swell|wind ?sea", group):
+            found[column] = None
     for quantity, label in options.columns.items():
         if label and quantity not in ("time", "station") and (name := table.find(label)):
             column = table.names.index(name)
@@ -99,9 +104,11 @@ def _meanings(
                 own = meaning_of(name, quantity) or Meaning(quantity)
             found[column] = own
     meanings = {column: meaning for column, meaning in found.items() if meaning}
-    for column, words in enumerate(table.units):
-        said = [line for line in words.split("\n") if squash(line) not in _NO_UNIT]
-        if said and (meaning := meanings.get(column)):
+    for column, meaning in meanings.items():
+        words = "".join(table.units[column : column + 1])
+        for beside in columns_named(table, f"{bare_name(table.names[column])}units?"):
+            words = " or ".join(filter(None, table.categories(beside)[1][:5]))
+        if said := [line for line in words.split("\n") if squash(line) not in _NO_UNIT]:
             units = [unit_named(meaning.quantity, line) for line in said]
             convention = convention_in(words) if is_direction(meaning.quantity) else None
             meanings[column] = meaning._replace(
@@ -109,6 +116,16 @@ def _meanings(
                 convention=meaning.convention or convention,
             )
     return meanings
+
+
+def _groups(table: Table) -> list[str]:
+    """The heading over each column, where the line above the header has a cell for each."""
+    above = split_line(table.preamble[-1], table.separator) if table.preamble else []
+    if len(above) != len(table.names) or not any(above[1:]):
+        return []
+    for column in range(1, len(above)):  # a merged cell is saved once, at its left
+        above[column] = above[column] or above[column - 1]
+    return above
 
 
 def _timed(
@@ -155,7 +172,7 @@ def _long_fields(
         values[rows], bad[rows] = raw.values, raw.flagged
         return Raw(values, bad)
 
-    meanings = _meanings(replace(table, names=labels, units=units), {}, options)
+    meanings = _meanings(replace(table, names=labels, units=units, preamble=[]), {}, options)
     fields = [
         Field(labels[i], meaning, partial(load, i, meaning)) for i, meaning in meanings.items()
     ]

@@ -11,7 +11,7 @@ from ..units import bare_name
 
 _STAMP_NAME = re.compile(
     "(obs|observation|valid|record|sample|start|local|utc|gmt)?"
-    "(date(and)?(time)?(stamp)?|time(stamp|ofday)?|datum|dato|zeit|uhrzeit|tid|epoch|unixtime)"
+    "(date(and)?(time)?(stamp)?|time(stamp|ofday)?|datum|dato|zeit|uhrzeit|tid|epoch(time)?|unix(time)?)"
     r"(utc|gmt|z|local|lt|[a-z]{1,3}[sde]t|iso|unix)?[dmyhs\d]*"
 )
 _DATE_PARTS = ("yy|yyyy|year|yr", "mm|month|mon?|m", "dd|day|dy|d")
@@ -51,12 +51,20 @@ def time_columns(table: Table, told: str | None) -> TimeColumns:
     stamps.sort(key=lambda i: not re.search("utc|gmt", names[i].lower()))
     dated = chosen or [i for i in stamps if share(i, _DATE) > 0.5 or _counts(table, i)]
     for date in dated:
+        twins = [i for i in dated if i != date and names[i] == names[date]]
+        if not all(table.strings(i).equals(table.strings(date)) for i in twins):
+            raise InputError(
+                f"{table.name}: several columns are named {names[date]!r}, with different times. "
+                "Save each series as a file of its own, and name them all."
+            )
         if share(date, _PAST_MIDNIGHT):
             return TimeColumns([date], [])
-    # pandas and R leave the column of times without a name.
-    unnamed = [i for i in range(min(len(names), 2)) if share(i, _SEPARATED) > 0.5]
+    if not dated and not date_parts:  # under a name of its own, or none as pandas and R write it
+        dated = [i for i in range(len(names)) if share(i, _SEPARATED) > 0.5][:1]
+        if dated and share(dated[0], _PAST_MIDNIGHT):
+            return TimeColumns(dated, [])
     dated.sort(key=lambda i: "dat" not in names[i].lower())
-    dates = date_parts or (dated or unnamed or [i for i in stamps if share(i, _CLOCK) < 0.5])[:1]
+    dates = date_parts or (dated or [i for i in stamps if share(i, _CLOCK) < 0.5])[:1]
     if not dates:
         raise InputError(
             f"{table.name}: no column holds dates. Its columns are {table.listed()}. Name the "

@@ -21,7 +21,10 @@ _ZONE = re.compile(
     r"(?i)(?:UTC|GMT)(?: ?[+-] ?\d\d?(?::?\d\d)?)?|"
     r"(?:Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/[\w/-]+"
 )
-_LOCAL = re.compile(r"(?i:local)|(?<![A-Za-z])(LT|[A-Z]{1,3}[SDE]T|[ceCE]est|cet|bst)(?![A-Za-z])")
+_LOCAL = re.compile(
+    r"(?i:local|lokal|(?<!greenwich )\b(mean|standard|summer|daylight|ship) time)|"
+    r"(?<![A-Za-z])(LT|[A-Z]{1,3}[SDE]T|MES?Z|ces?t|bst|lst)(?![A-Za-z])"
+)
 _ZONE_REMARK = re.compile(r"(?i)time ?zone\W+(.+)|\btimes? (?:are |is )?in (.+)|(local time)")
 _SINCE = re.compile(r"(?i)(day|hour|minute|second)s? since ([\d\-: T]+)")
 _COUNTED = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
@@ -103,7 +106,7 @@ def _settled_zone(
         return zone
     if not hint and (column := table.find("time zone")):
         hint = " and ".join(filter(None, table.categories(column)[1]))
-    if not hint and (remark := _ZONE_REMARK.search("\n".join(table.preamble))):
+    if not hint and (remark := _ZONE_REMARK.search("\n".join(table.remarks))):
         hint = next(filter(None, remark.groups())).strip(' ",;\t.')
     if not hint:
         notes.append("The times state no zone and are taken as UTC.")
