@@ -107,7 +107,9 @@ class ICM(Estimator):
         if not self.__sklearn_is_fitted__():
             return self.fit(X, predicted, truth, scores, groups=groups, ids=ids)
         known = self.classes_.tolist()
-        labels = distinct(as_labels(predicted, "predicted"), as_labels(truth, "truth"))
+        labels = distinct(
+            self.classes_, as_labels(predicted, "predicted"), as_labels(truth, "truth")
+        )
         classes = known + [label for label in labels if label not in known]
         cases = self._cases(X, predicted, truth, scores, groups, ids, classes)
         seen = self.n_seen_ + len(cases)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
+from sklearn.preprocessing import StandardScaler
 
 from icm import PublishedICM
 from weather_data import InputError
@@ -11,12 +13,14 @@ from weather_data.clock import DAY, to_text
 from ..advice import CLASSES
 from ..advisor import Advisor
 from ..dataset.dataset import Dataset
+from ..dataset.splits import SPLITS
 from .scoring import Draw, Outputs, Result, score
 
 PUBLISHED_ACCURACY = 0.9659
 SIZES = (5, 10, 20, 50, 100, 200, 350)
 
 _STREAM = 10  # cases offered for each place in the memory, which fills it about twice
+_MOST_PAST_ROWS = 100_000
 _MOST_TEST_ROWS = 5000
 _WIDTHS = (0.05, 0.1, 0.2, 0.4, 0.8)  # for sigma, times the root of the number of features
 
@@ -31,17 +35,23 @@ def run(
             "`dpwatch train`, and name it with --model."
         )
     inputs, random = advisor.model.header.inputs, np.random.default_rng(seed)
-    frame = dataset.rows(None, [*inputs, "split", "tick", "log", "label", "paper_label"])
-    tested = (frame["split"] == "test").to_numpy()
-    if tested.all() or not tested.any():
+    columns = [*inputs, "tick", "log", "label", "paper_label"]
+    tested = dataset.rows("test", columns)
+    total = sum(sum(part.rows) for part in dataset.header.figures.values())
+    every = (total - len(tested)) // _MOST_PAST_ROWS + 1
+    others = pd.concat(dataset.rows(s, columns)[::every].copy() for s in SPLITS if s != "test")
+    if tested.empty or others.empty:
         raise InputError(f"{dataset.path} needs both test rows and others. Use a longer log.")
-    X, ticks = frame[inputs].to_numpy(np.float32), frame["tick"].to_numpy()
-    _check_unseen(dataset, advisor, ticks[tested], frame["log"].to_numpy()[tested])
-    scores = advisor.model.network.probabilities(X)
-    X = (X - X[~tested].mean(axis=0, dtype=float)) / _spread(X[~tested])
-    truth = frame["label"].cat.codes.to_numpy()
-    everything = Outputs(X, scores.argmax(axis=1), truth, scores, ticks // DAY)
-    past, test = everything.rows(~tested), everything.rows(tested)
+    ticks = tested["tick"].to_numpy()
+    _check_unseen(dataset, advisor, ticks, tested["log"].to_numpy())
+    scaler = StandardScaler().fit(others[inputs].to_numpy(float))
+
+    def outputs(rows: pd.DataFrame) -> Outputs:
+        X, truth = rows[inputs].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()
+        scores, days = advisor.model.network.probabilities(X), rows["tick"].to_numpy() // DAY
+        return Outputs(scaler.transform(X), scores.argmax(axis=1), truth, scores, days)
+
+    past, test = outputs(others), outputs(tested)
     some = test.rows(slice(None, None, -(-len(test.X) // _MOST_TEST_ROWS)))
 
     def stream(size: int) -> Outputs:
@@ -57,11 +67,11 @@ def run(
             fitted.append(Draw.fit(published, stream(size)))
             step()
         curve.append({"size": size} | score(fitted, some))
-    labels = {name: frame[name].cat.codes.to_numpy()[tested] for name in ("paper_label", "label")}
+    labels = {name: tested[name].cat.codes.to_numpy() for name in ("paper_label", "label")}
     return {
         "benchmark": dataset.benchmark,
         "preset": advisor.model.header.preset,
-        "test_period": [to_text(int(ticks[tested].min())), to_text(int(ticks[tested].max()))],
+        "test_period": [to_text(int(ticks.min())), to_text(int(ticks.max()))],
         "test_rows": len(test.X),
         "scored_rows": len(some.X),
         "class_shares": {name: float(np.mean(test.truth == i)) for i, name in enumerate(CLASSES)},
@@ -83,10 +93,6 @@ def _check_unseen(dataset: Dataset, advisor: Advisor, ticks: np.ndarray, logs: n
                     f"The model was trained on the weather of {dataset.path}'s test rows, so they "
                     "are not held out. Train one on this dataset, and name it with --model."
                 )
-
-
-def _spread(X: np.ndarray) -> np.ndarray:
-    return np.where(np.ptp(X, axis=0) > 0, X.std(axis=0, dtype=float), 1)
 
 
 def _best_sigma(stream: Outputs, others: Outputs) -> float:

@@ -37,12 +37,6 @@ def wilson(hits: float, cases: float, level: float = 0.95) -> Estimate:
     )
 
 
-def widest(first: Estimate, second: Estimate) -> Estimate:
-    """The first estimate, with an interval that covers both."""
-    ends = [end for end in (*first[1:], *second[1:]) if end is not None]
-    return Estimate(first.value, min(ends), max(ends)) if ends else first
-
-
 class BlockBootstrap:
     """Intervals for cases that depend on their neighbours, by redrawing whole blocks.
 
@@ -82,7 +76,9 @@ class BlockBootstrap:
         )
 
     def no_narrower(self, redrawn: Estimate, independent: Estimate) -> Estimate:
-        return redrawn if redrawn.low is None else widest(redrawn, independent)
+        """The redrawn estimate, with its interval, if it has one, widened to cover the other."""
+        ends = [end for end in (*redrawn[1:], *independent[1:]) if end is not None]
+        return redrawn if redrawn.low is None else Estimate(redrawn.value, min(ends), max(ends))
 
     def counts(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """How often each code below `size` occurs, as `redraw` gives it."""

@@ -88,7 +88,8 @@ def _column(table: Table, aliases: list[str], option: str) -> str:
 
 def _without_summary(table: Table, columns: list[str], notes: list[str]) -> Table:
     """Leave out a last row of totals, unless its labels are ones that other rows have."""
-    last = table.cells.row(len(table) - 1)
+    bottom = table.select(slice(-1, None))
+    last = (bottom.strings(column)[0].as_py() for column in range(len(table.names)))
     if len(table) < 2 or not _SUMMARY.fullmatch(next(filter(None, last), "").casefold()):
         return table
     labels = [table.categories(column) for column in columns]
