@@ -12,7 +12,9 @@ import pytest
 import xarray as xr
 
 import dpsim
-from dpsim.log.folder import locked
+from dpsim.log.folder import Folder, locked
+from dpsim.log.segment import Job, write_segment
+from dpsim.segments import plan
 from weather_data import InputError
 from weather_data.clock import DAY
 
@@ -188,6 +190,13 @@ def test_a_mistake_beside_overwrite_loses_nothing(tmp_path, contents):
     with pytest.raises(InputError, match="workers must be 1 or more"):
         dpsim.simulate(tmp_path, overwrite=True, workers=0, seed=1, **SHORT)
     assert contents(tmp_path) == before
+
+
+def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(small_log, tmp_path):
+    job = Job(small_log.setup, Folder(tmp_path / "log", tmp_path / "log" / "scratch"), {})
+    with pytest.raises(InputError, match="shared file system"):
+        write_segment(job, plan(small_log.start, small_log.stop)[0])
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_two_writers_cannot_share_a_log(tmp_path):
