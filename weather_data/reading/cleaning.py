@@ -17,6 +17,7 @@ from .units import converter
 Removed = dict[str, dict[str, Any]]
 
 _NINES = np.array([99, 99.9, 99.99, 999, 999.9, 999.99])
+_FAR = 1.4  # times the largest other values
 _NEGATIVE_CODES = np.array([-1, -9, -9.9, -9.99, -99, -99.9, -99.99])
 
 
@@ -70,7 +71,12 @@ def _codes(values: Floats, converted: Floats, quantity: str, highest: float) -> 
     Codes are judged per column: 99 is a fair direction, and a fair wave height in cm.
     """
     if quantity == "depth":
-        return (np.abs(values) >= 9999) | np.isin(values, [0, -999, -99.9, 999.9])
+        code, nines = (
+            (np.abs(values) >= 9999) | np.isin(values, [0, -999]),
+            np.isin(np.abs(values), _NINES),
+        )
+        others = np.abs(values[~code & ~nines & ~np.isnan(values)])
+        return code | (nines & (np.abs(values) > _FAR * others.max())) if len(others) else code
     smallest, nine = np.fmin.reduce(values), 999 if is_direction(quantity) else 99
     if smallest >= (quantity == "wave_period") and np.fmax.reduce(values) < nine:
         return None
@@ -92,7 +98,7 @@ def _codes(values: Floats, converted: Floats, quantity: str, highest: float) -> 
     if len(nines):
         others = np.abs(np.delete(np.where(code, np.nan, values), nines))
         usual = 0 if np.isnan(others).all() else np.nanquantile(others, 0.999)
-        code[nines[np.abs(values[nines]) > 1.4 * usual]] = True
+        code[nines[np.abs(values[nines]) > _FAR * usual]] = True
     return code
 
 

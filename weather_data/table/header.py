@@ -11,6 +11,8 @@ from .cells import SPACES, split_line
 HEAD_LINES = 1000  # in which the header must lie
 _DELIMITERS = "\t;,|"
 _SAMPLE = 12  # rows below a line that must look like its table
+_WRAPPED_LINES = 60  # at the top, in which a header may have cells of several lines
+_OPEN_CELL = re.compile(r'(^|[\t;,])"[^"]*$')
 _NUMBER = re.compile(r"(?<![\w.])\d")
 _WORD = re.compile(r"[^\W\d]{2,}")
 
@@ -57,6 +59,15 @@ def find_header(lines: list[str], knows: Knows) -> Header:
             if exactly:
                 break
     return _with_groups(best, lines, knows)
+
+
+def unwrapped(lines: list[str]) -> list[str]:
+    """`lines` with the breaks inside quoted cells undone: a row stands on the line it ends on."""
+    lines = lines.copy()
+    for index in range(min(len(lines) - 1, _WRAPPED_LINES)):
+        if lines[index].count('"') % 2 and _OPEN_CELL.search(lines[index]):
+            lines[index : index + 2] = "", f"{lines[index]} {lines[index + 1]}"
+    return lines
 
 
 def header_names(line: str, separator: str) -> list[str]:

@@ -18,7 +18,7 @@ from ..errors import InputError
 from .cells import SPACES, Cells, as_mask, split_line, split_lines
 from .columns import Table, plain
 from .grid import Grid, read_grid
-from .header import HEAD_LINES, Header, Knows, find_header
+from .header import HEAD_LINES, Header, Knows, find_header, unwrapped
 from .numbers import decimal_mark
 
 _HEAD_BYTES = 1 << 17  # in which the header must lie
@@ -68,6 +68,7 @@ def parse_tables(
     head = head[:-1] if len(head) > HEAD_LINES or len(data) > _HEAD_BYTES else head
     if len(_BINARY.findall("".join(head[:20]))) > 3 or not head:
         raise InputError(f"{name} is not a table of text, nor in another format that is known.")
+    head = unwrapped(head)
     header = find_header(head, knows)
     if not header.names:
         raise InputError(f"{name} is empty.")

@@ -75,6 +75,7 @@ def test_convert_replaces_only_its_own_output_and_only_if_told(dpwatch, buoy, tm
     [
         (["--unit", "knots"], "like wind_speed=knots"),
         (["--position", "north"], "like 54.5,-1.2"),
+        (["--position", "-91,3"], "latitude must be from -90 to 90"),
         (["--convention", "wave_direction=up"], "not one of from, to"),
         (["nowhere.csv"], "nowhere.csv: there is no such file"),
     ],

@@ -79,6 +79,11 @@ def test_a_grid_needs_a_position_on_it(read_nc, position, message):
         read_nc(era5(), position=position)
 
 
+def test_times_may_count_from_the_year_one(read_nc):
+    hours = ("time", [17698200.0, 17698201.0], {"units": "hours since 1-1-1 00:00:0.0"})
+    assert read_nc({"time": hours, "hs": ("time", [1, 2], HS)})["time"] == TIMES
+
+
 def test_era5s_two_versions_follow_each_other(read_nc):
     swh = (("time", "expver"), [[1, np.nan], [np.nan, 2]])
     assert read_nc({"time": HOURS, "swh": swh})["wave_height"] == [1, 2]

@@ -37,6 +37,7 @@ def hourly(names, *rows):
         CLEAN.replace(HEADER, HEADER + "\nUTC,m/s,\u00b0,m").encode("cp1252"),
         CLEAN.replace(HEADER, HEADER + "\n-,-,-,-\nTS,m/s,deg,m\n,Avg,Avg,Smp"),
         CLEAN.replace(HEADER, "TIME,MEANWINDSPEED,MEANWINDDIRECTION,SIGNIFICANTWAVEHEIGHT"),
+        CLEAN.replace(HEADER, 'time,"Wind speed\n(m/s)","Wind\ndirection",Hs'),
         CLEAN.replace(HEADER, "Time,Wind,,Wave\n,speed,direction,height"),
         CLEAN.replace(HEADER, "Logger,Mast,,Radar\n" + HEADER),
         CLEAN.replace(",0,", ",360,").replace("236", "-124"),
@@ -66,6 +67,8 @@ def test_a_file_as_people_save_it_gives_the_same_records(read, listed, text):
         ("wave_direction (going to)", ["10", "180", "350"], [190, 0, 170]),
         ("current_direction (from)", ["10", "180", "350"], [190, 0, 170]),
         ("Tz", ["10", "", "4"], [14.05, None, 5.62]),
+        ("depth", ["20", "99", "999"], [20, None, None]),
+        ("depth", ["99", "99", "99"], [99, 99, 99]),
         ("water depth", ["-999", "-1200", "-1201"], [None, 1200, 1201]),
     ],
 )

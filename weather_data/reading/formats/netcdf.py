@@ -46,10 +46,14 @@ def opened(name: str, data: bytes, options: Options) -> Iterator[list[Source]]:
                 raw, attrs, decode_times=False, decode_timedelta=False, decode_coords=False
             )
             yield _sources(name, dict(variables), dict(attrs), options)
-    except (OSError, RuntimeError, IndexError, AttributeError, UnicodeError):
+    except InputError:
+        raise
+    except (OSError, RuntimeError, LookupError, AttributeError, TypeError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise InputError(
-            f"{name} is a NetCDF file that is damaged or cut short. Get it again."
-        ) from None
+            f"{name} cannot be read as CF NetCDF ({cause}). If it is damaged or cut short, get it "
+            "again."
+        ) from error
 
 
 def _sources(
