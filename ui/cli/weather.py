@@ -21,7 +21,7 @@ app.add_typer(download, name="download")
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="FILE...", help="Weather files. Default: the bundled two years."),
+    typer.Argument(help="Weather files. Default: the bundled two years."),
 ]
 _LISTED_GAPS = 5
 

@@ -71,12 +71,10 @@ def _codes(values: Floats, converted: Floats, quantity: str, highest: float) -> 
     Codes are judged per column: 99 is a fair direction, and a fair wave height in cm.
     """
     if quantity == "depth":
-        code, nines = (
-            (np.abs(values) >= 9999) | np.isin(values, [0, -999]),
-            np.isin(np.abs(values), _NINES),
-        )
-        others = np.abs(values[~code & ~nines & ~np.isnan(values)])
-        return code | (nines & (np.abs(values) > _FAR * others.max())) if len(others) else code
+        code = (np.abs(values) >= 9999) | np.isin(values, [0, -999])
+        doubtful = np.isin(np.abs(values), _NINES)
+        sound = np.abs(values[~code & ~doubtful & ~np.isnan(values)])
+        return code | (doubtful & (np.abs(values) > _FAR * sound.max())) if len(sound) else code
     smallest, nine = np.fmin.reduce(values), 999 if is_direction(quantity) else 99
     if smallest >= (quantity == "wave_period") and np.fmax.reduce(values) < nine:
         return None

@@ -1,3 +1,5 @@
+from datetime import date
+
 import numpy as np
 import pytest
 import xarray as xr
@@ -80,7 +82,8 @@ def test_a_grid_needs_a_position_on_it(read_nc, position, message):
 
 
 def test_times_may_count_from_the_year_one(read_nc):
-    hours = ("time", [17698200.0, 17698201.0], {"units": "hours since 1-1-1 00:00:0.0"})
+    first = 24.0 * (date(2020, 1, 1).toordinal() - 1 + 2)  # the Julian year 1 began 2 days sooner
+    hours = ("time", [first, first + 1], {"units": "hours since 1-1-1 00:00:0.0"})
     assert read_nc({"time": hours, "hs": ("time", [1, 2], HS)})["time"] == TIMES
 
 
