@@ -57,7 +57,7 @@ def simulate_figures(
             save()
             saved = time.monotonic()
         if progress:
-            progress(np.count_nonzero(done), len(done))
+            progress(int(done.sum()), len(done))
 
     try:
         run_tasks(segment_figures, setups, [tasks[number] for number in left], keep)

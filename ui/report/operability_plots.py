@@ -66,6 +66,9 @@ def footprint_plot(hours: xr.Dataset, bands: pd.DataFrame, limits: Mapping[str, 
     middle = (bands["hs_from"] + bands["hs_below"]) / 2
     size.plot(middle, bands["drift_median"], "o-", color=_LIGHT, label="Median")
     size.plot(middle, bands["drift_p95"], "o-", color=_DARK, label="95th percentile")
+    if len(lost := middle[np.isinf(bands["drift_p95"])]):
+        top = {"transform": size.get_xaxis_transform(), "label": "Off station in 5% or more"}
+        size.plot(lost, np.full(len(lost), 0.97), "^", color=_DARK, **top)
     if "drift" in limits:
         plan.add_patch(Circle((0, 0), limits["drift"], fill=False, color=_LIMIT, linestyle="--"))
         size.axhline(limits["drift"], color=_LIMIT, linestyle="--", label="Limit")
