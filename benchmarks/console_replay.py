@@ -42,12 +42,17 @@ def view_times(length: int, repeats: int, show: Callable[[int, int], object]) ->
         start = chance.randrange(length - int(width) + 1)
         return timed(lambda: show(start, int(width)))
 
+    def zoom_out() -> float:
+        anywhere(HOUR)
+        return anywhere(length)
+
     # From the whole log down to five seconds, in equal steps of the wheel.
     zooms = [length * (10 / length) ** (step / (repeats - 1)) for step in range(repeats)]
+    show(0, HOUR)
     times = [anywhere(width) for width in zooms]
     return {
         "zoom, mean over all scales, ms": statistics.mean(times),
-        "zoom, slowest, ms": max(times),
+        "zoom out to the whole log, ms": statistics.median(zoom_out() for _ in range(repeats // 4)),
         "seek the view, a quarter of the log wide, ms": statistics.median(
             anywhere(length / 4) for _ in range(repeats // 4)
         ),
@@ -62,6 +67,7 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
     from ui.console.models.console import Console
     from ui.console.models.library import Library
     from ui.console.models.preferences import Preferences
+    from ui.console.models.session import WORKING
 
     library = Library()
     replay = library.replay(path)
@@ -89,6 +95,7 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
     until(lambda: model.readings and replay.envelope)
     found = {"first picture, s": time.time() - launched}
     until(lambda: replay.settled)
+    assert replay.advisor
     found["first advice, s"] = time.time() - launched
     until(lambda: busy or not replay.surveying)
     log, chance = replay.log, random.Random(1)
@@ -97,13 +104,14 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
         began = time.perf_counter()
         replay.seek(chance.randrange(log.start + 2 * HOUR, log.stop))
         while replay.frame.tick != replay.tick:
-            replay.worker.wait(0.001)
+            replay.worker.wait(60)
             replay.worker.deliver()
         model.pulse()
         app.processEvents()
         drawn = time.perf_counter()
         at_once(lambda: None)
         assert replay.settled
+        assert replay.advice.reason != WORKING
         return 1e3 * (drawn - began), 1e3 * (time.perf_counter() - began)
 
     pictures, advised = zip(*(seek() for _ in range(repeats)), strict=True)

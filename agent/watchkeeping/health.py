@@ -6,7 +6,6 @@ from dpsim.channels import Status
 from weather_data.clock import SECOND
 
 from ..advice import Guard
-from ..guards import guards_in, thrusters_in
 from .alerts import Condition, Priority
 from .readings import Readings
 
@@ -27,10 +26,8 @@ def _flagged(readings: Readings, flag: Status) -> bool:
 
 def sensor_health(readings: Readings) -> dict[str, str]:
     """What is wrong with each sensor; empty where nothing is."""
-    health = {
-        name: "suspect" if guards_in(readings.trips) & guard else ""
-        for name, guard in _SENSORS.items()
-    }
+    tripped = readings.guards or Guard(0)
+    health = {name: "suspect" if tripped & guard else "" for name, guard in _SENSORS.items()}
     if _flagged(readings, Status.GPS_DROPOUT):
         health["GPS"] = "no fix"
     elif _flagged(readings, Status.GPS_REJECTED):
@@ -40,7 +37,7 @@ def sensor_health(readings: Readings) -> dict[str, str]:
 
 def thruster_health(readings: Readings) -> dict[str, str]:
     """What is wrong with each thruster; empty where nothing is."""
-    straying = thrusters_in(readings.trips)
+    straying = readings.straying
     return {
         each.name: "stopped" if each.lost else "not following its order" * (index in straying)
         for index, each in enumerate(readings.thrusters)

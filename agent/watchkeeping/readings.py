@@ -1,6 +1,6 @@
 """What the bridge's instruments show at one tick, and over the half hour before it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +11,7 @@ from dpsim.channels import Status, channels
 from dpsim.scenario import GAINS
 from weather_data.clock import MINUTE, SECOND
 
-from ..guards import tripped
+from ..advice import Guard
 
 if TYPE_CHECKING:
     from dpsim import Source, Vessel
@@ -43,11 +43,10 @@ class ThrusterReading(NamedTuple):
 class Readings:
     """Series by name: the bridge's channels, and those of `_DERIVED`. Truth is kept apart."""
 
-    def __init__(
-        self, vessel: "Vessel", tick: int, samples: dict[str, Series], trips: int = 0
-    ) -> None:
+    def __init__(self, vessel: "Vessel", tick: int, samples: Mapping[str, Series]) -> None:
         self.vessel, self.tick = vessel, tick
-        self.trips = trips  # the bits of the guards that tripped in the last seconds
+        self.guards: Guard | None = None  # those tripped in the last seconds, once checked
+        self.straying: list[int] = []  # the thrusters that tripped one, from 0
         hidden = {name for name, channel in channels(vessel).items() if channel.truth}
         self.truth = {name: float(samples[name][-1]) for name in hidden if name in samples}
         self._series = {name: values for name, values in samples.items() if name not in hidden}
@@ -60,9 +59,14 @@ class Readings:
         if first is None:
             return None
         samples = source.read(max(first, tick + 1 - HISTORY), tick + 1)
-        return cls(
-            source.vessel, tick, dict(samples), tripped(source, tick + 1 - _FAULT_HOLD, tick + 1)
-        )
+        return cls(source.vessel, tick, samples)
+
+    def check(self, source: "Source") -> None:
+        """Run the advisor's guards. Loading them takes longer than all the rest of a start."""
+        from .. import guards
+
+        bits = guards.tripped(source, self.tick + 1 - _FAULT_HOLD, self.tick + 1)
+        self.guards, self.straying = guards.guards_in(bits), guards.thrusters_in(bits)
 
     def channel(self, name: str) -> Series:
         return self._series[name]

@@ -41,6 +41,8 @@ class Watchkeeper:
         self.recall = ""  # why the operator is being called back
         self.briefing: Briefing | None = None
         self._verdict_when_away = Verdict.NO_ADVICE
+        self._basis: object = None
+        self._found: list[Condition] = []
 
     def observe(self, readings: Readings | None, advice: Advice, fault: str, now: float) -> None:
         """Take the present state. `fault` says what has stalled or failed, if anything."""
@@ -48,14 +50,7 @@ class Watchkeeper:
         self.journal.show(self.shown, self.disclosure)
         conditions = [Condition("Console", Priority.WARNING, fault)] if fault else []
         if readings is not None:
-            # At speed, frames lie further apart than HOLD; no peak between them may be missed.
-            since = readings.tick - self.readings.tick if self.readings else 0
-            peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
-            conditions += self.limits.conditions(peaks, self.speeds) + fault_conditions(readings)
-            if self.absence:
-                worst = readings.peak("deviation", max(1, since))
-                self.absence.worst_deviation = max(self.absence.worst_deviation, worst)
-            self.readings = readings
+            conditions += self._conditions_of(readings)
         if self.absence and not self.recall:
             self.recall = self._reason_to_recall(conditions)
         if self.recall:
@@ -64,6 +59,19 @@ class Watchkeeper:
             self.journal.alert(alert)
             if self.absence and alert.source != RECALL and alert.waiting:
                 self.absence.alerts[alert.source] = alert.cause, alert.text
+
+    def _conditions_of(self, readings: Readings) -> list[Condition]:
+        if (basis := (readings, self.limits, self.speeds)) != self._basis:
+            # At speed, frames lie further apart than HOLD; no peak between them may be missed.
+            since = readings.tick - self.readings.tick if self.readings else 0
+            peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
+            self._found = self.limits.conditions(peaks, self.speeds) + fault_conditions(readings)
+            if self.absence:
+                worst = readings.peak("deviation", max(1, since))
+                self.absence.worst_deviation = max(self.absence.worst_deviation, worst)
+            self._basis = basis
+        self.readings = readings
+        return self._found
 
     def _reason_to_recall(self, conditions: list[Condition]) -> str:
         before, verdict = self._verdict_when_away, self.shown.verdict

@@ -21,8 +21,8 @@ class Banner(Picture):
         return QSize(*self.least) * self.theme.scale
 
     def subject(self) -> object:
-        console = self.console
-        return console.session.frame.tick, console.session.revision, alert_states(console)
+        session = self.console.session
+        return session.frame.tick, session.playing, session.speed, alert_states(self.console)
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         session, colours = self.console.session, pen.colours

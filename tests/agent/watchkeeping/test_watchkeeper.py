@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from agent.advice import Advice, Guard, Verdict
+from agent.advice import Advice, Verdict
 from agent.watchkeeping import journal
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.briefing import Change, duration_text
@@ -67,7 +67,7 @@ def test_without_a_fix_the_position_is_the_dead_reckoning(readings):
 
 def test_the_thruster_at_fault_is_named(readings):
     taken = readings(thrusters_lost=0b0100)
-    taken.trips = Guard.THRUSTER.value | 0b0110 << 16
+    taken.straying = [1, 2]
     assert [condition.text for condition in fault_conditions(taken)] == [
         "Starboard azimuth not following its order",
         "Forward tunnel stopped",

@@ -75,11 +75,11 @@ class Replay(Session):
         self._before_jump = tick
         self._sought: tuple[Landmark, bool] | None = None
         self.surveying = True
-        self._begin(load_advisor)
-
-    def _begin(self, load_advisor: Callable[[], "Advisor"]) -> None:
+        self._load_advisor: Callable[[], Advisor] | None = load_advisor
         self._ask()
         self._ask_for_envelope()
+
+    def _begin_chores(self, load_advisor: Callable[[], "Advisor"]) -> None:
         log, tick = self.log, self.tick
 
         def load() -> "tuple[Advisor, Callable]":
@@ -125,6 +125,9 @@ class Replay(Session):
         self._survey(lambda: survey.extend(self.tick), take)
 
     def pulse(self) -> None:
+        if self._load_advisor and self.worker.idle:  # not before, or the first picture would wait
+            self._begin_chores(self._load_advisor)
+            self._load_advisor = None
         super().pulse()
         self._ask_for_envelope()
         if self._sought:

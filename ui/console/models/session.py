@@ -127,9 +127,11 @@ class Session:
         return self._envelopes[lost]
 
     def pulse(self) -> None:
-        """Take the workers' answers, move the clock on, and ask for the next frame."""
+        """Ask for the next frame, take the workers' answers, and move the clock on."""
         now = time.monotonic()
         elapsed, self._pulsed_at = min(now - self._pulsed_at, _LONGEST_STEP), now
+        if self._asked != self.tick and now - self._asked_at >= FRAME:
+            self._ask()
         self._waited += elapsed
         self.chores.deliver()
         self.worker.deliver()
@@ -140,8 +142,6 @@ class Session:
         if self.starting or (self.frame.tick == self.tick and self.frame.advice.reason != WORKING):
             self._waited = 0.0
         self.stalled = self._waited > STALL
-        if self._asked != self.tick and now - self._asked_at >= FRAME:
-            self._ask()
 
     def close(self) -> None:
         self.worker.close()
@@ -204,16 +204,18 @@ class Session:
             if epoch == self._epoch:
                 self._fail(tick, error)
 
-        # After a jump the advisor has a day to read up on, and the instruments do not wait for it.
+        # After a jump the advisor has a day to read up on, so the instruments are drawn first.
         if self.seeking or self.starting:
             waiting = "Starting the advisor." if self.starting else WORKING
-            self.worker.submit("glance", lambda: self._glance(source, tick, waiting), take, fail)
-        if not self.starting:
+            self.worker.submit("frame", lambda: self._glance(source, tick, waiting), take, fail)
+        else:
             self.worker.submit("frame", lambda: self._advised(source, tick), take, fail)
 
     def _show(self, frame: Frame) -> None:
         if frame.tick != self.frame.tick or self.seeking:
             self._waited = 0.0
+        if self.seeking:
+            self._asked, self._asked_at = None, 0.0  # the advice is asked for at the next pulse
         self.frame, self.seeking = frame, False
 
     def _fail(self, tick: int, error: Exception) -> None:
@@ -228,6 +230,8 @@ class Session:
         """A frame that has no advice, for `reason`."""
         tick = self._reach(wanted)
         readings = Readings.take(source, tick)
+        if readings and not self.starting:
+            readings.check(source)
         return Frame(
             tick, readings, no_advice(tick, reason if readings else "There is no data here.")
         )

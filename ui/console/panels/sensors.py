@@ -15,10 +15,11 @@ class SensorPanel(Instrument):
 
     def subject(self) -> object:
         readings = self.console.readings
-        return readings and sensor_health(readings)
+        return readings and (sensor_health(readings), readings.guards is None)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         colours, sensors = pen.colours, sensor_health(readings)
+        checked = readings.guards is not None
         wide, top = (width - 18) / len(sensors), (height - 42) / 2
         for index, (name, trouble) in enumerate(sensors.items()):
             left = 12 + index * wide
@@ -28,8 +29,13 @@ class SensorPanel(Instrument):
             pen.box((left, top, wide - 6, 36), ground, edge, 4)
             if trouble:
                 alert_sign(pen, (left + 13, top + 18), 15, Priority.WARNING)
-            else:
+            elif checked:
                 tick_sign(pen, (left + 13, top + 18), 12, colours.good)
             pen.text((left + 25, top + 3, wide - 34, 16), name, 12, bold=True)
             ink = colours.text if trouble else colours.muted
-            pen.text((left + 25, top + 18, wide - 34, 15), trouble or "in use", 11, ink)
+            pen.text(
+                (left + 25, top + 18, wide - 34, 15),
+                trouble or ("in use" if checked else "checking"),
+                11,
+                ink,
+            )

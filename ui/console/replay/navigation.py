@@ -79,7 +79,7 @@ class Timeline(TimelinePicture):
         if not self.console.outcome_shown and 0 < first - replay.tick <= AHEAD:
             return lines[0]
         if replay.review and self.console.keeper.disclosure > Disclosure.NONE:
-            shares = replay.review.shares(self.tick_at(point) + np.arange(2))
+            shares = replay.review.shares(np.array([0, 1]) + self.tick_at(point))
             lines += [f"Advice: {verdict.text}" for verdict, share in shares.items() if share > 0.5]
         events = (e for e in replay.events if e.start <= last and first < e.stop)
         lines += [event.title for event in events]
