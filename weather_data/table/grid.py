@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from .cells import Mask, Rows, as_mask
 from .numbers import MISSING
 
+_BLOCK = 1 << 18  # bytes that one thread reads at a time
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -63,7 +65,7 @@ def read_grid(
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(skip_rows=skip, column_names=names, block_size=1 << 20),
+            pyarrow.csv.ReadOptions(skip_rows=skip, column_names=names, block_size=_BLOCK),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=types, null_values=MISSING, decimal_point=mark or "."
