@@ -165,7 +165,7 @@ def test_a_foreign_or_newer_journal_is_refused(tmp_path):
     path.write_text("time,kind\n1,2\n", encoding="utf-8")
     with pytest.raises(InputError, match="not a dpwatch journal"):
         journal.read_actions(path)
-    path.write_text(",".join(journal.COLUMNS) + "\n" + "x," * 14 + "2\n", encoding="utf-8")
+    path.write_text(",".join(journal.COLUMNS) + "\n" + "action," * 14 + "2\n", encoding="utf-8")
     with pytest.raises(InputError, match="Upgrade"):
         journal.read_actions(path)
 

@@ -90,7 +90,7 @@ class TrendPanel(pg.GraphicsLayoutWidget):
         self.trends = [Trend(name) for name in TRENDS]
         for index, trend in enumerate(self.trends):
             self.addItem(trend, *divmod(index, 2))
-        self.ci.setContentsMargins(2, 0, 2, 2)
+        self.ci.setContentsMargins(2, 4, 2, 2)
         self.ci.setSpacing(0)
         self._style: object = None
         self._drawn: object = None
