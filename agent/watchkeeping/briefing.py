@@ -35,6 +35,7 @@ _MAGNITUDES = {
     "power": ("Power used", "%", 10.0),
     "deviation": ("Off position", "m", 1.5),
 }
+_MOST_ALERTS = 3  # the rest wait in the list of alerts
 _BEARINGS = {"wind_from": ("Wind from", 20.0), "heading": ("Heading", 5.0)}
 
 
@@ -61,7 +62,8 @@ class Absence:
             if abs(turn(old, new)) >= least:
                 changes.append(Change(title, bearing_text(old), bearing_text(new)))
         absence = duration_text(now.tick - then.tick)
-        return Briefing(absence, recall, changes, self.worst_deviation, list(self.alerts.values()))
+        gravest = sorted(self.alerts.values(), key=lambda alert: -alert[0])[:_MOST_ALERTS]
+        return Briefing(absence, recall, changes, self.worst_deviation, gravest)
 
 
 def bearing_text(degrees: float) -> str:

@@ -35,6 +35,11 @@ def sensor_health(readings: Readings) -> dict[str, str]:
     return health
 
 
+def sensor_priority(name: str) -> Priority:
+    """Without position or heading the DP system cannot hold station for long."""
+    return Priority.ALARM if name in ("GPS", "Gyro") else Priority.WARNING
+
+
 def thruster_health(readings: Readings) -> dict[str, str]:
     """What is wrong with each thruster; empty where nothing is."""
     straying = readings.straying
@@ -52,8 +57,7 @@ def fault_conditions(readings: Readings) -> list[Condition]:
         conditions.append(Condition("Control", Priority.WARNING, "Not enough thrust"))
     for name, trouble in sensor_health(readings).items():
         if trouble:
-            # Without position or heading the DP system cannot hold station for long.
-            priority = Priority.ALARM if name in ("GPS", "Gyro") else Priority.WARNING
+            priority = sensor_priority(name)
             conditions.append(Condition(f"sensor {name}", priority, f"{name} sensor: {trouble}"))
     for name, trouble in thruster_health(readings).items():
         if trouble:

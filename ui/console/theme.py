@@ -3,7 +3,7 @@
 from string import Template
 
 from PySide6.QtGui import QColor, QFont, QPalette
-from PySide6.QtWidgets import QBoxLayout, QGridLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QDialog, QGridLayout, QWidget
 
 from .palettes import PALETTES
 
@@ -98,6 +98,9 @@ class Theme:
     def space(self, widget: QWidget) -> None:
         """Scale the margins and gaps within `widget`, which were given in design pixels."""
         for layout in widget.findChildren(QBoxLayout) + widget.findChildren(QGridLayout):
+            owner = layout.parentWidget()
+            if owner is None or isinstance(owner.window(), QDialog):  # they go by their font
+                continue
             if layout.property("design") is None:
                 edges = layout.contentsMargins()
                 sides = [edges.left(), edges.top(), edges.right(), edges.bottom()]

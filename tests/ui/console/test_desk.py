@@ -38,6 +38,11 @@ def test_nothing_is_clipped_in_replay(operate, log, size):
     operator.settle()
     assert "Limit from there" in operator.read(operator.panel("plot", 1))
     assert_nothing_is_clipped(operator)
+    operator.press(Key.Key_L, Modifier.ControlModifier)
+    operator.console.prefer(palette="night")
+    assert_nothing_is_clipped(operator)
+    assert operator.dialog.height() < size[1]
+    operator.click(operator.dialog.cancel)
     operator.leave()
     assert_nothing_is_clipped(operator)
 

@@ -1,7 +1,6 @@
 """The health of each sensor."""
 
-from agent.watchkeeping.alerts import Priority
-from agent.watchkeeping.health import sensor_health
+from agent.watchkeeping.health import sensor_health, sensor_priority
 from agent.watchkeeping.readings import Readings
 
 from ..canvas import Pen
@@ -23,12 +22,10 @@ class SensorPanel(Instrument):
         wide, top = (width - 18) / len(sensors), (height - 42) / 2
         for index, (name, trouble) in enumerate(sensors.items()):
             left = 12 + index * wide
-            ground, edge = (
-                (colours.invalid, colours.warning) if trouble else (None, colours.divider)
-            )
+            ground, edge = (colours.invalid, colours.frame) if trouble else (None, colours.divider)
             pen.box((left, top, wide - 6, 36), ground, edge, 4)
             if trouble:
-                alert_sign(pen, (left + 13, top + 18), 15, Priority.WARNING)
+                alert_sign(pen, (left + 13, top + 18), 15, sensor_priority(name))
             elif checked:
                 tick_sign(pen, (left + 13, top + 18), 12, colours.good)
             pen.text((left + 25, top + 3, wide - 34, 16), name, 12, bold=True)
