@@ -18,13 +18,15 @@ from .predictions import predicted
 from .scorecard import Scorecard, scorecard
 from .trial import Trial
 
-BUNDLED = "bundled model"
+BUNDLED = "bundled"  # in place of a model's path
+
+Paths = str | Path | Sequence[str | Path]
 
 
 def evaluate(
     dataset: Dataset | str | Path,
-    models: Sequence[str | Path] = (),
-    predictions: Sequence[str | Path] = (),
+    models: Paths = (),
+    predictions: Paths = (),
     *,
     split: str = "test",
     moe: str | Path = "home",
@@ -39,8 +41,9 @@ def evaluate(
     """
     dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
     requirements = load_named(moe, Path(__file__).with_name("requirements"), Requirements)
-    models = [*models] if models or predictions else ["bundled"]
-    advisors = [Advisor.load(None if model == "bundled" else model) for model in models]
+    models, predictions = _listed(models), _listed(predictions)
+    models = models if models or predictions else [BUNDLED]
+    advisors = [Advisor.load(None if model == BUNDLED else model) for model in models]
     cap = advisors[0].risk if advisors else DEFAULT_CAP
     trial = Trial(dataset, split)
 
@@ -72,9 +75,13 @@ def evaluate(
     return card
 
 
+def _listed(paths: Paths) -> list[str | Path]:
+    return [paths] if isinstance(paths, str | Path) else list(paths)
+
+
 def _names(paths: Sequence[str | Path]) -> list[str]:
     """Each file's name, or its whole path where that is needed to tell it from another."""
-    short = [BUNDLED if path == "bundled" else Path(path).resolve().name for path in paths]
+    short = ["bundled model" if path == BUNDLED else Path(path).resolve().name for path in paths]
     uses = collections.Counter([*short, *baselines.NAMES])
     names = [
         name if uses[name] == 1 else str(Path(path).resolve())

@@ -16,7 +16,7 @@ _JSON, _HTML, _ADVICE = _FILES = ("report.json", "report.html", "advice.parquet"
 
 def evaluate(
     dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="From `dpwatch dataset`.")],
-    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="FILE")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder to write.")] = None,
     model: Annotated[
         list[str] | None,

@@ -14,6 +14,7 @@ _MODELS = ("#0072b2", "#cc79a7", "#56b4e9", "#d55e00")
 _BASELINES = {"persistence": "#e69f00", "boosting": "#009e73", "oracle": "#000000"}
 _FLOOR = 1e-4  # of a logarithmic axis of shares
 _FEWEST_ROWS = 30  # in a bin that is drawn
+_ON_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}  # dots are drawn whole
 _PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}%")
 
 
@@ -22,7 +23,7 @@ def tradeoff(report: Report) -> Figure:
     figure, (axes,) = _figure(1, height=4.2)
     colours = {m["name"]: _MODELS[i % len(_MODELS)] for i, m in enumerate(report["models"])}
     colours |= _BASELINES
-    lines, names, lowest = [], [], 1.0
+    lines, names, lowest, worst = [], [], 1.0, 0.2
     for method in report["models"] + report["baselines"]:
         if (colour := colours.get(method["name"])) is None:
             continue
@@ -34,10 +35,10 @@ def tradeoff(report: Report) -> Figure:
         own = method["measures"]
         if own["wrong_leave"]["value"] is not None:
             given = max(own["wrong_leave"]["value"], _FLOOR), own["time_freed"]["value"]
-            axes.plot(*given, "o", color=colour, markeredgecolor="white", ms=9, clip_on=False)
-            lowest = min(lowest, given[1])
+            axes.plot(*given, "o", color=colour, markeredgecolor="white", ms=9, **_ON_THE_EDGE)
+            worst, lowest = max(worst, given[0]), min(lowest, given[1])
     axes.axvline(report["equal_wrong"], color="grey", linestyle=":")
-    axes.set(xscale="log", xlim=(_FLOOR, 0.2), ylim=(max(lowest - 0.2, 0), 1))
+    axes.set(xscale="log", xlim=(_FLOOR, worst), ylim=(max(lowest - 0.2, 0), 1))
     axes.set(xlabel='wrong "may leave"', ylabel="time freed")
     axes.xaxis.set_major_formatter(_PERCENT)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -89,7 +90,7 @@ def _diagram(axes: Axes, bins: list[Report], colour: str, floor: float, label: s
     observed = np.array([list(each["observed"].values()) for each in bins], float).reshape(-1, 3)
     value, low, high = np.maximum(observed, floor).T
     axes.vlines(stated, low, high, color=colour, linewidth=1)
-    axes.plot(stated, value, "o-", color=colour, ms=4, linewidth=1, label=label, clip_on=False)
+    axes.plot(stated, value, "o-", color=colour, ms=4, linewidth=1, label=label, **_ON_THE_EDGE)
 
 
 def _figure(panels: int, height: float = 3.2) -> tuple[Figure, list[Axes]]:

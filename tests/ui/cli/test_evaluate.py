@@ -99,3 +99,14 @@ def test_a_mistake_gets_one_message_and_writes_nothing(
     assert outcome.code == 1
     assert message in outcome.err
     assert not list(tmp_path.iterdir())
+
+
+def test_joined_logs_score_as_they_do_apart(tmp_path):
+    logs = [dpsim.simulate(tmp_path / f"{n}", start="2009-11-13", days=1, seed=n) for n in (1, 2)]
+    apart = [agent.build_dataset(log, tmp_path / f"apart {log.seed}") for log in logs]
+    joined = agent.build_dataset(logs, tmp_path / "joined")
+    *cards, both = (agent.evaluate(dataset, "bundled") for dataset in (*apart, joined))
+    assert list(both.advice["may_leave"]) == [x for card in cards for x in card.advice["may_leave"]]
+    for ring, found in both.report["models"][0]["excursions"].items():
+        alone = [each for card in cards for each in card.report["models"][0]["excursions"][ring]]
+        assert [each | {"log": 0} for each in found] == alone
