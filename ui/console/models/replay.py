@@ -1,6 +1,5 @@
 """Replay of a stored log."""
 
-import copy
 import math
 from collections.abc import Callable
 from enum import StrEnum
@@ -103,8 +102,7 @@ class Replay(Session):
         if advisor is None or not advisor.knows(self.vessel):
             self.surveying = False
             return
-        # With a log of its own, the survey does not push the picture's samples out of the cache.
-        self._survey(lambda: Survey(copy.copy(self.log), advisor), self._continue_survey)
+        self._survey(lambda: Survey(self.log, advisor), self._continue_survey)
 
     def _survey(self, work: Callable, done: Callable) -> None:
         def fail(error: Exception) -> None:
@@ -263,7 +261,7 @@ class Replay(Session):
         def write() -> None:
             from dpsim.log.export import export
 
-            export(copy.copy(self.log), path, start, stop)
+            export(self.log, path, start, stop)
 
         self._write("Exporting", path, write)
 

@@ -12,7 +12,7 @@ from .panel import Listing
 
 ROW = Listing.ROW
 # Heading and share of the width of each column.
-_COLUMNS = (("Similar case", 0.27), ("Weight", 0.12), ("Wind, waves", 0.24), ("Drift next", 0.37))
+_COLUMNS = (("Similar case", 0.29), ("Weight", 0.12), ("Wind, waves", 0.24), ("Drift next", 0.35))
 
 
 class WhyPanel(Listing):
