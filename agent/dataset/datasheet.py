@@ -40,4 +40,4 @@ def scarce_classes(figures: SplitFigures) -> list[str]:
 
 def _plain(text: object) -> str:
     """Users' text, so that no Markdown viewer takes it for markup."""
-    return re.sub(r"[\\`*_\[\]<>|&#]", r"\\\g<0>", " ".join(str(text).split()))
+    return re.sub(r"[\\`*\[\]<>|#]|\b_|_\b|&(?=\S)", r"\\\g<0>", " ".join(str(text).split()))
