@@ -98,11 +98,11 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
     assert replay.advisor
     found["first advice, s"] = time.time() - launched
     until(lambda: busy or not replay.surveying)
-    log, chance = replay.log, random.Random(1)
+    log = replay.log
 
-    def seek() -> tuple[float, float]:
+    def seek(tick: int) -> tuple[float, float]:
         began = time.perf_counter()
-        replay.seek(chance.randrange(log.start + 2 * HOUR, log.stop))
+        replay.seek(tick)
         while replay.frame.tick != replay.tick:
             replay.worker.wait(60)
             replay.worker.deliver()
@@ -114,9 +114,12 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
         assert replay.advice.reason != WORKING
         return 1e3 * (drawn - began), 1e3 * (time.perf_counter() - began)
 
-    pictures, advised = zip(*(seek() for _ in range(repeats)), strict=True)
-    found["seek, all instruments, ms"] = statistics.median(pictures)
-    found["seek, with the advice, ms"] = statistics.median(advised)
+    # Moments that differ from run to run, so that the first round may have to go to the disk.
+    ticks = random.sample(range(log.start + 2 * HOUR, log.stop), repeats)
+    for note in ("first visit", "in the file cache"):
+        pictures, advised = zip(*map(seek, ticks), strict=True)
+        found[f"seek, all instruments, {note}, ms"] = statistics.median(pictures)
+        found[f"seek, with the advice, {note}, ms"] = statistics.median(advised)
     found |= view_times(
         log.stop - log.start,
         repeats,
