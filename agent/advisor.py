@@ -39,9 +39,8 @@ class Advisor:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.risk = model.header.risk  # "may leave" is withdrawn above this risk of 5 m or more
-        self._columns = list(
-            dict.fromkeys([*cases.COLUMNS, *model.header.inputs, *model.header.likeness])
-        )
+        used = *model.header.inputs, *model.header.likeness, *model.header.settings_seen
+        self._columns = list(dict.fromkeys([*cases.COLUMNS, *used]))
 
     @classmethod
     def load(cls, path: str | Path | None = None) -> "Advisor":

@@ -44,7 +44,7 @@ class Header(Settings):
     inputs: list[str]  # the network's features, in order
     likeness: list[str]  # the features by which cases are alike
     settings_seen: dict[str, tuple[float, float]]  # outside these ranges all is unfamiliar
-    vessels: list[dict[str, Any]]
+    vessels: list[Vessel]
     logs: list[TrainingLog]
     rows: dict[str, int]  # by split
     validation_losses: list[float]  # by epoch
@@ -116,6 +116,9 @@ def load_model(path: str | Path) -> Model:
         memory = ICM.load(path / MEMORY)
     except ValueError as error:
         raise InputError(str(error)) from None
+    widths = len(network.scaling.centre), memory.n_features_in_
+    if widths != (len(header.inputs), len(header.likeness)) or book.log.max() >= len(header.logs):
+        raise InputError(f"{path}: {HEADER} and the arrays do not belong together. {_AGAIN}")
     return Model(header, network, memory, book)
 
 

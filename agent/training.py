@@ -75,9 +75,10 @@ def fit_network(
         networks.append(export(model, scaling, band_class))
         stated = networks[-1].probabilities(check)[truth]
         losses.append(float(np.average(-np.log(stated + 1e-9), weights=weights)))
+        stale = epoch - np.argmin(losses) >= _PATIENCE
         if progress:
-            progress(epoch + 1, preset.epochs)
-        if epoch - np.argmin(losses) >= _PATIENCE:
+            progress(preset.epochs if stale else epoch + 1, preset.epochs)
+        if stale:
             break
     return Trained(networks[np.argmin(losses)], losses)
 

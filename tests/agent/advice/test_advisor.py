@@ -1,0 +1,168 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import dpsim
+from agent import Advisor, Verdict, advisor, judgement
+from agent.dataset.splits import plan_splits
+from dpsim.scenario import ThrusterWear
+from weather_data import InputError, Weather
+from weather_data.clock import DAY, HOUR, MINUTE
+
+
+@pytest.fixture(scope="module")
+def timeline(bundled, small_log):
+    return bundled.timeline(small_log)
+
+
+def test_seek_equals_the_timeline(bundled, small_log, timeline):
+    changes = np.flatnonzero(np.diff(timeline["verdict"])) + 1
+    assert set(timeline["verdict"][changes]) == set(Verdict)
+    for row in np.random.default_rng(0).permutation(changes)[:25]:
+        advice = bundled.advise(small_log, timeline["tick"][row])
+        assert advice.verdict == timeline["verdict"][row]
+        if advice.certainty is not None:
+            assert advice.certainty == timeline["certainty"][row]
+            assert advice.probabilities == tuple(timeline[p][row] for p in judgement.PROBABILITIES)
+
+
+def test_live_equals_seek_through_a_recall(bundled, small_log, timeline):
+    ticks = timeline["tick"]
+    recall = ticks[(timeline["verdict"] == Verdict.RETURN_NOW) & (ticks > ticks[0] + 2 * DAY)][0]
+    run = dpsim.LiveRun(small_log.setup)
+    run.advance(recall - 8 * MINUTE - run.stop)
+    watch, seen = bundled.watch(run), set()
+    while run.stop < recall + 8 * MINUTE:
+        run.advance(97)
+        live = watch.advise(run.stop - 1)
+        assert live == bundled.advise(small_log, run.stop - 1)
+        seen.add(live.verdict)
+    assert {Verdict.MAY_LEAVE, Verdict.RETURN_NOW} <= seen
+
+
+def test_a_watch_that_jumps_about_equals_seek(bundled, small_log):
+    watch = bundled.watch(small_log)
+    for hours in 70, 69, 75, 40, 200, 3:
+        tick = small_log.start + hours * HOUR + 31
+        assert watch.advise(tick) == bundled.advise(small_log, tick)
+
+
+@pytest.mark.parametrize("split", ["validation", "test"])
+def test_dataset_rows_equal_the_timeline(bundled, small_dataset, timeline, split):
+    rows = bundled.advise_rows(small_dataset, split)
+    np.testing.assert_array_equal(rows["tick"], small_dataset.rows(split)["tick"])
+    places = np.searchsorted(timeline["tick"], rows["tick"])
+    for name, column in timeline.items():
+        np.testing.assert_array_equal(rows[name], column[places], name)
+
+
+def test_advice_rests_on_a_bounded_past_and_no_future(bundled, small_log, doctored):
+    tick = small_log.start + 3 * DAY + 41
+
+    def blank_the_rest(name, ticks, values):
+        return np.where((ticks > tick - advisor.LOOK_BACK - MINUTE) & (ticks <= tick), values, 7)
+
+    minute = tick - 41
+    blanked = bundled.timeline(doctored(small_log, blank_the_rest), small_log.start, tick + DAY)
+    sound = bundled.timeline(small_log, minute, minute + 1)
+    row = np.searchsorted(blanked["tick"], minute)
+    assert {name: column[row] for name, column in blanked.items()} == sound
+
+
+def test_an_outcome_votes_15_minutes_later_and_never_sooner(bundled, on_station):
+    run = on_station(300, wind_speed=13, events=[ThrusterWear(thruster="all")])
+    watch, ages = bundled.watch(run), []
+    for tick in range(run.stop - 1 - 30 * MINUTE, run.stop, MINUTE):
+        ages += [(tick - case.tick) // MINUTE for case in watch.advise(tick).cases if case.recent]
+    assert min(ages) == 15
+
+
+def test_the_explanation_adds_up_to_the_claim(bundled, small_log, timeline):
+    doubtful = (timeline["vote_risk"] > 0.2) & (timeline["guards"] == 0)
+    advice = bundled.advise(small_log, timeline["tick"][doubtful][0])
+    drifted = [case for case in advice.cases if case.outcome > 0]
+    voted = sum(case.weight for case in drifted)
+    assert sum(case.weight for case in advice.cases) + advice.prior_share == pytest.approx(1)
+    assert voted <= advice.vote_risk <= voted + advice.prior_share
+    assert advice.claim == f"{advice.vote_risk:.0%} chance of 5 m or more"
+    assert f"{len(drifted)} reached 5 m" in advice.why
+    assert all((max(case.drift_next) > 4) for case in drifted)
+
+
+def test_leave_names_its_claim_and_is_never_100_percent_sure(bundled, on_station):
+    run = on_station(wind_speed=2, wave_height=0.3)
+    advice = bundled.advise(run, run.stop - 1)
+    assert (advice.verdict, advice.claim) == (Verdict.MAY_LEAVE, "99% sure to stay under 5 m")
+
+
+def test_no_leave_is_given_at_a_risk_above_the_cap(timeline):
+    leave = timeline["may_leave"]
+    assert leave.any()
+    assert max(timeline["risk"][leave].max(), timeline["vote_risk"][leave].max()) <= 0.05
+    assert not timeline["guards"][leave].any()
+
+
+def test_the_vote_blocks_a_network_that_sees_no_risk(bundled, on_station):
+    network = replace(bundled.model.network, calibration=np.array([[0.0, -9.0], [0.0, 0.0]]))
+    blind = Advisor(replace(bundled.model, network=network))
+    run = on_station(600, wind_speed=13, wave_height=1.8, wind_direction=90, wave_direction=90)
+    timeline = blind.timeline(run, run.stop - 2 * HOUR)
+    doubted = timeline["low_certainty"] & (timeline["guards"] == 0)
+    assert doubted.any() and not timeline["may_leave"][doubted].any()
+    assert "Certainty is low" in blind.advise(run, timeline["tick"][doubted][-1]).reason
+
+
+def test_an_unfamiliar_sea_gets_no_leave_and_no_certainty(bundled, on_station):
+    run = on_station(wind_speed=1, wave_height=4.5, wave_period=28)
+    advice = bundled.advise(run, run.stop - 1)
+    assert advice.unfamiliar and advice.certainty is None and not advice.may_leave
+
+
+def test_a_gain_never_trained_on_is_unfamiliar(bundled, on_station):
+    header = bundled.model.header.model_copy(update={"settings_seen": {"gain": (2, 2)}})
+    run = on_station()
+    advice = Advisor(replace(bundled.model, header=header)).advise(run, run.stop - 1)
+    assert (advice.verdict, advice.unfamiliar) == (Verdict.NO_ADVICE, True)
+
+
+def test_without_readings_or_their_history_there_is_no_advice(bundled, on_station):
+    run = on_station()
+    watch = bundled.watch(run)
+    assert watch.advise(run.stop - 1).may_leave
+    for tick, reason in (run.stop, "no readings"), (run.start + HOUR - 1, "an hour"):
+        advice = watch.advise(tick)
+        assert advice.verdict is Verdict.NO_ADVICE and reason in advice.reason
+    assert not len(bundled.timeline(run, run.stop + DAY)["tick"])
+
+
+def test_another_vessel_gets_no_advice_and_how_to_train(bundled, on_station, small_dataset):
+    run = on_station(vessel=dpsim.load_vessel("supply"))
+    advice = bundled.advise(run, run.stop - 1)
+    assert advice.verdict is Verdict.NO_ADVICE and "dpwatch train" in advice.reason
+    assert not len(bundled.timeline(run)["tick"])
+    assert bundled.knows(dpsim.load_vessel().model_copy(update={"name": "Renamed"}))
+    header = bundled.model.header.model_copy(update={"vessels": [run.vessel.model_dump()]})
+    with pytest.raises(InputError, match="another vessel"):
+        Advisor(replace(bundled.model, header=header)).advise_rows(small_dataset, "test")
+
+
+def test_the_bundled_model_saw_faults_and_only_the_first_80_percent(bundled, small_log):
+    weather, logs = Weather.bundled(), bundled.model.header.logs
+    assert {log.weather for log in logs} == {weather.digest}
+    assert "faults" in {log.scenario for log in logs}
+    test = plan_splits([weather.spans])[-1]
+    assert bundled.trained_on_weather(weather.digest) == [(weather.start, test.start)]
+    assert bundled.trained_on(small_log) == []
+
+
+def test_advice_loads_no_tensorflow_nor_pandas(small_log):
+    script = (
+        "import sys, agent, dpsim; log = dpsim.open_log(sys.argv[1]);"
+        "assert agent.Advisor.load().advise(log, log.start + 10**4).probabilities;"
+        "print([m for m in ('tensorflow', 'keras', 'sklearn', 'pandas') if m in sys.modules])"
+    )
+    command = [sys.executable, "-c", script, str(small_log.path)]
+    assert subprocess.run(command, capture_output=True, text=True, check=True).stdout == "[]\n"
