@@ -79,7 +79,7 @@ class SimilarCase:
     current_speed: float  # m/s
     tick: int
     log: str  # the `identity` of the log that it is from; empty if recent
-    recent: bool  # from the last day of the log being advised on
+    recent: bool  # from the last 12 hours of the log being advised on
 
 
 @dataclass(frozen=True)

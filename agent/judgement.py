@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from icm.cases import Cases
 from icm.explanation import Explanation
-from weather_data.clock import DAY
+from weather_data.clock import HOUR
 
 from . import cases, rule
 from .advice import drift_class
@@ -15,10 +15,10 @@ from .cases import SLOT, Columns
 from .model import Model
 
 PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"
-MEMORY = DAY  # how long an outcome of the log being advised on keeps its vote
+MEMORY = 12 * HOUR  # how long an outcome of the log being advised on keeps its vote
 LOOK_BACK = rule.LOOK_BACK + MEMORY + SLOT  # of minutes, behind a verdict
 
-_RECENT_WEIGHT = 1.0  # beside an average case of the model's own
+_RECENT_WEIGHT = 2.0  # beside an average case of the model's own
 _SETTING_TOLERANCE = 0.02
 
 

@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from weather_data.clock import HOUR, MINUTE
+from weather_data.clock import MINUTE
 
 from .advice import Verdict
 
 DEFAULT_CAP = 0.05  # the largest risk of 5 m or more at which "may leave" stands
 PROBATION = 10 * MINUTE  # spent at or under half the cap before it is granted
-LAPSE = 2 * HOUR  # it lapses unless earned again, so that advice needs only a bounded past
+LAPSE = 30 * MINUTE  # it lapses unless earned again, so that advice needs only a bounded past
 RECALL = 5 * MINUTE  # "return now" stands this long after it is withdrawn
 LOOK_BACK = PROBATION + LAPSE + RECALL + MINUTE
 
@@ -25,7 +25,7 @@ def grant(
     """Whether "may leave" stands at each of the minutes `ticks`, which are in time order.
 
     A risk above `cap`, a `blocked` minute or a missing one withdraws it. Ten minutes at or under
-    half of `cap` grant it.
+    half of `cap` grant it, for the next 30.
     """
     if blocked is not None:
         risk = np.where(blocked, np.nan, risk)

@@ -109,7 +109,7 @@ def _claim(verdict: Verdict, vote_risk: float) -> str:
 def _why(vote: Explanation) -> str:
     drifted = [case.weight for case in vote.cases if case.truth > 0]
     recent = sum(case.recent for case in vote.cases)
-    among = f", {recent} of them from the last day," if recent else ""
+    among = f", {recent} of them from the last 12 hours," if recent else ""
     outcome = f"{len(drifted)} reached 5 m, and they carry {_percent(sum(drifted))} of the vote"
     return (
         f"Of {len(vote.cases)} similar past cases{among} "

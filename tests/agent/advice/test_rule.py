@@ -25,8 +25,8 @@ def test_leave_stands_at_the_cap_and_is_withdrawn_above_it():
     assert leave[10:].tolist() == [True] * 6 + [False] * 11 + [True]
 
 
-def test_leave_lapses_two_hours_after_it_was_last_earned():
-    assert granted((11, 0), (200, 0.04)).sum() == 121
+def test_leave_lapses_half_an_hour_after_it_was_last_earned():
+    assert granted((11, 0), (200, 0.04)).sum() == 31
 
 
 def test_no_minutes_give_no_leave():
@@ -47,7 +47,7 @@ def test_the_rule_equals_a_plain_state_machine(seed):
         if blocked[i] or not risk[i] <= 0.05:
             earned = None
         earned = tick if low > 10 else earned
-        expected.append(earned is not None and tick - earned <= 120 * MINUTE)
+        expected.append(earned is not None and tick - earned <= 30 * MINUTE)
     assert 0.2 < np.mean(expected) < 0.8
     assert rule.grant(risk, ticks, blocked=blocked).tolist() == expected
 
