@@ -10,7 +10,8 @@ from . import estimates, gaps
 from .clock import HOUR, MINUTE, to_text
 from .curve import Curve
 from .errors import InputError
-from .variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction
+from .suspects import DROPOUTS, suspects
+from .variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction, make_records
 
 CALM = 0.5  # m/s; in less wind a vane shows no direction, and that is no gap
 _TIDE_STEP = 20 * MINUTE
@@ -40,6 +41,31 @@ def ticks_of(records: xr.Dataset) -> Ticks:
     if (np.diff(ticks) <= 0).any():
         raise InputError("The times of weather records must rise, by half a second or more.")
     return ticks
+
+
+def without_dropouts(records: xr.Dataset) -> tuple[xr.Dataset, list[str]]:
+    """`records` with gaps where a sensor fell to zero, and notes of that and of other doubts.
+
+    A false calm flatters a vessel. A spike may be a real squall, so it stays.
+    """
+    ticks, notes = ticks_of(records), []
+    values = {name: records[name].values.astype(float) for name in VARIABLES if name in records}
+    # Records that a program made say nothing of their origin, and are meant as they stand.
+    sensed = [name for name in values if records.attrs.get("provenance", {}).get(name)]
+    dropped = False
+    for name, kinds in suspects(ticks, {name: values[name] for name in sensed}).items():
+        for kind, mask in kinds.items():
+            if not mask.any():
+                continue
+            found = f"{name} has {kind} ({mask.sum():,}, first at {to_text(ticks[mask.argmax()])})"
+            if kind == DROPOUTS:
+                notes.append(f"{found}. They count as gaps; write 0.1 for a true calm.")
+                dropped = True
+                for same_sensor in (v for v in values if v.split("_")[0] == name.split("_")[0]):
+                    values[same_sensor][mask] = np.nan
+            else:
+                notes.append(f"{found}. They are kept (see --drop-suspect).")
+    return make_records(records["time"].values, values) if dropped else records, notes
 
 
 def knots_of(records: xr.Dataset) -> dict[str, Knots]:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from .clock import DAY, HOUR
 from .variables import Floats, Ticks
 
 Mask = NDArray[np.bool_]
+
+DROPOUTS = "dropouts"
 
 # A spike leaves the median of the five values around it by more than a + b * that median.
 _SPIKE = {
@@ -20,68 +21,66 @@ _SPIKE = {
     "depth": (5.0, 0.1),
 }
 _LONGEST_SWELL = 25.0  # s
-# A dropout is next to nothing (first figure) among values well above it (second).
-_DROPOUT = {"wind_speed": (0.1, 4.0), "wave_height": (0.02, 0.0)}
-_ROUGH = 2.5  # m of Hs, in which an exact calm is a failed anemometer
 _STUCK = DAY  # of one and the same value
 
-# Strong winds (m/s), and how many of them it takes to judge the waves' convention by them.
-_STRONG = ((10.0, 4), (7.0, 24))
-_SAMPLE = 2000  # wave directions, spread over the records
-_OPPOSED = 120.0  # degrees
+# A dropout is a run of next to nothing (first figure) that borders on a value which the weather
+# cannot leave so fast (second), or in a rough sea on a smaller one (third).
+_DROPOUT = {"wind_speed": (0.1, 7.0, 4.5), "wave_height": (0.02, 0.3, 0.3)}
+_ROUGH = 2.5  # m of Hs
+_LONGEST_LULL = 6 * HOUR  # without any wind, in a rough sea
 
 
 def suspects(ticks: Ticks, variables: Mapping[str, Floats]) -> dict[str, dict[str, Mask]]:
     """For each variable, where it has "spikes", "dropouts" and "stuck values"."""
     found: dict[str, dict[str, Mask]] = {}
+    heights = variables.get("wave_height", np.broadcast_to(np.nan, ticks.shape))
     for name in (name for name in variables if name in _SPIKE):
-        known = np.flatnonzero(~np.isnan(variables[name]))
-        values = variables[name][known]
-        around = pd.Series(values).rolling(5, center=True, min_periods=1).median().to_numpy()
-        dropout = np.zeros(len(values), bool)
-        if name in _DROPOUT:
-            nothing, usual = _DROPOUT[name]
-            dropout = (values < nothing) & (around >= usual)
-            if name == "wind_speed" and "wave_height" in variables:
-                dropout |= (values == 0) & (variables["wave_height"][known] > _ROUGH)
-        spike = np.abs(values - around) > _SPIKE[name][0] + _SPIKE[name][1] * around
-        if name == "wave_period":
-            spike |= values > _LONGEST_SWELL
-        kinds = {"spikes": spike & ~dropout, "dropouts": dropout}
+        known = ~np.isnan(variables[name])
+        at, values = ticks[known], variables[name][known]
+        dropout = _dropouts(name, at, values, heights[known] > _ROUGH)
+        kinds = {"spikes": _spikes(name, values) & ~dropout, DROPOUTS: dropout}
         if name in ("wind_speed", "current_speed"):
-            kinds["stuck values"] = _stuck(ticks[known], values) & ~dropout
+            kinds["stuck values"] = _stuck(at, values) & ~dropout
         found[name] = {kind: np.zeros(len(ticks), bool) for kind in kinds}
         for kind, mask in kinds.items():
-            found[name][kind][known[mask]] = True
+            found[name][kind][known] = mask
+    return found
+
+
+def _spikes(name: str, values: Floats) -> Mask:
+    least, share = _SPIKE[name]
+    spike = values > (_LONGEST_SWELL if name == "wave_period" else np.inf)
+    # Only a value within two steps of a jump can be so far from the median.
+    jumps = np.flatnonzero(np.abs(np.diff(values)) > least / 2)
+    tried = np.unique((jumps[:, None] + np.arange(-1, 3)).clip(0, len(values) - 1))
+    windows = np.pad(values, 2, constant_values=np.nan)[tried[:, None] + np.arange(5)]
+    around = np.nanmedian(windows, axis=1) if len(tried) else np.empty(0)
+    spike[tried] |= np.abs(values[tried] - around) > least + share * around
+    return spike
+
+
+def _dropouts(name: str, ticks: Ticks, values: Floats, rough: Mask) -> Mask:
+    found = np.zeros(len(values), bool)
+    if name not in _DROPOUT:
+        return found
+    nothing, edge, rough_edge = _DROPOUT[name]
+    none = values < nothing
+    if none.all():  # a constant column is a statement, not a sensor
+        return found
+    starts, stops = np.flatnonzero(np.diff(none, prepend=False, append=False)).reshape(-1, 2).T
+    rough_so_far = np.r_[0, np.cumsum(rough)]
+    in_rough = rough_so_far[stops] > rough_so_far[starts]
+    borders = np.maximum(np.r_[0, values][starts], np.r_[values, 0][stops])
+    abrupt = borders >= np.where(in_rough, rough_edge, edge)
+    abrupt &= (starts > 0) | in_rough  # a study may well begin in a flat calm
+    lasting = in_rough & (ticks[stops - 1] - ticks[starts] > _LONGEST_LULL)
+    found[none] = np.repeat(abrupt | lasting, stops - starts)
     return found
 
 
 def _stuck(ticks: Ticks, values: Floats) -> Mask:
     starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)
-    if len(starts) < 2:  # a constant column is a statement, not a sensor
+    if len(starts) < 2:
         return np.zeros(len(values), bool)
     counts = np.diff(starts, append=len(values))
     return np.repeat((ticks[starts + counts - 1] - ticks[starts] >= _STUCK) & (counts > 8), counts)
-
-
-def opposed_share(
-    wave_ticks: Ticks, waves: Floats, ticks: Ticks, speed: Floats, direction: Floats
-) -> float | None:
-    """The share of strong winds that the `waves` run against; None if too few to tell."""
-    known = np.flatnonzero(~np.isnan(waves))
-    known = known[:: 1 + len(known) // _SAMPLE]
-    wave_ticks, waves = wave_ticks[known], waves[known]
-    blowing = np.flatnonzero((speed >= _STRONG[-1][0]) & ~np.isnan(direction))
-    if not len(blowing):
-        return None
-    after = np.searchsorted(ticks[blowing], wave_ticks)
-    around = blowing[np.clip([after - 1, after], 0, len(blowing) - 1)]
-    nearest = np.choose(np.abs(ticks[around] - wave_ticks).argmin(axis=0), around)
-    close = np.abs(ticks[nearest] - wave_ticks) < HOUR
-    nearest = nearest[close]
-    apart = np.abs(waves[close] - direction[nearest])
-    opposed = (apart > _OPPOSED) & (apart < 360 - _OPPOSED)
-    for strong, enough in _STRONG:
-        if (judged := speed[nearest] >= strong).sum() >= enough:
-            return float(opposed[judged].mean())
-    return None

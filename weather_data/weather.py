@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import gaps
 from .bundle import bundled
 from .clock import DAY, HOUR, MINUTE, Time, to_tick, to_times
-from .completion import complete, knots_of, usable_spans
+from .completion import complete, knots_of, usable_spans, without_dropouts
 from .curve import Curve
 from .errors import InputError
 from .variables import VARIABLES, Means, is_direction, make_records
@@ -34,14 +34,15 @@ class Weather:
         self.records = records
         self.max_gap = float(records.attrs.get("max_gap", gaps.MAX_GAP))  # hours
         limit = self.max_gap * HOUR
-        given = knots_of(records)
+        sound, doubts = without_dropouts(records)
+        given = knots_of(sound)
         self._spans = usable_spans(given, limit, records.attrs.get("files", []))
         self.spans: list[tuple[int, int]] = [(a, b) for a, b in self._spans.tolist()]
         self.start, self.stop = self.spans[0][0], self.spans[-1][1]
 
         whole = complete(given, self._spans, limit, records.attrs)
         self.provenance = whole.provenance
-        self.notes: list[str] = [*records.attrs.get("notes", []), *whole.notes]
+        self.notes: list[str] = [*records.attrs.get("notes", []), *doubts, *whole.notes]
         self.credits: list[str] = list(records.attrs.get("credits", []))
         self._bridged = whole.bridged
         self.bridged_share = gaps.length(whole.bridged) / gaps.length(self._spans)

@@ -196,3 +196,40 @@ def test_spikes_dropouts_and_stuck_values_are_reported_and_can_be_dropped(read):
     assert found["spikes"] == {"count": 1, "value": 35, "time": "2020-01-01 05:00:00"}
     assert (found["dropouts"]["count"], found["stuck values"]["count"]) == (1, 30)
     assert read(text, drop_suspect=True).wind_speed.count() == 28
+
+
+def hourly(**columns):
+    rows = zip(to_times(at(*range(48))), *columns.values(), strict=False)
+    return "\n".join([",".join(["time", *columns]), *(",".join(map(str, row)) for row in rows)])
+
+
+def test_a_dropout_in_a_gale_is_bridged_and_never_simulated_as_a_calm(read):
+    records = read(hourly(wspd=[20, 20, 0, 0, 0, 20], wdir=[200, 200, 0, 0, 0, 200], hs=[4] * 6))
+    weather = Weather(records)
+    means = weather.means(at(3))
+    assert (means.wind_speed[0], means.wind_direction[0]) == pytest.approx((20, 200))
+    assert weather.bridged(at(3))[0]
+    assert any("wind_speed has dropouts (3, first at 2020-01-01 02:00" in n for n in weather.notes)
+    assert records.wind_speed[3] == 0
+
+
+def test_hours_of_zeros_from_a_logger_are_skipped(read):
+    on = np.r_[np.ones(4), np.zeros(12), np.ones(4)]
+    weather = Weather(read(hourly(wspd=15 * on, wdir=200 * on, hs=3 * on, tp=8 * on)))
+    assert weather.spans == [tuple(at(0, 3)), tuple(at(16, 19))]
+
+
+@pytest.mark.parametrize(
+    ("wind", "waves"),
+    [([2, 1, 0, 0, 2], [3] * 5), ([0] * 9, [3] * 9), ([0, 0, 0, 10, 20], [0, 0, 0, 1, 3])],
+    ids=["lull in a swell", "study without wind", "study from a flat calm"],
+)
+def test_a_true_calm_is_simulated(read, wind, waves):
+    means = Weather(read(hourly(wspd=wind, wdir=[90] * 9, hs=waves))).means(at(2))
+    assert (means.wind_speed[0], means.wave_height[0]) == (0, waves[2])
+
+
+def test_a_spike_is_simulated_and_noted(read):
+    weather = Weather(read(hourly(wspd=[9] * 5, wdir=[90] * 5, hs=[1, 1, 11, 1, 1])))
+    assert weather.means(at(2)).wave_height[0] == pytest.approx(11)
+    assert any("wave_height has spikes (1, first at 2020-01-01 02:00" in n for n in weather.notes)

@@ -64,6 +64,7 @@ def convert(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the records as read, in our units and conventions, with the gaps left empty."""
+    from dpsim.log.disk import require_space
     from dpsim.storage import replacing
 
     claim_file(out, overwrite, ".csv", ".nc", inputs=tuple(weather.files))
@@ -72,6 +73,7 @@ def convert(
             f"{out} is not a converted weather file. Choose another name."
         )
     records = weather.records()
+    require_space(out, records.nbytes)
     with replacing(out) as scratch:
         weather_data.write(records, scratch)
     _say(
@@ -141,8 +143,10 @@ def _report(summary: dict[str, Any]) -> Iterator[str]:
         for name, variable in summary["variables"].items()
         for kind, found in variable.get("suspects", {}).items()
     ]
-    title = "Suspect, and kept unless you add --drop-suspect" if suspects else "Suspect"
-    yield from _section(title, suspects or ["no spikes, dropouts or stuck values"])
+    title = "Suspect (dropouts are never simulated; --drop-suspect removes all)"
+    yield from _section(
+        title if suspects else "Suspect", suspects or ["no spikes, dropouts or stuck values"]
+    )
     yield from _section("Notes", summary["notes"])
 
 

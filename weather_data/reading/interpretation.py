@@ -39,6 +39,17 @@ class Series:
     level: float | None = None
     convention: Literal["stated", "usual", "unknown"] = "stated"
     removed: Removed = field(default_factory=dict)
+    label: str = ""  # of the column
+    unit_stated: bool = True
+    kind_stated: bool = True  # of a period
+
+    def to_peak(self, kind: str) -> str:
+        """Turn periods of `kind` into Tp, and say so."""
+        name = "a mean period" if kind == "mean" else kind.capitalize()
+        self.values = np.minimum(self.values * PEAK_RATIO[kind], VARIABLES["wave_period"].highest)
+        self.derived = True
+        self.column += f", as {name}"
+        return f"wave_period is derived: Tp is {PEAK_RATIO[kind]} times {self.label!r}, {name}."
 
 
 @dataclass
@@ -134,6 +145,7 @@ class Interpreter:
         if not unit:
             self._doubt_unit(field, variable, values, usual)
         series = Series(values, f"{field.label!r} in {unit or usual}", removed=removed)
+        series.label, series.unit_stated = field.label, bool(unit)
         if quantity == "wave_period":
             self._to_peak(field, series)
         elif is_direction(quantity):
@@ -171,6 +183,8 @@ class Interpreter:
             self.source.notes.append(f"{field.label!r} states no unit and is taken as {usual}.")
         elif is_direction(variable) and len(known) > 2 and np.abs(known).max() <= 6.2832:
             doubt = "its values all fit radians" if (known % 1).any() else None
+        elif is_direction(variable) and _in_tens(known) and np.ptp(self.source.ticks) > _ERA:
+            doubt = "its values all fit tens of degrees (decadegrees)"
         if doubt:
             raise InputError(
                 f"{self.source.name}: column {field.label!r} states no unit, and {doubt}. "
@@ -179,20 +193,9 @@ class Interpreter:
 
     def _to_peak(self, field: Field, series: Series) -> None:
         kind = self._settle(field, "kind", field.meaning.kind, self.options.period_kind)
-        if kind is None:
-            self.source.notes.append(
-                f"{field.label!r} does not say what kind of period it is, and is taken as Tp "
-                "(see --period-kind)."
-            )
-        elif kind != "tp":
-            name = "a mean period" if kind == "mean" else kind.capitalize()
-            longest = VARIABLES["wave_period"].highest
-            series.values = np.minimum(series.values * PEAK_RATIO[kind], longest)
-            series.derived = True
-            series.column += f", as {name}"
-            self.source.notes.append(
-                f"wave_period is derived: Tp is {PEAK_RATIO[kind]} times {field.label!r}, {name}."
-            )
+        series.kind_stated = kind is not None
+        if kind not in (None, "tp"):
+            self.source.notes.append(series.to_peak(kind))
 
     def _orient(self, field: Field, series: Series) -> None:
         quantity = field.meaning.quantity
@@ -244,6 +247,11 @@ class Interpreter:
             f"{flow}_speed": Series(speed, column, level=east.level, removed=removed),
             f"{flow}_direction": Series(direction, column),
         }
+
+
+def _in_tens(bearings: Floats) -> bool:
+    """Whether `bearings` run up to 36 in whole numbers, as in a ship's weather log."""
+    return len(bearings) > 0 and 30 < bearings.max() <= 36 and not (bearings % 1).any()
 
 
 def _level(field: Field, raw: Raw) -> float | None:

@@ -38,17 +38,22 @@ _EAST, _NORTH = "(u|east|eastward|zonal)", "(v|north|northward|meridional)"
 # Quantity, kind of period, spellings: in lower case, without punctuation and without the words of
 # `_FILLER`. The order is that of preference. CF standard names are matched in the same way.
 _NAMES = [
-    ("wind_speed", None, f"wind{_SPEED}|{_SPEED}wind|wspd|wspeed|wndspd"),
-    ("wind_speed", None, r"wind|wsp?|ff|si(?=10)|w(?=\d\d)"),
-    ("wind_direction", None, f"wind{_DIR}|{_DIR}wind|wdir|wnddir|wdirection"),
-    ("wind_direction", None, r"wind(coming|going)?(from|to)|wd|dd|d(?=\d\d)"),
+    ("wind_speed", None, f"wind{_SPEED}|{_SPEED}wind|wspd|wspeed|wndspd|tws"),
+    ("wind_speed", None, r"wi?nd|wsp?|ff|si(?=10)|w(?=\d\d)"),
+    ("wind_direction", None, f"wind{_DIR}|{_DIR}wind|wdir|wnddir|wdirection|twd"),
+    (
+        "wind_direction",
+        None,
+        r"wind(coming|going)?(from|to)|windbearing|winddeg|udir|wd|dd|d(?=\d\d)",
+    ),
     ("wind_u", None, f"{_EAST}(wind|wnd){_SPEED}?|wind{_SPEED}?{_EAST}|wsp[ue]|u(?=10)"),
     ("wind_v", None, f"{_NORTH}(wind|wnd){_SPEED}?|wind{_SPEED}?{_NORTH}|wsp[vn]|v(?=10)"),
     ("wave_height", None, f"{_WAVE}?(hs|hm0|hmo|hsig)|swh|wvht|vhm0|thgt|htsgw(sfc)?"),
     ("wave_height", None, f"(significant|sign?){_WAVE}?(height|ht|hgt)(windwavesandswell)?"),
-    ("wave_height", None, f"{_WAVE}(significant|sign?)(height|ht|hgt)|waveheight(significant|sig)"),
+    ("wave_height", None, f"{_WAVE}(significant|sign?)(height|ht|hgt)"),
+    ("wave_height", None, f"{_WAVE}(height|ht|hgt)(significant|sig)"),
     ("wave_height", None, f"{_WAVE}(height|ht|hgt)|vavh|vghs|h13"),
-    ("wave_period", "tp", f"{_WAVE}?(tp|tpeak)|dpd|vtpk|pp1d|pwp|tper|dominantwpd"),
+    ("wave_period", "tp", f"{_WAVE}?(tp|tpeak)|dpd|vtpk|pp1d|pwp|tper|dominantwpd|perpw"),
     ("wave_period", "tp", f"{_WAVE}?(spectral)?(peak|dominant){_WAVE}?{_PERIOD}"),
     ("wave_period", "tp", "waveperiod(peak|variancespectraldensitymaximum?)"),
     ("wave_period", "tz", f"{_WAVE}?(tz|tm02|tm2|t02)|apd|mp2|vtza|vtm02|averagewpd"),
@@ -64,12 +69,16 @@ _NAMES = [
     ("wave_direction", None, f"{_WAVE}{_DIR}|{_DIR}{_WAVE}|mwd|vmdr|thq|dirm|mdir|dm|wavedm"),
     ("wave_direction", None, f"{_WAVE}?(peak|dominant|principal){_WAVE}?{_DIR}|{_WAVE}?dp|dirp"),
     ("wave_direction", None, "wavedirection(peak|variancespectraldensitymaximum?)|pdir|vped|tdir"),
-    ("wave_direction", None, "thtp|pwd|vdir"),
+    ("wave_direction", None, "thtp|pwd|vdir|dirpw|dirtp|wavebearing"),
     ("current_speed", None, f"{_CURRENT}{_SPEED}|{_SPEED}{_CURRENT}|current|hcsp|cspd"),
     ("current_direction", None, f"{_CURRENT}{_DIR}|{_DIR}{_CURRENT}|hcdt|cdir|currentset"),
     ("current_u", None, f"{_EAST}{_CURRENT}{_SPEED}?|{_CURRENT}{_SPEED}?{_EAST}|ewct|uo|wateru"),
     ("current_v", None, f"{_NORTH}{_CURRENT}{_SPEED}?|{_CURRENT}{_SPEED}?{_NORTH}|nsct|vo|waterv"),
-    ("depth", None, "(water|bottom|site|seafloor)depth(below(sea)?(level|geoid)?)?|bathymetry|dpt"),
+    (
+        "depth",
+        None,
+        "(water|bottom|site|seafloor)depth(below(sea)?(level|geoid)?)?|(model)?bathymetry|dpt",
+    ),
     ("depth", None, "depth"),
 ]
 _LEVEL = r"(?:(?P<level>\d+)(?P<metres>m?))?"
@@ -78,7 +87,7 @@ _PATTERNS = [
     for quantity, _, forms in _NAMES
 ]
 _FILLER = re.compile(
-    r"\b(sea surface|surface|ocean|total|combined|horizontal|component|true|of|the|at|in|"
+    r"\b(sea surface|surface|ocean|total( sea)?|combined|horizontal|component|true|of|the|at|in|"
     r"measured|observed|hourly|\d+ ?(min|mins|minutes?))\b"
 )
 _MEAN_WORD = re.compile(rf"\b{_MEAN}\b")
@@ -146,7 +155,8 @@ def _without_unit(words: list[str]) -> Meaning | None:
         meaning = _named(" ".join(words[:cut]))
         if meaning and cut == len(words):
             return meaning
-        if meaning and (unit := unit_named(meaning.quantity, "".join(words[cut:]))):
+        rest = _MEAN_WORD.sub("", " ".join(words[cut:]))  # a logger's WS_ms_Avg
+        if meaning and (unit := unit_named(meaning.quantity, rest)):
             return meaning._replace(unit=unit)
     # A name in words may be followed by its symbol: "significant wave height Hs".
     for cut in range(len(words) - 1, max(len(words) - 4, 0), -1):

@@ -1,7 +1,8 @@
 """`read`: any weather files in, one Dataset of records out."""
 
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +11,28 @@ import xarray as xr
 
 from .. import files
 from ..errors import InputError
-from ..suspects import opposed_share, suspects
+from ..suspects import suspects
 from ..table import plain
-from ..variables import Floats, Ticks, is_direction, make_records, wrap
+from ..variables import is_direction, make_records, wrap
 from . import formats, places
 from .attributes import attributes
 from .cleaning import remove
 from .interpretation import Interpreter
 from .merging import Part, common_height, in_order, merge
+from .names import OTHER, meaning_of, words_of
 from .options import Options
+from .plausibility import judge
 from .source import Source
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 _DECIMALS = 6  # so that the text of a value reads back as the same number
-_MOSTLY = 0.7
+# Parts of a name that is not understood, which suggest a variable that would else be estimated.
+_AKIN = {
+    "wave_period": r"period|\bper$|freq|^(t|t1 3|ts|fp)\b",
+    "wave_direction": r"dir(ection)?\b|heading|bearing",
+    "current_speed": r"\bcur|stream",
+}
 
 
 def read(paths: Paths, **options: Any) -> xr.Dataset:
@@ -40,14 +48,20 @@ def read(paths: Paths, **options: Any) -> xr.Dataset:
         raise InputError("No weather file is named.")
     parts: list[Part] = []
     for path in names:
-        parts += _parts(Path(path), chosen, insist=len(names) == 1)
+        try:
+            parts += _parts(Path(path), chosen, insist=len(names) == 1)
+        except MemoryError:
+            raise InputError(
+                f"{path} does not fit in memory. Split it into several files, and name them all."
+            ) from None
         files.check_count(str(path), sum(len(part.ticks) for part in parts))
     _check_columns(parts, chosen)
 
     notes: list[str] = []
+    judge(parts, notes)
     height = common_height(parts, notes)
     ticks, values = merge(parts, notes)
-    _check_wave_directions(parts, ticks, values, notes)
+    notes += _passed_over(parts, values.keys())
     attrs = attributes(parts, notes)
     attrs["files"] = [Path(path).name for path in names]
     if height is not None:
@@ -122,6 +136,19 @@ def _check_position(source: Source, options: Options) -> None:
             source.notes.append(f"The records are from {at}, {away:.0f} km from --position.")
 
 
+def _passed_over(parts: list[Part], found: Collection[str]) -> list[str]:
+    """Notes of the columns that were not understood, and may hold a variable that is lacking."""
+    labels = [label for part in parts if not part.source.standard for label in part.source.labels]
+    used = " ".join(series.column for part in parts for series in part.variables.values())
+    unread = [label for label in labels if repr(label) not in used and not meaning_of(label)]
+    unread = [label for label in unread if not OTHER.search(words_of(label))]
+    return [
+        f"{_listed(akin)} is not read. If it is {name}, add --column {name}=NAME."
+        for name, form in _AKIN.items()
+        if name not in found and (akin := [x for x in unread if re.search(form, words_of(x))])
+    ]
+
+
 def _listed(labels: list[str]) -> str:
     named = [repr(label[:50]) for label in dict.fromkeys(labels) if label]
     return ", ".join(named[:40]) + (", ..." if len(named) > 40 else "")
@@ -135,28 +162,3 @@ def _check_columns(parts: list[Part], options: Options) -> None:
                 f"{parts[0].source.name}: --column {quantity}: no column is named {column!r}. "
                 f"There are {_listed(labels)}."
             )
-
-
-def _check_wave_directions(
-    parts: list[Part], ticks: Ticks, values: dict[str, Floats], notes: list[str]
-) -> None:
-    """Waves run with a strong wind, so if they never do, one direction has the other convention."""
-    unknown = np.broadcast_to(np.nan, ticks.shape)
-    wind = values.get("wind_speed", unknown), values.get("wind_direction", unknown)
-    for part in parts:
-        waves, name = part.variables.get("wave_direction"), part.source.name
-        if waves is None or part.source.stored is not None:
-            continue
-        share = opposed_share(part.ticks, waves.values, ticks, *wind)
-        if share is not None and share >= _MOSTLY:
-            fault = f"the waves run against {share:.0%} of the strong winds"
-        elif waves.convention == "unknown" and (share is None or share > 1 - _MOSTLY):
-            fault = "nothing in the file shows the waves' convention"
-        else:
-            continue
-        if waves.convention != "stated":
-            raise InputError(
-                f"{name}: {fault}, so their direction may be the one they are going to. Add "
-                "--convention wave_direction=to if so, or wave_direction=from if not."
-            )
-        notes.append(f"In {Path(name).name} {fault}; check --convention.")

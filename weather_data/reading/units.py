@@ -9,7 +9,7 @@ import numpy as np
 
 from ..variables import Floats
 
-_METRE = "(m|met(er|re)s?)"
+_METRE = "(m|mtrs?|met(er|re)s?)"
 _PER_SECOND = "((per|p)?(s|sec|seconds?)1?)"
 
 # For each dimension: a unit's name, its spellings without punctuation, and its size in our unit.
@@ -35,11 +35,12 @@ UNITS: dict[str, list[tuple[str, str, float]]] = {
     "angle": [
         ("degrees", "(deg|degs|degrees?|arcdeg|angulardegrees?|o)?(true|t)?(north|n)?", 1),
         ("radians", "rad|radians?", 180 / np.pi),
+        ("decadegrees", "decadeg(rees?)?|(tensof|10s?)deg(rees?)?", 10),
     ],
 }
 # Words that a unit of angle may carry without ceasing to be a bearing.
 _BEARING = re.compile(
-    "0(to)?(360|359)|clockwise|coming|going|from|towards?|relative|to|meteorological|"
+    "0(to)?(360|359)|(?<!c)cw|clockwise|coming|going|from|towards?|relative|to|meteorological|"
     "oceanographic|nautical|compass|cardinal"
 )
 

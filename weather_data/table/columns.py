@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..variables import Floats
+from .aligned import Aligned
 from .cells import Cells, Mask, Rows, as_mask
 from .grid import Grid
 from .numbers import CellError, to_numbers
@@ -34,7 +35,7 @@ class Table:
 
     name: str  # of the file
     names: list[str]
-    cells: Cells | Grid
+    cells: Cells | Grid | Aligned
     separator: str = ","
     decimal: str | None = "."  # None where the table does not show which mark it uses
     units: list[str] = field(default_factory=list)  # the rows of words under the header

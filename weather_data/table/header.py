@@ -48,6 +48,8 @@ def find_header(lines: list[str], knows: Knows) -> Header:
         below = list(islice(filter(is_row, islice(lines, index + 1, None)), _SAMPLE))
         for separator in [mark for mark in _DELIMITERS if mark in line] + [SPACES]:
             names = header_names(line, separator)
+            if separator == SPACES and below:
+                names = _aligned(line, names, len(below[0].split()))
             score = len({name for name in names if knows(name)})
             if score < best_rank[1] and best_rank[0]:
                 if separator != SPACES and _fit(names, below, separator)[1]:
@@ -72,6 +74,13 @@ def unwrapped(lines: list[str]) -> list[str]:
 
 def header_names(line: str, separator: str) -> list[str]:
     return split_line(line.lstrip("#% "), separator)
+
+
+def _aligned(line: str, words: list[str], width: int) -> list[str]:
+    """The names over `width` aligned cells. Where names hold spaces, wider gaps part them."""
+    phrases = re.split(r"\s{2,}", line.lstrip("#% ").strip())
+    # A date and its time of day are two cells under one name.
+    return phrases if len(words) > width and width - len(phrases) in (0, 1) else words
 
 
 def _fit(names: list[str], below: list[str], separator: str) -> tuple[bool, bool]:

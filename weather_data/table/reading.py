@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from .. import files
 from ..errors import InputError
+from .aligned import read_aligned
 from .cells import SPACES, Cells, as_mask, split_line, split_lines
 from .columns import Table, plain
 from .grid import Grid, read_grid
@@ -93,7 +94,7 @@ def _regular_table(
     """The table, if every line under the header is a row with numbers where they belong."""
     columns = {i for i, label in enumerate(header.names) if numeric(label)}
     odd = b"\0" in data or (not data.isascii() and any(c.encode() in data[3:] for c in _SPACES))
-    if header.separator == SPACES or not columns or odd:
+    if not columns or odd:
         return None
     sample = head[header.line + 1 : header.line + 1 + _MARK_ROWS]
     unit_row, skipped = _units(split_line(line, header.separator) for line in sample if units)
@@ -102,7 +103,11 @@ def _regular_table(
         cells = header.separator.join(sample[skipped:]).split(header.separator)
         mark = decimal_mark(pa.array(cells), header.separator)
     first = header.line + 1 + skipped
-    grid = read_grid(data, first, header.separator, len(header.names), columns, mark)
+    grid = (
+        read_aligned(data, first, len(header.names))
+        if header.separator == SPACES
+        else read_grid(data, first, header.separator, len(header.names), columns, mark)
+    )
     if grid is None:
         return None
     return Table(name, header.names, grid, header.separator, mark, unit_row).select(grid.filled())

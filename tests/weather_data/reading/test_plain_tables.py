@@ -234,3 +234,31 @@ def test_a_mangled_file_gives_sound_records_or_a_message(tmp_path_factory, edits
         assert path.name in str(error)
     else:
         assert weather_data.summarise(records)["records"] <= len(ROWS) + 1
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "time,Wind speed,Direction,Wave height,Period,Direction",
+        "time,U10,Udir,Hs,Tp,Dir",
+        "time,TWS (m/s),TWD,Hs (mtr),Peak Period (s),Mean Direction (deg)",
+        "time,WS_ms_Avg,wind_deg,wave_ht_sig,perpw,dirpw",
+        "time,wnd,wind_bearing,Hs total sea (m),Tp total sea (s),Wave dir (deg cw from N)",
+    ],
+)
+def test_headers_as_people_and_loggers_write_them(read, header):
+    records = read(f"{header}\n2024-03-01 00:00,8,South-West,1.5,7,240\n")
+    assert records.to_dataarray().values.ravel().tolist() == [8, 225, 1.5, 7, 240]
+
+
+def test_aligned_columns_may_have_spaces_in_their_names(read):
+    records = read(
+        "Time              Wind speed (kn)  Hs (m)\n2024-03-01 06:00  36               1.5\n"
+    )
+    assert (records.wind_speed.item(), records.wave_height.item()) == (18.52, 1.5)
+    assert records.time.dt.hour.item() == 6
+
+
+def test_a_column_that_may_hold_a_lacking_variable_is_named(read):
+    notes = read("time,Hs,T (s),Temp\n2024-03-01,1.5,7,9\n").attrs["notes"]
+    assert "'T (s)' is not read. If it is wave_period, add --column wave_period=NAME." in notes

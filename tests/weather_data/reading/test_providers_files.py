@@ -7,7 +7,7 @@ import xarray as xr
 import weather_data
 from weather_data import VARIABLES, InputError
 
-KNOT, TZ, NONE = 1852 / 3600, 1.405, np.nan
+KNOT, TZ, MEAN, NONE = 1852 / 3600, 1.405, 1.296, np.nan
 _ = None  # not checked
 
 KNOWN = [
@@ -55,7 +55,7 @@ KNOWN = [
         "erddap_IWBNetwork_5buoys.csv",
         {"station": "M4"},
         "2025-11-01 00:00",
-        [7.286 * KNOT, 244, 4.336, 7.852, 256],
+        [7.286 * KNOT, 244, 4.336, 7.852 * MEAN, 256],  # too short for a peak period
     ),
     ("openmeteo_marine_54.54N10.21E.csv", {}, "2025-09-18 00:00", [_, _, 0.46, 2.65, 215]),
 ]

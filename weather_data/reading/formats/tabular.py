@@ -23,6 +23,12 @@ from .timing import row_times
 
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _COMPASS = {point: 22.5 * i for i, point in enumerate(_POINTS.split())}
+_SPELT_OUT = {"n": "north", "e": "east", "s": "south", "w": "west"}
+_COMPASS |= {
+    joint.join(_SPELT_OUT[letter] for letter in point): bearing
+    for point, bearing in _COMPASS.items()
+    for joint in ("", " ", "-")
+}
 _COMPASS |= dict.fromkeys(["calm", "var", "vrb", "variable"], np.nan)
 _NO_UNIT = ("", "na", "none", "unit", "units", "1")
 _SHALLOWEST_SITE = 4.0  # m; a column "depth" with less is that of a sensor
@@ -92,6 +98,7 @@ def _meanings(
 ) -> dict[int, Meaning]:
     """What each column of weather holds: by the user, as already `known`, or by name and unit."""
     found = {i: known.get(i, meaning_of(name)) for i, name in enumerate(table.names)}
+    found |= {i: meaning for i, meaning in _bare_directions(table, found).items() if i not in known}
     for column, group in enumerate(_groups(table)):
         if column not in known and re.search("(?i)swell|wind ?sea", group):
             found[column] = None
@@ -115,6 +122,18 @@ def _meanings(
                 unit=meaning.unit or next(filter(None, units), said[0]),
                 convention=meaning.convention or convention,
             )
+    return meanings
+
+
+def _bare_directions(table: Table, found: dict[int, Meaning | None]) -> dict[int, Meaning | None]:
+    """A column named just "Direction" belongs to the wind, waves or current right before it."""
+    named = {meaning.quantity for meaning in found.values() if meaning}
+    meanings = {}
+    for column in columns_named(table, "(mean|avg)?(dir|direction)(deg|total)?"):
+        if not found[column] and (before := found.get(column - 1)):
+            subject = before.quantity.partition("_")[0]
+            if f"{subject}_direction" not in named:
+                meanings[column] = meaning_of(f"{subject} {table.names[column]}")
     return meanings
 
 
