@@ -79,6 +79,8 @@ def prepare(
     weather = _as_weather(weather)
     start = scenario.start if start is None else start
     first = weather.start if start is None else as_tick(start) // MINUTE * MINUTE
+    if weather.start - DAY < first < weather.start:  # a buoy's year may open at 00:50
+        first = weather.start
     if not weather.start <= first < weather.stop:
         raise InputError(
             f"The weather runs from {to_text(weather.start)} to {to_text(weather.stop)} UTC, so "
@@ -100,7 +102,9 @@ def stop_of(setup: Setup, days: float | None) -> int:
     stop = setup.weather.stop
     if days is not None:
         if not (math.isfinite(days) and days * DAY >= 1):
-            raise InputError(f"The number of days must be above 0, not {days:g}.")
+            raise InputError(
+                f"The number of days must be above 0 and give one sample or more, not {days:g}."
+            )
         stop = min(stop, setup.start + round(min(days, 1e9) * DAY))
     if not spans.clip(setup.weather.spans, setup.start, stop):
         resumes = spans.clip(setup.weather.spans, setup.start, setup.weather.stop)[0][0]

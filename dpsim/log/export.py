@@ -67,7 +67,10 @@ def export(
                     progress(done, rows)
 
     with replacing(path) as scratch:
-        write(scratch, log, names, batches())
+        try:
+            write(scratch, log, names, batches())
+        except RuntimeError as error:  # NetCDF's word for any failed write
+            raise InputError(f"{path} cannot be written ({error}). Is the disk full?") from error
     return rows
 
 

@@ -1,5 +1,6 @@
 """A log's folder while it is written: who may write there, and how a file gets in."""
 
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +11,9 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from weather_data import InputError
+from weather_data.variables import VARIABLES
 
+from ..source import GPS_DRIFT
 from . import documents
 from .header import differences
 from .layout import EVENTS, HEADER, LEDGER, SUMMARIES, TIME, WEATHER
@@ -18,6 +21,8 @@ from .ledger import Ledger
 
 LOCK = ".lock"
 SCRATCH = ".partial-"
+_ANY_SCRATCH = SCRATCH + "[0-9a-f]" * 32
+_SHARD = re.compile(r"c(\.\d+)+")
 
 
 class Folder(NamedTuple):
@@ -50,7 +55,7 @@ def locked(path: Path) -> Iterator[Folder]:
     except Timeout:
         raise InputError(f"Another process is writing {path}. Wait for it, or stop it.") from None
     with lock:
-        for stale in path.glob(f"{SCRATCH}*"):
+        for stale in path.glob(_ANY_SCRATCH):
             shutil.rmtree(stale)
         scratch = path.resolve() / f"{SCRATCH}{uuid4().hex}"
         scratch.mkdir()
@@ -94,11 +99,14 @@ def resumable(path: Path, header: documents.Document, overwrite: bool) -> Ledger
 
 
 def _check_nothing_foreign(path: Path, channels: list[str]) -> None:
-    ours = {HEADER, LEDGER, EVENTS, WEATHER, TIME, *channels, *(each.group for each in SUMMARIES)}
-    for entry in _entries(path):
-        if entry.name not in ours:
-            raise InputError(f"{entry} is no part of a log and would be lost. Move it first.")
+    ours = {HEADER, LEDGER, EVENTS, WEATHER, TIME, GPS_DRIFT, *channels, *VARIABLES}
+    ours |= {each.group for each in SUMMARIES}
+    for top in _entries(path):
+        for entry in (top, *top.rglob("*")):
+            if entry.name not in ours and (entry == top or not _SHARD.fullmatch(entry.name)):
+                raise InputError(f"{entry} is no part of a log and would be lost. Move it first.")
 
 
 def _entries(path: Path) -> list[Path]:
-    return [entry for entry in sorted(path.iterdir()) if not entry.name.startswith((LOCK, SCRATCH))]
+    """What `path` holds, besides a writer's lock and scratch folders."""
+    return [e for e in sorted(path.iterdir()) if e.name != LOCK and not e.match(_ANY_SCRATCH)]

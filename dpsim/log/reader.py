@@ -147,7 +147,7 @@ class Log:
 
     @property
     def bridged(self) -> list[Span]:
-        """The short gaps in the weather, which were interpolated across."""
+        """The stretches in which a variable of the weather records had to be filled in."""
         return [(start, stop) for start, stop in self._planned["bridged"]]
 
     @property

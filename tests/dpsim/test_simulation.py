@@ -8,6 +8,7 @@ from dpsim import Scenario, seams, spans
 from dpsim.channels import Status
 from dpsim.scenario import EVENTS, GpsDropout, ThrusterLoss
 from dpsim.segments import map_segments, pieces, plan
+from dpsim.simulation import prepare
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick
 
@@ -133,3 +134,8 @@ def test_a_mistake_is_explained_and_leaves_nothing(tmp_path, arguments, message)
     with pytest.raises(InputError, match=message):
         dpsim.simulate(tmp_path / "log", **{"days": 1} | arguments)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_start_on_the_day_that_the_weather_opens_means_its_first_record():
+    weather = Weather.steady(start="2016-01-01T00:50")
+    assert prepare(weather=weather, start="2016-01-01").start == weather.start

@@ -34,6 +34,7 @@ def export(
         raise InputError(f"{out} is not an earlier export, so it stays. Choose another name.")
     opened = dpsim.open_log(log)
     names = [name for given in channels or [] for name in given.replace(",", " ").split()]
+    names = [name for name in names if name != "time"]  # which every export has
     with progress_bar("Exporting") as progress:
         rows = dpsim.export(opened, out, start, end, names or None, progress)
     first, stop = opened.stretch(start, end)

@@ -192,6 +192,15 @@ def test_a_mistake_beside_overwrite_loses_nothing(tmp_path, contents):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("name", ["weather/buoy.csv", "minutes/drift/notes.txt", ".lockfile"])
+def test_overwrite_spares_a_users_file_at_any_depth(tmp_path, name):
+    dpsim.simulate(tmp_path, **SHORT)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="no part of a log"):
+        dpsim.simulate(tmp_path, overwrite=True, seed=1, **SHORT)
+    assert (tmp_path / name).read_text() == "mine"
+
+
 def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(small_log, tmp_path):
     job = Job(small_log.setup, Folder(tmp_path / "log", tmp_path / "log" / "scratch"), {})
     with pytest.raises(InputError, match="shared file system"):
