@@ -3,6 +3,7 @@ import threading
 import numpy as np
 import pytest
 
+from agent.advisor import LOOK_BACK
 from agent.replay.outcome import outcome
 from agent.replay.survey import Survey
 from agent.watchkeeping.exercise import plan
@@ -13,7 +14,7 @@ from ui.console.models.worker import Worker
 from ui.console.replay.axis import time_labels
 from ui.console.replay.lanes import column_peaks
 from ui.console.sound import RATE, waveform
-from weather_data.clock import DAY, HOUR, MINUTE, to_tick
+from weather_data.clock import DAY, MINUTE, to_tick
 
 
 def test_the_worker_drops_superseded_requests_and_reports_failures():
@@ -65,7 +66,7 @@ def test_a_scenarios_minutes_count_from_the_first_that_is_seen(exercise, advisor
     squally = plan(advisor, setup.weather, setup.vessel, load_scenario("squall"))
     (squall,) = schedule(squally.setup, setup.start, setup.start + 5 * DAY)
     assert squall.start == squally.opening + 10 * MINUTE
-    assert squally.opening - squally.setup.start >= 24 * HOUR
+    assert squally.opening - squally.setup.start == LOOK_BACK
 
 
 def test_the_axis_has_round_labels_from_years_to_half_seconds():

@@ -204,7 +204,7 @@ class Session:
             if epoch == self._epoch:
                 self._fail(tick, error)
 
-        # After a jump the advisor has a day to read up on, so the instruments are drawn first.
+        # After a jump the advisor has hours to read up on, so the instruments are drawn first.
         if self.seeking or self.starting:
             waiting = "Starting the advisor." if self.starting else WORKING
             self.worker.submit("frame", lambda: self._glance(source, tick, waiting), take, fail)
