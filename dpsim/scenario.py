@@ -39,7 +39,9 @@ class Squall(Event):
     duration: float = Field(20, ge=2, le=600, description="minutes")
     wind: float = Field(12, ge=0, le=40, description="m/s added at its height")
     veer: float = Field(40, ge=-180, le=180, description="degrees that the wind turns clockwise")
-    rise: float = Field(1.5, ge=0.1, le=60, description="minutes to reach its height")
+    rise: float = Field(
+        1.5, ge=0.1, le=60, description="minutes to reach its height; half the duration at most"
+    )
 
 
 class WeatherChange(Event):

@@ -35,10 +35,14 @@ def schedule(setup: Setup, start: int, stop: int) -> list[Occurrence]:
     def under_way(events: list[Occurrence]) -> list[Occurrence]:
         return [each for each in events if each.start < stop and each.stop > start]
 
-    found = [
-        _decided(each, setup, generator(setup.seed, Stream.CHOICES, each.start))
-        for each in under_way(_timed(setup))
-    ]
+    # Events that begin together draw from one generator in turn, or they would all choose alike.
+    timed = _timed(setup)
+    chances = {
+        each.start: generator(setup.seed, Stream.CHOICES, each.start) for each in under_way(timed)
+    }
+    found = under_way(
+        [_decided(each, setup, chances[each.start]) for each in timed if each.start in chances]
+    )
     if any(event.per_day for event in setup.scenario.events):
         fork = ALWAYS if setup.redrawn_from is None else setup.redrawn_from
         for day in range((start - LONGEST_RANDOM_EVENT * MINUTE) // DAY, stop // DAY + 1):

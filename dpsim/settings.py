@@ -1,6 +1,7 @@
 """Read a TOML file into a pydantic model, with errors that name the field, value and range."""
 
 import difflib
+import re
 import tomllib
 from datetime import datetime
 from pathlib import Path
@@ -25,7 +26,9 @@ _BOUNDS = {
 class Settings(BaseModel):
     """Base of all settings: immutable, finite, and a misspelt field is an error."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -38,7 +41,7 @@ class Settings(BaseModel):
                 raise ValueError(
                     f"{name} = {str(value).lower()}: true or false makes no sense here"
                 )
-            if datetime in types and isinstance(value, int | float):
+            if datetime in types and re.fullmatch(r"[-+]?[\d.]+", str(value)):
                 raise ValueError(f"{name} = {value}: must be a time, like 2009-12-17T21:00:00")
         return fields
 
@@ -54,6 +57,8 @@ def load_toml(path: str | Path, model: type[Model]) -> Model:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path}: not valid TOML: {error}.") from None
+    if not fields:
+        raise InputError(f"{path} holds no settings.")
     return validate(fields, model, str(path))
 
 
@@ -76,10 +81,19 @@ def validate(fields: Any, model: type[Model], source: str) -> Model:
         return model.model_validate(fields)
     except ValidationError as error:
         schema = model.model_json_schema()
-        models = [schema, *schema.get("$defs", {}).values()]
-        known = [item for each in models for item in each.get("properties", {}).items()]
-        problems = [_describe(problem, known) for problem in error.errors()]
+        problems = [_describe(problem, _fields_at(problem, schema)) for problem in error.errors()]
         raise InputError(f"{source}: " + "\n  ".join(problems)) from None
+
+
+def _fields_at(problem: Any, schema: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """The fields that `problem` may be about. Those of an event of another kind are not."""
+    tables = [each.get("properties", {}) for each in (schema, *schema.get("$defs", {}).values())]
+    return [
+        field
+        for table in tables
+        if table.get("kind", {}).get("const") in (None, *problem["loc"])
+        for field in table.items()
+    ]
 
 
 def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
@@ -95,7 +109,9 @@ def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
             f"{place}: {problem['ctx']['tag']!r} is not one of {problem['ctx']['expected_tags']}."
         )
     if kind == "extra_forbidden":
-        near = difflib.get_close_matches(location[-1].lower(), [name for name, _ in known], 1)
+        near = difflib.get_close_matches(location[-1].lower(), dict(known), 1, cutoff=0.55)
+        if near == [location[-1]]:
+            return f"{place} is under the wrong [table]. Move it to its own, or above the first."
         return f"{place} is not a known field." + (f" Did you mean {near[0]}?" if near else "")
     if kind.startswith(("greater_than", "less_than")):
         reason = _allowed_range(problem, known) or reason

@@ -39,6 +39,17 @@ def test_a_window_sees_the_same_events_as_the_whole():
         assert schedule(setup, start, start + HOUR) == expected
 
 
+def test_events_that_begin_together_choose_their_thrusters_apart():
+    brief, lasting = ({"kind": "thruster_loss", "after": 5, "duration": d} for d in (1, 600))
+    pairs = set()
+    for seed in range(100):
+        setup = setup_with(brief, lasting, seed=seed)
+        first, second = schedule(setup, START, START + DAY)
+        assert schedule(setup, START + HOUR, START + DAY) == [second]
+        pairs.add((first.event.thruster, second.event.thruster))
+    assert len(pairs) == 16
+
+
 def test_redrawing_keeps_the_events_that_have_begun():
     setup, fork = setup_with(RANDOM), START + 10 * DAY + 5 * HOUR
     redrawn = replace(setup, noise_seed=5, redrawn_from=fork)

@@ -35,6 +35,12 @@ def test_a_bad_vessel_file_is_told_its_field_value_and_range(tmp_path, old, new,
     assert str(path) in str(error.value)
 
 
+def test_switchboards_may_be_numbered(tmp_path):
+    text = DEFAULT.replace('"port"', "1").replace("\nport =", "\n1 =")
+    (tmp_path / "vessel.toml").write_text(text, "utf-8")
+    assert load_vessel(tmp_path / "vessel.toml").thrusters[0].switchboard == "1"
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "vessel.toml"
     path.write_text(DEFAULT, "utf-8-sig", newline="\r\n")
@@ -57,7 +63,12 @@ def test_shipped_scenarios_load_by_name(path):
         ('[[events]]\nkind = "gyro"\nper_day = 1', "needs a duration"),
         ('[[events]]\nkind = "gyro"\nafter = 1\nat = 2008-01-01T00:00:00', "only one of"),
         ('[[events]]\nkind = "gyro"\nat = 10', "2009-12-17T21:00"),
+        ('[[events]]\nkind = "gyro"\nat = "1200"', "2009-12-17T21:00"),
+        ('[[events]]\nkind = "gyro"\nrate = 40', "must be at least -30 and at most 30"),
+        ('[[events]]\nkind = "squall"\nwind_speed = 9', "Did you mean wind?"),
+        ('[heading]\ngain = "high"', "heading.gain is under the wrong [table]"),
         ("[heading]\nheading = 90", "go together"),
+        ("", "holds no settings"),
     ],
 )
 def test_a_bad_scenario_is_told_what_is_wrong(tmp_path, text, message):
