@@ -31,8 +31,9 @@ def forecast(hours: xr.Dataset, job: Job) -> pd.DataFrame:
         stops[name] = (1 - can_start(within, duration)).sum(axis=1)[at]
     binding = np.array(list(stops))[np.argmax(list(stops.values()), axis=0)]
 
-    # Clopper and Pearson's one-sided bound
-    at_least = betaincinv(successes, seeds - successes + 1, 1 - CONFIDENCE)
+    # Clopper and Pearson's one-sided bound, with Bonferroni's allowance for picking the luckiest.
+    doubt = (1 - CONFIDENCE) / hours.sizes["heading"]
+    at_least = betaincinv(successes, seeds - successes + 1, doubt)
     return pd.DataFrame(
         {
             "time": hours["time"],

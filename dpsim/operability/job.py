@@ -93,14 +93,14 @@ class Job(Settings):
         turns = np.append(np.arange(0, width, self.heading_step), width)
         return {f"{degrees:g}": degrees for degrees in ((first + turns).round(3) % 360).tolist()}
 
-    def scenario(self, heading: float | None, lost: tuple[int, ...] = ()) -> Scenario:
-        """What is simulated for one of the headings, without the thrusters `lost` (from 0)."""
+    def scenario(self, heading: float | None, failure: ThrusterLoss | None = None) -> Scenario:
+        """What is simulated for one of the headings."""
         return Scenario(
             gain=self.gain,
             heading=HeadingPlan(
                 mode="weathervane" if heading is None else "fixed", heading=heading
             ),
-            events=tuple(ThrusterLoss(thruster=index + 1) for index in lost),
+            events=(failure,) if failure else (),
         )
 
 

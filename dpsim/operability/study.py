@@ -15,9 +15,10 @@ from ..vessel import Vessel
 from .footprint import footprint
 from .forecast import forecast
 from .job import Job
-from .seasons import ALL, ENOUGH_YEARS, seasons
+from .seasons import ALL, BEST, ENOUGH_YEARS, seasons
 
 FORMAT = Format("operability study", 1)
+_UNEVEN = 0.005  # of the time; a smaller effect of uneven seasons is not worth a sentence
 LIKELY = 0.95  # the chance from which a forecast's start is worth naming
 
 
@@ -81,11 +82,18 @@ class Study:
             return _forecast_conclusion(self.forecast, self.hours.sizes["seed"])
         row = self.overall
         median, p90 = (_wait(row[name]) for name in ("wait_median", "wait_p90"))
-        return (
+        answer = (
             f"{row['workable']:.1%} of the known hours are workable ({row['static_workable']:.1%} "
-            f"by static capability), in {row['windows']:,} windows of {self.job.duration_hours} h. "
+            f"by static capability). They hold {row['windows']:,} jobs of "
+            f"{self.job.duration_hours} h{', each at one heading' * (row['heading'] == BEST)}. "
             f"The median wait is {median}, and the 90th percentile {p90}."
         )
+        if abs(row["workable_year_round"] - row["workable"]) >= _UNEVEN:
+            answer += (
+                " The records hold more of some seasons than of others: over an even year, "
+                f"{row['workable_year_round']:.1%} is workable."
+            )
+        return answer
 
     def warnings(self) -> list[str]:
         """What would mislead a reader who saw only the figures."""
@@ -100,10 +108,14 @@ class Study:
                 f"Too few years: these figures rest on {row['years']:.2g} years of weather, and "
                 f"{ENOUGH_YEARS} or more are needed to show how much one year differs from another."
             )
+        if self.forecast is None and pd.isna(row["workable_year_round"]):
+            warnings.append(
+                "Some months are missing or mostly gap, so these are not the figures of a year."
+            )
         if row["unknown_hours"]:
             warnings.append(
-                f"Gaps in the records leave {row['unknown_hours']:,} h unknown, and no window "
-                "crosses one. Shares are too high if the gaps came in bad weather."
+                f"Gaps in the records leave {row['unknown_hours']:,} h unknown. No window crosses "
+                "one, so there are too few. Shares are too high if the gaps came in bad weather."
             )
         first = self.hours.isel(seed=0)
         if adrift := int(((first["workable"] * first["off_station"]) > 0).any("heading").sum()):
@@ -128,11 +140,16 @@ class Study:
             f"The controller runs at {self.job.gain} gain. There are no squalls, no sensor faults "
             "and no loads from the work itself.",
         ]
+        if self.vessel.switchboards:
+            notes.append("The switchboards that work share their power, as with a closed bus tie.")
         if self.failures:
             notes.append("A failure lasts throughout; the excursion at its moment is left out.")
-        if self.hours.sizes["heading"] > 1 and self.forecast is None:
+        if self.forecast is None:
+            notes.append("Windows and waits are those of a crew that never starts a job in vain.")
+        if self.forecast is None and self.hours.sizes["heading"] > 1:
             notes.append(
-                "The best heading is chosen with hindsight for each job, so no crew does better."
+                "The best heading is chosen from the mean weather, as from a perfect forecast: "
+                "for each hour in the workable share, and once for each job in the other figures."
             )
         return notes
 

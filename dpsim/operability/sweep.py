@@ -12,18 +12,20 @@ from weather_data.clock import DAY, HOUR, Time, to_tick
 
 from ..capability import Envelope, assess_capability, single_failures
 from ..run import Setup
+from ..scenario import ThrusterLoss
 from ..simulation import WeatherLike, prepare, stop_of
 from ..tasks import task_runner
 from ..vessel import Vessel
 from .climate import hourly_weather
 from .figures import FIGURES
 from .job import Job, load_job
+from .planning import expected_strain
 from .resuming import Progress, simulate_figures
 from .study import Study
 from .verdicts import judge
 
 FORECAST_DAYS = 16  # weather no longer than this is taken for a forecast
-FORECAST_SEEDS = 30  # if all succeed, the chance is at least 90% with 95% confidence
+FORECAST_SEEDS = 30  # if all succeed at one heading, the chance is 90% or more with 95% confidence
 MAX_SEEDS = 1000
 MAX_HOURS = 10_000_000  # simulated in one study
 
@@ -60,7 +62,8 @@ def assess_operability(
 
     headings = job.headings()
     failures = single_failures(base.vessel) if job.condition == "worst_failure" else {}
-    cases = headings.values(), range(seed, seed + seeds), list(failures.values()) or [()]
+    losses = [_loss(base.vessel, lost[0]) for lost in failures.values()]
+    cases = headings.values(), range(seed, seed + seeds), losses or [None]
     shape = [len(options) for options in cases]
     if (total := np.prod(shape) * count) > MAX_HOURS:
         raise InputError(
@@ -68,19 +71,28 @@ def assess_operability(
             "fewer days or seeds, or a larger heading_step."
         )
     setups = [
-        Setup(base.vessel, base.weather, job.scenario(heading, lost), each, first)
-        for heading, each, lost in product(*cases)
+        Setup(base.vessel, base.weather, job.scenario(heading, loss), each, first)
+        for heading, each, loss in product(*cases)
     ]
     with task_runner(workers, scheduler) as run_tasks:
         table = simulate_figures(setups, count, run_tasks, progress)
     hours = hours.assign_coords(heading=list(headings), seed=list(cases[1]))
     hours = hours.assign(_worst_of_failures(table.reshape(len(FIGURES), *shape, count)))
 
+    means = base.weather.means(first + HOUR // 2 + HOUR * np.arange(count))
+    hours["expected_strain"] = ("heading", "time"), expected_strain(hours, means, job)
+
     capability = assess_capability(base.vessel)
     envelope = capability.worst if failures else capability.intact
     holds = [_static_holds(hours, envelope, heading) for heading in headings.values()]
     hours["static_holds"] = ("heading", "time"), np.array(holds)
     return Study(job, base.weather, capability, list(failures), judge(hours, job.limits))
+
+
+def _loss(vessel: Vessel, index: int) -> ThrusterLoss:
+    """The single failure that takes thruster `index`. A switchboard's takes its power too."""
+    board = vessel.thrusters[index].switchboard
+    return ThrusterLoss(thruster=index + 1) if board is None else ThrusterLoss(switchboard=board)
 
 
 def _worst_of_failures(table: NDArray[np.float32]) -> dict[str, xr.Variable]:

@@ -14,7 +14,7 @@ class Windows(NamedTuple):
 
     can_start: Floats  # 1 or 0; NaN where the job would reach into a gap or past the record
     taken: Flags  # a job starts here when jobs are done back to back, each as early as it can
-    wait: NDArray[np.int64]  # hours until the job can start, or until a gap hides whether it can
+    wait: NDArray[np.int64]  # hours until the job can start, or would first reach into a gap
     cut_short: Flags  # a gap ended the wait, so the true wait is at least as long
 
 
@@ -24,12 +24,15 @@ def can_start(workable: Floats, duration: int) -> Floats:
     return np.where(unknown, np.nan, ~_any_ahead(workable == 0, duration, beyond=False))
 
 
-def find_windows(workable: Floats, duration: int) -> Windows:
-    """Windows of a job that holds one heading throughout; `workable` is (headings, hours)."""
-    start = can_start(workable, duration).max(axis=0)
-    ruled_out = _any_ahead(workable == 0, duration, beyond=False).min(axis=0)
+def find_windows(workable: Floats, duration: int, heading: NDArray[np.int64] | int = 0) -> Windows:
+    """`workable` is (headings, hours), and a job keeps to the row `heading` of its first hour.
+
+    A gap cuts a wait short even in a storm that plainly goes on. If only the gaps in good weather
+    did, the waits about to end would drop out, and the estimate would be far too long.
+    """
+    start = can_start(workable, duration)[heading, np.arange(workable.shape[1])]
     go = start == 1
-    wait_ends = _next(~ruled_out)
+    wait_ends = _next(start != 0)
 
     taken = np.zeros_like(go)
     next_go = _next(go).tolist()

@@ -73,7 +73,7 @@ def footprint_plot(hours: xr.Dataset, bands: pd.DataFrame, limits: Mapping[str, 
         plan.add_patch(Circle((0, 0), limits["drift"], fill=False, color=_LIMIT, linestyle="--"))
         size.axhline(limits["drift"], color=_LIMIT, linestyle="--", label="Limit")
     size.set(xlabel="Hs, m", ylabel="The hour's largest drift, m", ylim=(0, None))
-    size.legend(frameon=False)
+    size.legend(**_ABOVE)
     return figure
 
 

@@ -145,6 +145,17 @@ def test_weather_abeam_that_the_intact_vessel_holds_stops_the_work_after_a_failu
     assert answers == {"intact": [1, 1, 1], "worst_failure": [0, 1, 1]}
 
 
+def test_a_failed_switchboard_takes_its_power_with_it():
+    vessel = dpsim.load_vessel().model_copy(update={"switchboards": {"port": 900, "starboard": 5}})
+    weather = Weather.steady(wind_speed=12, wind_direction=0, wave_height=1.5, days=0.125)
+    workable = []
+    for condition in ("intact", "worst_failure"):
+        job = Job(duration_hours=1, heading=0, condition=condition, limits={"drift": 6})
+        study = assess_operability(job, vessel=vessel, weather=weather, seeds=1)
+        workable.append(study.overall["workable"])
+    assert workable == [1, 0]
+
+
 def test_a_forecast_near_a_limit_gives_a_chance_between_none_and_certain():
     weather = Weather.steady(wind_speed=10, wave_height=2, wind_direction=60, days=0.25)
     loose = Job(duration_hours=1, heading=0, limits={"drift": 50})

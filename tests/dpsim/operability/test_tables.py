@@ -9,8 +9,10 @@ from scipy import stats
 from dpsim import Job
 from dpsim.operability.footprint import footprint
 from dpsim.operability.forecast import forecast
+from dpsim.operability.planning import expected_strain
 from dpsim.operability.seasons import seasons
 from dpsim.operability.verdicts import judge
+from weather_data import Means
 
 JOB = Job(duration_hours=2, heading="best", limits={"drift": 5, "wave_height": 2})
 
@@ -25,6 +27,7 @@ def hours_of(drift, wave_height=1.0, known=True, off_station=0.0, start="2001-01
         dict.fromkeys(("drift", "heading_error", "roll", "thrust_use"), (every, drift))
         | {name: ("time", np.broadcast_to(values, count)) for name, values in by_time.items()}
         | {"off_station": (every, np.broadcast_to(off_station, drift.shape))}
+        | {"expected_strain": (("heading", "time"), drift[:, 0] / 5)}
         | {"static_holds": (("heading", "time"), np.ones((headings, count), bool))},
         {
             "heading": [str(90 * n) for n in range(headings)],
@@ -61,6 +64,26 @@ def test_the_best_heading_is_one_for_the_whole_job():
     assert table.loc["best", "all"].windows == 1
 
 
+def test_a_heading_that_only_luck_made_workable_is_not_the_best():
+    hours = hours_of([[[9, 9, 1, 1]], [[1, 1, 9, 9]]])
+    hours["expected_strain"][:] = [[0.9], [1.1]]
+    best = summary_of(hours).loc["best", "all"]
+    assert (best.workable, best.windows) == (0.5, 1)
+
+
+def test_the_plan_learns_what_the_weather_does_and_not_what_luck_did():
+    """Beam seas add a metre of drift. Beyond that, each hour and heading is a toss-up."""
+    random, count = np.random.default_rng(0), 1000
+    job = JOB.model_copy(update={"heading_step": 90})
+    means = Means(*random.uniform(1, 2, (len(Means._fields), count)))
+    means = means._replace(wave_direction=random.choice([0.0, 90.0], count))
+    abeam = (means.wave_direction + 90 * np.arange(4)[:, None]) % 180 == 90
+    hours = hours_of((4.5 + abeam + random.uniform(-1, 1, abeam.shape))[:, None])
+    hours["expected_strain"][:] = expected_strain(hours, means, job)
+    assert hours["workable"].max("heading").mean() > 0.94
+    assert summary_of(hours).loc["best", "all"].workable == pytest.approx(0.75, abs=0.04)
+
+
 def test_the_spread_between_years_leaves_out_years_that_are_mostly_gap():
     time = pd.date_range("2001-01-01", "2003-12-31 23:00", freq="h")
     stormy_days = time.year.map({2001: 0, 2002: 10, 2003: 31})
@@ -77,6 +100,24 @@ def test_the_spread_between_years_leaves_out_years_that_are_mostly_gap():
     assert march.too_few_years
 
 
+def test_a_second_summer_does_not_flatter_the_year():
+    time = pd.date_range("2001-04-01", "2002-09-30 23:00", freq="h")
+    summer = (time.month >= 4) & (time.month <= 9)
+    year = summary_of(hours_of([[np.where(summer, 1, 9)]], start=time[0])).loc["0", "all"]
+    assert year.workable == 2 * 183 / (365 + 183)
+    assert year.workable_year_round == pytest.approx(183 / 365)
+    assert year.windows_per_year == pytest.approx(183 * 12)
+
+
+def test_a_year_without_its_january_is_no_measure_of_a_year():
+    time = pd.date_range("2001-01-01", "2003-12-31 23:00", freq="h")
+    drift = np.where(time.month == 1, 9, 1)
+    hours = hours_of([[drift]], known=time >= "2001-02-01")
+    assert summary_of(hours).loc["0", "all"].workable_highest == pytest.approx(334 / 365)
+    alone = summary_of(hours.sel(time="2001")).loc["0", "all"]
+    assert np.isnan([alone.workable_year_round, alone.windows_per_year]).all()
+
+
 def test_ten_years_are_enough():
     assert not summary_of(hours_of(np.ones((1, 1, 3652 * 24))))["too_few_years"].any()
 
@@ -88,5 +129,6 @@ def test_a_forecast_chooses_the_heading_before_it_knows_the_seed():
     np.testing.assert_array_equal(table["chance"], [0.75, 1, 0, np.nan])
     assert table["heading"].tolist() == ["0", "90", "", ""]
     assert table["binding"].tolist() == ["drift", "", "drift", ""]
-    bounds = [stats.binomtest(k, 4, alternative="greater").proportion_ci().low for k in (3, 4, 0)]
+    trials = [stats.binomtest(k, 4, alternative="greater") for k in (3, 4, 0)]
+    bounds = [trial.proportion_ci(1 - 0.05 / 2).low for trial in trials]  # of two headings
     np.testing.assert_allclose(table["chance_at_least"], [*bounds, np.nan])

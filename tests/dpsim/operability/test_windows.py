@@ -24,14 +24,27 @@ def test_no_window_reaches_across_a_gap():
     assert not windows.taken.any()
 
 
-def test_a_gap_cuts_a_wait_short_only_if_it_could_hide_a_window():
-    windows = find_windows(hours("nn?nnyyynn???yyy"), 3)
-    assert (windows.wait[0], windows.cut_short[0]) == (5, False)
+def test_a_wait_is_cut_short_where_the_job_would_reach_into_a_gap():
+    windows = find_windows(hours("nn?nnyyynnnn???yyy"), 3)
+    assert (windows.wait[3], windows.cut_short[3]) == (2, False)
     assert (windows.wait[6], windows.cut_short[6]) == (4, True)
 
 
+def test_records_lost_at_random_leave_the_wait_as_it_was():
+    random = np.random.default_rng(0)
+    workable = np.repeat(np.arange(6000) % 2, random.geometric(1 / 40, 6000)).astype(float)
+
+    def wait(workable):
+        windows = find_windows(workable[None], 24)
+        whole = ~np.isnan(windows.can_start)
+        return wait_quantile(windows.wait[whole], windows.cut_short[whole], 0.9)
+
+    holed = np.where(random.random(len(workable)) < 0.01, NAN, workable)
+    assert wait(holed) == pytest.approx(wait(workable), rel=0.07)
+
+
 def test_a_job_keeps_one_heading_from_start_to_finish():
-    windows = find_windows(hours("yynnyyy", "nnyynnn"), 3)
+    windows = find_windows(hours("yynnyyy", "nnyynnn"), 3, np.array([0, 1, 1, 1, 0, 0, 0]))
     assert np.flatnonzero(windows.can_start == 1).tolist() == [4]
 
 

@@ -1,0 +1,67 @@
+"""Choose among headings as a crew must: from the mean weather, before the waves are known.
+
+Taking whichever heading turned out to work would count luck with the wave groups as workable time.
+"""
+
+import numpy as np
+import xarray as xr
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from weather_data import Means
+
+from .job import WEATHER_LIMITS, Job
+from .windows import Floats
+
+_STRAINS = (0.1, 10.0)  # figure over limit; beyond these, more or less changes no choice
+_POWER = 6  # so that a job's hardest hours, and not its easy ones, decide its heading
+_FOLD = 24  # hours in a row that are learnt from, or predicted, together
+
+
+def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
+    """(headings, hours): the figure nearest its limit, over that limit, as the weather foretells.
+
+    Even days are predicted by a regression on the odd ones and the reverse, so no hour's own gusts
+    and waves are seen. It is 1 throughout where the choice makes no difference.
+    """
+    headings, known = list(job.headings().values()), np.flatnonzero(hours["known"])
+    limits = {name: most for name, most in job.limits.given().items() if name not in WEATHER_LIMITS}
+    expected = np.ones((len(headings), hours.sizes["time"]))
+    if len(headings) == 1 or len(known) == 1 or not limits:
+        return expected
+    from sklearn.ensemble import HistGradientBoostingRegressor
+
+    strain = np.max([hours[name] / most for name, most in limits.items()], axis=0)
+    strain = np.where(hours["off_station"] > 0, np.inf, strain)
+    target = np.log(strain.clip(*_STRAINS)).mean(axis=1)
+    weather = _seen_from_the_bow(means, np.array(headings)[:, None])
+    odd = np.arange(len(known)) // np.clip(len(known) // 8, 1, _FOLD) % 2 == 1
+    for learnt, predicted in (known[odd], known[~odd]), (known[~odd], known[odd]):
+        cases = np.vstack(weather[:, learnt])
+        leaf = min(1 + len(cases) // 100, 20)
+        model = HistGradientBoostingRegressor(
+            max_iter=60, min_samples_leaf=leaf, early_stopping=False, random_state=0
+        ).fit(cases, target[:, learnt].ravel())
+        logarithm = model.predict(np.vstack(weather[:, predicted]))
+        expected[:, predicted] = np.exp(logarithm).reshape(len(headings), -1)
+    return expected
+
+
+def easiest(strain: Floats, duration: int) -> NDArray[np.int64]:
+    """The row of `strain` (headings, hours) to take for a job that starts in each hour."""
+    padded = np.pad(strain**_POWER, ((0, 0), (0, duration - 1)))
+    return sliding_window_view(padded, duration, axis=1).sum(axis=2).argmin(axis=0)
+
+
+def _seen_from_the_bow(means: Means, heading: Floats) -> NDArray[np.float32]:
+    """(headings, hours, features), mirrored so that the waves come from starboard."""
+    side = np.where((means.wave_direction - heading) % 360 > 180, -1, 1)
+    features = [means.wind_speed, means.wave_height, means.wave_period]
+    for size, direction in (
+        (means.wind_speed, means.wind_direction),
+        (means.wave_height, means.wave_direction),
+        (means.current_speed, means.current_direction),
+    ):
+        angle = side * np.radians(direction - heading)
+        features += [size * np.cos(angle), size * np.sin(angle)]
+    return np.stack(np.broadcast_arrays(*features), axis=-1, dtype=np.float32)
