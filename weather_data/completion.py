@@ -10,7 +10,7 @@ from . import estimates, gaps
 from .clock import HOUR, MINUTE, to_text
 from .curve import Curve
 from .errors import InputError
-from .suspects import DROPOUTS, suspects
+from .suspects import DROPOUTS, erase_sensor, suspects
 from .variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction, make_records
 
 CALM = 0.5  # m/s; in less wind a vane shows no direction, and that is no gap
@@ -61,8 +61,7 @@ def without_dropouts(records: xr.Dataset) -> tuple[xr.Dataset, list[str]]:
             if kind == DROPOUTS:
                 notes.append(f"{found}. They count as gaps; write 0.1 for a true calm.")
                 dropped = True
-                for same_sensor in (v for v in values if v.split("_")[0] == name.split("_")[0]):
-                    values[same_sensor][mask] = np.nan
+                erase_sensor(values, name, mask)
             else:
                 notes.append(f"{found}. They are kept (see --drop-suspect).")
     return make_records(records["time"].values, values) if dropped else records, notes
@@ -126,7 +125,10 @@ def complete(
     provenance = {name: attrs.get("provenance", {}).get(name, "measured") for name in VARIABLES}
     height = attrs.get("anemometer_height")
     if height is None and provenance["wind_speed"] != "assumed":
-        notes.append("The anemometer's height is not known, so the wind is taken as at 10 m.")
+        notes.append(
+            "The anemometer's height is not known, so the wind is taken as at 10 m. A buoy's is "
+            "lower, which understates the wind (see --anemometer-height)."
+        )
     elif height not in (None, 10):
         ticks, speeds = given["wind_speed"]
         knots["wind_speed"] = Knots(ticks, estimates.wind_at_ten_metres(speeds, height))

@@ -47,6 +47,13 @@ def suspects(ticks: Ticks, variables: Mapping[str, Floats]) -> dict[str, dict[st
     return found
 
 
+def erase_sensor(variables: Mapping[str, Floats], name: str, dropouts: Mask) -> None:
+    """Blank all that the sensor of `name` gave in its `dropouts`: direction and period too."""
+    for other, values in variables.items():
+        if other.partition("_")[0] == name.partition("_")[0]:
+            values[dropouts] = np.nan
+
+
 def _spikes(name: str, values: Floats) -> Mask:
     least, share = _SPIKE[name]
     spike = values > (_LONGEST_SWELL if name == "wave_period" else np.inf)

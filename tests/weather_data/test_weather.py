@@ -213,6 +213,11 @@ def test_a_dropout_in_a_gale_is_bridged_and_never_simulated_as_a_calm(read):
     assert records.wind_speed[3] == 0
 
 
+def test_dropping_a_dropout_drops_its_direction(read):
+    records = read(hourly(wspd=[20, 0, 20], wdir=[200, 0, 200]), drop_suspect=True)
+    np.testing.assert_array_equal(records.wind_direction, [200, np.nan, 200])
+
+
 def test_hours_of_zeros_from_a_logger_are_skipped(read):
     on = np.r_[np.ones(4), np.zeros(12), np.ones(4)]
     weather = Weather(read(hourly(wspd=15 * on, wdir=200 * on, hs=3 * on, tp=8 * on)))

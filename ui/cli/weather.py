@@ -24,6 +24,7 @@ Files = Annotated[
     typer.Argument(help="Weather files. Default: the bundled two years."),
 ]
 _LISTED_GAPS = 5
+_CREATOR = "dpwatch weather inspect"  # in a plot's metadata, by which --overwrite knows it
 
 
 @app.command()
@@ -40,6 +41,8 @@ def inspect(
     """Report the span, variables, gaps and doubtful values, and what would be assumed."""
     if plot:
         claim_file(plot, overwrite, ".png", ".svg", ".pdf", inputs=tuple(weather.files))
+        if plot.exists() and _CREATOR.encode() not in plot.read_bytes():
+            raise weather_data.InputError(f"{plot} is not an earlier plot. Choose another name.")
     records = weather.records()
     summary = weather_data.summarise(records)
     if as_json:
@@ -51,7 +54,7 @@ def inspect(
         from ui.report.weather_plot import weather_figure
 
         with replacing(plot) as scratch:
-            weather_figure(records, summary).savefig(scratch)
+            weather_figure(records, summary).savefig(scratch, metadata={"Creator": _CREATOR})
         _say(f"Wrote {plot}", err=as_json)
 
 

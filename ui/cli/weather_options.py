@@ -47,7 +47,14 @@ _WEATHER = _option(
     "weather",
     list[Path],
     "FILE",
-    "A weather file; repeat it for more. Default: the bundled two years.",
+    "One or more weather files. Default: the bundled two years.",
+)
+# A shell turns "--weather buoy/*" into one option and further arguments.
+_MORE = inspect.Parameter(
+    "more_weather",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=None,
+    annotation=Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="MORE_WEATHER")],
 )
 _READING = [
     _option("station", str, "NAME", "The station to read, in a file that holds several."),
@@ -92,11 +99,15 @@ def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
     """
     own = inspect.signature(command).parameters
     kept = [p.replace(kind=p.KEYWORD_ONLY) for name, p in own.items() if name != "weather"]
-    parameters = [*kept, *([] if "files" in own else [_WEATHER]), *_READING]
+    parameters = [*kept, *([] if "files" in own else [_WEATHER, _MORE]), *_READING]
 
     @wraps(command)
     def wrapper(**arguments: Any) -> None:
         files = arguments["files"] if "files" in own else arguments.pop("weather")
+        if more := arguments.pop(_MORE.name, None):
+            if not files:
+                raise InputError(f"'{more[0]}' belongs to no option. See --help.")
+            files = [*files, *more]
         given = {option.name: arguments.pop(option.name) for option in _READING}
         options = {name: _parsed(name, value) for name, value in given.items() if value is not None}
         command(weather=WeatherFiles(list(files or []), options), **arguments)

@@ -11,7 +11,7 @@ import xarray as xr
 
 from .. import files
 from ..errors import InputError
-from ..suspects import suspects
+from ..suspects import DROPOUTS, erase_sensor, suspects
 from ..table import plain
 from ..variables import is_direction, make_records, wrap
 from . import formats, places
@@ -68,14 +68,10 @@ def read(paths: Paths, **options: Any) -> xr.Dataset:
         attrs["anemometer_height"] = float(height)
     if chosen.drop_suspect:
         for name, kinds in suspects(ticks, values).items():
-            suspect = np.logical_or.reduce(list(kinds.values()))
-            remove(
-                values[name],
-                suspect,
-                ticks,
-                attrs["removed"].setdefault(name, {}),
-                "--drop-suspect",
-            )
+            suspect = np.logical_or.reduce(list(kinds.values())) & ~np.isnan(values[name])
+            removed = attrs["removed"].setdefault(name, {})
+            remove(values[name], suspect, ticks, removed, "--drop-suspect")
+            erase_sensor(values, name, kinds[DROPOUTS])
     for name in values:
         rounded = values[name].round(_DECIMALS, out=values[name])
         rounded += 0.0  # no minus zero

@@ -19,7 +19,9 @@ def test_a_minute_rests_on_the_bridge_channels_of_its_last_hour_alone(small_log,
     tick = small_log.start + 5 * DAY + 7 * MINUTE
 
     def blank_all_else(name, ticks, values):
-        seen = (ticks > tick - HOUR) & (ticks <= tick) & (not channels(small_log.vessel)[name].truth)
+        seen = (
+            (ticks > tick - HOUR) & (ticks <= tick) & (not channels(small_log.vessel)[name].truth)
+        )
         return np.where(seen, values, 1)
 
     stretch = tick - 3 * HOUR, tick + HOUR

@@ -40,3 +40,11 @@ def test_a_scheduler_that_does_not_answer_is_explained(dpwatch, tmp_path, monkey
 
     assert done.code == 1 and f"No Dask scheduler answers at {address}" in done.err
     assert list(tmp_path.iterdir()) == []
+
+
+def test_one_weather_option_takes_all_files_of_a_shell_pattern(dpwatch, tmp_path):
+    files = [tmp_path / f"hour{hour}.csv" for hour in range(3)]
+    for hour, file in enumerate(files):
+        file.write_text(f"time,wspd,wdir,hs\n2020-05-01T0{hour}:00Z,8,270,1", "utf-8")
+    assert "belongs to no option" in dpwatch("simulate", *files, "--out", tmp_path / "log").err
+    assert "14,400" in dpwatch("simulate", "--weather", *files, "--out", tmp_path / "log").out

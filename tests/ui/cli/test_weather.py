@@ -39,6 +39,18 @@ def test_inspect_reports_gaps_flags_dropouts_and_assumptions(dpwatch, buoy, tmp_
     assert imread(tmp_path / "a.png").shape[1] == 1400
 
 
+@pytest.mark.parametrize("ending", ["png", "pdf"])
+def test_overwrite_replaces_a_plot_and_no_other_picture(dpwatch, buoy, tmp_path, ending):
+    ours, theirs = tmp_path / f"plot.{ending}", tmp_path / f"photo.{ending}"
+    theirs.write_bytes(b"mine")
+    runs = [
+        dpwatch("weather", "inspect", buoy, "--plot", p, "--overwrite")
+        for p in (ours, ours, theirs)
+    ]
+    assert [run.code for run in runs] == [0, 0, 1]
+    assert theirs.read_bytes() == b"mine"
+
+
 def test_inspect_without_a_file_takes_the_bundled_weather(dpwatch):
     summary = json.loads(dpwatch("weather", "inspect", "--json", "--depth", "35").out)
     assert (summary["records"], summary["variables"]["depth"]["mean"]) == (17544, 35)

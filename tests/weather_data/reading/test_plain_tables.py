@@ -251,6 +251,11 @@ def test_headers_as_people_and_loggers_write_them(read, header):
     assert records.to_dataarray().values.ravel().tolist() == [8, 225, 1.5, 7, 240]
 
 
+def test_bare_directions_that_stand_before_their_subjects_are_not_guessed(read):
+    records = read("time,Direction,Hs,Direction,Wind\n2024-03-01,240,1.5,225,8\n")
+    assert list(records) == ["wind_speed", "wave_height"]
+
+
 def test_aligned_columns_may_have_spaces_in_their_names(read):
     records = read(
         "Time              Wind speed (kn)  Hs (m)\n2024-03-01 06:00  36               1.5\n"

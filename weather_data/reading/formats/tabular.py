@@ -130,10 +130,11 @@ def _bare_directions(table: Table, found: dict[int, Meaning | None]) -> dict[int
     named = {meaning.quantity for meaning in found.values() if meaning}
     meanings = {}
     for column in columns_named(table, "(mean|avg)?(dir|direction)(deg|total)?"):
-        if not found[column] and (before := found.get(column - 1)):
-            subject = before.quantity.partition("_")[0]
-            if f"{subject}_direction" not in named:
-                meanings[column] = meaning_of(f"{subject} {table.names[column]}")
+        before = found.get(column - 1)
+        subject = before and before.quantity.partition("_")[0]
+        if found[column] or not subject or f"{subject}_direction" in named:
+            return {}  # the table is not laid out in that way
+        meanings[column] = meaning_of(f"{subject} {table.names[column]}")
     return meanings
 
 
