@@ -38,7 +38,10 @@ def apply_conditions(ship: Ship, setup: Setup, plan: Plan, tick: int) -> Ship:
     present = [each for each in plan.events if each.start <= tick < each.stop]
     ship.station.faults = sum({_BITS[each.event.kind] for each in present})
     _give_orders(ship, setup, plan.jobs, present, tick)
-    ship = ship._replace(sensor_faults=_sensor_faults(present, setup.start))
+    faults = _sensor_faults(present, setup.start)
+    if not ship.station.under_way:  # a sensor needs one reading to freeze on
+        faults.gps_frozen = faults.gyro_frozen = faults.wind_frozen = False
+    ship = ship._replace(sensor_faults=faults)
     return _with_thruster_faults(ship, setup, present, tick)
 
 

@@ -28,17 +28,21 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
         return mean
 
     series = synthesise(means, setup.noise, start, stop)
-    for occurrence in events:
-        first, last = max(occurrence.start, start), min(occurrence.stop, stop)
-        if isinstance(occurrence.event, Squall) and first < last:
-            ticks, during = np.arange(first, last), slice(first - start, last - start)
-            strength = _strength(ticks, occurrence, occurrence.event)
-            mean = np.maximum(means(ticks - ticks % MINUTE).wind_speed, _GUSTY_FROM)
-            speed, direction = series.wind_speed[during], series.wind_direction[during]
-            gusts = np.where(mean > _GUSTY_FROM, np.clip(speed / mean, 0.5, 1.5), 1)
-            speed += occurrence.event.wind * strength * gusts
-            direction += occurrence.event.veer * strength
-            as_bearings(direction)
+    squalls = [
+        (each, each.event)
+        for each in events
+        if isinstance(each.event, Squall) and each.start < stop and each.stop > start
+    ]
+    undisturbed = series.wind_speed.copy() if squalls else series.wind_speed
+    for when, squall in squalls:
+        first, last = max(when.start, start), min(when.stop, stop)
+        ticks, during = np.arange(first, last), slice(first - start, last - start)
+        strength = _strength(ticks, when, squall)
+        mean = np.maximum(means(ticks - ticks % MINUTE).wind_speed, _GUSTY_FROM)
+        gusts = np.where(mean > _GUSTY_FROM, np.clip(undisturbed[during] / mean, 0.5, 1.5), 1)
+        series.wind_speed[during] += squall.wind * strength * gusts
+        series.wind_direction[during] += squall.veer * strength
+        as_bearings(series.wind_direction[during])
     return series
 
 

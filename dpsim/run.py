@@ -56,7 +56,8 @@ class Run:
         # An odd number of cache lines apart, so that the rows do not evict each other.
         table = np.empty((len(computed), (samples + 31) // 32 * 32 + 16), np.float32)
 
-        cuts = sorted({start, stop} | {tick for tick in plan.changes() if start < tick < stop})
+        changes = plan.changes() | (set() if self._ship.station.under_way else {start + 1})
+        cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})
         for first, last in pairwise(cuts):
             self._ship = apply_conditions(self._ship, setup, plan, first)
             run_ticks(self._ship, sea, noise, table, start, (first - start, last - start))

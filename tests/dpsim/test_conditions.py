@@ -117,3 +117,19 @@ def test_sensors_freeze_and_read_low(struck):
     samples = struck("wind_sensor", scale=0.3)
     ratio = samples["anemometer_speed"] / samples["wind_speed"]
     assert ratio[minutes(0, 10)].mean() == pytest.approx(0.3, abs=0.01)
+
+
+def test_squalls_that_overlap_add_up(steady_run):
+    squall = {"kind": "squall", "after": 0, "wind": 12}
+    none, one, two = (
+        steady_run(*[squall] * count, wind_speed=7.5).advance(10 * MINUTE)["wind_speed"]
+        for count in range(3)
+    )
+    np.testing.assert_allclose(two - one, one - none, atol=1e-4)
+
+
+def test_a_sensor_that_is_frozen_from_the_outset_holds_a_real_reading(steady_run):
+    run = steady_run({"kind": "wind_sensor", "frozen": True}, wind_speed=8)
+    reading = run.advance(MINUTE)["anemometer_speed"]
+    assert np.ptp(reading) == 0
+    assert reading[0] == pytest.approx(8, abs=2.5)
