@@ -47,9 +47,16 @@ class Dataset:
         sizes = ", ".join(f"{sum(f.rows):,} {split}" for split, f in self.header.figures.items())
         return f"<Dataset {self.benchmark}: {sizes} rows>"
 
-    def rows(self, split: str | None = None, columns: Sequence[str] | None = None) -> pd.DataFrame:
-        """The rows of a split, or of all, by log and time. Classes are ordered categoricals."""
-        filters = None if split is None else [("split", "==", known_split(split))]
+    def rows(
+        self, split: str | None = None, columns: Sequence[str] | None = None, every: int = 1
+    ) -> pd.DataFrame:
+        """The rows of a split, or of all, by log and time. Classes are ordered categoricals.
+
+        With `every` = n, only each n-th row is held in memory.
+        """
+        filters: list | None = None if split is None else [("split", "==", known_split(split))]
+        if every > 1 and len(ids := self._read(ROWS, ["row_id"], filters)["row_id"]):
+            filters = [("row_id", "in", ids.to_numpy()[::every])]
         return _to_frame(self._read(ROWS, columns, filters))
 
     def arrays(self, split: str) -> tuple[NDArray[np.float32], NDArray[np.int8]]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from weather_data import InputError
 
 from ..advice import CLASSES
+from ..dataset.splits import Split
 from .trial import Forecast, Trial
 
 ALWAYS, PERSISTENCE, BOOSTING, ORACLE = NAMES = ("always <5m", "persistence", "boosting", "oracle")
@@ -97,9 +98,9 @@ def _ring_by_ring(
     return np.column_stack([1 - inner, inner * (1 - outer), inner * outer])
 
 
-def _thinned(trial: Trial, split: str, names: list[str]) -> tuple[NDArray, NDArray[np.int8]]:
-    rows = trial.dataset.rows(split, [*names, "label"])
-    if rows.empty:
+def _thinned(trial: Trial, split: Split, names: list[str]) -> tuple[NDArray, NDArray[np.int8]]:
+    count = sum(trial.dataset.header.figures[split].rows)
+    if not count:
         raise InputError(f"{trial.dataset.path} has no {split} rows to fit the baselines on.")
-    rows = rows.iloc[:: max(_THINNING, -(-len(rows) // _MOST_ROWS))]
+    rows = trial.dataset.rows(split, [*names, "label"], max(_THINNING, -(-count // _MOST_ROWS)))
     return rows[names].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()

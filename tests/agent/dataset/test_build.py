@@ -86,6 +86,10 @@ def test_no_row_reaches_across_a_break(day_log, tmp_path):
     assert ticks[ticks >= middle].min() == middle + HOUR
 
 
+def test_thinned_rows_are_every_nth_of_their_split(day):
+    assert day.rows("train", every=7).equals(day.rows("train")[::7].reset_index(drop=True))
+
+
 def test_features_need_no_more_past_than_the_gaps_keep_clear():
     assert features.LOOK_BACK <= HISTORY
 
