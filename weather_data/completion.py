@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
+from numpy.typing import NDArray
 
 from . import estimates, gaps
 from .clock import HOUR, MINUTE, to_text
@@ -86,7 +87,8 @@ def knots_of(records: xr.Dataset) -> dict[str, Knots]:
             knots[name] = Knots(ticks[known], values[known])
     if "wind_speed" in knots and "wind_direction" in knots:
         speed, direction = knots["wind_speed"], knots["wind_direction"]
-        calms = np.setdiff1d(speed.ticks[speed.values < CALM], direction.ticks, assume_unique=True)
+        calms = speed.ticks[speed.values < CALM]
+        calms = calms[~_among(calms, direction.ticks)]
         before = np.maximum(np.searchsorted(direction.ticks, calms) - 1, 0)
         knots["wind_direction"] = _joined(direction, Knots(calms, direction.values[before]))
     return knots
@@ -146,7 +148,7 @@ def complete(
         # A variable that starts or ends a record or two late is not worth an estimate.
         if len(own.ticks):
             bridged.append(lacking)
-            beside = np.isin(lacking, own.ticks).any(axis=1)
+            beside = _among(lacking, own.ticks).any(axis=1)
             lacking = lacking[(np.diff(lacking).ravel() > HOUR) | ~beside]
         if not len(lacking):
             continue
@@ -193,6 +195,11 @@ def _estimate(
     axis = estimates.STREAM_AXIS
     how = f"the tidal stream floods to {axis:g} degrees, ebbs to {axis + 180:g} and turns clockwise"
     return Knots(ticks, direction), "assumed", how
+
+
+def _among(ticks: Ticks, rising: Ticks) -> NDArray[np.bool_]:
+    """`np.isin`, which takes seconds over millions of ticks where it cannot know them sorted."""
+    return rising.take(np.searchsorted(rising, ticks), mode="clip") == ticks
 
 
 def _joined(own: Knots, extra: Knots) -> Knots:
