@@ -5,6 +5,7 @@ Marine Systems Simulator (83 m) and two offshore ships with published capability
 """
 
 import math
+from itertools import cycle
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,6 @@ from .capability.envelope import factored_load
 from .capability.reach import POWER_EXPONENT
 from .loads.exposure import exposure_of
 from .settings import Settings, validate
-from .thrusters.losses import POWER_RESERVE
 from .vessel import GRAVITY, WATER_DENSITY, Dynamics, SensorNoise, Thruster, Vessel
 
 BLOCK_COEFFICIENT = 0.65
@@ -107,8 +107,9 @@ def estimate_vessel(known: Particulars) -> Estimate:
     typical = "x", "y", "z", "diameter", "ducted", "ramp_time", "slew_rate"
     rules |= {f"thrusters.{name}": "typical" for name in typical}
     if min(map(len, ends.values())) > 1:
-        fields["switchboards"] = _split_between_switchboards(fields["thrusters"])
-        rules["switchboards"] = "enough for its thrusters and the reserve"
+        # Their power is not guessed: a guess would throttle thrusters that the user corrects.
+        for each, board in zip(fields["thrusters"], cycle("AB")):
+            each["switchboard"] = board
         rules["thrusters.switchboard"] = "alternating"
     return Estimate(validate(fields | {"estimated": _in_brief(rules)}, Vessel, _SOURCE), rules)
 
@@ -178,18 +179,6 @@ def _power(vessel: Vessel, thruster: Thruster, end: str, count: int) -> float:
     )
     power = thruster.power * (thrust / thruster.nominal_thrust) ** POWER_EXPONENT
     return _rounded(min(max(power, 1), 30_000), 2)
-
-
-def _split_between_switchboards(thrusters: list[dict[str, Any]]) -> dict[str, float]:
-    """Put every other thruster on each of two switchboards, and return the kW that these need."""
-    boards = {"A": thrusters[::2], "B": thrusters[1::2]}
-    for board, fed in boards.items():
-        for each in fed:
-            each["switchboard"] = board
-    return {
-        board: math.ceil(sum(each["power"] for each in fed) / (1 - POWER_RESERVE))
-        for board, fed in boards.items()
-    }
 
 
 def _in_brief(rules: dict[str, str]) -> list[str]:

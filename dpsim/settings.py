@@ -52,11 +52,15 @@ def load_toml(path: str | Path, model: type[Model]) -> Model:
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path}: over {MAX_BYTES // 10**6} MB, too large for a settings file.")
     try:
-        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
+        fields = tomllib.loads(text)
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not valid TOML: {error}.") from None
+        # Quoted as Python would, which shows a no-break space for what it is.
+        at = re.search(r"line (\d+), column \d+\)$", str(error))
+        line = text.split("\n")[int(at[1]) - 1 if at else -1]
+        raise InputError(f"{path}: not valid TOML: {error}: {line[:100]!r}.") from None
     if not fields:
         raise InputError(f"{path} holds no settings.")
     return validate(fields, model, str(path))

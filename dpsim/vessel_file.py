@@ -12,6 +12,7 @@ _HEAD = """\
 # from the keel. Replace each ESTIMATE with the vessel's own figure when you have it, and take it
 # off the list `estimated`, which reports repeat.
 """
+_UNLIMITED = "# Power is unlimited until you give the kW generated on each switchboard:"
 _ONLY_AZIMUTHS = ("ducted", "slew_rate")
 
 
@@ -20,9 +21,9 @@ def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
     estimated = tomlkit.item(list(vessel.estimated)).multiline(True)
     lines = [_HEAD, _line("name", vessel.name), f"estimated = {estimated.as_string()}"]
     if vessel.switchboards:
-        lines += ["", "[switchboards]"]
-        rule = rules.get("switchboards")
-        lines += [_line(*board, "kW generated", rule) for board in vessel.switchboards.items()]
+        lines += ["", "[switchboards]  # kW generated", tomlkit.dumps(vessel.switchboards).strip()]
+    elif boards := sorted({each.switchboard for each in vessel.thrusters if each.switchboard}):
+        lines += ["", _UNLIMITED, "# [switchboards]", *(_line(b, 0, off=True) for b in boards)]
     for section in ("hull", "windage", "dynamics", "sensors"):
         note = "  # standard deviations of their noise" if section == "sensors" else ""
         lines += ["", f"[{section}]{note}", *_lines(getattr(vessel, section), rules, section)]

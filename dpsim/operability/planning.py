@@ -37,12 +37,12 @@ def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
     weather = _seen_from_the_bow(means, np.array(headings)[:, None])
     odd = np.arange(len(known)) // np.clip(len(known) // 8, 1, _FOLD) % 2 == 1
     for learnt, predicted in (known[odd], known[~odd]), (known[~odd], known[odd]):
-        cases = np.vstack(weather[:, learnt])
+        cases = np.concatenate(weather[:, learnt])
         leaf = min(1 + len(cases) // 100, 20)
         model = HistGradientBoostingRegressor(
             max_iter=60, min_samples_leaf=leaf, early_stopping=False, random_state=0
         ).fit(cases, target[:, learnt].ravel())
-        logarithm = model.predict(np.vstack(weather[:, predicted]))
+        logarithm = model.predict(np.concatenate(weather[:, predicted]))
         expected[:, predicted] = np.exp(logarithm).reshape(len(headings), -1)
     return expected
 

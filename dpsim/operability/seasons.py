@@ -57,7 +57,7 @@ def _by_month(series: Series) -> dict[int | str, Row]:
     What is said of a year is built from its twelve months, because records that miss a winter, or
     hold two summers, would flatter it.
     """
-    months = {
+    months: dict[int | str, Row] = {
         month: _figures(part, part["share_of_month"]) for month, part in _split(series, "month")
     }
     windows = np.array([row["windows_per_year"] for row in months.values()])

@@ -142,6 +142,8 @@ class Study:
         ]
         if self.vessel.switchboards:
             notes.append("The switchboards that work share their power, as with a closed bus tie.")
+        else:
+            notes.append("The vessel file has no [switchboards], so power is unlimited.")
         if self.failures:
             notes.append("A failure lasts throughout; the excursion at its moment is left out.")
         if self.forecast is None:

@@ -62,7 +62,7 @@ def assess_operability(
 
     headings = job.headings()
     failures = single_failures(base.vessel) if job.condition == "worst_failure" else {}
-    losses = [_loss(base.vessel, lost[0]) for lost in failures.values()]
+    losses: list[ThrusterLoss | None] = [_loss(base.vessel, lost[0]) for lost in failures.values()]
     cases = headings.values(), range(seed, seed + seeds), losses or [None]
     shape = [len(options) for options in cases]
     if (total := np.prod(shape) * count) > MAX_HOURS:

@@ -53,6 +53,13 @@ def test_the_file_reads_back_as_the_same_vessel(tmp_path):
     assert load_vessel(tmp_path / "v.toml") == vessel
 
 
+def test_thruster_power_corrected_in_the_file_takes_full_effect(tmp_path):
+    weak, strong = (estimate(length=60, azimuth_power=p, bow_power=p) for p in (100, 900))
+    text = vessel_toml(*weak).replace("power = 100.0", "power = 900.0")
+    (tmp_path / "v.toml").write_text(text, encoding="utf-8")
+    assert load_vessel(tmp_path / "v.toml") == strong.vessel
+
+
 def test_every_number_that_was_not_given_is_marked_in_the_file():
     text = vessel_toml(*estimate(length=45, beam=11, azimuth_power=700))
     settings = [line for line in text.splitlines() if " = " in line and "# " in line[1:]]

@@ -19,6 +19,7 @@ DEFAULT = (FOLDER / "vessels" / "default.toml").read_text("utf-8")
         ("beam = 9.6", "beam = nan", "hull.beam = nan: "),
         ("beam = 9.6", "baem = 9.6", "Did you mean beam?"),
         ("beam = 9.6", "beam = 9,6", "line 26"),
+        ("beam = 9.6", "beam =\N{NO-BREAK SPACE}9.6", r"'beam =\xa09.6"),
         ("574.128", "57412.8", "hull.displacement = 57412.8: for this vessel it must be at least"),
         ("x = 12", "x = 120", "thrusters[3].x = 120: "),
         ("thrust = 16", "thrust = 16000", "thrusters[3].thrust = 16000: must be at least 0.1 and"),
