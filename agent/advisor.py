@@ -1,7 +1,9 @@
 """The advisor: a pure function of a model and a bounded stretch of past log."""
 
 import hashlib
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,7 +32,8 @@ Columns = dict[str, NDArray[Any]]
 LOOK_BACK = judgement.LOOK_BACK + features.LOOK_BACK  # nothing older bears on the advice
 
 _FEATURE_PIECE = DAY
-_JUDGED_PIECE = 64 * DAY
+_JUDGED_PIECE = 16 * DAY
+_MOST_THREADS = 8
 
 
 class Advisor:
@@ -90,35 +93,36 @@ class Advisor:
         stop = source.stop if stop is None else min(as_tick(stop), source.stop)
         if not self.knows(source.vessel):
             stop = start
-        parts = []
-        for first, last in cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]:
+
+        def judged(piece: Span) -> Columns:
+            first, last = piece
             since = first - judgement.LOOK_BACK if first < last else last
-            parts.append(judgement.judge(self.model, self.predictions(source, since, last), first))
-            if progress:
-                progress(last - start, stop - start)
-        return _joined(parts)
+            return judgement.judge(self.model, self.predictions(source, since, last), first)
+
+        pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
+        return _on_all_cores(judged, pieces, progress)
 
     def advise_rows(self, dataset: "Dataset", split: str | None = None) -> "pd.DataFrame":
         """The columns of `timeline` for each of `dataset.rows(split)`, without reading a log."""
         import pandas as pd
 
         rows = dataset.rows(split, ["log", "tick"])
-        parts = []
-        for log, ticks in rows.groupby("log")["tick"]:
-            if not self.knows(dataset.logs[log].vessel):
-                raise InputError(f"{dataset.path}: {wording.OTHER_VESSEL}")
-            # Rows far apart are judged apart, so that the time between them costs nothing.
-            for near in np.split(ticks.to_numpy(), np.flatnonzero(np.diff(ticks) > 7 * DAY) + 1):
-                for first, last in cut(int(near[0]), int(near[-1]) + 1, _JUDGED_PIECE, near[0]):
-                    frame = dataset.minutes(log, first - judgement.LOOK_BACK, last, self._columns)
-                    minutes = {name: frame[name].to_numpy() for name in frame}
-                    advice = judgement.judge(
-                        self.model, judgement.predict(self.model, minutes), first
-                    )
-                    parts.append(pd.DataFrame(advice)[np.isin(advice["tick"], near)])
-        if not parts:
+        if rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows.")
-        return pd.concat(parts).set_axis(rows.index)
+        if not all(self.knows(dataset.logs[log].vessel) for log in rows["log"].unique()):
+            raise InputError(f"{dataset.path}: {wording.OTHER_VESSEL}")
+
+        def judged(piece: pd.DataFrame) -> Columns:
+            log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
+            first, last = int(ticks[0]), int(ticks[-1])
+            frame = dataset.minutes(log, first - judgement.LOOK_BACK, last + 1, self._columns)
+            minutes = judgement.predict(self.model, {n: frame[n].to_numpy() for n in frame})
+            advice = judgement.judge(self.model, minutes, first)
+            wanted = np.searchsorted(advice["tick"], ticks)
+            return {name: column[wanted] for name, column in advice.items()}
+
+        pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
+        return pd.DataFrame(_on_all_cores(judged, pieces), index=rows.index)
 
     def predictions(self, source: Source, start: int, stop: int) -> Columns:
         """Features and the network's probabilities at the minutes that have their history."""
@@ -177,6 +181,20 @@ class Watch:
         )
         self._held = start, stop
         return self._minutes
+
+
+def _on_all_cores(
+    work: Callable[[Any], Columns],
+    pieces: Sequence[Any],
+    progress: Callable[[float, float], None] | None = None,
+) -> Columns:
+    parts = []
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        for part in pool.map(work, pieces):
+            parts.append(part)
+            if progress:
+                progress(len(parts), len(pieces))
+    return _joined(parts)
 
 
 def _joined(parts: list[Columns]) -> Columns:

@@ -125,7 +125,7 @@ def _turn(
     }
     state = SeaState(*(each[rows] for each in weather))
     for step in range(1, _TURN_STEPS + 1 if len(rows) else 0):
-        on_the_way = heading[rows] + turn[rows] * (step / _TURN_STEPS)
+        on_the_way: Series = turn[rows] * np.float32(step / _TURN_STEPS) + heading[rows]
         balance = _Balance(bridge.vessel, state, on_the_way, running[rows])
         for name, value in ("load_share", balance.share()), ("group_strain", balance.strain()):
             features[f"next_{name}"][rows] = value

@@ -47,7 +47,8 @@ def sea_state(bridge: Bridge) -> tuple[Estimates, dict[str, Series]]:
     heading = last(bridge["heading_setpoint"])
 
     def off_bow(north: Series, east: Series) -> Series:
-        return np.abs(signed(np.arctan2(east, north) / RADIANS - heading))
+        bearing = np.divide(np.arctan2(east, north), RADIANS, dtype=np.float32)
+        return np.abs(signed(bearing - heading))
 
     wind = magnitude(raw.wind_north, raw.wind_east)
     return Estimates(raw, best), {

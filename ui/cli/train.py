@@ -38,6 +38,5 @@ def train(
         f"Epoch {losses.index(min(losses)) + 1} of {len(losses)} did best on validation "
         f"(log-loss {min(losses):.4f}). {len(advisor.model.book.id):,} cases vote on certainty.\n"
         f'"May leave" is withdrawn above a risk of {100 * risk:g}%, and granted after ten minutes '
-        f"at or under {50 * risk:g}%.\n"
-        f"Score it with: dpwatch evaluate {datasets[0]} --model {out} --out report"
+        f"at or under {50 * risk:g}%. `dpwatch evaluate` scores it."
     )

@@ -59,6 +59,14 @@ def test_dataset_rows_equal_the_timeline(bundled, small_dataset, timeline, split
         np.testing.assert_array_equal(rows[name], column[places], name)
 
 
+def test_the_timeline_does_not_depend_on_its_pieces(bundled, small_log, timeline, monkeypatch):
+    monkeypatch.setattr(advisor, "_JUDGED_PIECE", DAY + 7 * MINUTE + 3)
+    steps = []
+    pieced = bundled.timeline(small_log, progress=lambda *step: steps.append(step))
+    np.testing.assert_equal(pieced, timeline)
+    assert steps[-1] == (9, 9)
+
+
 def test_advice_rests_on_a_bounded_past_and_no_future(bundled, small_log, doctored):
     tick = small_log.start + 3 * DAY + 41
 
