@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.dataset
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -23,6 +24,7 @@ from .splits import SPLITS, Split
 if TYPE_CHECKING:
     from .windows import Batch
 
+_PARQUET = pyarrow.dataset.ParquetFileFormat(pre_buffer=False, page_checksum_verification=True)
 _CATEGORIES = {
     "split": SPLITS,
     "label": CLASSES,
@@ -133,11 +135,10 @@ class Dataset:
                     f"{path} has no column {unknown[0]}. If another version of dpwatch built it, "
                     "build it again."
                 )
-            return pq.read_table(
-                path,
+            return pyarrow.dataset.dataset(path, format=_PARQUET).to_table(
                 columns=None if columns is None else list(columns),
-                filters=filters,
-                page_checksum_verification=True,
+                filter=pq.filters_to_expression(filters) if filters else None,
+                batch_readahead=1,  # by default it holds two million rows before it filters them
             )
         except (pa.ArrowException, OSError) as error:
             raise InputError(f"{path} is damaged ({error}). Build the dataset again.") from None
