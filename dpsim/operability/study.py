@@ -115,7 +115,8 @@ class Study:
         if row["unknown_hours"]:
             warnings.append(
                 f"Gaps in the records leave {row['unknown_hours']:,} h unknown. No window crosses "
-                "one, so there are too few. Shares are too high if the gaps came in bad weather."
+                "one, so some windows are missed. Shares are too high if the gaps came in bad "
+                "weather."
             )
         first = self.hours.isel(seed=0)
         if adrift := int(((first["workable"] * first["off_station"]) > 0).any("heading").sum()):

@@ -12,6 +12,8 @@ from .outputs import Overwrite, claim_file
 if TYPE_CHECKING:
     from dpsim.capability import Capability
 
+_CREATOR = "dpwatch capability"  # in a plot's metadata, by which --overwrite knows it
+
 
 def capability(
     vessel: VesselName = None,
@@ -25,7 +27,7 @@ def capability(
     import dpsim
 
     if plot:
-        claim_file(plot, overwrite, ".png", ".svg", ".pdf")
+        claim_file(plot, overwrite, ".png", ".svg", ".pdf", mark=_CREATOR)
     particulars = dpsim.load_vessel(vessel)
     result = dpsim.assess_capability(particulars)
     if plot:
@@ -33,7 +35,7 @@ def capability(
         from ui.report.capability import polar_plot
 
         with replacing(plot) as new:
-            polar_plot(result).savefig(new, dpi=130)
+            polar_plot(result).savefig(new, dpi=130, metadata={"Creator": _CREATOR})
     typer.echo(json.dumps(result.to_dict()) if as_json else _table(result))
 
 

@@ -10,8 +10,13 @@ from weather_data import InputError
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier output.")]
 
 
-def claim_file(path: Path, overwrite: bool, *suffixes: str, inputs: tuple[Path, ...] = ()) -> None:
-    """Refuse to write the file `path` unless it has one of `suffixes` and may be replaced."""
+def claim_file(
+    path: Path, overwrite: bool, *suffixes: str, inputs: tuple[Path, ...] = (), mark: str = ""
+) -> None:
+    """Refuse to write the file `path` unless it has one of `suffixes` and may be replaced.
+
+    `mark` is text that every earlier output of this kind holds.
+    """
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{path}: the name must end in {' or '.join(suffixes)}.")
     if not path.exists():
@@ -22,6 +27,8 @@ def claim_file(path: Path, overwrite: bool, *suffixes: str, inputs: tuple[Path, 
         raise InputError(f"{path} is also an input. Choose another name for the output.")
     if not overwrite:
         raise InputError(f"{path} exists. Choose another name, or add --overwrite.")
+    if mark and mark.encode() not in path.read_bytes():
+        raise InputError(f"{path} is not an earlier output of this command. Choose another name.")
 
 
 def claim_folder(path: Path, overwrite: bool, kind: str, *names: str) -> None:

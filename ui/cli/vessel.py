@@ -39,7 +39,7 @@ def new(
     from dpsim.storage import replacing
     from dpsim.vessel_file import vessel_toml
 
-    claim_file(out, overwrite, ".toml")
+    claim_file(out, overwrite, ".toml", mark="[hull]")
     given = {field: options[field] for field in Particulars.model_fields}
     estimate = estimate_vessel(validate(given, Particulars, "vessel new"))
     with replacing(out) as file:

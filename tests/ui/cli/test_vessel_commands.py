@@ -28,6 +28,19 @@ def test_a_vessel_file_is_not_overwritten_unasked(dpwatch, tmp_path):
 
 
 @pytest.mark.parametrize(
+    "command",
+    ["vessel new --out a.toml", *(f"capability --plot a.{end}" for end in ("png", "svg", "pdf"))],
+)
+def test_overwrite_replaces_only_an_earlier_output(dpwatch, tmp_path, command):
+    *words, name = command.split()
+    file = tmp_path / name
+    assert [dpwatch(*words, file, "--overwrite").code for _ in range(2)] == [0, 0]
+    file.write_text("mine", encoding="utf-8")
+    assert "not an earlier output" in dpwatch(*words, file, "--overwrite").err
+    assert file.read_text(encoding="utf-8") == "mine"
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         (["--length", "-5"], "length = -5.0: must be at least 8 and at most 400"),
