@@ -13,6 +13,7 @@ from weather_data import InputError
 from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
 
 from . import seams, source, spans
+from .ending import with_faults_ended
 from .log import packing
 from .log.layout import MISSING, SEGMENT, decode
 from .log.reader import Log
@@ -92,6 +93,11 @@ class LiveRun:
         """Let `event` start now."""
         with self._lock:
             self._run.add(event)
+
+    def end_faults(self) -> None:
+        """Let the faults that are under way end now."""
+        with self._lock:
+            self._run.setup = with_faults_ended(self.setup, self._run.tick)
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """The channels `names`, or all, from `start` to `stop`; NaN outside the spans."""

@@ -22,7 +22,7 @@ class Bookmarks:
             stored = json.loads(self.path.read_text(encoding="utf-8-sig"))
             FORMAT.check(stored, self.path)
             self.notes = dict(sorted((int(tick), str(note)) for tick, note in stored["notes"]))
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, OverflowError):
             raise InputError(f"{self.path} is damaged. Mend it, or move it away.") from None
 
     def set(self, tick: int, note: str | None) -> None:

@@ -1,11 +1,12 @@
 """A log's advice beside what followed it. Any span of two years is summed up in a millisecond."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.spans import Span, clip, length
+from dpsim.spans import Span, between, clip, length
 from weather_data.clock import MINUTE
 
 from ..advice import Verdict
@@ -41,10 +42,12 @@ class Review:
         self.misses = self._ticks(wrong & ~_after(wrong))  # where each run of wrong advice begins
         self.recalls = self._ticks(recalled)
 
-        scored = labels != UNKNOWN
+        unseen = np.ones(len(labels), bool)
         for span in trained:
-            scored[self._slice(*span)] = False
-        self._counted = [scored, *(scored & each for each in (free, wrong, labels > 0, recalled))]
+            unseen[self._slice(*span)] = False
+        scored = unseen & (labels != UNKNOWN)
+        self._counted = [scored, *(scored & each for each in (free, wrong, labels > 0))]
+        self._counted.append(unseen & recalled)  # a recall needs no label to count
 
         runs = np.append(0, np.flatnonzero(np.diff(verdicts)) + 1)
         self._edges = start + MINUTE * np.append(runs, len(verdicts)).astype(np.float64)
@@ -60,9 +63,12 @@ class Review:
             for verdict, time in self._time_in.items()
         }
 
-    def scorecard(self, start: int, stop: int) -> Scorecard:
-        minutes = self._slice(start, stop)
-        counts = [int(np.count_nonzero(each[minutes])) for each in (*self._counted, self._pending)]
+    def scorecard(self, start: int, stop: int, without: Iterable[Span] = ()) -> Scorecard:
+        parts = [self._slice(*part) for part in between(without, start, stop)]
+        counts = [
+            sum(int(np.count_nonzero(each[minutes])) for minutes in parts)
+            for each in (*self._counted, self._pending)
+        ]
         trained = length(clip(self.trained, start, stop)) // MINUTE
         return Scorecard._make([*counts, trained])
 

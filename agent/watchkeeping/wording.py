@@ -1,11 +1,19 @@
 """The words that go with the advice wherever it is shown."""
 
+from pydantic.fields import FieldInfo
+
 from agent.advice import HORIZON, Advice, Verdict
+from dpsim.scenario import AnyEvent
 
 CLASS_NAMES = ("under 5 m", "5 to 10 m", "over 10 m")
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
 
 _HIGH, _MODERATE = 0.95, 0.75  # the vote's share for the likelier side of 5 m
+# A field's description starts with its unit. The longer of two like beginnings comes first.
+_UNITS = {
+    "m/s": "m/s", "m a minute": "m/min", "minutes": "min", "degrees a minute": "°/min",
+    "degrees": "°", "m,": "m", "s,": "s",
+}  # fmt: skip
 
 
 def horizon(verdict: Verdict) -> str:
@@ -19,8 +27,7 @@ def horizon(verdict: Verdict) -> str:
 
 def percent(chance: float) -> str:
     """`chance` in whole per cent. Nothing is certain, so it never reads 0% or 100%."""
-    whole = round(100 * chance)
-    return {0: "<1%", 100: ">99%"}.get(whole, f"{whole}%")
+    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
 def certainty_level(advice: Advice) -> tuple[int, str]:
@@ -37,3 +44,18 @@ def event_title(kind: str) -> str:
     """A kind of scenario event in words: "GPS jump" for "gps_jump"."""
     title = kind.replace("_", " ").capitalize().replace("Gps", "GPS")
     return title + {"wind_sensor": " fault", "gyro": " fault"}.get(kind, "")
+
+
+def event_settings(event: AnyEvent) -> str:
+    """Such as "duration 20 min, wind 12 m/s"."""
+    fields, parts = type(event).model_fields, []
+    for name, value in event.model_dump(exclude_none=True, exclude={"kind"}).items():
+        text = f"{value:g} {unit_of(fields[name])}" if isinstance(value, float) else value
+        parts.append(f"{name.replace('_', ' ')} {text}".replace(" °", "°").strip())
+    return ", ".join(parts)
+
+
+def unit_of(field: FieldInfo) -> str:
+    """The unit of a field of a scenario's event; empty if it has none."""
+    description = f"{field.description},"
+    return next((unit for start, unit in _UNITS.items() if description.startswith(start)), "")

@@ -1,6 +1,7 @@
 """`dpwatch console`: replay a log, or keep watch on a live simulation."""
 
 import re
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -61,6 +62,10 @@ def console(
 
     --scenario, --vessel, --seed and --weather set up the live simulation.
     """
+    from ui.console.launch import MAKER, open_console
+
+    if weather.files and log and log.is_file():  # the second name of "--weather a b"
+        weather, log = replace(weather, files=[*weather.files, log]), None
     live = {"weather": weather.files or None, "vessel": vessel, "scenario": scenario, "seed": seed}
     if log and (given := [f"--{name}" for name, value in live.items() if value is not None]):
         raise InputError(
@@ -68,16 +73,14 @@ def console(
             "Leave out one or the other."
         )
     if screenshot:
-        claim_file(screenshot, overwrite, ".png")
+        _claim(screenshot, overwrite, ".png", "screenshot", MAKER)
     if journal:
-        claim_file(journal, overwrite, ".csv", inputs=tuple(weather.files))
+        _claim(journal, overwrite, ".csv", "journal", "wall_time,log_time,kind")
 
     pixels = _pixels(size)
     live_weather = None if log else weather.load()
     for note in live_weather.notes if live_weather and weather.files else ():
         typer.echo(f"Weather: {note}")
-
-    from ui.console import open_console
 
     open_console(
         log,
@@ -95,6 +98,15 @@ def console(
     )
     if screenshot:
         typer.echo(f"Saved {screenshot}")
+
+
+def _claim(path: Path, overwrite: bool, suffix: str, kind: str, mark: str) -> None:
+    """Only a file that has our `mark` near its beginning may be replaced."""
+    claim_file(path, overwrite, suffix)
+    if path.exists():
+        with path.open("rb") as file:
+            if mark.encode() not in file.read(1024):
+                raise InputError(f"{path} is not an earlier {kind}. Choose another name.")
 
 
 def _pixels(size: str) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """Dialogs. None blocks: the watch goes on behind it, and the answer comes by callback."""
 
 from collections.abc import Callable
+from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QVBoxLayout, QWid
 from weather_data import InputError
 
 from .controls import button, label, row
+from .models.library import is_log
 
 
 class Dialog(QDialog):
@@ -85,6 +87,8 @@ def _file_dialog(parent: QWidget, title: str, action: Callable[[Path], object]) 
     # The system's own dialog is white, which would cost the night watch its dark vision.
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
     dialog.setViewMode(QFileDialog.ViewMode.List)
+    folder = Path(dialog.directory().path())  # where the last dialog was left
+    dialog.setDirectory(str(folder.parent if is_log(folder) else folder))
     dialog.resize(parent.size() * 0.55)
     dialog.fileSelected.connect(lambda name: action(Path(name)))
     return dialog
@@ -114,5 +118,8 @@ def choose_new_file(
     dialog.setNameFilters(list(filters))
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    dialog.selectFile(name)
+    # Qt takes the name of an earlier log, which is a folder, for an order to go into it.
+    folder = Path(dialog.directory().path())
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    dialog.selectFile(next(each for each in names if not any(folder.glob(f"{each}.*"))))
     dialog.open()

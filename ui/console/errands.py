@@ -6,11 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from agent.watchkeeping.disclosure import Disclosure
-from weather_data import clock
+from weather_data import InputError, clock
 
 from . import dialogs
 from .controls import button
 from .models.console import Console
+from .models.library import is_log
 from .models.live import Live
 from .models.replay import Replay
 from .sound import Sounder
@@ -84,7 +85,12 @@ class Errands:
     def _save(
         self, what: str, name: str, kinds: dict[str, str], write: Callable[[Path], object]
     ) -> None:
-        saving = self._trying(f"The {what} could not be saved", write)
+        def write_outside_logs(path: Path) -> None:
+            if log := next(filter(is_log, path.resolve().parents), None):
+                raise InputError(f"{log} is a log. Choose a folder outside it.")
+            write(path)
+
+        saving = self._trying(f"The {what} could not be saved", write_outside_logs)
         dialogs.choose_new_file(self.window, f"Save the {what}", name, kinds, saving)
 
     def save_log(self) -> None:

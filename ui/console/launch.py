@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from weather_data import InputError
-from weather_data.clock import Time
+from weather_data.clock import DAY, Time
 
 from . import system
 
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from .window import Window
 
 SCREENSHOT_SIZE = (1920, 1080)
-_TIMELINE_PATIENCE = 5.0  # s that a screenshot waits for the rest of a long log's advice
+MAKER = "dpwatch console"  # named in a screenshot
+_WIDEST_PICTURE = 28 * DAY  # a screenshot waits for all the advice in view
 
 
 def open_console(
@@ -55,7 +56,12 @@ def open_console(
     from .models.console import Console
     from .models.library import Library
     from .models.preferences import Preferences, default_path
+    from .palettes import PALETTES
 
+    if show.upper() not in Disclosure.__members__:
+        raise InputError(f"show must be one of {', '.join(Disclosure.__members__).lower()}.")
+    if palette and palette not in PALETTES:
+        raise InputError(f"palette must be one of {', '.join(PALETTES)}.")
     library, tick = Library(Path(model) if model else None), None if at is None else as_tick(at)
     if model:
         library.advisor()  # a wrong path is told at once
@@ -144,6 +150,8 @@ def _photograph(app: "QApplication", window: "Window", path: Path, size: tuple[i
 
     from dpsim.storage import replacing
 
+    from .models.replay import Replay
+
     session, troubles = window.console.session, []
     window.timer.setInterval(60_000)
     window.console.trouble.clear()
@@ -152,21 +160,22 @@ def _photograph(app: "QApplication", window: "Window", path: Path, size: tuple[i
     window.resize(*size)
     window.show()
     playing, session.playing = session.playing, False
+    if isinstance(session, Replay):
+        session.view.follow(session.tick, _WIDEST_PICTURE)
     try:
-        deadline, calm = float("inf"), 0
+        calm = 0
         while calm < 3:  # a picture can ask for more, as the timeline does on learning its width
             window.console.pulse()
             app.processEvents()
-            if session.settled:
-                deadline = min(deadline, time.monotonic() + _TIMELINE_PATIENCE)
-            done = session.settled and (session.chores.idle or time.monotonic() > deadline)
-            calm = calm + 1 if done else 0
+            calm = calm + 1 if session.complete else 0
             window.grab() if calm == 1 else time.sleep(0.03)
         if troubles:
             raise InputError(troubles[0])
         session.playing = playing
+        picture = window.grab().toImage()
+        picture.setText("Software", MAKER)
         with replacing(path) as scratch:
-            if not window.grab().save(str(scratch), "PNG"):
+            if not picture.save(str(scratch)):
                 raise InputError(f"{path} could not be written.")
     finally:
         window.end()

@@ -7,7 +7,14 @@ from typing import ClassVar
 
 from PySide6.QtCore import QByteArray, Qt, QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from agent.watchkeeping.watchkeeper import Tone
 
@@ -105,6 +112,8 @@ class Window(QMainWindow):
         if view is not self.views.currentWidget():
             self.views.setCurrentWidget(view)
             self.body.setFocus()
+        if console.keeper.recall and not self.isActiveWindow():
+            QApplication.alert(self)  # it may be minimised, or behind other work
         testing = time.monotonic() < self._testing_until
         self.sounder.sound(console.tone or (Tone.RECALL if testing else None))
         if console.unsaved_preferences:

@@ -25,7 +25,15 @@ def test_a_screenshot_needs_no_display_no_tensorflow_and_exits_cleanly(log, tmp_
     assert (done.returncode, done.stderr) == (0, "")
     assert not {"tensorflow", "keras"} & set(done.stdout.split())
     assert QImage(picture).size().toTuple() == (1920, 1080)
+    assert b"dpwatch console" in picture.read_bytes()[:1024]
     assert ",may leave," in journal.read_text(encoding="utf-8-sig")
+
+
+@pytest.mark.parametrize(("option", "name"), [("--screenshot", "a.png"), ("--journal", "a.csv")])
+def test_overwrite_spares_a_file_that_is_not_ours(dpwatch, log, tmp_path, option, name):
+    (path := tmp_path / name).write_bytes(b"mine")
+    assert "is not an earlier" in dpwatch("console", log.path, option, path, "--overwrite").err
+    assert path.read_bytes() == b"mine"
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,34 @@ def test_advice_of_another_moment_is_not_shown(away):
     assert_recalled_with_no_advice(away, "fallen behind")
 
 
+def test_the_end_of_the_log_recalls(away, log):
+    away.session.seek(log.stop - 2)
+    away.settle()
+    assert "MAY LEAVE" in away.card
+    away.leave()
+    assert_recalled_with_no_advice(away, "The log ends here")
+    away.session.seek(log.stop - 5)
+    away.settle()
+    assert "MAY LEAVE" in away.card
+
+
+def test_a_failing_console_recalls(away, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError):
+        patch.setattr(away.session, "pulse", Mock(side_effect=RuntimeError("planted")))
+        away.console.pulse()
+    assert away.console.keeper.recall == "The console has failed."
+    assert away.window.sounder.tone is Tone.RECALL
+
+
+def test_slowing_down_never_turns_the_clock_back(operate, log):
+    session = operate(log, log.start + 3 * HOUR).session
+    session.seek(wanted := session.tick + MINUTE)
+    session.worker.deliver = lambda: None  # the picture lags, as it does at high speed
+    session.play(True)
+    session.pulse()
+    assert session.tick == wanted
+
+
 def test_a_pause_is_no_stall(away, monkeypatch, qtbot):
     monkeypatch.setattr("ui.console.models.session.STALL", 0.05)
     qtbot.wait(200)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QDir, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLineEdit
 
@@ -98,6 +98,78 @@ def test_an_exercise_is_saved_repeated_and_debriefed(operate, exercise, advisor,
     operator.click(actions, actions.targets()[-1])
     operator.settle()
     assert "RETURN NOW" in operator.card
+
+
+def test_the_instructor_ends_a_fault_and_saves_twice(operate, exercise, tmp_path, monkeypatch):
+    operator = operate(exercise)
+    live = operator.session
+    operator.press(Key.Key_F9)
+    instructor = operator.window.instructor.panel
+
+    def run_on(condition):
+        live.set_speed(100)
+        live.play(True)
+        operator.wait(condition)
+        live.play(False)
+        operator.settle()
+
+    operator.click(instructor.inject)
+    instructor.fault.setCurrentText("Thruster loss")
+    operator.click(instructor.inject)
+    run_on(lambda: live.frame.readings.thrusters[0].lost)
+    operator.click(instructor.end)
+    ended = live.run.stop
+    run_on(lambda: not live.frame.readings.thrusters[0].lost)
+
+    monkeypatch.setattr("PySide6.QtWidgets.QFileDialog.directory", lambda _: QDir(tmp_path))
+    for _ in range(2):
+        operator.press(Key.Key_S, Modifier.ControlModifier)
+        operator.choose(operator.dialog.focusWidget().text())
+        operator.settle()
+    log = dpsim.open_log(tmp_path / "exercise-2.zarr")
+    assert [each.stop for each in log.events] == [log.stop, ended]
+    np.testing.assert_equal(
+        log.read(ended - MINUTE, log.stop), live.run.read(ended - MINUTE, log.stop)
+    )
+
+    operator.press(Key.Key_S, Modifier.ControlModifier)
+    operator.choose(log.path / "inside")
+    assert "Choose a folder outside it" in operator.dialog.text.text()
+
+    debrief = operate(log)
+    assert "Thruster loss" not in debrief.read(debrief.window.transport.timeline)
+    debrief.press(Key.Key_O)
+    assert "Squall, Thruster loss" in debrief.read(debrief.window.transport.timeline)
+    assert debrief.session.actions[0].detail == (
+        "duration 20 min, wind 11.99 m/s, veer 40°, rise 1.5 min"
+    )
+
+
+def test_nothing_on_the_timeline_gives_the_outcome_away(operate, log):
+    operator = operate(log, log.start + 230 * MINUTE)
+    transport = operator.window.transport
+
+    def shown():
+        operator.settle()
+        return f"{operator.read(transport.timeline)} | {operator.read(transport.scorecard)}"
+
+    operator.session.view.show(log.start + 2 * HOUR, 170 * MINUTE)
+    hidden = shown()
+    assert "runaway" not in hidden
+    assert "| 15 m |" in hidden
+    assert "\u201d | 0.00% |" in hidden
+    assert "Recalls | 0" in hidden
+    operator.press(Key.Key_O)
+    asked = shown()
+    assert "runaway" in asked
+    assert "| 15 m |" not in asked
+    assert "Recalls | 1" in asked
+
+    operator.press(Key.Key_O)
+    operator.press(Key.Key_0)
+    assert "Squall" in shown()
+    operator.session.play(True)
+    assert "Squall" not in shown()
 
 
 def test_open_jump_to_a_miss_read_why(operate, log):

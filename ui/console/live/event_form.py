@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from agent.watchkeeping.wording import unit_of
 from dpsim.scenario import AnyEvent
 from dpsim.settings import validate
 
@@ -14,11 +15,6 @@ from ..models.console import Console
 from ..theme import Theme
 
 _SCHEDULING = ("kind", "after", "at", "per_day")
-# A field's description starts with its unit. The longer of two like beginnings comes first.
-_UNITS = {
-    "m/s": "m/s", "m a minute": "m/min", "minutes": "min", "degrees a minute": "°/min",
-    "degrees": "°", "m,": "m", "s,": "s",
-}  # fmt: skip
 
 
 class EventForm(QWidget):
@@ -67,8 +63,7 @@ class EventForm(QWidget):
         bounds = {
             key: getattr(m, key) for m in field.metadata for key in ("ge", "le") if hasattr(m, key)
         }
-        description = f"{field.description},"
-        unit = next((unit for start, unit in _UNITS.items() if description.startswith(start)), "")
+        unit = unit_of(field)
         decimals = {"°": 0, "": 2}.get(unit, 1)
         number = NumberField(bounds.get("ge", 0), min(bounds["le"], 9999), decimals, unit)
         number.setValue(field.default or 0)

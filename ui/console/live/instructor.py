@@ -34,6 +34,7 @@ class InstructorPanel(QWidget):
         self.change_weather = self._button("Change", self.weather.entered)
         self.turn = self._button("Turn", self.heading.entered)
         self.gains = [self._button(g.capitalize(), lambda g=g: GainChange(gain=g)) for g in GAINS]
+        self.end = button("End faults", self._end_faults, "small", "All but squalls, at once")
         self.last = label(role="note", wrap=True)
         self._filled = False
 
@@ -42,6 +43,7 @@ class InstructorPanel(QWidget):
         column.addLayout(row(label("SQUALLS AND FAULTS", "heading"), 1, self.inject))
         for part in (self.fault, *self.fault_forms):
             column.addWidget(part)
+        column.addLayout(row(1, self.end))
         column.addSpacing(10)
         present = button("As now", self.fill, "small", "Fill in the present weather and heading")
         column.addLayout(row(label("WEATHER", "heading"), 1, present, self.change_weather))
@@ -73,10 +75,16 @@ class InstructorPanel(QWidget):
             if focused := self.focusWidget():
                 focused.clearFocus()  # a number that is being typed counts
             self.console.inject(event := make())
-            time = clock.to_text(self.console.session.frame.tick)[11:]
-            self.last.setText(f"{event_title(event.kind)} at {time}")
+            self._note(event_title(event.kind))
 
         return button(text, lambda: self.console.attempt("Not done", act), "small")
+
+    def _end_faults(self) -> None:
+        if self.console.attempt("Not done", self.console.end_faults):
+            self._note("Faults ended")
+
+    def _note(self, done: str) -> None:
+        self.last.setText(f"{done} at {clock.to_text(self.console.session.frame.tick)[11:]}")
 
     def fill(self) -> None:
         if readings := self.console.readings:

@@ -12,9 +12,11 @@ from agent.watchkeeping.journal import Journal
 from agent.watchkeeping.limits import OperatingLimits
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.watchkeeper import Tone, Watchkeeper
-from agent.watchkeeping.wording import event_title
+from agent.watchkeeping.wording import event_settings, event_title
 from dpsim.scenario import AnyEvent
+from dpsim.spans import Span
 from weather_data import InputError
+from weather_data.clock import HOUR
 
 from .events import Event
 from .library import Library
@@ -25,6 +27,9 @@ from .session import Session, explain, no_advice
 
 _BLINK = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # s for one flash
 NOTICE = 6.0  # s that a notice stays
+# Well past the horizon, because the "stay" that follows an excursion would give it away.
+_COVERED = HOUR
+_FAILED = "The console has failed."
 
 
 class Console:
@@ -81,6 +86,14 @@ class Console:
     def can_leave(self) -> bool:
         return self.readings is not None and self.keeper.absence is None
 
+    @property
+    def covered(self) -> Span:
+        """What the timeline hides until it is asked for: the next hour, or in play all to come."""
+        session, first = self.session, self.session.frame.tick + 1
+        if self.outcome_shown or not isinstance(session, Replay):
+            return first, first
+        return first, session.log.stop if session.playing else first + _COVERED
+
     def lit(self, alert: Alert) -> bool:
         """The flashing of an alert that waits. All flash by one clock."""
         if not (alert.waiting and self.attentive):
@@ -92,7 +105,9 @@ class Console:
         try:
             self._advance()
         except Exception:
-            self.keeper.shown = no_advice(self.session.tick, "The console has failed.")
+            self.keeper.observe(
+                None, no_advice(self.session.tick, _FAILED), _FAILED, self._watch_time
+            )
             raise
         finally:
             self.changed()
@@ -193,9 +208,12 @@ class Console:
         """The instructor's doing. It is noted in the journal, and nowhere on the desk."""
         assert isinstance(self.session, Live)
         self.session.inject(event)
-        settings = event.model_dump(exclude_none=True, exclude={"kind"})
-        detail = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in settings.items())
-        self.journal.act(f"instructor: {event_title(event.kind)}", detail)
+        self.journal.act(f"instructor: {event_title(event.kind)}", event_settings(event))
+
+    def end_faults(self) -> None:
+        assert isinstance(self.session, Live)
+        self.session.end_faults()
+        self.journal.act("instructor: End faults")
 
     def ask_to_leave(self) -> None:
         if self.can_leave:

@@ -6,12 +6,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import dpsim
+from dpsim.log.layout import LEDGER
 from weather_data import InputError
 
 from .replay import Replay
 
 if TYPE_CHECKING:
     from agent import Advisor
+
+
+def is_log(folder: Path) -> bool:
+    return (folder / LEDGER).is_file()
 
 
 class Library:
@@ -34,7 +39,7 @@ class Library:
     def look_around(self, recent: Iterable[str]) -> None:
         """Note the logs among the `recent` ones, in the working folder, and beside the model."""
         folders = [Path.cwd(), *([self._model.resolve().parent] if self._model else [])]
-        nearby = (header.parent for folder in folders for header in folder.glob("*/ledger.json"))
+        nearby = (header.parent for folder in folders for header in folder.glob(f"*/{LEDGER}"))
         for path in [*map(Path, recent), *nearby]:
             with suppress(InputError, OSError):
                 self._logs.setdefault(dpsim.open_log(path).identity, path)

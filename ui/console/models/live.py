@@ -1,6 +1,7 @@
 """A live simulation, which the instructor changes as it goes."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from agent.advice import Advice
 from agent.watchkeeping import journal
 from dpsim.spans import between, length
 from weather_data import InputError
+from weather_data.clock import HOUR
 
 from .session import Frame, Session, explain, no_advice
 
@@ -32,9 +34,10 @@ class Live(Session):
         self.frame = Frame(opening, None, no_advice(opening, starting))
 
         def look_back() -> "tuple[LiveRun, Callable[[int], Advice]]":
+            from agent.advisor import LOOK_BACK
             from dpsim import LiveRun
 
-            run = LiveRun(setup)
+            run = LiveRun(setup, history=LOOK_BACK + HOUR)
             self._run_to(run, opening)
             advise = advisor.watch(run).advise
             advise(opening)  # the first call loads compiled code, which is no stall
@@ -65,8 +68,9 @@ class Live(Session):
             raise InputError("The weather ends here. The run can still be saved.")
         return self.run.stop - 1
 
-    def _move(self, cursor: float) -> None:
-        self._cursor = max(cursor, self.frame.tick)  # the run passes a gap in the weather at once
+    def _show(self, frame: Frame) -> None:
+        super()._show(frame)
+        self._move(max(self._cursor, frame.tick))  # the run passes a gap in the weather at once
 
     def _begun(self) -> "LiveRun":
         if self.run is None:
@@ -75,10 +79,14 @@ class Live(Session):
 
     def inject(self, event: "AnyEvent") -> None:
         """Let `event` start at the next sample."""
-        run, self.unsaved = self._begun(), True
-        self.worker.submit(
-            object(), lambda: run.add(event), lambda _: None, lambda e: self.failed(explain(e))
-        )
+        self._change(partial(self._begun().add, event))
+
+    def end_faults(self) -> None:
+        self._change(self._begun().end_faults)
+
+    def _change(self, change: Callable[[], None]) -> None:
+        self.unsaved = True
+        self.worker.submit(object(), change, lambda _: None, lambda e: self.failed(explain(e)))
 
     def save_log(self, path: Path, watch: journal.Journal) -> None:
         """Write the run so far as an ordinary log, with the journal beside it."""

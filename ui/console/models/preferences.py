@@ -40,7 +40,7 @@ class Preferences(BaseModel):
             stored = json.loads(path.read_text(encoding="utf-8-sig"))
             FORMAT.check(stored, path)
             return cls.model_validate(stored)
-        except (ValueError, InputError):
+        except (ValueError, OSError, InputError):
             kept = path.with_suffix(".unreadable.json")
             with suppress(OSError):
                 path.replace(kept)

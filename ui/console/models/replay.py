@@ -3,12 +3,14 @@
 import math
 from collections.abc import Callable
 from enum import StrEnum
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.advice import Advice
 from agent.replay.bookmarks import Bookmarks
 from agent.replay.outcome import excursions, outcome
 from agent.replay.review import Review
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 FIRST_MOMENT = 90 * clock.MINUTE  # into a log, where there is history enough for advice
 CLOSE_UP = 6 * clock.HOUR  # the widest view after a jump to something
+ENDED = "The log ends here."
+_MOST_SHARING = 4  # events named on one flag
 
 
 class Landmark(StrEnum):
@@ -74,9 +78,21 @@ class Replay(Session):
         self._before_jump = tick
         self._sought: tuple[Landmark, bool] | None = None
         self.surveying = True
+        self._ran_out = False  # it was played to its end
         self._load_advisor: Callable[[], Advisor] | None = load_advisor
         self._ask()
         self._ask_for_envelope()
+
+    @property
+    def advice(self) -> Advice:
+        """A pause keeps the advice. The log's end does not, for no recall could follow."""
+        return no_advice(self.frame.tick, ENDED) if self._ran_out else super().advice
+
+    @property
+    def complete(self) -> bool:
+        review, view = self.review, self.view
+        covered = review is not None and review.covers(math.floor(view.start), math.ceil(view.stop))
+        return super().complete or (self.settled and covered)
 
     def _begin_chores(self, load_advisor: Callable[[], "Advisor"]) -> None:
         log, tick = self.log, self.tick
@@ -158,8 +174,9 @@ class Replay(Session):
         ahead = next((span for span in self.log.spans if cursor < span[1]), None)
         if ahead is None:
             self._cursor = max(self._cursor, self.log.spans[-1][1] - 1)
+            self._ran_out = True
             self.play(False)
-            self.noticed("The log ends here.")
+            self.noticed(ENDED)
         else:
             self._cursor = max(cursor, ahead[0])
         if seen:
@@ -169,7 +186,7 @@ class Replay(Session):
         """Go to `tick`. The advice of another minute leaves the card at once."""
         tick, self._sought = min(max(tick, self.log.start), self.log.stop - 1), None
         far = abs(tick - self.tick) > clock.MINUTE
-        self._cursor = float(tick)
+        self._cursor, self._ran_out = float(tick), False
         self.view.follow(tick)
         if far:
             self._epoch += 1
@@ -225,12 +242,19 @@ class Replay(Session):
         }[landmark]
         return np.array([] if found is None else found, np.int64)
 
-    def events_in_view(self, most: int) -> list[Flag]:
-        """The events in view; of those that start within a `most`th of it, only the first."""
+    def events_in_view(self, most: int, covered: Span) -> list[Flag]:
+        """The events in view; those that start within a `most`th of it share one flag."""
         view, (starts, stops) = self.view, self._event_spans.T
-        inside = np.flatnonzero((starts < view.stop) & (stops > view.start))
-        slots = (starts[inside] - view.start) * most // view.width
-        return [self.events[index] for index in inside[np.unique(slots, return_index=True)[1]]]
+        shown = (starts < covered[0]) | (starts >= covered[1])
+        inside = np.flatnonzero(shown & (starts < view.stop) & (stops > view.start))
+        slots = np.maximum(starts[inside] - view.start, 0) * most // view.width
+        firsts = np.unique(slots, return_index=True)[1].tolist()
+        flags = []
+        for first, last in pairwise([*firsts, len(inside)]):
+            near = [self.events[index] for index in inside[first:last][:_MOST_SHARING]]
+            title = ", ".join(dict.fromkeys(each.title for each in near))
+            flags.append(Flag(near[0].start, max(each.stop for each in near), title))
+        return flags
 
     def actions_in_view(self) -> list[journal.Action]:
         return [a for a in self.actions if self.view.start <= a.tick <= self.view.stop]

@@ -100,6 +100,11 @@ class Session:
         asked = self.source is None or self._asked == self.tick
         return not self.starting and asked and self.worker.idle
 
+    @property
+    def complete(self) -> bool:
+        """Whether nothing on the screen is still being worked out."""
+        return self.settled and self.chores.idle
+
     def play(self, playing: bool) -> None:
         self.playing = playing
         self.revision += 1
@@ -138,7 +143,8 @@ class Session:
         if self.playing and not (self.starting or self.seeking):
             rate = self.speed * clock.SECOND
             # The clock waits for a slow worker, so that the work to catch up cannot grow.
-            self._move(min(self._cursor + elapsed * rate, self.frame.tick + rate))
+            lead = max(0.0, self.frame.tick + rate - self._cursor)
+            self._move(self._cursor + min(elapsed * rate, lead))
         if self.starting or (self.frame.tick == self.tick and self.frame.advice.reason != WORKING):
             self._waited = 0.0
         self.stalled = self._waited > STALL

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage
 from agent.advice import INNER_RING, OUTER_RING, Verdict
 from agent.replay.review import Review
 from dpsim.source import Envelope
+from dpsim.spans import Span
 
 from ..palettes import Palette
 from ..symbols import verdict_colours
@@ -27,9 +28,11 @@ _HEIGHTS = {
 Edges = NDArray[np.float64]  # the tick at each side of each column
 
 
-def drift_top(envelope: Envelope) -> float:
-    """The drift at the top of the lane, m."""
-    return float(np.ceil(np.fmax.reduce(envelope.maxima, initial=_LEAST_TOP)))
+def drift_top(envelope: Envelope, covered: Span) -> float:
+    """The drift at the top of the lane, m. It does not give away a peak that is `covered`."""
+    ticks, _, maxima = envelope
+    seen = (ticks < covered[0]) | (ticks >= covered[1])
+    return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_LEAST_TOP)))
 
 
 def drift_height(drift: NDArray[np.floating] | float, top: float) -> NDArray[np.float64]:
@@ -47,8 +50,9 @@ def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
     return np.fmax(left, padded[np.searchsorted(sides, edges[1:], side="left")])
 
 
-def drift_image(envelope: Envelope, edges: Edges, rows: int, colours: Palette) -> QImage:
-    top = drift_top(envelope)
+def drift_image(
+    envelope: Envelope, edges: Edges, top: float, rows: int, colours: Palette
+) -> QImage:
     heights = np.nan_to_num(drift_height(column_peaks(envelope, edges), top))
     levels = np.arange(rows)[::-1] / rows
     band = np.searchsorted(drift_height(np.array([INNER_RING, OUTER_RING]), top), levels + 1 / rows)

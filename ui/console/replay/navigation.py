@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from agent.replay.outcome import AHEAD
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock
 
@@ -76,7 +75,7 @@ class Timeline(TimelinePicture):
         replay, slack = self.replay, QPointF(_SLACK * self.zoom, 0)
         first, last = self.tick_at(point - slack), self.tick_at(point + slack)
         lines = [f"{clock.to_text(int(self.tick_at(point)))} UTC"]
-        if not self.console.outcome_shown and 0 < first - replay.tick <= AHEAD:
+        if int(first) in range(*self.console.covered):
             return lines[0]
         if replay.review and self.console.keeper.disclosure > Disclosure.NONE:
             shares = replay.review.shares(np.array([0, 1]) + self.tick_at(point))

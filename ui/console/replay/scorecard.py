@@ -2,7 +2,7 @@
 
 import math
 
-from agent.replay.review import Scorecard
+from agent.replay.outcome import AHEAD
 from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock
@@ -12,7 +12,6 @@ from ..models.replay import Replay
 from ..panels.panel import Picture
 
 ROW = 17
-REVEALING = 2 * clock.HOUR  # a score over less than this gives the present outcome away
 
 
 def _share(part: int, whole: int, digits: int) -> str:
@@ -55,8 +54,10 @@ class ScorecardPicture(Picture):
             return {}, "No scorecard while the advice is switched off."
         if replay.review is None:
             return {}, "Working out the advice..." if replay.surveying else "No advice to score."
-        view = replay.view
-        card: Scorecard = replay.review.scorecard(math.ceil(view.start), math.ceil(view.stop))
+        view, (first, last) = replay.view, self.console.covered
+        # The minutes just before the cover are judged by what is under it.
+        hidden = [(first - AHEAD, last)] if first < last else []
+        card = replay.review.scorecard(math.ceil(view.start), math.ceil(view.stop), hidden)
         if card.pending and replay.surveying:
             note = f"Working out the advice: {replay.review.progress:.0%} of the log"
         elif card.scored:
@@ -65,15 +66,12 @@ class ScorecardPicture(Picture):
         elif card.trained:
             note = "The model was trained on the time in view, so it is not scored."
         else:
-            note = "Nothing in view can be scored."
+            note = "Nothing in view can be scored" + (" yet." if hidden else ".")
         if not card.scored:
             return {}, note
-        hidden = not self.console.outcome_shown and view.width < REVEALING
         return {
             "Time freed": _share(card.free, card.scored, 1),
-            "Wrong \u201cmay leave\u201d": "hidden" if hidden else _share(card.wrong, card.free, 2),
-            "Wrong if always leaving": "hidden"
-            if hidden
-            else _share(card.exceeded, card.scored, 2),
+            "Wrong \u201cmay leave\u201d": _share(card.wrong, card.free, 2),
+            "Wrong if always leaving": _share(card.exceeded, card.scored, 2),
             "Recalls": f"{card.recalls:,}",
         }, note

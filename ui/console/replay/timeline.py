@@ -1,12 +1,14 @@
 """The picture of a log in time: drift, advice, events, bookmarks and actions."""
 
+import math
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage
 
 from agent.advice import INNER_RING, OUTER_RING
-from agent.replay.outcome import AHEAD
 from agent.watchkeeping.disclosure import Disclosure
 from dpsim import spans
 
@@ -81,19 +83,20 @@ class TimelinePicture(Picture):
         review = replay.review if self.console.keeper.disclosure > Disclosure.NONE else None
         pixels = self.zoom * self.devicePixelRatio()
         rows = [max(1, round(box[3] * pixels)) for box in (drift, advice)]
-        key = replay, replay.revision, view.start, view.stop, view.columns, rows, colours, review
+        top = lanes.drift_top(envelope, self.console.covered) if envelope else 0.0
+        extent = view.start, view.stop, view.columns, top, rows
+        key = replay, replay.revision, extent, colours, review
         if key != self._images[0]:
             edges = np.linspace(view.start, view.stop, view.columns + 1)
             self._images = (
                 key,
-                lanes.drift_image(envelope, edges, rows[0], colours) if envelope else None,
+                lanes.drift_image(envelope, edges, top, rows[0], colours) if envelope else None,
                 lanes.advice_image(review, edges, rows[1], colours) if review else None,
             )
         for box, image in zip((drift, advice), self._images[1:], strict=True):
             if image is not None:
                 pen.painter.drawImage(QRectF(*box), image)
         if envelope is not None:
-            top = lanes.drift_top(envelope)
             for metres in (INNER_RING, OUTER_RING, top):
                 y = drift[1] + drift[3] * (1 - float(lanes.drift_height(metres, top)))
                 pen.box((GUTTER, y - 0.5, self._width, 1), faded(colours.muted, 0.4))
@@ -120,10 +123,7 @@ class TimelinePicture(Picture):
                 if words and pen.width(words, 11) + 16 < wide:
                     self._tag(pen, left + wide / 2, top + 1, words)
         if not self.console.outcome_shown:
-            left, right = (
-                self.place(replay.frame.tick + 1),
-                self.place(replay.frame.tick + 1 + AHEAD),
-            )
+            left, right = map(self.place, self.console.covered)
             pen.box((left, top, right - left, height), colours.section)
             hatch = QBrush(QColor(colours.frame), Qt.BrushStyle.BDiagPattern)
             pen.painter.fillRect(QRectF(left, top, right - left, height), hatch)
@@ -139,19 +139,18 @@ class TimelinePicture(Picture):
     def _events(self, pen: Pen, lane: Box) -> None:
         """Each event as a flag with its length; a name where there is room for it."""
         replay, colours, top = self.replay, pen.colours, lane[1]
-        places = [
-            (self.place(e.start), e) for e in replay.events_in_view(most=int(self._width / 4))
-        ]
-        for index, (left, event) in enumerate(places):
-            pen.box((left, top + LANE - 2, self.place(event.stop) - left, 2), colours.muted)
+        flags = replay.events_in_view(int(self._width / 4), self.console.covered)
+        lefts, edge, written = [self.place(flag.start) for flag in flags], GUTTER + self._width, 0.0
+        for flag, (left, following) in zip(flags, pairwise([*lefts, math.inf]), strict=True):
+            pen.box((left, top + LANE - 2, self.place(flag.stop) - left, 2), colours.muted)
             pen.box((left - 0.75, top + 3, 1.5, LANE - 3), colours.neutral)
-            room = (
-                places[index + 1][0] if index + 1 < len(places) else GUTTER + self._width
-            ) - left
-            if room > 40 and room > pen.width(event.title, 10) + 8:
-                pen.text(
-                    (max(left, GUTTER) + 4, top - 1, room, LANE), event.title, 10, colours.neutral
-                )
+            if following - left < 40:
+                continue
+            wide = pen.width(flag.title, 10) + 8
+            x = max(left, GUTTER) if left + wide < edge else left - wide
+            if written <= x and x + wide < following:
+                pen.text((x + 4, top - 1, wide, LANE), flag.title, 10, colours.neutral)
+                written = x + wide
 
     def _places(self, ticks: ArrayLike) -> list[float]:
         """Where `ticks` are drawn, with one place for those that would cover each other."""
@@ -173,6 +172,8 @@ class TimelinePicture(Picture):
                 pen.polygon(flag, colours.accent, colours.panel)
         labelled = 0.0
         for action in replay.actions_in_view():
+            if action.tick in range(*console.covered):
+                continue
             x = self.place(action.tick)
             pen.circle((x, drift[1] + 7), 3.5, colours.text, colours.panel)
             words = f"{action.event} {action.response_text}".strip()
