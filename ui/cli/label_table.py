@@ -21,6 +21,7 @@ _COUNT = ["count", "frequency", "freq", "cases"]
 _MISSING = re.compile(r"|n/?a|nan|null|<na>|\?|#[a-z/0]+[!?]?")
 _MISSING_UNLESS_IN_BOTH = {"-", "--", "\u2013", "\u2014", ".", "none", "missing"}
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d+)?(e[+-]?\d\d?)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean)\b.*")
 _SYNONYMS = {"true": "1", "false": "0"}
 
@@ -209,6 +210,10 @@ def _counts(
             return None
         column = named[0]
         notes.append(f"Each row stands for as many cases as its {column!r} says.")
+    places, texts = table.categories(column)
+    if (dotted := np.array([bool(_THOUSANDS.fullmatch(text)) for text in texts])[places]).any():
+        reason = "may hold a thousands separator. Write counts as plain digits"
+        raise table.error(column, int(dotted.argmax()), reason)
     counts = table.numbers(column)
     whole = (counts >= 0) & (counts < 1e12) & (counts == np.floor(counts))
     if not whole.all():
