@@ -3,6 +3,7 @@
 import json
 import tempfile
 from dataclasses import fields, is_dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,9 @@ def _damaged(path: str | Path) -> ValueError:
 
 
 def flatten(part: Any, name: str) -> dict[str, Any]:
-    """The fields of nested dataclasses, under dotted names."""
+    """The fields of nested dataclasses, under dotted names. Ids that JSON lacks become text."""
+    if isinstance(part, np.ndarray) and part.dtype == object:
+        return {name: [x if isinstance(x, str | Real) else str(x) for x in part]}
     if not is_dataclass(part):
         return {name: part}
     inner = (flatten(value, f"{name}.{field}") for field, value in vars(part).items())
@@ -81,4 +84,4 @@ def _plain(value: Any) -> Any:
         return value.to_dict()
     if hasattr(value, "tolist"):
         return value.tolist()
-    raise ValueError(f"{value!r} cannot be saved. Use numbers or text as labels and ids.")
+    raise ValueError(f"{value!r} cannot be saved. Use numbers or text as labels.")

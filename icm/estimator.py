@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from icm.inputs import as_features, column_names
+from icm.labels import as_labels, check_comparable, encode
 
 
 @dataclass(eq=False)
@@ -50,6 +51,14 @@ class Estimator:
 
     def _features(self, X: Any) -> np.ndarray:
         return as_features(X, self.feature_names_in_, self.n_features_in_)
+
+    def _codes(self, predicted: Any, length: int) -> np.ndarray:
+        """Each prediction's place in `classes_`, or -1 for a class never seen."""
+        called, classes = as_labels(predicted, "predicted", length), vars(self)["classes_"]
+        codes = encode(called, classes.tolist())
+        if (codes < 0).all():
+            check_comparable(called, classes, of="the memory")
+        return codes
 
     def _feature_weights(self, given: Any) -> np.ndarray | None:
         """A weight for each feature, from a sequence or from a mapping of names (others get 1)."""

@@ -29,7 +29,7 @@ def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = 
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"X must hold only numbers, none missing ({error}). "
-            "Encode text first, as pandas.get_dummies does."
+            "Encode text first, as pandas.get_dummies does, and impute what is missing."
         ) from None
     if features.ndim != 2 or not features.shape[1]:
         raise ValueError(

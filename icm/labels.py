@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+_MOST_FRACTIONS = 10  # predicted and never true; more are scores, not classes such as 2.5
+
 
 def as_labels(values: Any, name: str, length: int | None = None) -> np.ndarray:
     """`values` as a flat array of `length` labels, none of them missing."""
@@ -30,6 +32,22 @@ def distinct(*arrays: np.ndarray) -> list[Any]:
         if not isinstance(label, str) and str(label) in labels:
             raise ValueError(f"The labels hold both {label!r} and '{label}'. Give them one type.")
     return sorted(labels, key=lambda label: (isinstance(label, str), label))
+
+
+def check_comparable(predicted: np.ndarray, truth: np.ndarray, of: str = "truth") -> None:
+    """Refuse predictions that could never equal the truth: codes beside names, or scores."""
+    called, actual = set(predicted.tolist()), set(truth.tolist())
+    kinds = [{isinstance(label, str) for label in each} for each in (called, actual)]
+    if called and actual and not kinds[0] & kinds[1]:
+        raise ValueError(
+            f"predicted holds {predicted.tolist()[0]!r} but {of} holds {truth.tolist()[0]!r}. "
+            "Give both as names or both as numbers, as in model.classes_[codes]."
+        )
+    strange = [x for x in called - actual if isinstance(x, float) and x % 1]
+    if len(strange) > _MOST_FRACTIONS:
+        raise ValueError(
+            f"predicted holds scores, such as {min(strange):.3g}. Give the predicted classes."
+        )
 
 
 def encode(labels: np.ndarray, classes: Sequence[Any]) -> np.ndarray:

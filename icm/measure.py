@@ -14,7 +14,7 @@ from icm.estimator import Estimator
 from icm.explanation import Explanation
 from icm.inputs import as_scores, score_classes
 from icm.jury import Jury, Queries
-from icm.labels import as_array, as_labels, distinct, encode
+from icm.labels import as_array, as_labels, check_comparable, distinct, encode
 from icm.model import CertainModel
 from icm.space import Metric
 from icm.tuning import Rules, Tuning, tune
@@ -107,9 +107,9 @@ class ICM(Estimator):
         if not self.__sklearn_is_fitted__():
             return self.fit(X, predicted, truth, scores, groups=groups, ids=ids)
         known = self.classes_.tolist()
-        labels = distinct(
-            self.classes_, as_labels(predicted, "predicted"), as_labels(truth, "truth")
-        )
+        called, actual = as_labels(predicted, "predicted"), as_labels(truth, "truth")
+        labels = distinct(self.classes_, called, actual)
+        check_comparable(called, *((self.classes_, "the memory") if self.n_seen_ else (actual,)))
         classes = known + [label for label in labels if label not in known]
         cases = self._cases(X, predicted, truth, scores, groups, ids, classes)
         seen = self.n_seen_ + len(cases)
@@ -292,7 +292,7 @@ class ICM(Estimator):
         self._require_fitted()
         features = self._features(X)
         n, extra = len(features), 0 if recent is None else len(recent)
-        codes = encode(as_labels(predicted, "predicted", n), self.classes_.tolist())
+        codes = self._codes(predicted, n)
         ends = (0, extra) if window is None else window
         first, stop = (np.broadcast_to(np.asarray(end, np.intp), n) for end in ends)
         if not ((first >= 0) & (first <= stop) & (stop <= extra)).all():

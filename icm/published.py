@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from icm.estimator import Estimator
 from icm.index import chunks
 from icm.inputs import as_scores
-from icm.labels import as_array, as_labels, distinct, encode
+from icm.labels import as_array, as_labels, check_comparable, distinct, encode
 from icm.prior import fit_logistic, sigmoid
 from icm.space import Metric, distances
 
@@ -75,7 +75,7 @@ class PublishedICM(Estimator):
     def certainty(self, X: ArrayLike, predicted: ArrayLike, scores: Any = None) -> np.ndarray:
         self._require_fitted()
         features = self._features(X)
-        codes = encode(as_labels(predicted, "predicted", len(features)), self.classes_.tolist())
+        codes = self._codes(predicted, len(features))
         if not len(self.X_):
             raise ValueError("The memory is empty, so the published measure is 0 / 0.")
         # The spare last column has no cases: it serves the code -1 of a class never seen.
@@ -101,8 +101,9 @@ class PublishedICM(Estimator):
         for name in "memory_size", "sigma", "sigma_time":
             self._require(name, getattr(self, name) > 0, "above 0")
         features = self._first_features(X).astype(float)
-        as_labels(predicted, "predicted", len(features))
-        return features, as_labels(truth, "truth", len(features))
+        labels = as_labels(truth, "truth", len(features))
+        check_comparable(as_labels(predicted, "predicted", len(features)), labels)
+        return features, labels
 
     def _lifted(self, X: np.ndarray) -> np.ndarray:
         """Rows (z, |z|^2 / 2, 1) for centred z in sigmas: one product then gives all exponents."""
@@ -144,6 +145,7 @@ class ParkBaseline(Estimator):
         called = as_labels(predicted, "predicted")
         actual, gap = as_labels(truth, "truth", len(called)), _gap(scores, len(called))
         classes = distinct(called, actual)
+        check_comparable(called, actual)
         right = encode(called, classes) == encode(actual, classes)
         self.slope_, self.intercept_ = fit_logistic(gap, right, np.ones(len(gap)), (0, 0), 0.01)
         self.classes_ = as_array(classes)

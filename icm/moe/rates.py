@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icm.labels import as_labels, distinct, encode
+from icm.labels import as_labels, check_comparable, distinct, encode
 from icm.moe.intervals import BlockBootstrap, Estimate, wilson
 
 MAX_CLASSES = 1000
@@ -29,6 +29,8 @@ class Effectiveness:
 
         Both rise with TPR and TNR, so the ends of those rates' intervals give cautious ends here.
         """
+        if label not in self.per_class:
+            raise ValueError(f"{label!r} is not among {self.classes}.")
         rates = self.per_class[label]
         ends = zip(rates["tpr"], rates["tnr"], strict=True)
         ppv, npv = zip(*(predictive_values(*end, prevalence) for end in ends), strict=True)
@@ -85,7 +87,10 @@ def effectiveness(
     """
     truth = as_labels(truth, "truth")
     predicted = as_labels(predicted, "predicted", len(truth))
-    classes = distinct(truth, predicted) if classes is None else list(classes)
+    if classes is None:
+        classes = distinct(truth, predicted)
+        check_comparable(predicted, truth)
+    classes = list(classes)
     n = len(classes)
     if n > MAX_CLASSES:
         raise ValueError(f"{n} classes are more than the {MAX_CLASSES} allowed. Are these scores?")

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, Self
 
@@ -96,6 +97,12 @@ class Requirements(BaseModel):
 
     moe: tuple[Moe, ...] = Field(min_length=1)
     pass_score: float = Field(1.0, ge=0, le=1, description="The share of weight that has to pass")
+
+    @property
+    def prevalences(self) -> list[float]:
+        """Those that the measures name, as in `ppv[1] at 0.1`."""
+        found = (re.search(r"\] at (0\.\d+|\de-\d+)$", moe.measure) for moe in self.moe)
+        return [float(match[1]) for match in found if match]
 
     def assess(self, measures: Mapping[str, Estimate | float | None]) -> Assessment:
         """Judge `measures` by name. What is undefined never passes: it is undetermined."""

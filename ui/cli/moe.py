@@ -79,7 +79,7 @@ def moe(
 
         declared = load_toml(requirements, icm.Requirements)
         try:
-            assessment = declared.assess(result.measures(prevalences))
+            assessment = declared.assess(result.measures(declared.prevalences))
         except ValueError as error:
             raise InputError(f"{requirements}: {error}") from None
 

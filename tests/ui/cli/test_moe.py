@@ -77,6 +77,7 @@ def test_parquet_with_named_columns(dpwatch, tmp_path):
         ("truth,predicted\n" + rows(truth="aA", predicted="aA"), [], "one class or two"),
         ("a,b\n1,1\n", [], "Name the right one with --truth"),
         ("truth,predicted,count\n1,1,2.5\n", [], "not a whole number"),
+        ("truth;predicted;count\n1;1;20\n0;0;3.000\n", [], "'3.000' may hold a thousands"),
         (PLAIN, ["--prevalence", "10"], "such as 0.1 or 10%"),
         (PLAIN, ["--block-rows", "100"], "one block"),
         (PLAIN, ["--predicted", "truth"], "both column"),
@@ -110,6 +111,7 @@ def test_undefined_is_said_and_labels_cannot_drive_the_terminal(moe):
 @pytest.mark.parametrize(("level", "code", "verdict"), [(15, 0, "pass"), (16, 3, "fail")])
 def test_declared_moes_set_the_verdict_and_the_exit_status(moe, tmp_path, level, code, verdict):
     (tmp_path / "moe.toml").write_text(MOES.format(level), "utf-8")
-    outcome = moe(PLAIN, "--moe", tmp_path / "moe.toml", "--prevalence", "0.1")
+    outcome = moe(PLAIN, "--moe", tmp_path / "moe.toml")
     assert (outcome.code, outcome.out.splitlines()[-1]) == (code, f"Verdict: {verdict}")
-    assert "unknown measure" in moe(PLAIN, "--moe", tmp_path / "moe.toml").err
+    other_classes = "truth,predicted\n" + rows(truth="ab", predicted="ab")
+    assert "unknown measure" in moe(other_classes, "--moe", tmp_path / "moe.toml").err
