@@ -18,6 +18,7 @@ _TRUTH += ["actual_label", "actual_class", "observed", "label", "target", "refer
 _PREDICTED = ["predicted", "prediction", "y_pred", "pred", "predicted_label", "predicted_class"]
 _PREDICTED += ["predictions", "forecast", "y_hat"]
 _COUNT = ["count", "frequency", "freq", "cases"]
+_TIME = ["time", "timestamp", "datetime"]
 _MISSING = re.compile(r"|n/?a|nan|null|<na>|\?|#[a-z/0]+[!?]?")
 _MISSING_UNLESS_IN_BOTH = {"-", "--", "\u2013", "\u2014", ".", "none", "missing"}
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d+)?(e[+-]?\d\d?)?")
@@ -32,6 +33,7 @@ class Labels(NamedTuple):
     predicted: np.ndarray
     counts: np.ndarray | None
     blocks: np.ndarray | None
+    time: str | None  # the column that makes the table look like a time series
     notes: list[str]
 
 
@@ -65,7 +67,10 @@ def read_labels(
         blocks, names = table.categories(block)
         if "" in names:
             raise table.error(block, int(np.argmax(blocks == names.index(""))), "names no block")
-    return Labels(classes, *codes, _counts(table, count, codes, notes), blocks, notes)
+    if (model := table.find("model")) and len(models := table.categories(model)[1]) > 1:
+        notes.append(f"The rows of {len(models)} values of {model!r} are rated together.")
+    counts = _counts(table, count, codes, notes)
+    return Labels(classes, *codes, counts, blocks, table.find(*_TIME), notes)
 
 
 def spelling(text: str) -> str:

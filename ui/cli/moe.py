@@ -65,6 +65,11 @@ def moe(
         raise InputError(f"{file}: all rows are in one block. Intervals need many.")
     if blocks is not None and blocks.max() + 1 < _FEW_BLOCKS:
         labels.notes.append(f"With only {blocks.max() + 1} blocks the intervals may be too narrow.")
+    if blocks is None and labels.time:
+        labels.notes.append(
+            f"There is a column {labels.time!r}. If neighbouring rows are alike, these intervals "
+            "are too narrow: add --block-rows or --block."
+        )
     result = icm.effectiveness(
         labels.truth,
         labels.predicted,

@@ -102,6 +102,14 @@ def test_blocks_widen_the_intervals_of_sorted_rows(moe):
     assert accuracy["low"] < 0.45 < 0.8 < accuracy["high"]
 
 
+def test_a_time_series_and_pooled_models_are_pointed_out(moe):
+    text = "time,model,truth,predicted\n" + rows("12:00,a,{},{}\n") + rows("12:00,b,{},{}\n")
+    assert "2 values of 'model'" in moe(text).err
+    assert "add --block-rows" in moe(text).err
+    assert "add --block-rows" not in moe(text, "--block-rows", "5").err
+    assert not moe(PLAIN).err
+
+
 def test_undefined_is_said_and_labels_cannot_drive_the_terminal(moe):
     text = moe("truth,predicted\na,a\n\x1b[2Jb,a\n").out
     assert "undefined" in text
