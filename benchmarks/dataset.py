@@ -2,18 +2,17 @@
 
     python benchmarks/dataset.py --days 73 730
 
-Other options, such as --weather FILE or --scenario faults, go to `dpwatch simulate`. Memory is
-read from the system's own account, which needs Linux.
+Other options, such as --weather FILE or --scenario faults, go to `dpwatch simulate`.
 """
 
 import argparse
 import itertools
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
+
+from measure import measure
 
 import agent
 
@@ -21,23 +20,12 @@ WINDOW = 1200  # samples: ten minutes
 BATCHES = 200
 
 
-def timed(*arguments):
-    """Seconds on the clock, seconds of CPU and peak memory in MB of one command."""
-    command = [sys.executable, "-c", "import ui.cli; ui.cli.main()", *map(str, arguments)]
-    began = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"dpwatch {arguments[0]} failed")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def chain(folder, days, options):
     log, dataset = folder / "log", folder / "dataset"
     return {
-        "simulate": timed("simulate", "--days", days, "--out", log, *options),
-        "dataset": timed("dataset", log, "--out", dataset),
-        "evaluate": timed("evaluate", dataset, "--out", folder / "report"),
+        "simulate": measure("simulate", "--days", days, "--out", log, *options),
+        "dataset": measure("dataset", log, "--out", dataset),
+        "evaluate": measure("evaluate", dataset, "--out", folder / "report"),
     }
 
 

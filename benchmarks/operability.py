@@ -4,16 +4,14 @@
 
 Each command runs whole in a process of its own, start-up and report included. For the eleven
 NORA3 years, give `--days 365 4018` and the file NORA3_wind_wave_lon1.32_lat53.324_*.csv from the
-`tests/data` folder of the package metocean-stats 0.1.7. Peak memory needs Linux or macOS.
+`tests/data` folder of the package metocean-stats 0.1.7.
 """
 
 import argparse
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measure import measure
 
 HEADING = 225
 JOB = f"""
@@ -22,18 +20,6 @@ heading = {HEADING}
 limits = {{ drift = 5, heading_error = 5, roll = 10, thrust_use = 80, wave_height = 2.5 }}
 """
 SCENARIO = f'heading = {{ mode = "fixed", heading = {HEADING} }}'
-DPWATCH = [sys.executable, "-P", "-c", "from ui.cli import main; main()"]
-
-
-def measure(*arguments: object) -> tuple[float, float, float]:
-    """Wall seconds, CPU seconds and peak MB of one command."""
-    began = time.perf_counter()
-    child = subprocess.Popen([*DPWATCH, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"dpwatch {arguments[0]} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak
 
 
 def main() -> None:
