@@ -81,6 +81,8 @@ def summary(card: "Scorecard") -> str:
             for each in findings
             if each["verdict"] != "pass"
         ]
+    if "oracle" not in card.table().index:
+        lines.append("Measures against the oracle stay undetermined without --oracle.")
     return "\n".join([*lines, *(f"Warning: {text}" for text in report["warnings"])])
 
 
@@ -98,7 +100,5 @@ def _cell(estimate: dict[str, float | None], spec: str) -> Markup:
     value, low, high = (_number(estimate[end], spec) for end in ("value", "low", "high"))
     if estimate["low"] is None:
         return Markup("{}").format(value)
-    interval = f"{low.removesuffix('%')} to {high.removesuffix('%')}"
-    return Markup('{}<br><small class="note" style="white-space: nowrap">{}</small>').format(
-        value, interval
-    )
+    interval = f"{low.removesuffix('%')}\N{NO-BREAK SPACE}to {high.removesuffix('%')}"
+    return Markup('{}<br><small class="note">{}</small>').format(value, interval)
