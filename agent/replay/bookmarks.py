@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import platformdirs
 
 from dpsim.storage import Format, replacing
@@ -21,7 +22,10 @@ class Bookmarks:
         try:
             stored = json.loads(self.path.read_text(encoding="utf-8-sig"))
             FORMAT.check(stored, self.path)
-            self.notes = dict(sorted((int(tick), str(note)) for tick, note in stored["notes"]))
+            pairs = ((int(np.int64(tick)), str(note)) for tick, note in stored["notes"])
+            self.notes = dict(sorted(pairs))
+        except InputError:
+            raise
         except (ValueError, KeyError, TypeError, OverflowError):
             raise InputError(f"{self.path} is damaged. Mend it, or move it away.") from None
 

@@ -153,8 +153,9 @@ def read_actions(path: Path) -> list[Action]:
     table = read_table(path, expect=COLUMNS)
     if not all(table.find(column) for column in (*COLUMNS[:6], "format_version")):
         raise InputError(f"{path} is not a dpwatch journal.")
-    table = table.select(table.text(table.require("kind")) == "action")
-    for version in set(table.numbers(table.require("format_version")).tolist()):
+    whole = table.text(table.require("format_version")) != ""  # a power cut can tear the last row
+    table = table.select(whole & (table.text(table.require("kind")) == "action"))
+    for version in set(table.numbers(table.require("format_version")).astype(int).tolist()):
         FORMAT.check(FORMAT.stamp() | {"format_version": version}, path)
     times, events, details = (table.text(table.require(n)) for n in ("log_time", "event", "detail"))
     responses = table.numbers(table.require("response_s"))

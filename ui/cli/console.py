@@ -73,9 +73,9 @@ def console(
             "Leave out one or the other."
         )
     if screenshot:
-        _claim(screenshot, overwrite, ".png", "screenshot", MAKER)
+        claim_file(screenshot, overwrite, ".png", mark=MAKER)
     if journal:
-        _claim(journal, overwrite, ".csv", "journal", "wall_time,log_time,kind")
+        claim_file(journal, overwrite, ".csv", mark="wall_time,log_time,kind")
 
     pixels = _pixels(size)
     live_weather = None if log else weather.load()
@@ -98,15 +98,6 @@ def console(
     )
     if screenshot:
         typer.echo(f"Saved {screenshot}")
-
-
-def _claim(path: Path, overwrite: bool, suffix: str, kind: str, mark: str) -> None:
-    """Only a file that has our `mark` near its beginning may be replaced."""
-    claim_file(path, overwrite, suffix)
-    if path.exists():
-        with path.open("rb") as file:
-            if mark.encode() not in file.read(1024):
-                raise InputError(f"{path} is not an earlier {kind}. Choose another name.")
 
 
 def _pixels(size: str) -> tuple[int, int]:

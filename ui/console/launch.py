@@ -146,7 +146,7 @@ def _run(app: "QApplication", window: "Window") -> None:
 
 
 def _photograph(app: "QApplication", window: "Window", path: Path, size: tuple[int, int]) -> None:
-    from PySide6.QtCore import Qt
+    from PySide6.QtCore import QEvent, Qt
 
     from dpsim.storage import replacing
 
@@ -172,6 +172,7 @@ def _photograph(app: "QApplication", window: "Window", path: Path, size: tuple[i
         if troubles:
             raise InputError(troubles[0])
         session.playing = playing
+        window.console.changed()
         picture = window.grab().toImage()
         picture.setText("Software", MAKER)
         with replacing(path) as scratch:
@@ -179,3 +180,5 @@ def _photograph(app: "QApplication", window: "Window", path: Path, size: tuple[i
                 raise InputError(f"{path} could not be written.")
     finally:
         window.end()
+        window.deleteLater()  # else it is kept, and styled again, with every later picture
+        app.sendPostedEvents(window, QEvent.Type.DeferredDelete)

@@ -59,3 +59,6 @@ def test_bookmarks_of_two_windows_add_up_and_a_damaged_file_is_not_overwritten(
     with pytest.raises(InputError, match="damaged"):
         one.set(1, "new")
     assert one.path.read_text(encoding="utf-8").endswith("bookm")
+    one.path.write_text('{"format": "dpwatch bookmark file", "format_version": 2}', "utf-8")
+    with pytest.raises(InputError, match="Upgrade"):
+        one.load()

@@ -170,7 +170,15 @@ def test_a_foreign_or_newer_journal_is_refused(tmp_path):
         journal.read_actions(path)
 
 
+def test_a_journal_whose_last_row_is_torn_keeps_the_rest(tmp_path):
+    row = "now,1970-01-01T00:00:01,action,silence"
+    text = f"{','.join(journal.COLUMNS)}\n{row}{',' * 11}1\n{row[:-3]}"
+    (path := tmp_path / "torn.csv").write_text(text, encoding="utf-8")
+    assert journal.read_actions(path) == [(2, "silence", "", None)]
+
+
 def test_words():
+    assert [percent(chance) for chance in (0.009, 0.991)] == ["<1%", ">99%"]  # as the reason has it
     assert [percent(chance) for chance in (0.005, 0.034, 0.995)] == ["<1%", "3%", ">99%"]
     assert [duration_text(ticks) for ticks in (1, 120, 7320, 180_000)] == [
         "0.5 s",

@@ -40,13 +40,14 @@ class Preferences(BaseModel):
             stored = json.loads(path.read_text(encoding="utf-8-sig"))
             FORMAT.check(stored, path)
             return cls.model_validate(stored)
-        except (ValueError, OSError, InputError):
+        except (ValueError, OSError) as error:
+            cause = str(error) if isinstance(error, InputError) else f"{path} could not be read."
             kept = path.with_suffix(".unreadable.json")
             with suppress(OSError):
                 path.replace(kept)
             raise InputError(
-                f"{path} could not be read, so the console starts with its default settings and "
-                f"operating limits. The file is kept as {kept.name}."
+                f"{cause} The console starts with its default settings and operating limits. "
+                f"The file is kept as {kept.name}."
             ) from None
 
     def save(self, path: Path) -> None:

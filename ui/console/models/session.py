@@ -220,9 +220,9 @@ class Session:
     def _show(self, frame: Frame) -> None:
         if frame.tick != self.frame.tick or self.seeking:
             self._waited = 0.0
-        if self.seeking:
-            self._asked, self._asked_at = None, 0.0  # the advice is asked for at the next pulse
-        self.frame, self.seeking = frame, False
+        self.frame, sought, self.seeking = frame, self.seeking, False
+        if sought:
+            self._ask()  # for the advice, which is worked out while the instruments are drawn
 
     def _fail(self, tick: int, error: Exception) -> None:
         advice = no_advice(tick, explain(error))

@@ -8,7 +8,7 @@ from agent.advice import HORIZON, Advice, Verdict
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
-from ..canvas import CENTRE, Box, Pen, polar
+from ..canvas import CENTRE, RIGHT, Box, Pen, polar
 from ..controls import button
 from ..models.console import Console
 from ..palettes import PALETTES
@@ -48,7 +48,7 @@ class AdviceCard(Picture):
     def _probabilities(self, pen: Pen, box: Box, probabilities: tuple[float, ...]) -> None:
         left, top, width, _ = box
         colours, gap = pen.colours, 14
-        heading = f"Chance of the largest drift in the next {HORIZON} minutes"
+        heading = f"The network's forecast of the largest drift in the next {HORIZON} minutes"
         pen.text((left, top, width, 16), heading, 12, colours.muted)
         each = (width - 2 * gap) / 3
         inks = colours.accent_soft, colours.warning, colours.alarm
@@ -81,6 +81,10 @@ class AdviceCard(Picture):
                 pen.box((left + 13 + 11 * step, top + 40 - tall, 8, tall), ink, radius=1.5)
         claim = "No certainty can be given" if advice.unfamiliar else advice.claim
         pen.text((left + 62, top + 4, width - 68, 24), words, 18, bold=True)
+        if not advice.unfamiliar:  # its figure is not the network's, and may differ
+            pen.text(
+                (left, top + 8, width - 10, 18), "vote of similar cases", 12, colours.muted, RIGHT
+            )
         pen.text((left + 62, top + 28, width - 68, 20), claim, 15, colours.neutral)
 
 

@@ -140,17 +140,16 @@ class TimelinePicture(Picture):
         """Each event as a flag with its length; a name where there is room for it."""
         replay, colours, top = self.replay, pen.colours, lane[1]
         flags = replay.events_in_view(int(self._width / 4), self.console.covered)
-        lefts, edge, written = [self.place(flag.start) for flag in flags], GUTTER + self._width, 0.0
+        lefts, edge, taken = [self.place(flag.start) for flag in flags], GUTTER + self._width, 0.0
         for flag, (left, following) in zip(flags, pairwise([*lefts, math.inf]), strict=True):
             pen.box((left, top + LANE - 2, self.place(flag.stop) - left, 2), colours.muted)
             pen.box((left - 0.75, top + 3, 1.5, LANE - 3), colours.neutral)
-            if following - left < 40:
-                continue
             wide = pen.width(flag.title, 10) + 8
             x = max(left, GUTTER) if left + wide < edge else left - wide
-            if written <= x and x + wide < following:
+            if taken <= x and x + wide < following:
                 pen.text((x + 4, top - 1, wide, LANE), flag.title, 10, colours.neutral)
-                written = x + wide
+                taken = x + wide
+            taken = max(taken, left)
 
     def _places(self, ticks: ArrayLike) -> list[float]:
         """Where `ticks` are drawn, with one place for those that would cover each other."""
