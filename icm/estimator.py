@@ -57,7 +57,7 @@ class Estimator:
         called, classes = as_labels(predicted, "predicted", length), vars(self)["classes_"]
         codes = encode(called, classes.tolist())
         if (codes < 0).all():
-            check_comparable(called, classes, of="the memory")
+            check_comparable(called, classes)
         return codes
 
     def _feature_weights(self, given: Any) -> np.ndarray | None:

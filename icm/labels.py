@@ -34,13 +34,13 @@ def distinct(*arrays: np.ndarray) -> list[Any]:
     return sorted(labels, key=lambda label: (isinstance(label, str), label))
 
 
-def check_comparable(predicted: np.ndarray, truth: np.ndarray, of: str = "truth") -> None:
+def check_comparable(predicted: np.ndarray, truth: np.ndarray) -> None:
     """Refuse predictions that could never equal the truth: codes beside names, or scores."""
     called, actual = set(predicted.tolist()), set(truth.tolist())
     kinds = [{isinstance(label, str) for label in each} for each in (called, actual)]
     if called and actual and not kinds[0] & kinds[1]:
         raise ValueError(
-            f"predicted holds {predicted.tolist()[0]!r} but {of} holds {truth.tolist()[0]!r}. "
+            f"predicted holds {predicted.tolist()[0]!r} but the true classes hold {truth.tolist()[0]!r}. "
             "Give both as names or both as numbers, as in model.classes_[codes]."
         )
     strange = [x for x in called - actual if isinstance(x, float) and x % 1]

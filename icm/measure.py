@@ -109,7 +109,7 @@ class ICM(Estimator):
         known = self.classes_.tolist()
         called, actual = as_labels(predicted, "predicted"), as_labels(truth, "truth")
         labels = distinct(self.classes_, called, actual)
-        check_comparable(called, *((self.classes_, "the memory") if self.n_seen_ else (actual,)))
+        check_comparable(called, self.classes_ if self.n_seen_ else actual)
         classes = known + [label for label in labels if label not in known]
         cases = self._cases(X, predicted, truth, scores, groups, ids, classes)
         seen = self.n_seen_ + len(cases)

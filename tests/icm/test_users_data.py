@@ -69,7 +69,7 @@ def test_predictions_that_can_never_be_right_are_refused(outputs, measure):
             return effectiveness(truth, predicted)
         return measure.fit(X, predicted, truth, scores if type(measure) is ParkBaseline else None)
 
-    with pytest.raises(ValueError, match=r"predicted holds \d but truth holds '\w'"):
+    with pytest.raises(ValueError, match=r"predicted holds \d but the true classes hold '\w'"):
         use(codes, NAMES[truth])
     with pytest.raises(ValueError, match="predicted holds scores"):
         use(scores[:, 1], truth)
@@ -79,7 +79,7 @@ def test_predictions_that_can_never_be_right_are_refused(outputs, measure):
 @pytest.mark.parametrize("measure", [ICM(), PublishedICM()])
 def test_codes_are_refused_by_a_memory_of_names(outputs, measure):
     X, codes, truth, _ = outputs(50)
-    with pytest.raises(ValueError, match="the memory holds"):
+    with pytest.raises(ValueError, match="the true classes hold 'a'"):
         measure.fit(X, NAMES[codes], NAMES[truth]).certainty(X, codes)
 
 
