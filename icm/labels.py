@@ -40,8 +40,8 @@ def check_comparable(predicted: np.ndarray, truth: np.ndarray) -> None:
     kinds = [{isinstance(label, str) for label in each} for each in (called, actual)]
     if called and actual and not kinds[0] & kinds[1]:
         raise ValueError(
-            f"predicted holds {predicted.tolist()[0]!r} but the true classes hold {truth.tolist()[0]!r}. "
-            "Give both as names or both as numbers, as in model.classes_[codes]."
+            f"predicted holds {predicted.tolist()[0]!r} but the true classes hold "
+            f"{truth.tolist()[0]!r}. Give both as names or as numbers, as in model.classes_[codes]."
         )
     strange = [x for x in called - actual if isinstance(x, float) and x % 1]
     if len(strange) > _MOST_FRACTIONS:
