@@ -79,7 +79,7 @@ def test_predictions_that_can_never_be_right_are_refused(outputs, measure):
 @pytest.mark.parametrize("measure", [ICM(), PublishedICM()])
 def test_codes_are_refused_by_a_memory_of_names(outputs, measure):
     X, codes, truth, _ = outputs(50)
-    with pytest.raises(ValueError, match="the true classes hold '[abc]'"):
+    with pytest.raises(ValueError, match=r"the true classes hold '[abc]'"):
         measure.fit(X, NAMES[codes], NAMES[truth]).certainty(X, codes)
 
 
