@@ -43,6 +43,7 @@ class Guard(IntFlag):
     SUDDEN_WIND = 128
     SETTINGS = 256
     SUDDEN_SEA = 512
+    GPS_ASIDE = 1024
 
     @property
     def text(self) -> str:
@@ -52,6 +53,7 @@ class Guard(IntFlag):
 _GUARD_TEXT = {
     Guard.OFF_STATION: "The vessel is off station.",
     Guard.GPS: "The GPS position is stale, frozen or implausible.",
+    Guard.GPS_ASIDE: "The GPS position jumped and has not jumped back, so it may be false.",
     Guard.GYRO: "The gyro heading is frozen or implausible.",
     Guard.WIND_SENSOR: "The wind sensor is frozen or implausible.",
     Guard.OTHER_SENSOR: "A motion, wave or current sensor is frozen or implausible.",
@@ -63,7 +65,8 @@ _GUARD_TEXT = {
 }
 
 # With one of these tripped, the network's inputs cannot be believed.
-BLINDING = Guard.OFF_STATION | Guard.GPS | Guard.GYRO | Guard.WIND_SENSOR | Guard.OTHER_SENSOR
+BLINDING = Guard.OFF_STATION | Guard.GPS | Guard.GPS_ASIDE | Guard.GYRO
+BLINDING |= Guard.WIND_SENSOR | Guard.OTHER_SENSOR
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from dpsim.spans import Span, clip, cut
 from weather_data import InputError
 from weather_data.clock import DAY, MINUTE, Time
 
-from . import cases, features, guards, judgement, wording
+from . import cases, features, guards, judgement, jumps, wording
 from .advice import Advice
 from .dataset.splits import merge
 from .model import BUNDLED, Model, load_model, particulars
@@ -128,7 +128,8 @@ class Advisor:
         """Features and the network's probabilities at the minutes that have their history."""
         ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
         pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
-        minutes = _joined([features.minutes(source, *piece) for piece in pieces])
+        parts = (features.minutes(source, *piece) for piece in pieces)
+        minutes = _joined([part | jumps.measured(source, part) for part in parts])
         return judgement.predict(self.model, minutes)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim import Source
+from dpsim import Source, Vessel
 from dpsim.channels import NOTICE, Status
 from dpsim.spans import clip
 from weather_data.clock import MINUTE, SECOND, STEP
@@ -76,6 +76,11 @@ def thrusters_in(bits: int) -> list[int]:
     return [index for index in range(failing.bit_length()) if failing >> index & 1]
 
 
+def gps_step_limit(vessel: Vessel) -> float:
+    """m; a fix that steps further aside has jumped."""
+    return _GPS_STEP + _NOISE_SIGMAS * vessel.sensors.gps_jitter
+
+
 def _frozen(ticks: int, *readings: Series) -> Flags:
     """Noise never lets a working sensor repeat itself for this long."""
     return always(np.logical_and.reduce([change(each) == 0 for each in readings]), ticks)
@@ -96,7 +101,7 @@ def _gps(bridge: Bridge) -> Flags:
         bridge.reports(Status.GPS_DROPOUT)
         | always(bridge.reports(Status.GPS_REJECTED), 1 * SECOND)
         | _frozen(3 * SECOND, north, east)
-        | _stepped(jerk, _GPS_STEP + _NOISE_SIGMAS * bridge.vessel.sensors.gps_jitter)
+        | _stepped(jerk, gps_step_limit(bridge.vessel))
     )
 
 

@@ -9,14 +9,14 @@ from icm.cases import Cases
 from icm.explanation import Explanation
 from weather_data.clock import HOUR
 
-from . import cases, rule
+from . import cases, jumps, rule
 from .advice import drift_class
 from .cases import SLOT, Columns
 from .model import Model
 
 PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"
 MEMORY = 12 * HOUR  # how long an outcome of the log being advised on keeps its vote
-LOOK_BACK = rule.LOOK_BACK + MEMORY + SLOT  # of minutes, behind a verdict
+LOOK_BACK = rule.LOOK_BACK + max(MEMORY + SLOT, jumps.LOOK_BACK)  # of minutes, behind a verdict
 
 _RECENT_WEIGHT = 2.0  # beside an average case of the model's own
 _SETTING_TOLERANCE = 0.02
@@ -42,7 +42,7 @@ def judge(model: Model, minutes: Columns, start: int) -> dict[str, NDArray[Any]]
     `minutes` reach `LOOK_BACK` further back, where the log does.
     """
     rows = slice(np.searchsorted(minutes["tick"], start - rule.LOOK_BACK), None)
-    ticks, tripped = minutes["tick"][rows], minutes["guards"][rows]
+    ticks, tripped = minutes["tick"][rows], jumps.guards_with_jumps(minutes)[rows]
     ballot = _ballot(model, minutes, rows)
     _, predicted, scores = ballot.queries
     vote = model.memory.vote(*ballot.queries, recent=ballot.recent, window=ballot.window)
@@ -54,7 +54,7 @@ def judge(model: Model, minutes: Columns, start: int) -> dict[str, NDArray[Any]]
         unfamiliar |= (setting < low - _SETTING_TOLERANCE) | (setting > high + _SETTING_TOLERANCE)
     doubted = ~unfamiliar & (vote_risk > cap)
     may_leave = rule.grant(risk, ticks, cap, blocked=(tripped > 0) | unfamiliar | doubted)
-    has_reason = ~cases.blinded(minutes)[rows] & (~unfamiliar | (risk > cap) | (tripped > 0))
+    has_reason = ~cases.blinded({"guards": tripped}) & (~unfamiliar | (risk > cap) | (tripped > 0))
     columns = {
         "tick": ticks,
         "verdict": rule.verdicts(may_leave, has_reason, ticks),

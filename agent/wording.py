@@ -16,6 +16,7 @@ from .advice import BLINDING, Advice, Guard, SimilarCase, Verdict
 from .cases import Columns
 from .judgement import PROBABILITIES
 from .model import Model
+from .rule import RECALL
 
 NO_DATA = "There are no readings for this moment."
 WARMING_UP = "The advisor needs an hour of unbroken readings first."
@@ -35,6 +36,9 @@ def worded(
     # A guard knows what the network may not, and soothing numbers would teach people to ignore it.
     if advice.guards & BLINDING or (advice.guards and not row["risk"] > model.header.risk):
         return advice
+    lately = np.bitwise_or.reduce(minutes["guards"][minutes["tick"] > row["tick"] - RECALL])
+    if verdict is Verdict.RETURN_NOW and lately and not _objection(row, model.header.risk):
+        return replace(advice, reason=f"Minutes ago: {_guard_reason(lately, vessel)}")
     probabilities = tuple(row[name] for name in PROBABILITIES)
     if row["unfamiliar"]:
         shown = probabilities if row["risk"] > model.header.risk else None
@@ -49,7 +53,7 @@ def worded(
         low_certainty=row["low_certainty"],
         cases=tuple(_similar(model, minutes, voter) for voter in vote.cases),
         prior_share=vote.prior_share,
-        why=_why(vote),
+        why=_why(vote, row["risk"]),
     )
 
 
@@ -88,16 +92,25 @@ def _guard_reason(bits: int, vessel: Vessel) -> str:
 
 
 def _reason(row: Mapping[str, Any], cap: float) -> str:
-    risk, limit = f"The risk of 5 m or more is {_percent(row['risk'])}", f"{100 * cap:g}%"
     if row["may_leave"]:
-        return f"{risk}, within the limit of {limit}."
+        return f"{_risk(row)}, within the limit of {100 * cap:g}%."
+    waiting = f"{_risk(row)}. Leave needs ten untroubled minutes at or under {50 * cap:g}%."
+    return _objection(row, cap) or waiting
+
+
+def _risk(row: Mapping[str, Any]) -> str:
+    return f"The network's risk of 5 m or more is {_percent(row['risk'])}"
+
+
+def _objection(row: Mapping[str, Any], cap: float) -> str:
+    """What the network or the vote has against leave at this minute, if anything."""
     if row["risk"] > cap:
-        return f"{risk}, above the limit of {limit}."
+        return f"{_risk(row)}, above the limit of {100 * cap:g}%."
     if row["unfamiliar"]:
         return "The situation is unlike any that the model has seen."
     if row["low_certainty"]:
-        return "Certainty is low: similar past cases drifted more often than the network expects."
-    return f"{risk}. Leave needs ten untroubled minutes at or under {50 * cap:g}%."
+        return f"Certainty is low: the vote of similar cases puts the risk above {100 * cap:g}%."
+    return ""
 
 
 def _claim(verdict: Verdict, vote_risk: float) -> str:
@@ -106,16 +119,17 @@ def _claim(verdict: Verdict, vote_risk: float) -> str:
     return f"{_percent(vote_risk)} chance of 5 m or more".capitalize()
 
 
-def _why(vote: Explanation) -> str:
+def _why(vote: Explanation, risk: float) -> str:
     drifted = [case.weight for case in vote.cases if case.truth > 0]
     recent = sum(case.recent for case in vote.cases)
-    among = f", {recent} of them from the last 12 hours," if recent else ""
+    among = f", {recent} of them from the last 12 hours" if recent else ""
     outcome = f"{len(drifted)} reached 5 m, and they carry {_percent(sum(drifted))} of the vote"
+    own, checked = _percent(risk), _percent(1 - vote.prior_chances[0])
+    says = f"says {own}" + ("" if checked == own else f", or {checked} going by its track record")
     return (
-        f"Of {len(vote.cases)} similar past cases{among} "
+        f"Of {len(vote.cases)} similar past cases{among}, "
         f"{outcome if drifted else 'none reached 5 m'}. "
-        f"The network has {_percent(vote.prior_share)} of the vote and puts the chance at "
-        f"{_percent(1 - vote.prior_chances[0])}. "
+        f"The network has {_percent(vote.prior_share)} of the vote and {says}. "
         f"Together: {_percent(vote.chance_of([1, 2]))} chance of 5 m or more."
     )
 
@@ -123,7 +137,9 @@ def _why(vote: Explanation) -> str:
 def _percent(share: float) -> str:
     if share < 0.01:  # faults that nothing foretells make a finer figure a false comfort
         return "under 1%"
-    return f"{share:.1%}" if share < 0.0995 else f"{share:.0%}" if share < 0.99 else "over 99%"
+    if share < 0.099:  # rounded up, so that a risk above the limit never reads as the limit
+        return f"{math.ceil(1000 * share) / 10:.1f}%"
+    return f"{share:.0%}" if share < 0.99 else "over 99%"
 
 
 def _similar(model: Model, minutes: Columns, voter: Voter) -> SimilarCase:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     from ..advisor import Advisor
 
-VERSION = 1
+VERSION = 2
 PIECE = 7 * DAY // MINUTE  # minutes; each piece also pays for the advisor's look-back
 _SAVE_EVERY = 10  # pieces
 

@@ -8,7 +8,7 @@ import pytest
 import dpsim
 from agent import Advisor, Verdict, advisor, judgement
 from agent.dataset.splits import plan_splits
-from dpsim.scenario import ThrusterWear
+from dpsim.scenario import GainChange, GpsFreeze, GpsJump, ThrusterWear
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE
 
@@ -121,6 +121,38 @@ def test_the_vote_blocks_a_network_that_sees_no_risk(bundled, on_station):
     doubted = timeline["low_certainty"] & (timeline["guards"] == 0)
     assert doubted.any() and not timeline["may_leave"][doubted].any()
     assert "Certainty is low" in blind.advise(run, timeline["tick"][doubted][-1]).reason
+
+
+def test_a_gps_that_stays_aside_gets_no_advice_until_it_jumps_back(bundled, on_station):
+    run = on_station(300, events=[GpsJump(after=90, duration=120)])
+    watch, timeline = bundled.watch(run), bundled.timeline(run)
+    minutes = (timeline["tick"] - run.start) // MINUTE
+    assert run.read(run.start + 3 * HOUR, run.start + 200 * MINUTE, ["drift"])["drift"].min() > 5
+    assert set(timeline["verdict"][(minutes > 96) & (minutes < 230)]) == {Verdict.NO_ADVICE}
+    advice = watch.advise(run.start + 3 * HOUR + 7)
+    assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
+    assert "has not jumped back" in advice.reason
+    assert watch.advise(run.stop - 1).may_leave
+
+
+def test_a_gps_fault_that_is_over_leaves_no_distrust(bundled, on_station):
+    run = on_station(1000, events=[GpsJump(after=90, duration=5), GpsFreeze(after=150, duration=3)])
+    assert bundled.timeline(run, run.start + 5 * HOUR)["may_leave"].all()
+
+
+def test_a_recall_keeps_its_reason_and_shows_no_soothing_numbers(bundled, on_station):
+    run = on_station(94, events=[GainChange(after=90.5)])
+    advice = bundled.advise(run, run.stop - 1)
+    assert (advice.verdict, advice.probabilities) == (Verdict.RETURN_NOW, None)
+    assert advice.reason.startswith("Minutes ago: The gain")
+
+
+def test_the_reason_and_the_explanation_quote_one_risk(bundled, small_log, timeline):
+    for row in np.flatnonzero(timeline["may_leave"] & (timeline["risk"] > 0.01))[::40]:
+        advice = bundled.advise(small_log, timeline["tick"][row])
+        risk = advice.reason.split(" is ")[1].split("%")[0]
+        assert 0 <= float(risk) - 100 * timeline["risk"][row] < 0.1
+        assert f"says {risk}%" in advice.why
 
 
 def test_an_unfamiliar_sea_gets_no_leave_and_no_certainty(bundled, on_station):
