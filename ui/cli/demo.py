@@ -61,6 +61,8 @@ def demo(
     if no_console:
         return
     screenshot = None if has_display() else picture
+    if screenshot is None:
+        typer.echo("   It opens paused, just before the advice changes. Space plays.")
     open_console(log_path, model=model_path, at=moment, screenshot=screenshot)
     if screenshot:
         typer.echo(f"   There is no display, so here is a screenshot: {screenshot.resolve()}")
