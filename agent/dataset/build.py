@@ -1,7 +1,6 @@
 """Build a dataset from logs, a few days at a time."""
 
 import collections
-import hashlib
 import itertools
 import os
 import shlex
@@ -79,7 +78,7 @@ def build_dataset(
             splits=periods,
             figures=census.census(minutes, periods),
             left_out=_count_left_out(opened, minutes),
-            files={name: _stored(staged[name]) for name in (ROWS, LEFT_OUT)},
+            files={name: StoredFile.of(staged[name]) for name in (ROWS, LEFT_OUT)},
         )
         empty = [name for name, each in header.figures.items() if not sum(each.rows)]
         if empty and not splits:
@@ -215,9 +214,3 @@ def _record(log: Log, out: Path) -> LogRecord:
 def _command(paths: list[str], out: Path, own_splits: bool) -> str:
     again = [] if own_splits else ["--splits-from", str(out)]
     return shlex.join(["dpwatch", "dataset", *paths, *again, "--out", str(out), "--overwrite"])
-
-
-def _stored(path: Path) -> StoredFile:
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    return StoredFile(size=path.stat().st_size, sha256=digest)

@@ -18,7 +18,7 @@ from dpsim.spans import Span
 from weather_data import InputError
 
 from ..advice import CLASSES
-from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header
+from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header, StoredFile
 from .splits import SPLITS, Split
 
 if TYPE_CHECKING:
@@ -132,8 +132,8 @@ class Dataset:
             known = pq.read_schema(path).names
             if unknown := [column for column in columns or () if column not in known]:
                 raise InputError(
-                    f"{path} has no column {unknown[0]}. If another version of dpwatch built it, "
-                    "build it again."
+                    f"{path} has no column {unknown[0]}; its datasheet lists them. If another "
+                    "version of dpwatch built it, build it again."
                 )
             return pyarrow.dataset.dataset(path, format=_PARQUET).to_table(
                 columns=None if columns is None else list(columns),
@@ -144,8 +144,10 @@ class Dataset:
             raise InputError(f"{path} is damaged ({error}). Build the dataset again.") from None
 
 
-def load_dataset(path: str | Path) -> Dataset:
+def load_dataset(path: str | Path | Dataset) -> Dataset:
     """Open the folder that `dpwatch dataset` wrote. Rows are read only when asked for."""
+    if isinstance(path, Dataset):
+        return path
     path = Path(path)
     if not (path / HEADER).is_file():
         cause = f"has no {HEADER}" if path.exists() else "does not exist"
@@ -157,8 +159,11 @@ def load_dataset(path: str | Path) -> Dataset:
     FORMAT.check(fields, path)
     header = validate(fields, Header, str(path / HEADER))
     for name, stored in header.files.items():
-        if not (path / name).is_file() or (path / name).stat().st_size != stored.size:
-            raise InputError(f"{path / name} is missing or was changed. Build the dataset again.")
+        if not (path / name).is_file():
+            raise InputError(f"{path / name} is missing. Build the dataset again.")
+        # Parquet has no checksum of its footer, where one wrong bit can make the reader hang.
+        if StoredFile.of(path / name) != stored:
+            raise InputError(f"{path / name} is damaged or was changed. Build the dataset again.")
     return Dataset(path.resolve(), header)
 
 

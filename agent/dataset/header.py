@@ -1,11 +1,15 @@
 """What a dataset's folder holds, and what its header says."""
 
-from typing import Any
+import hashlib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field
 
 from dpsim.settings import Settings
 from dpsim.storage import Format
 
-from .splits import Period, Split
+from .splits import SPLITS, Period, Split
 
 FORMAT = Format("dataset", 1)
 HEADER = "dataset.json"
@@ -47,6 +51,12 @@ class StoredFile(Settings):
     size: int
     sha256: str
 
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return cls(size=path.stat().st_size, sha256=digest)
+
 
 class Header(Settings):
     format: str
@@ -54,8 +64,8 @@ class Header(Settings):
     benchmark: str
     command: str
     features: list[str]
-    logs: list[LogRecord]
+    logs: list[LogRecord] = Field(min_length=1)
     splits: list[Period]
-    figures: dict[Split, SplitFigures]
+    figures: dict[Split, SplitFigures] = Field(min_length=len(SPLITS))
     left_out: dict[str, int]  # minutes, by reason
-    files: dict[str, StoredFile]
+    files: dict[str, StoredFile] = Field(min_length=2)

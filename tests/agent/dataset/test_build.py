@@ -178,14 +178,14 @@ def test_a_name_stays_text_in_the_datasheet(tmp_path):
     assert r"Scenario: \<img src=x\> \# \[a\](b)." in sheet.read_text(encoding="utf-8")
 
 
-def flip_a_bit(path):
+def flip_a_bit(path, place=None):
     content = bytearray(path.read_bytes())
-    content[len(content) // 2] ^= 1
+    content[place or len(content) // 2] ^= 1
     path.write_bytes(content)
 
 
-def newer(path):
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"format_version": 2}), "utf-8")
+def edited(**fields):
+    return lambda path: path.write_text(json.dumps(json.loads(path.read_bytes()) | fields), "utf-8")
 
 
 @pytest.mark.parametrize(
@@ -194,10 +194,13 @@ def newer(path):
         ("dataset.json", Path.unlink, "has no dataset.json"),
         ("dataset.json", lambda path: path.write_bytes(b""), "is damaged"),
         ("dataset.json", lambda path: path.write_bytes(b"[]"), "is not a dpwatch dataset"),
-        ("dataset.json", newer, "Upgrade dpwatch"),
+        ("dataset.json", edited(format_version=2), "Upgrade dpwatch"),
+        ("dataset.json", edited(logs=[]), "logs: List should have at least 1"),
+        ("dataset.json", edited(files={}), "files: Dictionary should have at least 2"),
         ("left_out.parquet", Path.unlink, "is missing"),
         ("rows.parquet", lambda path: path.write_bytes(path.read_bytes()[:-9]), "was changed"),
         ("rows.parquet", flip_a_bit, "is damaged"),
+        ("rows.parquet", lambda path: flip_a_bit(path, -30), "is damaged"),  # in the footer
     ],
 )
 def test_a_damaged_dataset_is_refused(day, tmp_path, name, damage, message):
