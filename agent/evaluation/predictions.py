@@ -1,6 +1,7 @@
 """Other people's models: their table of probabilities, checked and made into a forecast."""
 
 import dataclasses
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,11 @@ from weather_data.table import Table, read_table
 
 from ..advice import CLASSES
 from ..dataset.dataset import Dataset
-from .trial import PROBABILITIES, Forecast, Trial
+from .trial import PROBABILITIES, ROUNDING, Forecast, Trial
 
 ROW_ID = "row_id"
 
-_ROUNDING = 0.0151  # three probabilities given to two decimals may be this far from adding to 1
+_REORDERED = 0.8  # of the Brier score: what another order of the columns must beat to be named
 _SUREST = 1e-6
 _THINNING = 5  # so that a vote's cases are not all minutes of one event
 
@@ -65,6 +66,21 @@ def predicted(trial: Trial, path: str | Path, name: str, cap: float) -> Forecast
         certainty=np.where(vote.unfamiliar, np.nan, vote.certainty),
         top_score=top_score,
         case_share=vote.case_share,
+        doubts=_order_doubts(name, np.vstack([past, given]), np.append(truth, trial.label)),
+    )
+
+
+def _order_doubts(name: str, given: NDArray, labels: NDArray[np.int8]) -> tuple[str, ...]:
+    """Sorted as text, as scikit-learn sorts classes, "5-10m" comes before "<5m"."""
+    happened = np.eye(len(CLASSES))[labels]
+    orders = [list(order) for order in itertools.permutations(range(len(CLASSES)))]
+    errors = [np.square(given[:, order] - happened).sum() for order in orders]
+    if min(errors) >= _REORDERED * errors[0]:
+        return ()
+    best = [PROBABILITIES[column] for column in orders[np.argmin(errors)]]
+    return (
+        f"{name} would score far better with {', '.join(best)} read as {', '.join(CLASSES)}. "
+        "Check the order of its columns against the model's classes.",
     )
 
 
@@ -82,10 +98,11 @@ def read_predictions(
     _refuse(table, id_column, ids.duplicated(), "is repeated. Give each row once")
     places = ids.get_indexer(wanted)
     if (places < 0).any():
+        option = "" if split == "test" else f" --split {split}"
         raise InputError(
             f"{path} lacks {(places < 0).sum():,} of the {len(wanted):,} calibration and {split} "
             f"rows, such as row_id {wanted[places.argmin()]}. `dpwatch evaluate DATASET --template "
-            "FILE` lists them all."
+            f"FILE{option}` lists them all."
         )
 
     used = ids.isin(wanted)
@@ -93,7 +110,7 @@ def read_predictions(
     for column, value in zip(columns, values.T, strict=True):
         outside = ~((value >= -_SUREST) & (value <= 1 + _SUREST))
         _refuse(table, column, used & outside, "is not a probability from 0 to 1")
-    uneven = np.abs(values.sum(axis=1) - 1) > _ROUNDING
+    uneven = np.abs(values.sum(axis=1) - 1) > ROUNDING
     _refuse(table, columns[0], used & uneven, "and the other two probabilities do not add up to 1")
     values = values[places].clip(0, 1)
     return values / values.sum(axis=1, keepdims=True)

@@ -1,12 +1,13 @@
 """A short table of scores without intervals, for tuning and for the demo."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..advisor import Advisor
-from ..dataset.dataset import Dataset
+from ..dataset.dataset import Dataset, load_dataset
 from ..rule import DEFAULT_CAP
 from . import baselines
 from .advised import advised
@@ -15,7 +16,7 @@ from .trial import Trial
 
 
 def quick_scores(
-    dataset: Dataset,
+    dataset: Dataset | str | Path,
     split: str,
     models: Mapping[str, Advisor | ArrayLike],
     *,
@@ -26,7 +27,7 @@ def quick_scores(
 
     A model is an `Advisor`, or probabilities (rows, 3) in the order of `dataset.rows(split)`.
     """
-    trial = Trial(dataset, split, draws=0)
+    trial = Trial(load_dataset(dataset), split, draws=0)
     forecasts = [
         advised(trial, model, name)
         if isinstance(model, Advisor)

@@ -16,7 +16,7 @@ from ..advice import CLASSES
 from ..dataset.datasheet import FEW_EPISODES, scarce_classes
 from ..dataset.header import ROWS
 from . import details
-from .baselines import ORACLE
+from .baselines import BOOSTING, ORACLE
 from .measures import EQUAL_WRONG
 from .scores import Scores, comparisons, difference, scores
 from .trial import Forecast, Trial
@@ -25,7 +25,7 @@ FORMAT = Format("evaluation", 1)
 PAPER_ACCURACY = 0.9659  # van der Waa et al., ICAART 2018, doi:10.5220/0006542603140321
 PREVALENCES = (0.001, 0.01, 0.05, 0.2, 0.5)
 
-_BEYOND_THE_ORACLE = 0.8  # of its Brier score: no honest model has come near
+_TOO_GOOD = 0.8  # of a baseline's Brier score; the oracle itself has 0.95 of boosting's
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def scorecard(
         "risk_cap": cap,
         "equal_wrong": EQUAL_WRONG,
         "paper_accuracy": PAPER_ACCURACY,
-        "warnings": _warnings(trial, scored, against.get(ORACLE)),
+        "warnings": _warnings(trial, scored, against),
         "models": [_model(trial, own, scored, against, requirements) for own in scored],
         "baselines": [_method(each, each.estimates) for each in against.values()],
     }
@@ -108,7 +108,7 @@ def _model(
     measures = own.estimates | comparisons(trial, own, baselines, rivals[0] if rivals else None)
     measures["seen_in_training"] = Estimate(forecast.seen)
     try:
-        assessment = requirements.assess(rates.measures() | measures)
+        assessment = requirements.assess(rates.measures(requirements.prevalences) | measures)
     except ValueError as error:
         raise InputError(str(error)) from None
     return _method(own, measures) | {
@@ -138,23 +138,27 @@ def _plain(estimates: dict[str, Estimate]) -> dict[str, Any]:
     return {name: estimate._asdict() for name, estimate in estimates.items()}
 
 
-def _warnings(trial: Trial, models: list[Scores], oracle: Scores | None) -> list[str]:
+def _warnings(trial: Trial, models: list[Scores], baselines: dict[str, Scores]) -> list[str]:
     found = []
     if scarce := scarce_classes(trial.dataset.header.figures[trial.split]):
         found.append(
             f"These rows hold under {FEW_EPISODES} episodes of {' and '.join(scarce)}, so every "
             "score is rough. A longer log gives surer ones."
         )
+    # On few episodes boosting learns too little to be a yardstick.
+    best = baselines.get(ORACLE, None if scarce else baselines[BOOSTING])
     for each in models:
         name, seen = each.forecast.name, each.forecast.seen
+        found += each.forecast.doubts
         if seen:
             found.append(
                 f"{name} was trained on the weather of {seen:.1%} of these rows, so its scores "
                 "flatter it. Score it on a time or a site that it has not seen."
             )
-        if oracle and each.samples["brier"][0] < _BEYOND_THE_ORACLE * oracle.samples["brier"][0]:
+        if best and each.samples["brier"][0] < _TOO_GOOD * best.samples["brier"][0]:
             found.append(
-                f"{name} scores far better than the oracle. Look for a leak of the future."
+                f"{name} scores far better than the {best.forecast.name} baseline. Look for a "
+                "leak: inputs other than the features, or training on the rows scored."
             )
     return found
 

@@ -39,7 +39,7 @@ def evaluate(
     The model "bundled" is that one too. `moe` is "home", "away" or a TOML file of required
     levels. The oracle joins the baselines if it is given `oracle_reruns`, such as 64.
     """
-    dataset = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
+    dataset = load_dataset(dataset)
     requirements = load_named(moe, Path(__file__).with_name("requirements"), Requirements)
     models, predictions = _listed(models), _listed(predictions)
     models = models if models or predictions else [BUNDLED]
@@ -76,6 +76,8 @@ def evaluate(
 
 
 def _listed(paths: Paths) -> list[str | Path]:
+    if hasattr(paths, "shape"):
+        raise InputError("Save the probabilities to a file and name that, or use quick_scores.")
     return [paths] if isinstance(paths, str | Path) else list(paths)
 
 

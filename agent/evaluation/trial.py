@@ -24,6 +24,7 @@ Sample = NDArray[np.float64]
 
 PROBABILITIES = ("p_under_5m", "p_5_to_10m", "p_over_10m")  # as columns
 DRAWS = 1000
+ROUNDING = 0.0151  # three probabilities given to two decimals may be this far from adding to 1
 _BLOCK = 3 * DAY  # a storm and its aftermath
 _FEWEST_BLOCKS = 20
 _COLUMNS = ["row_id", "log", "time", "tick", "label", "paper_label", "max_drift"]
@@ -42,6 +43,7 @@ class Forecast:
     ranking: NDArray[np.floating] | None = None  # a finer order of risk than the probabilities'
     sampling_error: NDArray[np.floating] | float = 0.0  # the part of each squared error due to it
     seen: float = 0.0  # share of the rows whose weather it is known to be trained on
+    doubts: tuple[str, ...] = ()  # warnings about its source
 
     @property
     def risk(self) -> NDArray[np.floating]:
@@ -108,10 +110,13 @@ class Trial:
     ) -> Forecast:
         """Bare probabilities as a forecast that grants "may leave" by the advisor's rule."""
         probabilities = np.asarray(probabilities, dtype=np.float64)
-        if probabilities.shape != (len(self.rows), 3) or not np.isfinite(probabilities).all():
+        if probabilities.shape != (len(self.rows), 3) or not (
+            (probabilities > -ROUNDING).all()
+            and (np.abs(probabilities.sum(axis=1) - 1) <= ROUNDING).all()
+        ):
             raise InputError(
-                f"{name}: give three probabilities for each of the {len(self.rows):,} "
-                f"{self.split} rows, with none missing."
+                f"{name}: give three probabilities that add up to 1 for each of the "
+                f"{len(self.rows):,} {self.split} rows."
             )
         risk = probabilities[:, 1:].sum(axis=1) if risk is None else risk
         granted = [grant(risk[rows], self.ticks[rows], cap) for rows in self.by_log.values()]

@@ -58,8 +58,7 @@ def reproduce(
         with tempfile.TemporaryDirectory(prefix="dpwatch-") as folder:
             if dataset is None:
                 dataset = _simulated(Path(folder), advisor, days, seed, report)
-            opened = dataset if isinstance(dataset, Dataset) else load_dataset(dataset)
-            dp = positioning.run(opened, advisor, draws, seed, step)
+            dp = positioning.run(load_dataset(dataset), advisor, draws, seed, step)
     results, maps = zip(*(synthetic.run(s, draws, seed, step) for s in synthetic.SETS), strict=True)
     figures = {"claims": claims(list(results), dp), "synthetic": list(results), "dp": dp}
     return Reproduction(FORMAT.stamp() | {"draws": draws, "seed": seed} | figures, list(maps))

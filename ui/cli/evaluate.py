@@ -86,8 +86,10 @@ def evaluate(
 def _write_template(dataset: Path, path: Path, split: str, overwrite: bool) -> None:
     import agent
     from agent.evaluation import write_template
+    from agent.evaluation.trial import PROBABILITIES
 
     opened = agent.load_dataset(dataset)
-    claim_file(path, overwrite, ".csv", ".parquet", inputs=tuple(dataset.glob("*.parquet")))
+    inputs = tuple(dataset.glob("*.parquet"))
+    claim_file(path, overwrite, ".csv", ".parquet", inputs=inputs, mark=PROBABILITIES[0])
     rows = write_template(opened, path, split)
     typer.echo(f"{path}: fill in the three probabilities of its {rows:,} rows.")

@@ -74,6 +74,27 @@ def test_an_overconfident_model_is_scored_as_it_is_but_gets_no_leave(
     assert not forecast.may_leave.any()
 
 
+@pytest.mark.parametrize("order", [[0, 1, 2], [1, 0, 2], [2, 1, 0]])
+def test_columns_in_another_order_are_pointed_out(small_dataset, filled, tmp_path, order):
+    labels = small_dataset.rows().set_index("row_id")["label"].cat.codes[filled["row_id"]]
+    table = filled.copy()
+    table[COLUMNS] = (0.7 * np.eye(3)[labels] + 0.1)[:, order]
+    table.to_parquet(tmp_path / "p.parquet")
+    doubts = predicted(Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "p", 0.05).doubts
+    named = ", ".join(COLUMNS[column] for column in order)
+    assert [named in doubt for doubt in doubts] == [True] * (order != [0, 1, 2])
+
+
+def test_a_leak_is_pointed_out_without_the_oracle(small_dataset, filled, tmp_path, monkeypatch):
+    monkeypatch.setattr("agent.dataset.datasheet.FEW_EPISODES", 0)
+    labels = small_dataset.rows().set_index("row_id")["label"].cat.codes[filled["row_id"]]
+    filled.to_parquet(tmp_path / "honest.parquet")
+    leaked = dict(zip(COLUMNS, np.eye(3)[labels].T, strict=True))
+    filled.assign(**leaked).to_parquet(tmp_path / "leaky.parquet")
+    (warning,) = agent.evaluate(small_dataset, predictions=tmp_path.iterdir()).report["warnings"]
+    assert warning.startswith("leaky.parquet scores far better than the boosting baseline")
+
+
 def test_quick_scores_stand_beside_the_baselines(small_dataset):
     labels = small_dataset.arrays("test")[1]
     table = agent.quick_scores(small_dataset, "test", {"truth": np.eye(3)[labels]}, boosting=True)
@@ -83,3 +104,5 @@ def test_quick_scores_stand_beside_the_baselines(small_dataset):
     assert (table["brier"][2:] < table.loc["always <5m", "brier"]).all()
     with pytest.raises(InputError, match="three probabilities"):
         agent.quick_scores(small_dataset, "test", {"short": np.eye(3)})
+    with pytest.raises(InputError, match="add up to 1"):
+        agent.quick_scores(small_dataset.path, "test", {"logits": 5 * np.eye(3)[labels] - 4 / 3})

@@ -68,7 +68,8 @@ def test_files_of_predictions_are_compared_with_paired_intervals(
         table.to_csv(path, index=False)
     (tmp_path / "moe.toml").write_text(
         '[[moe]]\nname = "<b>Sharp"\ndefinition = "x"\nmeasure = "brier"\nunit = "1"\n'
-        "at_most = 0.1\nmust_pass = true\n",
+        'at_most = 0.1\nmust_pass = true\n[[moe]]\nname = "Rare"\ndefinition = "y"\n'
+        'measure = "ppv[<5m] at 0.3"\nunit = "%"\nat_least = 0\nweight = 1\n',
         encoding="utf-8",
     )
     report, page = evaluate("--predictions", good, poor, "--moe", tmp_path / "moe.toml")
@@ -99,6 +100,15 @@ def test_a_mistake_gets_one_message_and_writes_nothing(
     assert outcome.code == 1
     assert message in outcome.err
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+def test_a_template_replaces_only_a_template(dpwatch, small_dataset, tmp_path, name):
+    command = "evaluate", small_dataset.path, "--template", tmp_path / name, "--overwrite"
+    assert [dpwatch(*command).code for _ in range(2)] == [0, 0]
+    (tmp_path / name).write_bytes(b"my notes")
+    assert dpwatch(*command).code == 1
+    assert (tmp_path / name).read_bytes() == b"my notes"
 
 
 def test_joined_logs_score_as_they_do_apart(tmp_path):
