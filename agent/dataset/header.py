@@ -4,10 +4,11 @@ import hashlib
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from dpsim.settings import Settings
 from dpsim.storage import Format
+from dpsim.vessel import Vessel
 
 from .splits import SPLITS, Period, Split
 
@@ -36,6 +37,12 @@ class LogRecord(Settings):
     breaks: int  # weather gaps and seams inside the log
     credits: list[str]
     notes: list[str]  # what was assumed about the weather
+
+    @field_validator("vessel")
+    @classmethod
+    def _is_a_vessel(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        Vessel.model_validate(fields)
+        return fields
 
 
 class SplitFigures(Settings):
