@@ -14,4 +14,8 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
         task = bar.add_task(escape(label), total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        try:
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+        except Exception:
+            bar.live.transient = True  # the error's message stands alone
+            raise
