@@ -13,13 +13,12 @@ from numpy.typing import NDArray
 
 from dpsim import Log, Source, Vessel
 from dpsim.source import as_tick
-from dpsim.spans import Span, clip, cut
+from dpsim.spans import Span, clip, cut, join
 from weather_data import InputError
 from weather_data.clock import DAY, MINUTE, Time
 
 from . import cases, features, guards, judgement, jumps, wording
 from .advice import Advice
-from .dataset.splits import merge
 from .model import BUNDLED, Model, load_model, particulars
 
 if TYPE_CHECKING:
@@ -68,7 +67,7 @@ class Advisor:
     def trained_on_weather(self, digest: str) -> list[Span]:
         """The time that training saw of the weather records with this digest."""
         logs = self.model.header.logs
-        return merge(span for log in logs if log.weather == digest for span in log.spans)
+        return join(span for log in logs if log.weather == digest for span in log.spans)
 
     def trained_on(self, log: Log) -> list[Span]:
         """The time of `log` whose weather training saw, with whatever seed."""

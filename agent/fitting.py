@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.spans import Span, clip
+from dpsim.spans import Span, clip, join
 from icm import ICM
 from icm.prior import fit_logistic
 from weather_data import InputError
@@ -17,7 +17,6 @@ from . import cases, features
 from .advice import CLASSES, HORIZON, INNER_RING, drift_class
 from .advisor import Advisor
 from .dataset.dataset import Dataset, load_dataset
-from .dataset.splits import merge
 from .model import (
     FORMAT,
     LARGEST_CAP,
@@ -190,7 +189,7 @@ def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
 
 def _seen(dataset: Dataset, splits: Sequence[str]) -> Iterator[tuple[int, list[Span]]]:
     """Each log's number, and its time in `splits`."""
-    periods = merge(span for split in splits for span in dataset.periods(split))
+    periods = join(span for split in splits for span in dataset.periods(split))
     for number, log in enumerate(dataset.logs):
         yield number, clip(periods, log.start, log.stop)
 

@@ -15,12 +15,13 @@ def clip(spans: Iterable[Span], start: int, stop: int) -> list[Span]:
 
 
 def join(spans: Iterable[Span]) -> list[Span]:
-    """`spans` with those that touch made one."""
+    """The union of `spans`, in order: those that touch or overlap are made one."""
     joined: list[Span] = []
-    for start, stop in spans:
-        if joined and joined[-1][1] == start:
-            start = joined.pop()[0]
-        joined.append((start, stop))
+    for start, stop in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(stop, joined[-1][1]))
+        else:
+            joined.append((start, stop))
     return joined
 
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.spans import Span
+from dpsim.spans import Span, join
 from weather_data.clock import DAY, HOUR, MINUTE
 
 from ..advice import HORIZON
@@ -36,27 +36,16 @@ class Period(NamedTuple):
     split: Split
 
 
-def merge(spans: Iterable[Span]) -> list[Span]:
-    """The union of `spans`, in order."""
-    merged: list[Span] = []
-    for start, stop in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(stop, merged[-1][1]))
-        else:
-            merged.append((start, stop))
-    return merged
-
-
 def plan_splits(spans_by_weather: Iterable[Sequence[Span]]) -> list[Period]:
     """One calendar for all logs, from the simulated spans of each set of weather records.
 
     Logs that share weather records or overlap in time share storms, so they are split as one.
     Each other group gives its own last 20% to the test part.
     """
-    groups = [merge(spans) for spans in spans_by_weather]
-    spans = merge(itertools.chain(*groups))
+    groups = [join(spans) for spans in spans_by_weather]
+    spans = join(itertools.chain(*groups))
     periods = []
-    for start, stop in merge((group[0][0], group[-1][1]) for group in groups):
+    for start, stop in join((group[0][0], group[-1][1]) for group in groups):
         periods += _plan([span for span in spans if start <= span[0] < stop])
     return periods
 

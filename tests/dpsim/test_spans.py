@@ -31,3 +31,7 @@ def test_cuts_fall_on_the_grid_of_the_origin():
 
 def test_only_a_break_inside_a_span_splits_it():
     assert spans.split([(0, 10), (20, 30)], [0, 4, 15, 30]) == [(0, 4), (4, 10), (20, 30)]
+
+
+def test_spans_that_overlap_or_touch_are_joined():
+    assert spans.join([(5, 9), (0, 5), (6, 7), (12, 13)]) == [(0, 9), (12, 13)]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from agent.dataset.splits import SPLITS, Period, assign, merge, plan_splits
+from agent.dataset.splits import SPLITS, Period, assign, plan_splits
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick, to_times
 
 START = to_tick("2008-01-01")
@@ -61,7 +61,3 @@ def test_any_log_of_a_day_or_more_fills_every_split_and_no_two_share_a_sample(se
     assert set(splits) == set(range(len(SPLITS)))
     assert np.diff(ticks)[np.diff(splits) != 0].min() > HOUR + 15 * MINUTE
     assert ticks[splits == 3].min() > ticks[splits != 3].max()
-
-
-def test_merge_joins_spans_that_overlap_or_touch():
-    assert merge([(5, 9), (0, 5), (6, 7), (12, 13)]) == [(0, 9), (12, 13)]
