@@ -11,8 +11,9 @@ from typing import Any, ClassVar, Self, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-import platformdirs
 from numba.core import caching
+
+from weather_data.cache import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -98,8 +99,7 @@ class _Locator(caching.UserWideCacheLocator):
 
     def __init__(self, function: Callable[..., Any], file: str) -> None:
         super().__init__(function, file)
-        folder = platformdirs.user_cache_path("dpwatch", appauthor=False)
-        self._cache_path = str(folder / "compiled" / _digest(function.__module__))
+        self._cache_path = str(cache_folder() / "compiled" / _digest(function.__module__))
 
 
 class _CacheFiles(caching.CompileResultCacheImpl):

@@ -17,13 +17,14 @@ from .ending import with_faults_ended
 from .log import packing
 from .log.layout import MISSING, SEGMENT, decode
 from .log.reader import Log
-from .log.writing import Progress, write_log
+from .log.writing import write_log
 from .run import Setup
 from .scenario import AnyEvent, Scenario
 from .segments import settled
 from .source import Envelope, Samples, Values
 from .spans import Span
 from .storage import replacing
+from .tasks import Progress
 from .vessel import Vessel
 
 HISTORY = 36 * HOUR

@@ -13,10 +13,11 @@ from weather_data.clock import DAY, MINUTE, Time, to_text
 
 from . import spans
 from .log.reader import Log
-from .log.writing import Progress, write_log
+from .log.writing import write_log
 from .run import Setup
 from .scenario import Scenario, load_scenario
 from .source import as_tick
+from .tasks import Progress
 from .vessel import Vessel, load_vessel
 
 WeatherLike = Weather | xr.Dataset | str | Path | Sequence[str | Path]

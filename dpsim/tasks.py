@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 CONNECT_TIMEOUT = 10  # s
 WORKER_TIMEOUT = 120  # s to wait for a cluster's first worker
 
+Progress = Callable[[float, float], None]  # called with the work done and the work in all
+
 
 class TaskRunner(Protocol):
     def __call__(

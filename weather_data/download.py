@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 
-import platformdirs
 import requests
 
+from .cache import cache_folder
 from .errors import InputError
 
 NDBC = "https://www.ndbc.noaa.gov"
@@ -34,7 +34,7 @@ def download_ndbc(
     for year in wanted:
         if not _FIRST_YEAR <= year <= last:
             raise InputError(f"NDBC has whole years from {_FIRST_YEAR} to {last}, and not {year}.")
-    folder = Path(cache or platformdirs.user_cache_path("dpwatch", appauthor=False) / "ndbc")
+    folder = Path(cache or cache_folder() / "ndbc")
     archive = f"{(server or NDBC).rstrip('/')}/data/historical/stdmet/"
     paths = [folder / f"{station}h{year}.txt.gz" for year in wanted]
     for done, (year, path) in enumerate(zip(wanted, paths, strict=True), 1):

@@ -13,11 +13,12 @@ from dpsim.run import Setup
 from dpsim.segments import settled
 from dpsim.settings import Settings
 from dpsim.simulation import prepare
+from dpsim.tasks import Progress
 from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 
 from ..advice import CLASSES
-from .build import Progress, build_dataset
+from .build import build_dataset
 from .dataset import Dataset
 from .header import BENCHMARK_LOG, Header, SplitFigures
 from .splits import Period, Split

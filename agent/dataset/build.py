@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 from dpsim import Log, open_log
 from dpsim.spans import Span, length
 from dpsim.storage import replacing
+from dpsim.tasks import Progress
 from weather_data import InputError
 from weather_data.clock import MINUTE
 
@@ -38,7 +39,6 @@ from .header import (
 from .rows import BREAK, REASONS, make_rows, stretches
 from .splits import Period, plan_splits
 
-Progress = Callable[[float, float], None]
 LogOrPath = Log | str | Path
 
 _MAX_THREADS = 8  # more only wait for the one writer

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
 from dpsim import Log
@@ -24,6 +23,7 @@ from dpsim.segments import settled
 from dpsim.storage import replacing
 from dpsim.tasks import task_runner
 from weather_data import InputError
+from weather_data.cache import cache_folder
 from weather_data.clock import HOUR, MINUTE
 
 from ..advice import CLASSES, HORIZON, INNER_RING
@@ -135,7 +135,7 @@ def _check_repeats(log: Log) -> None:
 
 
 def _cache_folder() -> Path:
-    return platformdirs.user_cache_path("dpwatch", appauthor=False) / "oracle"
+    return cache_folder() / "oracle"
 
 
 def _read_cache(path: Path, length: int) -> NDArray:

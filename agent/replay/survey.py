@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
-import platformdirs
 
 from dpsim import spans
 from dpsim.storage import replacing
+from weather_data.cache import cache_folder
 from weather_data.clock import DAY, MINUTE
 
 from ..advice import Verdict
@@ -37,7 +37,7 @@ class Survey:
         self._table = np.full((2, minutes), UNKNOWN, np.int8)  # verdicts and labels
         key = repr((VERSION, log.identity, log.fingerprint, log.spans, advisor.digest)).encode()
         name = f"{hashlib.sha256(key).hexdigest()[:32]}.npz"
-        self.path = platformdirs.user_cache_path("dpwatch") / "timelines" / name
+        self.path = cache_folder() / "timelines" / name
         # A cache that is missing or damaged is simply worked out again.
         with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             self._table[:] = np.load(self.path)["table"]

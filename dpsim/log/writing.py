@@ -1,7 +1,7 @@
 """Write a whole log: claim its folder, hand out its segments, and mark each one finished."""
 
 import errno
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from weather_data.clock import DAY
 from .. import spans
 from ..run import Setup
 from ..segments import Segment, plan
-from ..tasks import TaskRunner, task_runner
+from ..tasks import Progress, TaskRunner, task_runner
 from . import documents
 from .disk import require_space, size_on_disk
 from .events import planned
@@ -24,8 +24,6 @@ from .reader import Log, open_log
 from .segment import Job, is_intact, write_segment
 
 BYTES_PER_VALUE = 0.8  # on disk, with room to spare
-
-Progress = Callable[[float, float], None]
 
 
 def write_log(

@@ -1,16 +1,15 @@
 """Run a study's tasks, keeping what is finished in the user's cache until all are."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
 from zipfile import BadZipFile
 
 import numpy as np
-import platformdirs
 from numpy.typing import NDArray
 
+from weather_data.cache import cache_folder
 from weather_data.clock import HOUR
 
 from ..log.documents import digest
@@ -18,13 +17,11 @@ from ..log.header import make_header
 from ..run import Setup
 from ..segments import plan
 from ..storage import Format, replacing
-from ..tasks import TaskRunner
+from ..tasks import Progress, TaskRunner
 from .figures import FIGURES, segment_figures
 
 FORMAT = Format("unfinished study", 1)
 _SAVE_EVERY = 30  # s
-
-Progress = Callable[[float, float], None]
 
 
 def simulate_figures(
@@ -77,5 +74,5 @@ def _checkpoint(setups: list[Setup], stop: int) -> Path:
         "first": [header["identity"], header["fingerprint"]],
         "cases": [[setup.seed, setup.scenario.model_dump(mode="json")] for setup in setups],
     }
-    folder = platformdirs.user_cache_path("dpwatch", appauthor=False)
+    folder = cache_folder()
     return folder / "studies" / f"{digest(identity)}.npz"

@@ -14,13 +14,13 @@ from ..capability import Envelope, assess_capability, single_failures
 from ..run import Setup
 from ..scenario import ThrusterLoss
 from ..simulation import WeatherLike, prepare, stop_of
-from ..tasks import task_runner
+from ..tasks import Progress, task_runner
 from ..vessel import Vessel
 from .climate import hourly_weather
 from .figures import FIGURES
 from .job import Job, load_job
 from .planning import expected_strain
-from .resuming import Progress, simulate_figures
+from .resuming import simulate_figures
 from .study import Study
 from .verdicts import judge
 

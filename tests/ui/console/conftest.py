@@ -23,7 +23,7 @@ PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, wai
 @pytest.fixture(autouse=True)
 def own_folders(monkeypatch, tmp_path):
     for kind in ("config", "data", "cache"):
-        monkeypatch.setattr(f"platformdirs.user_{kind}_path", lambda _, k=kind: tmp_path / k)
+        monkeypatch.setattr(f"platformdirs.user_{kind}_path", lambda _, k=kind, **__: tmp_path / k)
 
 
 @pytest.fixture(autouse=True)
