@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from dpsim import Log, Source, Vessel
 from dpsim.source import as_tick
-from dpsim.spans import Span, clip, cut, join
 from weather_data import InputError
 from weather_data.clock import DAY, MINUTE, Time
+from weather_data.spans import Span, clip, cut, join
 
 from . import cases, features, guards, judgement, jumps, wording
 from .advice import Advice

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.spans import Span, clip, join
 from icm import ICM
 from icm.prior import fit_logistic
 from weather_data import InputError
 from weather_data.clock import DAY, to_text
+from weather_data.spans import Span, clip, join
 
 from . import cases, features
 from .advice import CLASSES, HORIZON, INNER_RING, drift_class

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from dpsim import Source, Vessel
 from dpsim.channels import NOTICE, Status
-from dpsim.spans import clip
 from weather_data.clock import MINUTE, SECOND, STEP
+from weather_data.spans import clip
 
 from .advice import INNER_RING, Guard
 from .bridge import Bridge, magnitude, signed

@@ -12,10 +12,10 @@ from pydantic import Field
 
 from dpsim import Vessel
 from dpsim.settings import Settings, validate
-from dpsim.spans import Span
-from dpsim.storage import Format, replacing
 from icm import ICM
 from weather_data import InputError
+from weather_data.outputs import Format, replacing
+from weather_data.spans import Span
 
 from .network import Network
 

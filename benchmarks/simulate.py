@@ -15,8 +15,8 @@ from measure import measure
 from peer import peer_speed
 
 import dpsim
-from dpsim.spans import length
 from weather_data.clock import STEP
+from weather_data.spans import length
 
 
 def main():

@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 import tomlkit
 
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
+from weather_data.outputs import replacing
+from weather_data.spans import Span
 
-from . import seams, source, spans
+from . import seams, source
 from .ending import with_faults_ended
 from .log import packing
 from .log.layout import MISSING, SEGMENT, decode
@@ -22,8 +24,6 @@ from .run import Setup
 from .scenario import AnyEvent, Scenario
 from .segments import settled
 from .source import Envelope, Samples, Values
-from .spans import Span
-from .storage import replacing
 from .tasks import Progress
 from .vessel import Vessel
 

@@ -7,9 +7,9 @@ past within minutes. So a segment that starts after a discarded lead-in joins it
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from weather_data import spans
 from weather_data.clock import DAY
 
-from . import spans
 from .log.layout import SEGMENT
 from .run import LEAD_IN, Run, Setup
 from .seams import Track, last_minute

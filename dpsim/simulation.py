@@ -8,10 +8,9 @@ from pathlib import Path
 import xarray as xr
 
 import weather_data
-from weather_data import InputError, Weather
+from weather_data import InputError, Weather, spans
 from weather_data.clock import DAY, MINUTE, Time, to_text
 
-from . import spans
 from .log.reader import Log
 from .log.writing import write_log
 from .run import Setup

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from weather_data import InputError
 from weather_data.clock import Time, to_tick
-
-from .spans import Span
+from weather_data.spans import Span
 
 if TYPE_CHECKING:
     from .vessel import Vessel

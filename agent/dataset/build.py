@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dpsim import Log, open_log
-from dpsim.spans import Span, length
-from dpsim.storage import replacing
 from dpsim.tasks import Progress
 from weather_data import InputError
 from weather_data.clock import MINUTE
+from weather_data.outputs import replacing
+from weather_data.spans import Span, length
 
 from .. import features
 from . import census

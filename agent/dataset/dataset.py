@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 import dpsim
 from dpsim.settings import validate
-from dpsim.spans import Span
 from weather_data import InputError
+from weather_data.spans import Span
 
 from ..advice import CLASSES
 from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header, StoredFile

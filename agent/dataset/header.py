@@ -7,8 +7,8 @@ from typing import Any, Self
 from pydantic import Field, field_validator
 
 from dpsim.settings import Settings
-from dpsim.storage import Format
 from dpsim.vessel import Vessel
+from weather_data.outputs import Format
 
 from .splits import SPLITS, Period, Split
 

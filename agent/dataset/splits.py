@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.spans import Span, join
 from weather_data.clock import DAY, HOUR, MINUTE
+from weather_data.spans import Span, join
 
 from ..advice import HORIZON
 

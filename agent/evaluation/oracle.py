@@ -20,11 +20,11 @@ from numpy.typing import NDArray
 from dpsim import Log
 from dpsim.run import Setup
 from dpsim.segments import settled
-from dpsim.storage import replacing
 from dpsim.tasks import task_runner
 from weather_data import InputError
 from weather_data.cache import cache_folder
 from weather_data.clock import HOUR, MINUTE
+from weather_data.outputs import replacing
 
 from ..advice import CLASSES, HORIZON, INNER_RING
 from ..dataset.labels import outcomes

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dpsim.storage import replacing
 from icm import ICM
 from icm.prior import fit_logistic, sigmoid
 from weather_data import InputError
 from weather_data.clock import DAY
+from weather_data.outputs import replacing
 from weather_data.table import Table, read_table
 
 from ..advice import CLASSES

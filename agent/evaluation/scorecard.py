@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dpsim.storage import Format
 from icm import Estimate, Requirements, effectiveness
 from weather_data import InputError
 from weather_data.clock import HOUR, to_text
+from weather_data.outputs import Format
 
 from ..advice import CLASSES
 from ..dataset.datasheet import FEW_EPISODES, scarce_classes

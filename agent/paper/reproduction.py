@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dpsim import Vessel, simulate
-from dpsim.storage import Format
 from weather_data import InputError, Weather
 from weather_data.clock import DAY
+from weather_data.outputs import Format
 
 from ..advisor import Advisor
 from ..dataset.build import build_dataset

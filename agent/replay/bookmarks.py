@@ -5,8 +5,8 @@ import json
 import numpy as np
 import platformdirs
 
-from dpsim.storage import Format, replacing
 from weather_data import InputError
+from weather_data.outputs import Format, replacing
 
 FORMAT = Format("bookmark file", 1)
 

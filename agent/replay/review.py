@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.spans import Span, between, clip, length
 from weather_data.clock import MINUTE
+from weather_data.spans import Span, between, clip, length
 
 from ..advice import Verdict
 

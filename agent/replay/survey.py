@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from dpsim import spans
-from dpsim.storage import replacing
+from weather_data import spans
 from weather_data.cache import cache_folder
 from weather_data.clock import DAY, MINUTE
+from weather_data.outputs import replacing
 
 from ..advice import Verdict
 from ..dataset.labels import CHANNELS, outcomes

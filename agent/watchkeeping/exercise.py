@@ -4,12 +4,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dpsim import spans
 from dpsim.run import Setup
 from dpsim.scenario import Scenario
 from dpsim.simulation import prepare
 from dpsim.vessel import Vessel
-from weather_data import InputError, Weather
+from weather_data import InputError, Weather, spans
 from weather_data.clock import HOUR, MINUTE, to_text
 
 from ..advisor import LOOK_BACK

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from agent.advice import Advice
-from dpsim.storage import Format, replacing
 from weather_data import InputError, clock
+from weather_data.outputs import Format, replacing
 
 from .alerts import Alert
 from .disclosure import Disclosure

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..storage import Format
+from weather_data.outputs import Format
+
 from ..vessel import Vessel
 from .envelope import DIRECTIONS, Envelope, find_envelope
 

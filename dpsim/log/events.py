@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from weather_data import spans
 from weather_data.clock import MINUTE
 
-from .. import spans
 from .documents import Document
 from .layout import SEGMENT
 

@@ -11,12 +11,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv, parquet
 
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import Time, to_text, to_times
+from weather_data.outputs import replacing
 
-from .. import spans
 from ..source import GPS_DRIFT, Samples
-from ..storage import replacing
 from .disk import require_space
 from .header import attributes, resolutions
 from .layout import CHUNK, MISSING, TIME, TIME_ATTRIBUTES

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weather_data.clock import DAY, HOUR, MINUTE
+from weather_data.outputs import Format
 
 from ..source import Values
-from ..storage import Format
 
 FORMAT = Format("log", 1)
 

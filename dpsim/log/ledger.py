@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from weather_data.spans import Span
+
 from ..seams import Track, mismatch
-from ..spans import Span
 from . import documents
 from .layout import FORMAT, LEDGER, SEGMENT
 

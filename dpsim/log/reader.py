@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import Time, to_text, to_times
+from weather_data.spans import Span
 
-from .. import seams, source, spans
+from .. import seams, source
 from ..source import Envelope, Samples, Values
-from ..spans import Span
 from . import documents
 from .disk import size_on_disk
 from .events import LoggedEvent, logged_events

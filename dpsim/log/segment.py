@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import MINUTE, to_times
 
-from .. import spans
 from ..channels import Status
 from ..run import Setup
 from ..seams import last_minute

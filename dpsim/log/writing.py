@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import DAY
 
-from .. import spans
 from ..run import Setup
 from ..segments import Segment, plan
 from ..tasks import Progress, TaskRunner, task_runner

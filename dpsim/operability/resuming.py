@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from weather_data.cache import cache_folder
 from weather_data.clock import HOUR
+from weather_data.outputs import Format, replacing
 
 from ..log.documents import digest
 from ..log.header import make_header
 from ..run import Setup
 from ..segments import plan
-from ..storage import Format, replacing
 from ..tasks import Progress, TaskRunner
 from .figures import FIGURES, segment_figures
 

@@ -8,9 +8,9 @@ import pandas as pd
 import xarray as xr
 
 from weather_data import Weather
+from weather_data.outputs import Format
 
 from ..capability import Capability
-from ..storage import Format
 from ..vessel import Vessel
 from .footprint import footprint
 from .forecast import forecast

@@ -4,12 +4,12 @@ import xarray as xr
 
 import dpsim
 import weather_data
-from dpsim import Scenario, seams, spans
+from dpsim import Scenario, seams
 from dpsim.channels import Status
 from dpsim.scenario import EVENTS, GpsDropout, ThrusterLoss
 from dpsim.segments import map_segments, pieces, plan
 from dpsim.simulation import prepare
-from weather_data import InputError, Weather
+from weather_data import InputError, Weather, spans
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick
 
 START = to_tick("2008-01-01")

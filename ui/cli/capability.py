@@ -31,8 +31,8 @@ def capability(
     particulars = dpsim.load_vessel(vessel)
     result = dpsim.assess_capability(particulars)
     if plot:
-        from dpsim.storage import replacing
         from ui.report.capability import polar_plot
+        from weather_data.outputs import replacing
 
         with replacing(plot) as new:
             polar_plot(result).savefig(new, dpi=130, metadata={"Creator": _CREATOR})

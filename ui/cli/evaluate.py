@@ -60,8 +60,8 @@ def evaluate(
     claim_folder(out, overwrite, "report", *_FILES)
 
     import agent
-    from dpsim.storage import replacing
     from ui.report import evaluation
+    from weather_data.outputs import replacing
 
     with progress_bar("Scoring") as progress:
         card = agent.evaluate(

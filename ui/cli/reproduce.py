@@ -37,8 +37,8 @@ def reproduce(
     claim_folder(out, overwrite, "reproduction", *_FILES)
 
     import agent
-    from dpsim.storage import replacing
     from ui.report import reproduction
+    from weather_data.outputs import replacing
 
     with progress_bar("Reproducing") as progress:
         found = agent.reproduce(

@@ -58,8 +58,8 @@ def simulate(
 
 
 def _summary(log: "Log", out: Path, days: float | None) -> list[str]:
-    from dpsim.spans import Span, length
     from weather_data.clock import DAY, HOUR, to_text
+    from weather_data.spans import Span, length
 
     def hours(stretches: list[Span]) -> str:
         plural = "stretch" if len(stretches) == 1 else "stretches"

@@ -36,8 +36,8 @@ def new(
     from dpsim import assess_capability
     from dpsim.estimate import Particulars, estimate_vessel
     from dpsim.settings import validate
-    from dpsim.storage import replacing
     from dpsim.vessel_file import vessel_toml
+    from weather_data.outputs import replacing
 
     claim_file(out, overwrite, ".toml", mark="[hull]")
     given = {field: options[field] for field in Particulars.model_fields}

@@ -50,8 +50,8 @@ def inspect(
     else:
         _say(*_report(summary))
     if plot:
-        from dpsim.storage import replacing
         from ui.report.weather_plot import weather_figure
+        from weather_data.outputs import replacing
 
         with replacing(plot) as scratch:
             weather_figure(records, summary).savefig(scratch, metadata={"Creator": _CREATOR})
@@ -68,7 +68,7 @@ def convert(
 ) -> None:
     """Write the records as read, in our units and conventions, with the gaps left empty."""
     from dpsim.log.disk import require_space
-    from dpsim.storage import replacing
+    from weather_data.outputs import replacing
 
     claim_file(out, overwrite, ".csv", ".nc", inputs=tuple(weather.files))
     if out.exists() and not weather_data.is_converted(out):

@@ -148,7 +148,7 @@ def _run(app: "QApplication", window: "Window") -> None:
 def _photograph(app: "QApplication", window: "Window", path: Path, size: tuple[int, int]) -> None:
     from PySide6.QtCore import QEvent, Qt
 
-    from dpsim.storage import replacing
+    from weather_data.outputs import replacing
 
     from .models.replay import Replay
 

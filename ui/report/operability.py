@@ -11,7 +11,7 @@ import pandas as pd
 from dpsim.operability import Study
 from dpsim.operability.job import UNITS
 from dpsim.operability.seasons import ALL, BEST, ENOUGH_YEARS, WHOLE
-from dpsim.storage import replacing
+from weather_data.outputs import replacing
 
 from . import operability_plots as plots
 from .capability import polar_plot

@@ -14,9 +14,9 @@ from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.watchkeeper import Tone, Watchkeeper
 from agent.watchkeeping.wording import event_settings, event_title
 from dpsim.scenario import AnyEvent
-from dpsim.spans import Span
 from weather_data import InputError
 from weather_data.clock import HOUR
+from weather_data.spans import Span
 
 from .events import Event
 from .library import Library

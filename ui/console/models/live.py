@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from agent.advice import Advice
 from agent.watchkeeping import journal
-from dpsim.spans import between, length
 from weather_data import InputError
 from weather_data.clock import HOUR
+from weather_data.spans import between, length
 
 from .session import Frame, Session, explain, no_advice
 

@@ -10,8 +10,8 @@ from pydantic import BaseModel
 
 from agent.watchkeeping.limits import OperatingLimits
 from agent.watchkeeping.units import SpeedUnit
-from dpsim.storage import Format, replacing
 from weather_data import InputError
+from weather_data.outputs import Format, replacing
 
 FORMAT = Format("console settings file", 1)
 RECENT_FILES = 8

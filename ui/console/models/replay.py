@@ -18,8 +18,8 @@ from agent.replay.survey import Survey
 from agent.watchkeeping import journal
 from agent.watchkeeping.wording import event_title
 from dpsim.source import GPS_DRIFT, Envelope
-from dpsim.spans import Span
 from weather_data import InputError, clock
+from weather_data.spans import Span
 
 from .session import WORKING, Frame, Session, explain, no_advice
 from .view import View

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage
 from agent.advice import INNER_RING, OUTER_RING, Verdict
 from agent.replay.review import Review
 from dpsim.source import Envelope
-from dpsim.spans import Span
+from weather_data.spans import Span
 
 from ..palettes import Palette
 from ..symbols import verdict_colours

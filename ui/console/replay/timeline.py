@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QImage
 
 from agent.advice import INNER_RING, OUTER_RING
 from agent.watchkeeping.disclosure import Disclosure
-from dpsim import spans
+from weather_data import spans
 
 from ..canvas import CENTRE, RIGHT, Box, Pen, faded
 from ..models.replay import Replay

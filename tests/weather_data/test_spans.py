@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dpsim import spans
+from weather_data import spans
 
 
 def ticks(stretches):

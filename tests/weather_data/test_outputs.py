@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from dpsim.storage import Format, replacing
 from weather_data import InputError
+from weather_data.outputs import Format, replacing
 
 
 def write_folder(path, name):

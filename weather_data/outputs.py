@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from weather_data import InputError
+from . import InputError
 
 
 class Format(NamedTuple):
