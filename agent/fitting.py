@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from icm import ICM
-from icm.prior import fit_logistic
+from icm import ICM, fit_logistic
 from weather_data import InputError
 from weather_data.clock import DAY, to_text
 from weather_data.spans import Span, clip, join

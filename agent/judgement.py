@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from icm import Explanation
 from icm.cases import Cases
-from icm.explanation import Explanation
 from weather_data.clock import HOUR
 
 from . import cases, jumps, rule

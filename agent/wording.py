@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from dpsim import Vessel
-from icm.explanation import Explanation
-from icm.explanation import SimilarCase as Voter
+from icm import Explanation
+from icm import SimilarCase as Voter
 
 from . import cases, guards
 from .advice import BLINDING, Advice, Guard, SimilarCase, Verdict

@@ -1,9 +1,8 @@
+from ._prior import fit_logistic as fit_logistic
+from ._prior import sigmoid as sigmoid
 from .cases import Cases as Cases
-from .explanation import Difference as Difference
-from .explanation import Explanation as Explanation
-from .explanation import SimilarCase as SimilarCase
 from .measure import ICM as ICM
-from .model import CertainModel as CertainModel
+from .measure import CertainModel as CertainModel
 from .moe.intervals import BlockBootstrap as BlockBootstrap
 from .moe.intervals import Estimate as Estimate
 from .moe.intervals import wilson as wilson
@@ -16,4 +15,7 @@ from .moe.requirements import Moe as Moe
 from .moe.requirements import Requirements as Requirements
 from .published import ParkBaseline as ParkBaseline
 from .published import PublishedICM as PublishedICM
-from .vote import Vote as Vote
+from .results import Difference as Difference
+from .results import Explanation as Explanation
+from .results import SimilarCase as SimilarCase
+from .results import Vote as Vote

@@ -8,17 +8,23 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icm import archive
+from icm import _archive
+from icm._estimator import Estimator
+from icm._space import Metric
+from icm._tuning import tune
+from icm._validation import (
+    as_array,
+    as_features,
+    as_labels,
+    as_scores,
+    check_comparable,
+    distinct,
+    encode,
+    score_classes,
+)
+from icm._voting import Queries, Rules, Tuning, Voting
 from icm.cases import Cases, Sample
-from icm.estimator import Estimator
-from icm.explanation import Explanation
-from icm.inputs import as_scores, score_classes
-from icm.jury import Jury, Queries
-from icm.labels import as_array, as_labels, check_comparable, distinct, encode
-from icm.model import CertainModel
-from icm.space import Metric
-from icm.tuning import Rules, Tuning, tune
-from icm.vote import Vote
+from icm.results import Explanation, Vote
 
 _TRIALS = 10_000  # the most cases that tuning votes on
 _RETUNE_SHARE = 0.25  # partial_fit tunes again once this share of what it knows is new
@@ -88,7 +94,7 @@ class ICM(Estimator):
         groups: Any = None,
         ids: Any = None,
         **parameters: Any,
-    ) -> CertainModel:
+    ) -> "CertainModel":
         """Fit on the outputs of a fitted classifier, on cases that it was not trained on."""
         parameters.setdefault("classes", getattr(model, "classes_", None))
         return CertainModel(model, cls(**parameters)).partial_fit(X, truth, groups=groups, ids=ids)
@@ -155,7 +161,7 @@ class ICM(Estimator):
         that its queries give alone.
         """
         queries = self._queries(X, predicted, scores, recent, window)
-        return self._jury.vote(queries)
+        return self._voting.vote(queries)
 
     def explain(
         self,
@@ -171,7 +177,7 @@ class ICM(Estimator):
         queries = self._queries(X, predicted, scores, recent, window)
         names = self.feature_names_in_ or [f"x{j}" for j in range(self.n_features_in_)]
         labels = as_labels(predicted, "predicted").tolist()
-        return self._jury.explain(queries, labels, names, n_differences)
+        return self._voting.explain(queries, labels, names, n_differences)
 
     def cases(
         self,
@@ -199,13 +205,13 @@ class ICM(Estimator):
         parameters = self.get_params() | {"metric": callable(self.metric) or self.metric}
         parameters["classes"] = None if self.classes is None else list(self.classes)
         state = {"parameters": parameters} | {name: getattr(self, name) for name in _STATE}
-        parts = archive.flatten(self._sample, "sample") | archive.flatten(self.tuning_, "tuning")
-        archive.write(path, state | parts)
+        parts = _archive.flatten(self._sample, "sample") | _archive.flatten(self.tuning_, "tuning")
+        _archive.write(path, state | parts)
 
     @classmethod
     def load(cls, path: str | Path, *, metric: Metric | None = None) -> Self:
         """Read what `save` wrote. If it was fitted with a function as `metric`, pass that again."""
-        state = archive.read(path)
+        state = _archive.read(path)
         self = cls(**state["parameters"])
         if state["parameters"]["metric"] is True:
             if metric is None:
@@ -213,9 +219,9 @@ class ICM(Estimator):
             self.metric = metric
         self.metric = self.metric or None
         vars(self).update({name: state[name] for name in _STATE})
-        sample = archive.build(Sample, state, "sample")
+        sample = _archive.build(Sample, state, "sample")
         classes = np.array(state["classes_"], object).tolist()
-        self._remember(sample, classes, archive.build(Tuning, state, "tuning"))
+        self._remember(sample, classes, _archive.build(Tuning, state, "tuning"))
         return self
 
     @property
@@ -251,7 +257,7 @@ class ICM(Estimator):
         )
 
     def _remember(self, sample: Sample, classes: list[Any], tuning: Tuning) -> None:
-        self._jury = Jury(sample.cases, as_array(classes), tuning, self._rules())
+        self._voting = Voting(sample.cases, as_array(classes), tuning, self._rules())
         self._sample: Sample = sample
         self.tuning_: Tuning = tuning
         self.classes_ = as_array(classes)
@@ -298,3 +304,84 @@ class ICM(Estimator):
         if not ((first >= 0) & (first <= stop) & (stop <= extra)).all():
             raise ValueError(f"window must have 0 <= first <= stop <= {extra}, the recent cases.")
         return Queries(features, codes, self._scores(scores, n), recent, first, stop)
+
+
+_PREPARED = "prepared "  # starts the features' names, which is how a loaded ICM tells
+_WIDEST_SPARSE = 2000  # columns that are still made dense
+
+
+@dataclass(eq=False)
+class CertainModel:
+    """`ICM`'s calls with `predicted` and `scores` asked of `model`. See `ICM.from_model`."""
+
+    model: Any
+    icm: ICM
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self.model.predict(X)
+
+    def partial_fit(self, X: Any, truth: Any, *, groups: Any = None, ids: Any = None) -> Self:
+        """Add outcomes to the memory. The model itself does not change."""
+        features, predicted, scores = self._query(X)
+        self.icm.partial_fit(features, predicted, truth, scores, groups=groups, ids=ids)
+        return self
+
+    def vote(self, X: Any) -> Vote:
+        return self.icm.vote(*self._query(X))
+
+    def certainty(self, X: Any) -> np.ndarray:
+        return self.vote(X).certainty
+
+    def unfamiliar(self, X: Any) -> np.ndarray:
+        return self.vote(X).unfamiliar
+
+    def explain(self, X: Any, *, n_differences: int = 3) -> list[Explanation]:
+        return self.icm.explain(*self._query(X), n_differences=n_differences)
+
+    def _query(self, X: Any) -> tuple[Any, np.ndarray, np.ndarray | None]:
+        pipeline = getattr(self.model, "best_estimator_", self.model)
+        prepare = len(getattr(pipeline, "steps", ())) > 1 and self._needs_preparing(X)
+        return _prepared(pipeline[:-1], X) if prepare else X, *self._outputs(X)
+
+    def _needs_preparing(self, X: Any) -> bool:
+        """Settled by the first cases. Plain numbers stay as they are, so they explain better."""
+        if hasattr(self.icm, "classes_"):
+            return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED)
+        try:
+            as_features(X)
+        except ValueError:
+            return True
+        return False
+
+    def _outputs(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        """Predictions, and scores from probabilities or else from decision values."""
+        predicted = self.model.predict(X)
+        if hasattr(self.model, "predict_proba"):
+            return predicted, self.model.predict_proba(X)
+        one_against_one = getattr(self.model, "decision_function_shape", None) == "ovo"
+        if one_against_one or not hasattr(self.model, "decision_function"):
+            return predicted, None
+        margins = np.asarray(self.model.decision_function(X), float)
+        if margins.ndim == 1:
+            margins = np.column_stack([-margins / 2, margins / 2])
+        odds = np.exp(margins - margins.max(axis=1, keepdims=True))
+        return predicted, odds / odds.sum(axis=1, keepdims=True)
+
+
+def _prepared(steps: Any, X: Any) -> Any:
+    """The frame of numbers that the first `steps` of a pipeline make of text and missing values."""
+    import pandas as pd
+
+    features = steps.transform(X)
+    if hasattr(features, "toarray"):
+        if features.shape[1] > _WIDEST_SPARSE:
+            raise ValueError(
+                f"The pipeline makes {features.shape[1]:,} sparse features, too many to measure "
+                "distances on. Give ICM().fit a dense embedding, such as TruncatedSVD's."
+            )
+        features = features.toarray()
+    try:
+        names = steps.get_feature_names_out()
+    except AttributeError:  # a step does not name what it makes
+        names = [f"x{j}" for j in range(features.shape[1])]
+    return pd.DataFrame(np.asarray(features), columns=[f"{_PREPARED}{name}" for name in names])

@@ -10,12 +10,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icm.estimator import Estimator
-from icm.index import chunks
-from icm.inputs import as_scores
-from icm.labels import as_array, as_labels, check_comparable, distinct, encode
-from icm.prior import fit_logistic, sigmoid
-from icm.space import Metric, distances
+from icm._estimator import Estimator
+from icm._neighbours import chunks
+from icm._prior import fit_logistic, sigmoid
+from icm._space import Metric, distances
+from icm._validation import as_array, as_labels, as_scores, check_comparable, distinct, encode
 
 _FLOAT32_REACH = 2000  # cases beyond this (distance / sigma)^2 from their centre need float64
 _LEAST_TOTAL = 1e-15  # under this total weight, the largest exponent is subtracted first

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from icm import ICM
-from icm.prior import fit_logistic, sigmoid
+from icm import ICM, fit_logistic, sigmoid
 from weather_data import InputError
 from weather_data.clock import DAY
 from weather_data.outputs import replacing

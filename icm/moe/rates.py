@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icm.labels import as_labels, check_comparable, distinct, encode
+from icm._validation import as_labels, check_comparable, distinct, encode
 from icm.moe.intervals import BlockBootstrap, Estimate, wilson
 
 MAX_CLASSES = 1000

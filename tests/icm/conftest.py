@@ -3,6 +3,8 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from icm import ICM
+
 
 class Outputs(NamedTuple):
     X: np.ndarray
@@ -36,3 +38,18 @@ def outputs():
         return Outputs(X, predicted, truth, scores)
 
     return make
+
+
+@pytest.fixture(scope="module")
+def past(outputs):
+    return outputs(1500, blind_above=1)
+
+
+@pytest.fixture(scope="module")
+def new(outputs):
+    return outputs(600, seed=1, blind_above=1)
+
+
+@pytest.fixture(scope="module")
+def fitted(past):
+    return ICM().fit(*past)

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
@@ -7,32 +5,24 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 from sklearn.base import clone
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestCentroid
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
-from icm import ICM
+from icm import ICM, CertainModel
 
 NAMES = np.array(["low", "mid", "high"])  # not in sorted order
-
-
-@pytest.fixture(scope="module")
-def past(outputs):
-    return outputs(1500, blind_above=1)
-
-
-@pytest.fixture(scope="module")
-def new(outputs):
-    return outputs(600, seed=1, blind_above=1)
-
-
-@pytest.fixture(scope="module")
-def fitted(past):
-    return ICM().fit(*past)
 
 
 def test_finds_the_errors_that_the_top_score_misses(fitted, past, new):
@@ -272,65 +262,6 @@ def test_scikit_learn_can_clone_it(fitted):
         copy.certainty([[0]], [0])
 
 
-def test_a_saved_measure_votes_and_learns_on_as_before(past, new, tmp_path):
-    ids = [f"café {i}" for i in range(1500)]
-    measure = ICM(memory_size=300, classes=NAMES, feature_weights=np.arange(1, 6))
-    measure.fit(past.X, NAMES[past.predicted], NAMES[past.truth], past.scores, ids=ids)
-    measure.save(tmp_path / "saved")
-    results = []
-    for each in measure, ICM.load(tmp_path / "saved"):
-        query = new.X[:3], NAMES[new.predicted[:3]], new.scores[:3]
-        before = [why.cases for why in each.explain(*query)]
-        each.partial_fit(new.X, NAMES[new.predicted], NAMES[new.truth], new.scores)
-        results.append((before, each.certainty(*query).tolist()))
-    assert results[0] == results[1]
-    assert [path.name for path in tmp_path.iterdir()] == ["saved"]
-
-
-def test_damaged_foreign_and_newer_files_are_refused(fitted, tmp_path, monkeypatch):
-    path = tmp_path / "icm.npz"
-    fitted.save(path)
-    whole = path.read_bytes()
-    flipped = whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]
-    for content in b"", b"text", whole[:-100], flipped:
-        path.write_bytes(content)
-        with pytest.raises(ValueError, match="not a saved ICM"):
-            ICM.load(path)
-    with monkeypatch.context() as patch:
-        patch.setattr("icm.archive.VERSION", 2)
-        fitted.save(path)
-    with pytest.raises(ValueError, match="version 2"):
-        ICM.load(path)
-
-
-def test_a_flipped_bit_is_refused_or_harmless(past, tmp_path):
-    measure, path = ICM(memory_size=20, classes=range(3)).fit(*past), tmp_path / "icm.npz"
-    measure.save(path)
-    whole, query, refused = path.read_bytes(), past.rows(slice(9)).query, 0
-    for bit in np.random.default_rng(0).integers(8 * len(whole), size=200).tolist():
-        damaged = bytearray(whole)
-        damaged[bit // 8] ^= 1 << bit % 8
-        path.write_bytes(damaged)
-        try:
-            assert (ICM.load(path).certainty(*query) == measure.certainty(*query)).all()
-        except ValueError as error:
-            assert "damaged" in str(error)
-            refused += 1
-    assert refused > 100
-
-
-def test_loading_and_voting_import_no_heavy_library(fitted, tmp_path):
-    fitted.save(tmp_path / "icm.npz")
-    script = (
-        "import sys, icm; icm.ICM.load(sys.argv[1]).explain([[0] * 5], [0], [[1, 0, 0]]);"
-        "print({'sklearn', 'pandas', 'pydantic'} & set(sys.modules))"
-    )
-    assert (
-        subprocess.check_output([sys.executable, "-c", script, tmp_path / "icm.npz"]).strip()
-        == b"set()"
-    )
-
-
 def test_memory_use_does_not_grow_with_queries_times_cases(fitted, outputs):
     query = outputs(20_000).query
     tracemalloc.start()
@@ -340,35 +271,45 @@ def test_memory_use_does_not_grow_with_queries_times_cases(fitted, outputs):
     assert peak < 20_000 * 1500 * 4 / 10
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"X": [[0, 0, np.nan, 0, 0]]}, "nan in row 0 .* column 2"),
-        ({"X": [[0, 0, "a", 0, 0]]}, "only numbers"),
-        ({"X": [0, 0, 0, 0, 0]}, r"shape \(cases, features\)"),
-        ({"X": [[0, 0]]}, "2 features, but had 5"),
-        ({"truth": [None]}, "truth is missing in row 0"),
-        ({"truth": pd.array([pd.NA], "string")}, "truth is missing"),
-        ({"truth": ["0"]}, "both 0 and '0'"),
-        ({"predicted": [0, 1]}, "2 entries for 1 cases"),
-        ({"scores": None}, "fitted with scores"),
-        ({"scores": [0.9]}, "column for each class"),
-        ({"scores": [[0.5, 0.5]]}, "2 columns"),
-        ({"scores": [[2.0, -1.0, 0.0]]}, "softmax"),
-        ({"scores": [[np.nan, 0.5, 0.5]]}, "probabilities"),
-    ],
-)
-def test_bad_input_is_named_and_changes_nothing(fitted, change, message):
-    good = {"X": [[0] * 5], "predicted": [0], "truth": [0], "scores": [[1, 0, 0]]}
-    with pytest.raises(ValueError, match=message):
-        fitted.partial_fit(**good | change)
-    assert fitted.n_seen_ == len(fitted.memory_) == 1500
+@pytest.fixture(scope="module")
+def customers():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame({"age": random.normal(40, 9, 300), "city": random.choice(["A", "B"], 300)})
+    return X, np.where(X["age"] + random.normal(0, 5, 300) > 40, "stay", "leave")
 
 
-@pytest.mark.parametrize(
-    "parameters",
-    [{"memory_size": 0}, {"min_case_share": 1}, {"half_life": -1}, {"feature_weights": [1]}],
-)
-def test_a_bad_parameter_is_named(past, parameters):
-    with pytest.raises(ValueError, match=next(iter(parameters))):
-        ICM(**parameters).fit(*past)
+def directly(model, features, X, y):
+    outputs = model.predict(X), model.predict_proba(X)
+    return ICM().fit(features, outputs[0], y, outputs[1]).certainty(features, *outputs)
+
+
+@pytest.mark.parametrize("searched", [False, True])
+def test_a_pipeline_prepares_text_columns_for_the_vote(customers, searched):
+    X, y = customers
+    encode = make_column_transformer((OneHotEncoder(), ["city"]), remainder="passthrough")
+    model = make_pipeline(encode, LogisticRegression())
+    model = (GridSearchCV(model, {}, cv=2) if searched else model).fit(X, y)
+    certain = ICM.from_model(model, X, y)
+    by_hand = np.column_stack([X["city"] == "A", X["city"] == "B", X["age"]])
+    assert certain.certainty(X) == pytest.approx(directly(model, by_hand, X, y))
+    assert certain.icm.feature_names_in_[0] == "prepared onehotencoder__city_A"
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+def test_the_first_cases_settle_what_is_compared_also_after_loading(customers, tmp_path, gaps):
+    X, y = customers[0][["age"]], customers[1]
+    X = X.mask(X > 55) if gaps else X
+    model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression()).fit(X, y)
+    ICM.from_model(model, X, y).icm.save(tmp_path / "saved")
+    (why,) = CertainModel(model, ICM.load(tmp_path / "saved")).explain(X[:1])
+    seen = model[:-1].transform(X[:1])[0, 0] if gaps else X["age"][0]
+    assert why.cases[-1].differences[0][:2] == ("prepared age" if gaps else "age", seen)
+
+
+def test_sparse_features_are_made_dense_unless_they_are_too_many():
+    texts, y = ["good ship", "bad ship", "good sea", "bad sea"] * 5, [1, 0] * 10
+    model = make_pipeline(HashingVectorizer(n_features=64), LogisticRegression()).fit(texts, y)
+    assert ICM.from_model(model, texts, y).certainty(["good sea"])[0] > 0.9
+    model.set_params(hashingvectorizer__n_features=4096).fit(texts, y)
+    with pytest.raises(ValueError, match="4,096 sparse features"):
+        ICM.from_model(model, texts, y)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from icm.neighbours import add_squares, nearest
+from icm._neighbours import add_squares, nearest
 
 
 @pytest.mark.parametrize("axes", [0, 1, 4, 11])

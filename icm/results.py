@@ -1,4 +1,4 @@
-"""One vote, taken apart."""
+"""How neighbours and the prior share the weight, and the result of their vote."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,7 +6,37 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from icm.vote import class_codes
+from icm._validation import encode
+
+
+@dataclass(frozen=True)
+class Vote:
+    """The vote on each query. Where it is unfamiliar, every class has the same chance."""
+
+    classes: np.ndarray
+    chances: np.ndarray  # (queries, classes)
+    certainty: np.ndarray  # the chance of the predicted class
+    case_share: np.ndarray  # the part of the weight that past cases carried
+    remoteness: np.ndarray  # distance to the nearest case, over the most that is familiar
+
+    @property
+    def unfamiliar(self) -> np.ndarray:
+        return self.remoteness > 1
+
+    def chance_of(self, labels: Iterable[Any]) -> np.ndarray:
+        """The chance that the truth is one of `labels`."""
+        return self.chances[:, class_codes(labels, self.classes)].sum(axis=1)
+
+
+def class_codes(labels: Iterable[Any], classes: np.ndarray) -> np.ndarray:
+    """The codes of one label or several, each once."""
+    several = isinstance(labels, Iterable) and not isinstance(labels, str)
+    wanted = np.array(list(labels) if several else [labels], object)
+    codes = encode(wanted, classes.tolist())
+    if (codes < 0).any():
+        raise ValueError(f"{wanted[codes.argmin()]!r} is not among {classes.tolist()}.")
+    return np.unique(codes)
+
 
 _SHOWN = 5
 

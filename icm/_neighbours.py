@@ -4,10 +4,14 @@ Distances are sums of plain differences in a fixed order, so a query's result do
 the batch it came in, as the rounding of a matrix product would. Ties go to the later case.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+
+from icm._space import FARTHEST, Metric, Space, distances
+from icm.cases import Cases
 
 _INFINITE = 0x7F800000  # the bits of float32 infinity; non-negative floats sort as their bits do
 _LAST = 0x7FFFFFFF
@@ -99,3 +103,28 @@ def _limit(bits: np.ndarray, n: int) -> int:
             if count <= n + _SPARE:
                 break
     return high
+
+
+_CELLS = 2**19  # distances held at a time, so that memory does not grow with queries x cases
+
+
+class Index:
+    def __init__(self, space: Space, cases: Cases, metric: Metric | None) -> None:
+        self.space, self.cases, self._metric = space, cases, metric
+        self._axes = np.ascontiguousarray(space.points(cases.X, cases.scores).T)
+
+    def table(self, X: np.ndarray, scores: np.ndarray, span: slice = slice(None)) -> np.ndarray:
+        """Squared distances in float32, from each query to each case in `span`."""
+        axes = np.ascontiguousarray(self._axes[:, span])
+        table = np.zeros((len(X), axes.shape[1]), np.float32)
+        if self._metric is not None and table.size:
+            measured = distances(self._metric, X, self.cases.X[span]) * self.space.metric_stretch
+            table[:] = np.square(np.minimum(measured, FARTHEST))
+        add_squares(self.space.points(X, scores), axes, table)
+        return table
+
+
+def chunks(n_queries: int, n_cases: int) -> Iterator[slice]:
+    """The queries, as many at a time as keep their distances in the processor's cache."""
+    size = min(_CELLS // max(n_cases, 1) + 1, 1024)
+    return (slice(first, min(first + size, n_queries)) for first in range(0, n_queries, size))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from icm._space import SMALLEST_SCORE
 from icm.cases import Cases
-from icm.space import SMALLEST_SCORE
 
 
 @dataclass(frozen=True)

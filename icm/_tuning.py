@@ -1,17 +1,16 @@
 """Choose the space, the kernel and the prior's strength by the loss on left-out cases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from icm._neighbours import Index, Neighbours, chunks, nearest
+from icm._prior import Prior
+from icm._space import Space, distances, log_scores
+from icm._voting import Rules, Tuning, closeness, prior_weight
 from icm.cases import Cases
-from icm.index import Index, chunks
-from icm.neighbours import Neighbours, nearest
-from icm.prior import Prior
-from icm.space import Metric, Space, distances, log_scores
-from icm.vote import closeness, prior_weight
 
 _LEAST_RELEVANCE = 0.02  # a feature that says nothing alone may still matter beside others
 _ENOUGH_ERRORS = 50  # to learn which features go with errors
@@ -21,28 +20,6 @@ _STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
 _WILD = 3.0  # only outliers have a coordinate beyond this before it is stretched
 _USUAL_QUANTILE = 0.99
 _LEAST_GAP = 0.02  # of the cases' spread, for where every case has a twin
-
-
-@dataclass(frozen=True)
-class Tuning:
-    """All that is learnt beside the cases themselves."""
-
-    space: Space  # for voting
-    plain: Space  # for familiarity: linear, and blind to scores and outcomes
-    prior: Prior
-    sharpness: float = 1.0
-    strength: float = 1.0  # the prior counts as this many cases at the nearest one's distance
-    usual_gap: float = 0.0  # nearly all left-out cases have a case this near; 0 if none is left
-
-
-class Rules(NamedTuple):
-    """What the user has fixed."""
-
-    n_neighbors: int
-    min_case_share: float
-    unfamiliar_margin: float
-    feature_weights: np.ndarray | None
-    metric: Metric | None
 
 
 class _Result(NamedTuple):

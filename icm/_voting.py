@@ -1,16 +1,40 @@
 """Hold the vote: of the memory, any recent cases, and the prior. Nothing here changes state."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from icm._neighbours import Index, Neighbours, chunks, nearest
+from icm._prior import Prior
+from icm._space import Metric, Space
 from icm.cases import Cases
-from icm.explanation import Explanation, SimilarCase, differences
-from icm.index import Index, chunks
-from icm.neighbours import Neighbours, nearest
-from icm.tuning import Rules, Tuning
-from icm.vote import Vote, closeness, prior_weight
+from icm.results import Explanation, SimilarCase, Vote, differences
+
+_WIDTH_RANK = 10  # the kernel is as wide as the distance to this neighbour
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """All that is learnt beside the cases themselves."""
+
+    space: Space  # for voting
+    plain: Space  # for familiarity: linear, and blind to scores and outcomes
+    prior: Prior
+    sharpness: float = 1.0
+    strength: float = 1.0  # the prior counts as this many cases at the nearest one's distance
+    usual_gap: float = 0.0  # nearly all left-out cases have a case this near; 0 if none is left
+
+
+class Rules(NamedTuple):
+    """What the user has fixed."""
+
+    n_neighbors: int
+    min_case_share: float
+    unfamiliar_margin: float
+    feature_weights: np.ndarray | None
+    metric: Metric | None
 
 
 class Queries(NamedTuple):
@@ -22,7 +46,7 @@ class Queries(NamedTuple):
     stop: np.ndarray
 
 
-class _Ballot(NamedTuple):
+class _Chunk(NamedTuple):
     """The shares of the vote on a chunk of queries."""
 
     rows: slice
@@ -35,7 +59,7 @@ class _Ballot(NamedTuple):
     remoteness: np.ndarray
 
 
-class Jury:
+class Voting:
     def __init__(self, memory: Cases, classes: np.ndarray, tuning: Tuning, rules: Rules) -> None:
         self._memory, self._classes, self._tuning, self._rules = memory, classes, tuning, rules
         self._index = Index(tuning.space, memory, rules.metric)
@@ -45,10 +69,10 @@ class Jury:
     def vote(self, queries: Queries) -> Vote:
         chances = np.empty((len(queries.X), len(self._classes)))
         certainty, case_share, remoteness = np.empty((3, len(queries.X)))
-        for ballot in self._ballots(queries):
-            chances[ballot.rows], certainty[ballot.rows] = ballot.chances, ballot.certainty
-            case_share[ballot.rows] = 1 - ballot.prior_share
-            remoteness[ballot.rows] = ballot.remoteness
+        for chunk in self._chunks(queries):
+            chances[chunk.rows], certainty[chunk.rows] = chunk.chances, chunk.certainty
+            case_share[chunk.rows] = 1 - chunk.prior_share
+            remoteness[chunk.rows] = chunk.remoteness
         return Vote(self._classes, chances, certainty, case_share, remoteness)
 
     def explain(
@@ -56,25 +80,25 @@ class Jury:
     ) -> list[Explanation]:
         voters = self._memory + queries.recent if queries.recent else self._memory
         explanations = []
-        for ballot in self._ballots(queries):
-            for i, row in enumerate(range(ballot.rows.start, ballot.rows.stop)):
-                familiar = ballot.remoteness[i] <= 1
+        for chunk in self._chunks(queries):
+            for i, row in enumerate(range(chunk.rows.start, chunk.rows.stop)):
+                familiar = chunk.remoteness[i] <= 1
                 explanation = Explanation(
                     predicted=labels[row],
-                    certainty=float(ballot.certainty[i]),
+                    certainty=float(chunk.certainty[i]),
                     unfamiliar=not familiar,
-                    cases=self._similar(queries.X[row], voters, ballot, i, names, n_differences),
+                    cases=self._similar(queries.X[row], voters, chunk, i, names, n_differences),
                     prior=float(
-                        ballot.prior[i, queries.predicted[row]] if familiar else self._guess
+                        chunk.prior[i, queries.predicted[row]] if familiar else self._guess
                     ),
-                    prior_share=float(ballot.prior_share[i]),
+                    prior_share=float(chunk.prior_share[i]),
                     classes=self._classes,
-                    prior_chances=ballot.prior[i],
+                    prior_chances=chunk.prior[i],
                 )
                 explanations.append(explanation)
         return explanations
 
-    def _ballots(self, queries: Queries) -> Iterator[_Ballot]:
+    def _chunks(self, queries: Queries) -> Iterator[_Chunk]:
         tuning, rules, n = self._tuning, self._rules, len(self._classes)
         recent = Index(tuning.space, queries.recent, rules.metric) if queries.recent else None
         parts = [self._memory, *([recent.cases] if recent else [])]
@@ -101,7 +125,7 @@ class Jury:
                 voted = np.bincount(cells.ravel(), shares.ravel(), prior.size).reshape(-1, n)
                 chances = np.minimum(voted + prior * prior_share[:, None], 1)
                 certainty = chances[each, predicted]
-            yield _Ballot(rows, found, shares, prior_share, prior, chances, certainty, remoteness)
+            yield _Chunk(rows, found, shares, prior_share, prior, chances, certainty, remoteness)
 
     def _remoteness(self, queries: Queries, rows: slice) -> np.ndarray:
         """A test of its own, since the vote's kernel widens to reach cases however far they are."""
@@ -123,11 +147,11 @@ class Jury:
         return both._replace(place=np.take_along_axis(places, both.place, axis=1))
 
     def _similar(
-        self, query: np.ndarray, voters: Cases, ballot: _Ballot, i: int, names: list[str], n: int
+        self, query: np.ndarray, voters: Cases, chunk: _Chunk, i: int, names: list[str], n: int
     ) -> tuple[SimilarCase, ...]:
-        order = np.argsort(-ballot.shares[i], kind="stable")
-        order = order[np.isfinite(ballot.found.distance[i, order])]
-        places = ballot.found.place[i, order]
+        order = np.argsort(-chunk.shares[i], kind="stable")
+        order = order[np.isfinite(chunk.found.distance[i, order])]
+        places = chunk.found.place[i, order]
         cases, classes, space = voters[places], self._classes.tolist(), self._tuning.space
         squares = np.square(space.features(cases.X) - space.features(query[None]), dtype=float)
         differing = differences(names, query, cases.X, squares, n)
@@ -135,15 +159,34 @@ class Jury:
         return tuple(
             SimilarCase(
                 id=ids[j],
-                weight=float(ballot.shares[i, rank]),
+                weight=float(chunk.shares[i, rank]),
                 truth=classes[cases.truth[j]],
                 predicted=classes[cases.predicted[j]],
-                distance=float(ballot.found.distance[i, rank]) ** 0.5,
+                distance=float(chunk.found.distance[i, rank]) ** 0.5,
                 recent=bool(places[j] >= len(self._memory)),
                 differences=differing[j],
             )
             for j, rank in enumerate(order)
         )
+
+
+def closeness(distance: np.ndarray, sharpness: float) -> np.ndarray:
+    """exp(-sharpness (D - D_1) / D_10) for squared distances in order; 0 for no case."""
+    near = distance[:, :_WIDTH_RANK]
+    width = near[:, -1:]
+    if np.isinf(width).any():
+        width = np.where(np.isinf(near), 0, near).max(axis=1, keepdims=True)
+    least = np.minimum(near[:, :1], width)
+    with np.errstate(over="ignore"):
+        return np.exp((distance - least) * (np.float32(-sharpness) / np.maximum(width, 1e-20)))
+
+
+def prior_weight(case_weight: np.ndarray, strength: float, min_case_share: float) -> np.ndarray:
+    """The prior's weight beside the cases' total: `strength`, unless that breaks the floor."""
+    if not min_case_share:
+        return np.full_like(case_weight, strength)
+    most = case_weight * (1 / min_case_share - 1)
+    return np.where(case_weight > 0, np.minimum(strength, most), strength)
 
 
 def _nearest_in_windows(

@@ -5,8 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from icm.inputs import as_features, column_names
-from icm.labels import as_labels, check_comparable, encode
+from icm._validation import as_features, as_labels, check_comparable, column_names, encode
 
 
 @dataclass(eq=False)
