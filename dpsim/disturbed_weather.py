@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from weather_data.angles import wrap_in_place
 from weather_data.clock import MINUTE
 from weather_data.synthesis import Series, synthesise
-from weather_data.synthesis.series import as_bearings
 from weather_data.variables import VARIABLES, Means, is_direction
 
 from .scenario import Squall, WeatherChange
@@ -42,7 +42,7 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
         gusts = np.where(mean > _GUSTY_FROM, np.clip(undisturbed[during] / mean, 0.5, 1.5), 1)
         series.wind_speed[during] += squall.wind * strength * gusts
         series.wind_direction[during] += squall.veer * strength
-        as_bearings(series.wind_direction[during])
+        wrap_in_place(series.wind_direction[during])
     return series
 
 

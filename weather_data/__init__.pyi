@@ -1,12 +1,12 @@
-from .bundle import bundled as bundled
-from .download import download_ndbc as download_ndbc
 from .errors import InputError as InputError
+from .prepare.summary import summarise as summarise
+from .prepare.weather import Weather as Weather
 from .reading.formats.converted import is_converted as is_converted
 from .reading.formats.converted import write as write
 from .reading.options import Options as Options
 from .reading.records import read as read
 from .reading.records import with_site as with_site
-from .summary import summarise as summarise
+from .sources.bundled import bundled as bundled
+from .sources.ndbc import download_ndbc as download_ndbc
 from .variables import VARIABLES as VARIABLES
 from .variables import Means as Means
-from .weather import Weather as Weather

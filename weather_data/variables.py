@@ -55,18 +55,6 @@ def is_direction(name: str) -> bool:
     return name.endswith("_direction")
 
 
-def wrap(degrees: Floats) -> Floats:
-    """`degrees` in [0, 360)."""
-    if (
-        np.fmin.reduce(degrees, None, initial=0) >= 0
-        and np.fmax.reduce(degrees, None, initial=0) < 360
-    ):
-        return degrees
-    wrapped = degrees - 360 * np.floor(degrees / 360)
-    wrapped[wrapped >= 360] = 0  # a tiny negative angle rounds up to 360
-    return wrapped
-
-
 def make_records(
     times: NDArray[np.datetime64], values: Mapping[str, Floats], **attrs: Any
 ) -> "xr.Dataset":

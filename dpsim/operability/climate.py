@@ -3,9 +3,11 @@
 import numpy as np
 import xarray as xr
 
-from weather_data import InputError, Weather, gaps
+from weather_data import InputError, Weather
 from weather_data.clock import HOUR, to_text, to_times
-from weather_data.completion import knots_of
+from weather_data.prepare.completion import knots_of
+from weather_data.reading import gaps
+from weather_data.spans import contains
 
 from .job import WEATHER_LIMITS
 
@@ -33,7 +35,7 @@ def hourly_weather(weather: Weather, start: int, stop: int) -> xr.Dataset:
         np.fmax.at(largest, (inside - ticks[0]) // HOUR, getattr(weather.means(inside), name))
         unrecorded = np.isnan(largest)
         missing = gaps.short_gaps(recorded, weather.max_gap * HOUR)
-        known &= ~(unrecorded & gaps.inside(missing, ticks))
+        known &= ~(unrecorded & contains(missing, ticks))
         values[name] = np.where(unrecorded, getattr(means, name), largest).round(_DECIMALS)
     if not known.any():
         raise InputError(f"Every hour from {to_text(start)} to {to_text(stop)} is in a gap.")

@@ -35,3 +35,15 @@ def test_only_a_break_inside_a_span_splits_it():
 
 def test_spans_that_overlap_or_touch_are_joined():
     assert spans.join([(5, 9), (0, 5), (6, 7), (12, 13)]) == [(0, 9), (12, 13)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_two_sets_of_spans_combine_as_their_ticks_do(seed):
+    rng = np.random.default_rng(seed)
+    first, second = (spans.where(rng.random(60) < rng.random(), -20) for _ in range(2))
+    a, b = set(ticks(first)), set(ticks(second))
+
+    for combine, held in (spans.union, a | b), (spans.intersect, a & b), (spans.subtract, a - b):
+        found = spans.as_list(combine(first, second))
+        assert found == spans.where(np.isin(range(-20, 40), list(held)), -20)
+    assert spans.contains(first, range(-25, 45)).tolist() == [t in a for t in range(-25, 45)]

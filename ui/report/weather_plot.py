@@ -13,10 +13,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from weather_data import VARIABLES, gaps
+from weather_data import VARIABLES
 from weather_data.clock import HOUR, to_times
-from weather_data.completion import ticks_of
-from weather_data.suspects import suspects
+from weather_data.prepare.completion import ticks_of
+from weather_data.reading import gaps
+from weather_data.reading.suspects import suspects
+from weather_data.spans import subtract
 from weather_data.variables import Floats, Ticks, is_direction
 
 _SERIES, _BRIDGED, _LONG, _SUSPECT = "#1f5f8b", "#f0b429", "#c9c9c9", "#c62828"
@@ -57,7 +59,7 @@ def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
 def _draw_series(axes: Axes, name: str, ticks: Ticks, series: Floats, limit: float) -> None:
     known = ~np.isnan(series)
     at, series = ticks[known], series[known]
-    long = gaps.without(np.array([[ticks[0], ticks[-1]]]), gaps.covered(at, limit))
+    long = subtract(np.array([[ticks[0], ticks[-1]]]), gaps.covered(at, limit))
     long = long[np.diff(long).ravel() > limit]
     for stretches, colour, extent in (
         (long, _LONG, (0, 1)),

@@ -6,10 +6,12 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from .. import gaps
+from ..angles import bearing
 from ..clock import DAY
 from ..errors import InputError
-from ..variables import VARIABLES, Floats, is_direction, wrap
+from ..spans import contains
+from ..variables import VARIABLES, Floats, is_direction
+from . import gaps
 from .cleaning import Removed, clean
 from .names import EITHER_WAY, PEAK_RATIO, convention_in, variable_of
 from .options import Options
@@ -113,7 +115,7 @@ class Interpreter:
             return
         ticks = self.source.ticks
         eras = gaps.covered(np.sort(ticks[~absent], kind="stable"), _ERA) + np.array([-DAY, DAY])
-        absent &= ~gaps.inside(eras, ticks)
+        absent &= ~contains(eras, ticks)
         if not absent.any() or np.isnan(other.load().values[absent]).all():
             return
         noted = len(self.source.notes)
@@ -203,7 +205,9 @@ class Interpreter:
         told = self.options.conventions.get(quantity)
         stated = field.meaning.convention or (ours if self.source.standard else None)
         convention = self._settle(field, "convention", stated, told)
-        series.values = wrap(series.values if convention in (None, ours) else series.values + 180)
+        series.values = bearing(
+            series.values if convention in (None, ours) else series.values + 180
+        )
         words = {"from": "coming from", "to": "going to"}[convention or ours]
         series.column += f", {words}"
         if convention is None:
@@ -240,7 +244,7 @@ class Interpreter:
         speed = np.hypot(east.values, north.values)
         speed[speed > VARIABLES[f"{flow}_speed"].highest] = np.nan
         towards = np.degrees(np.arctan2(east.values, north.values))
-        direction = wrap(np.where(np.isnan(speed), np.nan, towards + 180 * (flow == "wind")))
+        direction = bearing(np.where(np.isnan(speed), np.nan, towards + 180 * (flow == "wind")))
         column = f"{east.column} and {north.column}"
         removed = north.removed | east.removed
         return {

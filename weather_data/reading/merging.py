@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import gaps
 from ..clock import HOUR, to_text
 from ..errors import InputError
-from ..estimates import wind_at_ten_metres
+from ..spans import contains, subtract, union
 from ..variables import VARIABLES, Floats, Ticks
+from . import gaps
 from .interpretation import Series
 from .source import Source
+from .units import wind_at_ten_metres
 
 _SAME = 1e-3  # values closer than this do not conflict
 
@@ -74,14 +75,14 @@ def merge(parts: list[Part], notes: list[str]) -> tuple[Ticks, dict[str, Floats]
             at, new = part.ticks[known], part.variables[name].values[known]
             slots = np.searchsorted(ticks, at)
             # Taking turns between two sources would make a saw of the series.
-            free = ~gaps.inside(taken, at)
+            free = ~contains(taken, at)
             if unused := np.count_nonzero(~free & ~(np.abs(values[slots] - new) <= _SAME)):
                 notes.append(
                     f"{unused} values of {name} in {part.source.name} are not used, since a file "
                     "named before it covers their times."
                 )
             values[slots[free]] = new[free]
-            taken = gaps.overlap([taken, _unbroken(at)], 1)
+            taken = union(taken, _unbroken(at))
             merged[name] = values
     return ticks, merged
 
@@ -89,9 +90,7 @@ def merge(parts: list[Part], notes: list[str]) -> tuple[Ticks, dict[str, Floats]
 def _unbroken(ticks: Ticks) -> Ticks:
     """The stretches in which `ticks` come at their usual rate, both ends included."""
     limit = gaps.MAX_GAP * HOUR
-    return gaps.without(
-        gaps.covered(ticks, limit) + np.array([0, 1]), gaps.short_gaps(ticks, limit)
-    )
+    return subtract(gaps.covered(ticks, limit) + np.array([0, 1]), gaps.short_gaps(ticks, limit))
 
 
 def common_height(parts: list[Part], notes: list[str]) -> float | None:

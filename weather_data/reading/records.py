@@ -9,11 +9,10 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from .. import files
+from ..angles import bearing
 from ..errors import InputError
-from ..suspects import DROPOUTS, erase_sensor, suspects
-from ..table import plain
-from ..variables import is_direction, make_records, wrap
+from ..table import files, plain
+from ..variables import is_direction, make_records
 from . import formats, places
 from .attributes import attributes
 from .cleaning import remove
@@ -23,6 +22,7 @@ from .names import OTHER, meaning_of, words_of
 from .options import Options
 from .plausibility import judge
 from .source import Source
+from .suspects import DROPOUTS, erase_sensor, suspects
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
@@ -75,7 +75,7 @@ def read(paths: Paths, **options: Any) -> xr.Dataset:
     for name in values:
         rounded = values[name].round(_DECIMALS, out=values[name])
         rounded += 0.0  # no minus zero
-        values[name] = wrap(rounded) if is_direction(name) else rounded
+        values[name] = bearing(rounded) if is_direction(name) else rounded
     values = {name: column for name, column in values.items() if not np.isnan(column).all()}
     records = make_records((ticks * 500_000_000).view("datetime64[ns]"), values, **attrs)
     return with_site(records, chosen.depth, chosen.max_gap)

@@ -77,3 +77,14 @@ def converter(quantity: str, unit: str) -> Callable[[Floats], Floats] | None:
         return lambda force: 0.836 * np.sign(force) * np.abs(force) ** 1.5
     sizes = {known: size for known, _, size in UNITS[dimension(quantity)]}
     return None if name is None else lambda values: values * sizes[name]
+
+
+def wind_at_ten_metres(speed: Floats, height: float) -> Floats:
+    """The 10 m wind U under `speed` (m/s) at `height` (m), by the profile of ISO 19901-1.
+
+    U(z) = U (1 + 0.0573 sqrt(1 + 0.15 U) ln(z / 10))
+    """
+    lifted = speed
+    for _ in range(12):
+        lifted = speed / (1 + 0.0573 * np.sqrt(1 + 0.15 * lifted) * np.log(height / 10))
+    return lifted

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..angles import wrap_in_place
 from ..clock import HOUR, MINUTE
 from ..variables import Means
 from .blocks import Blocks
@@ -96,22 +97,13 @@ def synthesise(
 
     return Series(
         wind_speed=np.maximum(along, 0, out=along),
-        wind_direction=as_bearings(across),
+        wind_direction=wrap_in_place(across),
         wave_height=height,
         wave_period=at_ticks(minutely.wave_period),
-        wave_direction=as_bearings(at_ticks(minutely.wave_direction, turning=True)),
+        wave_direction=wrap_in_place(at_ticks(minutely.wave_direction, turning=True)),
         current_speed=at_ticks(minutely.current_speed),
-        current_direction=as_bearings(at_ticks(minutely.current_direction, turning=True)),
+        current_direction=wrap_in_place(at_ticks(minutely.current_direction, turning=True)),
         depth=at_ticks(minutely.depth),
         wave_elevation=elevation,
         wave_quadrature=quadrature,
     )
-
-
-def as_bearings(degrees: Samples) -> Samples:
-    """Bring `degrees` into [0, 360] in place; several times as fast as `%`."""
-    turns = degrees / 360
-    np.floor(turns, out=turns)
-    turns *= 360
-    degrees -= turns
-    return degrees

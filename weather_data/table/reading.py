@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import files
 from ..errors import InputError
+from . import files
 from .aligned import read_aligned
 from .cells import SPACES, Cells, as_mask, split_line, split_lines
 from .columns import Table, plain

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from weather_data import InputError, files
-from weather_data.table import parse_tables, read_table
+from weather_data import InputError
+from weather_data.table import files, parse_tables, read_table
 
 CLEAN = "truth,score\ncat,1.5\ndog,0.25\n"
 

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ... import files
 from ...clock import SECOND
 from ...errors import InputError
-from ...table import plain
+from ...table import files, plain
 from ...table.cells import Mask
 from ...table.times import YEARS
 from ...variables import VARIABLES, Ticks

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ... import files
 from ...errors import InputError
-from ...table import plain
+from ...table import files, plain
 from .. import places
 from ..names import Meaning
 from ..options import Options

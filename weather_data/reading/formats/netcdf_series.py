@@ -7,8 +7,8 @@ from contextlib import suppress
 import numpy as np
 import xarray as xr
 
-from ... import files
 from ...errors import InputError
+from ...table import files
 from ...table.cells import Mask
 from ...variables import Floats
 from ..options import Options

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from .clock import DAY, HOUR
-from .variables import Floats, Ticks
+from ..clock import DAY, HOUR
+from ..variables import Floats, Ticks
 
 Mask = NDArray[np.bool_]
 

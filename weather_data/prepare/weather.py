@@ -2,20 +2,22 @@
 
 import hashlib
 import json
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike, NDArray
 
-from . import gaps
-from .bundle import bundled
-from .clock import DAY, HOUR, MINUTE, Time, to_tick, to_times
+from ..clock import DAY, HOUR, MINUTE, Time, to_text, to_tick, to_times
+from ..errors import InputError
+from ..reading import gaps
+from ..sources.bundled import bundled
+from ..spans import contains, length
+from ..synthesis import synthesise
+from ..variables import VARIABLES, Means, is_direction, make_records
 from .completion import complete, knots_of, usable_spans, without_dropouts
-from .curve import Curve
-from .errors import InputError
-from .variables import VARIABLES, Means, is_direction, make_records
+from .interpolation import Curve
 
 
 class Weather:
@@ -45,7 +47,7 @@ class Weather:
         self.notes: list[str] = [*records.attrs.get("notes", []), *doubts, *whole.notes]
         self.credits: list[str] = list(records.attrs.get("credits", []))
         self._bridged = whole.bridged
-        self.bridged_share = gaps.length(whole.bridged) / gaps.length(self._spans)
+        self.bridged_share = length(whole.bridged) / length(self._spans)
         self._curves = [Curve(*whole.knots[name], limit, is_direction(name)) for name in VARIABLES]
 
     @classmethod
@@ -93,20 +95,18 @@ class Weather:
 
     def usable(self, ticks: ArrayLike) -> NDArray[np.bool_]:
         """Whether each of `ticks` lies in a span."""
-        return gaps.inside(self._spans, np.asarray(ticks, np.int64))
+        return contains(self._spans, np.asarray(ticks, np.int64))
 
     def bridged(self, ticks: ArrayLike) -> NDArray[np.bool_]:
         """Whether at each of `ticks` a variable that the records do hold had to be filled in."""
-        return gaps.inside(self._bridged, np.asarray(ticks, np.int64))
+        return contains(self._bridged, np.asarray(ticks, np.int64))
 
     def window(self, start: Time, end: Time, seed: int = 0) -> xr.Dataset:
         """The 2 Hz weather from `start` up to `end`, as a simulation with `seed` feels it.
 
         It is NaN outside the spans. A window of over a month is computed only as it is used.
         """
-        from .window import window
-
-        return window(self, to_tick(start), to_tick(end), seed)
+        return _window(self, to_tick(start), to_tick(end), seed)
 
     @cached_property
     def digest(self) -> str:
@@ -120,3 +120,50 @@ class Weather:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.records,)
+
+
+_EAGER = 31 * DAY  # about 270 MB
+_UNITS = {name: kind.unit for name, kind in VARIABLES.items()}
+_UNITS |= {"wave_elevation": "m", "wave_envelope": "m"}
+
+
+def _window(weather: Weather, start: int, stop: int, seed: int) -> xr.Dataset:
+    """The ticks [start, stop): in memory and indexed by time, or if long, lazy by the day."""
+    if stop <= start or stop <= weather.start or start >= weather.stop:
+        raise InputError(
+            f"There is no weather from {to_text(start)} to {to_text(stop)}. It runs from "
+            f"{to_text(weather.start)} to {to_text(weather.stop)}."
+        )
+    ticks: Any
+    if stop - start <= _EAGER:
+        ticks = np.arange(start, stop)
+        samples = np.empty((len(_UNITS), len(ticks)), np.float32)
+        for first in range(0, len(ticks), DAY):
+            samples[:, first : first + DAY] = _samples(weather, seed, ticks[first : first + DAY])
+        bridged, coords = weather.bridged(ticks), xr.Coordinates({"time": to_times(ticks)})
+    else:
+        import dask.array
+
+        ticks = dask.array.arange(start, stop, chunks=DAY, dtype=np.int64)
+        samples = ticks.map_blocks(
+            partial(_samples, weather, seed),
+            new_axis=0,
+            chunks=((len(_UNITS),), *ticks.chunks),
+            meta=np.empty((0, 0), np.float32),
+        )
+        bridged = ticks.map_blocks(weather.bridged, meta=np.empty(0, bool))
+        times = ticks.map_blocks(to_times, meta=to_times([]))
+        coords = xr.Coordinates({"time": ("time", times)}, indexes={})
+    variables = {
+        name: ("time", samples[row], {"units": unit})
+        for row, (name, unit) in enumerate(_UNITS.items())
+    }
+    attrs = {"seed": seed, "credits": "; ".join(weather.credits)}
+    return xr.Dataset(variables | {"bridged": ("time", bridged, {})}, coords, attrs)
+
+
+def _samples(weather: Weather, seed: int, ticks: np.ndarray) -> np.ndarray:
+    series = synthesise(weather.means, seed, int(ticks[0]), int(ticks[-1]) + 1)
+    samples = np.stack([getattr(series, name) for name in _UNITS])
+    samples[:, ~weather.usable(ticks)] = np.nan
+    return samples

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .clock import DAY, HOUR
-from .variables import Floats, Ticks, wrap
+from ..angles import bearing
+from ..clock import DAY, HOUR
+from ..variables import Floats, Ticks
 
 DEPTH = 50.0  # m, a shelf sea, where neither the file nor the user gives one
 
@@ -20,17 +21,6 @@ SHORTEST_PERIOD = 5.0  # s; in the bundled years the median Tp levels off there 
 SEA_MEMORY = 6 * HOUR  # of past wind that sets the direction of the waves
 
 
-def wind_at_ten_metres(speed: Floats, height: float) -> Floats:
-    """The 10 m wind U under `speed` (m/s) at `height` (m), by the profile of ISO 19901-1.
-
-    U(z) = U (1 + 0.0573 sqrt(1 + 0.15 U) ln(z / 10))
-    """
-    lifted = speed
-    for _ in range(12):
-        lifted = speed / (1 + 0.0573 * np.sqrt(1 + 0.15 * lifted) * np.log(height / 10))
-    return lifted
-
-
 def period_from_height(height: Floats) -> Floats:
     """Tp (s) of a wind sea of significant `height` (m)."""
     return np.maximum(PERIOD_FACTOR * np.sqrt(height), SHORTEST_PERIOD)
@@ -41,7 +31,7 @@ def waves_from_wind(ticks: Ticks, speed: Floats, direction: Floats) -> Floats:
     stress = (speed**2 + 0.01) * np.exp(1j * np.radians(direction))
     total = np.r_[0, np.cumsum(stress)]
     recent = total[1:] - total[np.searchsorted(ticks, ticks - SEA_MEMORY, side="right")]
-    return wrap(np.angle(recent, deg=True))
+    return bearing(np.angle(recent, deg=True))
 
 
 def _tide(ticks: Ticks) -> np.ndarray:
@@ -54,7 +44,7 @@ def tidal_stream(ticks: Ticks) -> tuple[Floats, Floats]:
     """Speed (m/s) and going-to direction (degrees) of a stream that turns clockwise."""
     tide = _tide(ticks)
     stream = STREAM * (tide.real + 1j * STREAM_WIDTH * tide.imag)
-    return np.abs(stream), wrap(STREAM_AXIS + np.angle(stream, deg=True))
+    return np.abs(stream), bearing(STREAM_AXIS + np.angle(stream, deg=True))
 
 
 def tidal_depth(ticks: Ticks, mean: float) -> Floats:

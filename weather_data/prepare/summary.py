@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from . import gaps
-from .clock import DAY, HOUR, MINUTE, to_text
+from ..clock import DAY, HOUR, MINUTE, to_text
+from ..errors import InputError
+from ..reading import gaps
+from ..reading.suspects import suspects
+from ..spans import length, subtract
+from ..variables import VARIABLES, Floats, Ticks, is_direction
 from .completion import ticks_of
-from .errors import InputError
-from .suspects import suspects
-from .variables import VARIABLES, Floats, Ticks, is_direction
 from .weather import Weather
 
 
@@ -30,11 +31,11 @@ def summarise(records: xr.Dataset) -> dict[str, Any]:
         summary["refusal"] = str(error)
     else:
         provenance, spans = weather.provenance, np.array(weather.spans)
-        skipped = gaps.without(np.array([[ticks[0], ticks[-1]]]), spans)
+        skipped = subtract(np.array([[ticks[0], ticks[-1]]]), spans)
         limit = weather.max_gap * HOUR
         summary |= {
             "notes": weather.notes,
-            "usable_days": gaps.length(spans) / DAY,
+            "usable_days": length(spans) / DAY,
             "bridged_share": weather.bridged_share,
             "skipped": [
                 {"start": to_text(start), "end": to_text(stop), "hours": (stop - start) / HOUR}

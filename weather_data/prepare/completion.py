@@ -1,18 +1,22 @@
 """From the values that records give to all eight variables, throughout the usable time."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from . import estimates, gaps
-from .clock import HOUR, MINUTE, to_text
-from .curve import Curve
-from .errors import InputError
-from .suspects import DROPOUTS, erase_sensor, suspects
-from .variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction, make_records
+from ..clock import HOUR, MINUTE, to_text
+from ..errors import InputError
+from ..reading import gaps
+from ..reading.suspects import DROPOUTS, erase_sensor, suspects
+from ..reading.units import wind_at_ten_metres
+from ..spans import intersect, length, subtract, union
+from ..variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction, make_records
+from . import estimates
+from .interpolation import Curve
 
 CALM = 0.5  # m/s; in less wind a vane shows no direction, and that is no gap
 _TIDE_STEP = 20 * MINUTE
@@ -104,7 +108,7 @@ def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> 
             f"column with --column {missing[0]}=NAME."
         )
     each = [gaps.covered(given[name].ticks, limit) for name in REQUIRED]
-    spans = gaps.overlap(each, len(each))
+    spans = reduce(intersect, each)
     spans = (spans + np.array([MINUTE - 1, 0])) // MINUTE * MINUTE
     spans = spans[spans[:, 1] > spans[:, 0]]
     if not len(spans):
@@ -133,7 +137,7 @@ def complete(
         )
     elif height not in (None, 10):
         ticks, speeds = given["wind_speed"]
-        knots["wind_speed"] = Knots(ticks, estimates.wind_at_ten_metres(speeds, height))
+        knots["wind_speed"] = Knots(ticks, wind_at_ten_metres(speeds, height))
         notes.append(f"The wind is brought from {height:g} m to 10 m by the ISO 19901-1 profile.")
 
     depths = given.get("depth", _NONE).values
@@ -144,7 +148,7 @@ def complete(
 
     for name in [name for name in VARIABLES if name not in REQUIRED]:
         own = knots.get(name, _NONE)
-        lacking = gaps.without(spans, gaps.covered(own.ticks, limit))
+        lacking = subtract(spans, gaps.covered(own.ticks, limit))
         # A variable that starts or ends a record or two late is not worth an estimate.
         if len(own.ticks):
             bridged.append(lacking)
@@ -154,12 +158,12 @@ def complete(
             continue
         estimate, origin, how = _estimate(name, lacking, knots, limit, mean_depth)
         knots[name] = _joined(own, estimate)
-        share = gaps.length(lacking) / gaps.length(spans)
+        share = length(lacking) / length(spans)
         if share > 0.5:
             provenance[name] = origin
         when = f" in its long gaps ({100 * share:.3g}% of the time)" if len(own.ticks) else ""
         notes.append(f"{name} is {origin}{when}: {how}.")
-    return Completed(knots, provenance, notes, gaps.overlap([gaps.overlap(bridged, 1), spans], 2))
+    return Completed(knots, provenance, notes, intersect(union(*bridged), spans))
 
 
 def _estimate(

@@ -4,9 +4,8 @@ A set of stretches is an array of shape (n, 2): sorted, disjoint [start, stop) p
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .variables import Ticks
+from ..variables import Ticks
 
 MAX_GAP = 6.0  # hours: the longest time between two values that is bridged
 _NEIGHBOURS = 48  # intervals among which the usual one is judged; buoys change their rate
@@ -30,26 +29,3 @@ def short_gaps(knots: Ticks, limit: float) -> Ticks:
     usual = np.sort(blocks)[:, (size - 1) * 3 // 5].repeat(size)[: len(widths)]
     gaps = np.flatnonzero((widths > 1.5 * usual) & (widths <= limit))
     return np.column_stack([knots[gaps] + 1, knots[gaps + 1]])
-
-
-def overlap(sets: list[Ticks], depth: int) -> Ticks:
-    """The stretches that lie in at least `depth` of the `sets`: 1 unites, all intersects."""
-    stretches = np.concatenate(sets)
-    edges = np.unique(stretches)
-    starts, stops = np.sort(stretches, axis=0).T
-    count = np.searchsorted(starts, edges, "right") - np.searchsorted(stops, edges, "right")
-    return edges[np.diff(count >= depth, prepend=False)].reshape(-1, 2)
-
-
-def without(stretches: Ticks, removed: Ticks) -> Ticks:
-    """The parts of `stretches` that are not in `removed`."""
-    ever = np.iinfo(np.int64)
-    return overlap([stretches, np.r_[ever.min, removed.ravel(), ever.max].reshape(-1, 2)], 2)
-
-
-def inside(stretches: Ticks, ticks: Ticks) -> NDArray[np.bool_]:
-    return np.searchsorted(stretches.ravel(), ticks, side="right") % 2 == 1
-
-
-def length(stretches: Ticks) -> int:
-    return int(np.diff(stretches).sum())

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import requests
 
-from .cache import cache_folder
-from .errors import InputError
+from ..cache import cache_folder
+from ..errors import InputError
 
 NDBC = "https://www.ndbc.noaa.gov"
 _FIRST_YEAR = 1970

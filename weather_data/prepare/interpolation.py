@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .variables import Floats, Ticks, wrap
+from ..angles import bearing
+from ..variables import Floats, Ticks
 
 
 class Curve:
@@ -42,7 +43,7 @@ class Curve:
         start, rate, value, linear, square, cubic = self._pieces.take(piece, axis=1)
         share = np.maximum((ticks - start) * rate, 0)
         values = value + share * (linear + share * (square + share * cubic))
-        return wrap(values) if self._circular else np.maximum(values, 0)
+        return bearing(values) if self._circular else np.maximum(values, 0)
 
 
 def _slopes(widths: Ticks, secants: Floats, long: np.ndarray) -> Floats:

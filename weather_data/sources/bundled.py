@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from .variables import make_records
+from ..variables import make_records
 
 PATH = Path(__file__).parent / "data" / "nora3_dudgeon_2008_2009.csv.gz"
 _DEPTH = 20.0  # m, roughly; the hindcast does not give it

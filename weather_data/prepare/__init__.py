@@ -1,0 +1,1 @@
+"""Turn records into a `Weather`: bridge the gaps, estimate what is absent, and interpolate."""
