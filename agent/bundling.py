@@ -13,7 +13,7 @@ from weather_data.clock import DAY
 
 from .dataset.build import build_dataset
 from .dataset.splits import plan_splits
-from .fitting import train
+from .training import train
 
 SCENARIOS = {101: "default", 102: "default", 103: "faults", 104: "faults"}  # by seed
 
@@ -28,7 +28,7 @@ def remake(folder: Path) -> None:
         log = dpsim.simulate(folder / f"{seed}.zarr", scenario=scenario, days=days, seed=seed)
         datasets.append(build_dataset(log, folder / str(seed), splits=splits))
     train(datasets, folder / "model")
-    print(f"Copy the files of {folder / 'model'} to agent/bundled_model.")
+    print(f"Copy the files of {folder / 'model'} to agent/predictor/bundled_model.")
 
 
 if __name__ == "__main__":

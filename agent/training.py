@@ -1,111 +1,223 @@
-"""Training with Keras. No other module imports TensorFlow, and inference never needs it."""
+"""From datasets to a stored model: the network, its calibration and the certainty memory."""
 
-import os
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .advice import INNER_RING, drift_class
-from .network import Network, Scaling, Table
-from .presets import Preset
+from icm import ICM, fit_logistic
+from weather_data import InputError
+from weather_data.clock import DAY, to_text
+from weather_data.spans import Span, clip, join
 
-os.environ["KERAS_BACKEND"] = "tensorflow"
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # it announces itself, and is no faster here
+from . import features
+from .advice.advisor import Advisor
+from .advice.rule import DEFAULT_CAP
+from .dataset.dataset import Dataset, load_dataset
+from .drift import CLASSES, HORIZON, INNER_RING, drift_class
+from .predictor import cases
+from .predictor.model import (
+    FORMAT,
+    LARGEST_CAP,
+    CaseBook,
+    Header,
+    Model,
+    TrainingLog,
+    check_replaceable,
+    particulars,
+    save_model,
+)
+from .predictor.network import PRESETS, Network
 
-import keras
+DatasetOrPath = Dataset | str | Path
+Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # inputs, and the drift that followed
 
-_BATCH = 512
-_STEPS_PER_CALL = 32
-_CALLS_PER_EPOCH = 1, 24  # fewest and most
-_PATIENCE = 8  # epochs without a better validation loss
-_QUIET_DRIFT = 0.6 * INNER_RING
-_QUIET_CHANCE = 0.1  # how often a quiet row is drawn, beside any other
-_SAMPLE = 100_000  # rows that the scaling is fitted on, and that each epoch is validated on
-_UNCALIBRATED = np.array([[1.0, 0.0], [1.0, 0.0]])
-
-
-class Examples(NamedTuple):
-    features: NDArray[np.float32]  # (rows, inputs)
-    max_drift: NDArray[np.float32]  # m, in the next 15 minutes
-
-    def draw(self, count: int, random: np.random.Generator) -> tuple[NDArray[np.intp], Table]:
-        """Row numbers that favour lively minutes, and the weights that undo that bias."""
-        chance = np.where(self.max_drift < _QUIET_DRIFT, _QUIET_CHANCE, 1.0)
-        rows = random.choice(len(chance), count, p=chance / chance.sum())
-        return rows, (chance.mean() / chance[rows]).astype(np.float32)
-
-
-class Trained(NamedTuple):
-    network: Network  # not yet calibrated
-    losses: list[float]  # log-loss on the validation rows after each epoch
+# Depth bears on no load, and would only tell the network which site it is at.
+INPUTS = [name for name in features.NAMES if name != "depth"]
+LIKENESS = [
+    "wind_speed",
+    "wave_height",
+    "wave_period",
+    "load_share",
+    "group_strain",
+    "turn_group_strain",
+    "effort_60",
+    "tunnel_use_10",
+    "drift_mean_30",
+]
+_SETTINGS = "gain", "power_share"
+_SEEN = "train", "validation", "calibration"
+_FEWEST_ROWS = 4 * HORIZON  # on each side of 5 m
+_MEMORY_SIZE = 4000
+_CASE_SHARE = 0.4
 
 
-def fit_network(
-    train: Examples,
-    validation: Examples,
-    preset: Preset,
+def train(
+    datasets: DatasetOrPath | Sequence[DatasetOrPath],
+    out: str | Path,
+    *,
+    preset: str = "default",
+    risk: float = DEFAULT_CAP,
     seed: int = 0,
     progress: Callable[[float, float], None] | None = None,
-) -> Trained:
-    """Train with Adam, and keep the epoch that does best on `validation`."""
-    random = np.random.default_rng(seed)
-    scaling = Scaling.fit(train.features[:: -(-len(train.features) // _SAMPLE)])
-    band_class, bands = _bands(preset, train.max_drift)
-    calls = int(np.clip(len(bands) // (4 * _BATCH * _STEPS_PER_CALL), *_CALLS_PER_EPOCH))
-    steps = calls * _STEPS_PER_CALL
-    model = build(train.features.shape[1], preset.hidden, len(band_class), seed)
-    rate = keras.optimizers.schedules.CosineDecay(preset.learning_rate, steps * preset.epochs)
-    model.compile(
-        keras.optimizers.Adam(rate, weight_decay=preset.weight_decay or None),
-        keras.losses.SparseCategoricalCrossentropy(from_logits=True),
-        steps_per_execution=_STEPS_PER_CALL,
-        jit_compile=False,
-    )
-    checked, weights = validation.draw(min(_SAMPLE, 4 * len(validation.features)), random)
-    check = validation.features[checked]
-    truth = np.arange(len(checked)), drift_class(validation.max_drift[checked])
-    networks, losses = [], []
-    for epoch in range(preset.epochs):
-        rows, weight = train.draw(steps * _BATCH, random)
-        inputs = scaling.apply(train.features[rows]).astype(np.float32)
-        model.fit(inputs, bands[rows], _BATCH, sample_weight=weight, shuffle=False, verbose=0)
-        networks.append(export(model, scaling, band_class))
-        stated = networks[-1].probabilities(check)[truth]
-        losses.append(float(np.average(-np.log(stated + 1e-9), weights=weights)))
-        stale = epoch - np.argmin(losses) >= _PATIENCE
-        if progress:
-            progress(preset.epochs if stale else epoch + 1, preset.epochs)
-        if stale:
-            break
-    return Trained(networks[np.argmin(losses)], losses)
+) -> Advisor:
+    """Train on one or more datasets, and write the model to the folder `out`.
 
-
-def build(inputs: int, hidden: tuple[int, ...], outputs: int, seed: int) -> keras.Model:
-    """A Keras network whose first weights depend on `seed` alone."""
-    seeds = np.random.default_rng(seed).integers(2**30, size=len(hidden) + 1).tolist()
-    layers = [
-        keras.layers.Dense(
-            units,
-            activation="relu" if depth < len(hidden) else None,
-            kernel_initializer=keras.initializers.GlorotUniform(seeds[depth]),
+    `risk` is the chance of 5 m or more above which "may leave" is withdrawn. No test row is read.
+    """
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
+    if not 0 < risk <= LARGEST_CAP:
+        raise InputError(
+            f"The risk must be above 0 and at most {LARGEST_CAP}, not {risk:g}. For 5%, give 0.05."
         )
-        for depth, units in enumerate([*hidden, outputs])
-    ]
-    return keras.Sequential([keras.Input((inputs,)), *layers])
+    if seed < 0:
+        raise InputError(f"The seed must be a whole number from 0 up, not {seed}.")
+    check_replaceable(out)
+    given = [datasets] if isinstance(datasets, DatasetOrPath) else datasets
+    opened = [each if isinstance(each, Dataset) else load_dataset(each) for each in given]
+    _check_splits_agree(opened)
+    rows = {split: _rows(opened, split) for split in _SEEN}
+    _check_enough(opened, rows)
+
+    from .predictor.fitting import Examples, fit_network
+
+    examples = Examples(*rows["train"]), Examples(*rows["validation"])
+    network, losses = fit_network(*examples, PRESETS[preset], seed, progress)
+    network = calibrated(network, *rows["calibration"])
+    vessels = {str(particulars(log.vessel)): log.vessel for each in opened for log in each.logs}
+    settings = {name: rows["train"][0][:, INPUTS.index(name)] for name in _SETTINGS}
+    header = Header(
+        **FORMAT.stamp(),
+        preset=preset,
+        seed=seed,
+        risk=risk,
+        inputs=INPUTS,
+        likeness=LIKENESS,
+        settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
+        vessels=list(vessels.values()),
+        logs=list(_training_logs(opened)),
+        rows={split: len(drift) for split, (_, drift) in rows.items()},
+        validation_losses=losses,
+        credits=list(dict.fromkeys(line for each in opened for line in each.credits)),
+    )
+    save_model(Model(header, network, *remember(network, opened, seed)), out)
+    return Advisor.load(out)
 
 
-def export(model: keras.Model, scaling: Scaling, band_class: NDArray[np.int8]) -> Network:
-    """The same network for NumPy."""
-    weights = model.get_weights()
-    layers = tuple(zip(weights[::2], weights[1::2], strict=True))
-    return Network(scaling, layers, band_class, _UNCALIBRATED)
+def calibrated(
+    network: Network, inputs: NDArray[np.float32], drift: NDArray[np.float32]
+) -> Network:
+    """Platt scaling of both log-odds. One with few cases on either side is left as it is."""
+    odds, label = network.log_odds(inputs), drift_class(drift)
+    calibration = network.calibration.copy()
+    for level in range(len(calibration)):
+        reached = label >= level
+        beyond = label[reached] > level
+        if min(beyond.sum(), (~beyond).sum()) >= _FEWEST_ROWS:
+            weight = np.full(len(beyond), 1 / HORIZON)  # so many rows share each outcome
+            calibration[level] = fit_logistic(odds[reached, level], beyond, weight, (1.0, 0.0), 1.0)
+    return replace(network, calibration=calibration)
 
 
-def _bands(preset: Preset, max_drift: Table) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-    """The class of each band of drift, and the band of each row. Class borders also part bands."""
-    edges = np.array(preset.band_edges, dtype=float)
-    band_class = np.sort(np.concatenate([np.arange(3), drift_class(edges)])).astype(np.int8)
-    return band_class, (np.searchsorted(edges, max_drift) + drift_class(max_drift)).astype(np.int32)
+def remember(network: Network, datasets: Sequence[Dataset], seed: int) -> tuple[ICM, CaseBook]:
+    """The certainty memory. Validation rows stay out of it, so that they can judge it."""
+    parts = []
+    logs = [(dataset, log) for dataset in datasets for log in range(len(dataset.logs))]
+    for number, (dataset, log) in enumerate(logs):
+        stop = max(stop for _, stop in dataset.periods("train") + dataset.periods("calibration"))
+        wanted = list(dict.fromkeys([*cases.COLUMNS, *INPUTS, "split", "max_drift"]))
+        frame = dataset.minutes(log, stop=stop, columns=wanted)
+        usable = frame.pop("split").isin(["train", "calibration"]).to_numpy()
+        minutes = {name: frame[name].to_numpy() for name in frame}
+        rows = cases.slots(minutes)
+        rows = rows[usable[rows]]
+        extra = {"log": np.full(len(rows), number), "next": cases.drift_next(minutes, rows)}
+        parts.append({name: column[rows] for name, column in minutes.items()} | extra)
+    offered = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    scores = network.probabilities(cases.table(offered, INPUTS))
+    memory = ICM(
+        memory_size=_MEMORY_SIZE,
+        min_case_share=_CASE_SHARE,
+        classes=list(range(len(CLASSES))),
+        random_state=seed,
+    ).fit(
+        cases.table(offered, LIKENESS),
+        scores.argmax(axis=1),
+        drift_class(offered["max_drift"]),
+        scores,
+        groups=offered["tick"] // DAY,
+    )
+    kept = np.sort(memory.memory_.ids)
+    weather = cases.table(offered, cases.WEATHER, kept)
+    book = CaseBook(
+        kept, offered["log"][kept], offered["tick"][kept], weather, offered["next"][kept]
+    )
+    return memory, book
+
+
+def _rows(datasets: Sequence[Dataset], split: str) -> Rows:
+    inputs, drift = [], []
+    for dataset in datasets:
+        frame = dataset.rows(split, [*INPUTS, "max_drift"])
+        drift.append(frame.pop("max_drift").to_numpy(np.float32))
+        inputs.append(np.ascontiguousarray(frame.to_numpy(np.float32)))
+    return np.concatenate(inputs), np.concatenate(drift)
+
+
+def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
+    names = ", ".join(str(each.path) for each in datasets)
+    for split, (_, drift) in rows.items():
+        if not len(drift):
+            raise InputError(f"{names}: there are no {split} rows. Simulate a longer stretch.")
+    drift = rows["train"][1]
+    beyond = int((drift >= INNER_RING).sum())
+    for count, side, weather in (
+        (beyond, "5 m or more", "rougher"),
+        (len(drift) - beyond, "under 5 m", "calmer"),
+    ):
+        if count < _FEWEST_ROWS:
+            raise InputError(
+                f"{names}: {count} training rows are followed by a drift of {side}, and a model "
+                f"needs {_FEWEST_ROWS} to learn where the limit lies. Simulate a longer stretch, "
+                f"or one with some {weather} weather."
+            )
+
+
+def _seen(dataset: Dataset, splits: Sequence[str]) -> Iterator[tuple[int, list[Span]]]:
+    """Each log's number, and its time in `splits`."""
+    periods = join(span for split in splits for span in dataset.periods(split))
+    for number, log in enumerate(dataset.logs):
+        yield number, clip(periods, log.start, log.stop)
+
+
+def _check_splits_agree(datasets: Sequence[Dataset]) -> None:
+    """Another seed of one dataset's test weather would teach the model its storms."""
+    if not datasets:
+        raise InputError("Name at least one dataset to train on.")
+    for held in datasets:
+        for number, tested in _seen(held, ["test"]):
+            for other in datasets:
+                for log in _training_logs([other]):
+                    shared = [part for span in tested for part in clip(log.spans, *span)]
+                    if shared and log.weather == held.logs[number].weather:
+                        raise InputError(
+                            f"{other.path} trains on the weather from {to_text(shared[0][0])}, "
+                            f"which {held.path} keeps for testing. Build it again with "
+                            f"--splits-from {held.path}."
+                        )
+
+
+def _training_logs(datasets: Sequence[Dataset]) -> Iterator[TrainingLog]:
+    for dataset in datasets:
+        for number, spans in _seen(dataset, _SEEN):
+            log = dataset.logs[number]
+            yield TrainingLog(
+                identity=log.identity,
+                weather=log.weather,
+                scenario=log.scenario["name"],
+                seed=log.seed,
+                spans=spans,
+            )

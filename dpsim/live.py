@@ -14,17 +14,16 @@ from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
 from weather_data.outputs import replacing
 from weather_data.spans import Span
 
-from . import seams, source
-from .ending import with_faults_ended
-from .log import packing
+from .batch.parallel import Progress
+from .batch.segments import settled
+from .batch.writing import write_log
+from .log import packing, seams, source
 from .log.layout import MISSING, SEGMENT, decode
 from .log.reader import Log
-from .log.writing import write_log
-from .run import Setup
+from .log.source import Envelope, Samples, Values
 from .scenario import AnyEvent, Scenario
-from .segments import settled
-from .source import Envelope, Samples, Values
-from .tasks import Progress
+from .scenario.schedule import with_faults_ended
+from .scenario.setup import Setup
 from .vessel import Vessel
 
 HISTORY = 36 * HOUR

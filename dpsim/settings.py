@@ -72,8 +72,9 @@ def load_named(name_or_path: str | Path, shipped: Path, model: type[Model]) -> M
     if str(name_or_path) in names:
         return load_toml(shipped / f"{name_or_path}.toml", model)
     if not Path(name_or_path).is_file():
+        kinds = model.__name__.lower().removesuffix("s") + "s"
         raise InputError(
-            f"{name_or_path} is neither a TOML file nor one of the shipped {shipped.name}: "
+            f"{name_or_path} is neither a TOML file nor one of the shipped {kinds}: "
             f"{', '.join(names)}."
         )
     return load_toml(name_or_path, model)

@@ -11,12 +11,12 @@ import weather_data
 from weather_data import InputError, Weather, spans
 from weather_data.clock import DAY, MINUTE, Time, to_text
 
+from .batch.parallel import Progress
+from .batch.writing import write_log
 from .log.reader import Log
-from .log.writing import write_log
-from .run import Setup
+from .log.source import as_tick
 from .scenario import Scenario, load_scenario
-from .source import as_tick
-from .tasks import Progress
+from .scenario.setup import Setup
 from .vessel import Vessel, load_vessel
 
 WeatherLike = Weather | xr.Dataset | str | Path | Sequence[str | Path]

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from dpsim import Scenario, Vessel
-from dpsim.log.writing import write_log
-from dpsim.run import Setup
-from dpsim.segments import settled
+from dpsim.batch.parallel import Progress
+from dpsim.batch.segments import settled
+from dpsim.batch.writing import write_log
+from dpsim.scenario.setup import Setup
 from dpsim.settings import Settings
 from dpsim.simulation import prepare
-from dpsim.tasks import Progress
 from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 
-from ..advice import CLASSES
+from ..drift import CLASSES
 from .build import build_dataset
 from .dataset import Dataset
 from .header import BENCHMARK_LOG, Header, SplitFigures

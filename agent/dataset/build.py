@@ -14,14 +14,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dpsim import Log, open_log
-from dpsim.tasks import Progress
+from dpsim.batch.parallel import Progress
 from weather_data import InputError
 from weather_data.clock import MINUTE
 from weather_data.outputs import replacing
 from weather_data.spans import Span, length
 
 from .. import features
-from . import census
+from . import statistics
 from .dataset import Dataset, load_dataset
 from .datasheet import datasheet
 from .header import (
@@ -76,7 +76,7 @@ def build_dataset(
             features=list(features.NAMES),
             logs=[_record(log, out) for log in opened],
             splits=periods,
-            figures=census.census(minutes, periods),
+            figures=statistics.split_figures(minutes, periods),
             left_out=_count_left_out(opened, minutes),
             files={name: StoredFile.of(staged[name]) for name in (ROWS, LEFT_OUT)},
         )
@@ -149,7 +149,7 @@ def _write_tables(
                     writers[name] = stack.enter_context(_writer(paths[name], part.schema))
                 if len(part):
                     writers[name].write_table(part)
-            counted.append(table.select([*census.COLUMNS, "left_out"]))
+            counted.append(table.select([*statistics.COLUMNS, "left_out"]))
             if progress:
                 progress(done, total)
     return pa.concat_tables(counted).to_pandas()

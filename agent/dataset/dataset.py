@@ -17,7 +17,7 @@ from dpsim.settings import validate
 from weather_data import InputError
 from weather_data.spans import Span
 
-from ..advice import CLASSES
+from ..drift import CLASSES
 from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header, StoredFile
 from .splits import SPLITS, Split
 

@@ -6,7 +6,7 @@ import jinja2
 
 from weather_data.clock import DAY, to_text
 
-from ..advice import CLASSES
+from ..drift import CLASSES
 from ..features.glossary import FEATURES
 from .header import Header, SplitFigures
 

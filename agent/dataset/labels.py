@@ -7,10 +7,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from dpsim.channels import Status
-from weather_data.clock import MINUTE
+from dpsim.log.channels import Status
+from weather_data.clock import HOUR, MINUTE
 
-from ..advice import CLASSES, HORIZON, drift_class
+from ..drift import CLASSES, HORIZON, drift_class
 
 CHANNELS = ("drift", "status")
 _ABANDONED = np.int8(len(CLASSES) - 1)
@@ -51,3 +51,11 @@ def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes
         minute_class=peak_class[:count],
         off_station=off[:count, -1].copy(),
     )
+
+
+def episodes(ticks: NDArray[np.int64], minute_class: NDArray[np.int8]) -> list[NDArray[np.intp]]:
+    """For each episode of one log, the positions of its minutes that reached 5 m or more."""
+    out = np.flatnonzero(minute_class > 0)
+    if not len(out):
+        return []
+    return np.split(out, np.flatnonzero(np.diff(ticks[out]) > HOUR) + 1)

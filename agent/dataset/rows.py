@@ -11,7 +11,7 @@ from dpsim import Log
 from weather_data.clock import DAY, MINUTE, to_times
 
 from .. import features
-from ..advice import CLASSES
+from ..drift import CLASSES
 from . import labels
 from .splits import AHEAD, HISTORY, SPLITS, Period, assign
 

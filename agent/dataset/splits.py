@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from weather_data.clock import DAY, HOUR, MINUTE
 from weather_data.spans import Span, join
 
-from ..advice import HORIZON
+from ..drift import HORIZON
 
 Split = Literal["train", "validation", "calibration", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from dpsim import Log, Vessel
-from dpsim.channels import channels as channels_of
+from dpsim.log.channels import channels as channels_of
 from weather_data import InputError
 from weather_data.clock import HOUR
 

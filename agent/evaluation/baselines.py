@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from weather_data import InputError
 
-from ..advice import CLASSES
 from ..dataset.splits import Split
+from ..drift import CLASSES
 from .trial import Forecast, Trial
 
 ALWAYS, PERSISTENCE, BOOSTING, ORACLE = NAMES = ("always <5m", "persistence", "boosting", "oracle")

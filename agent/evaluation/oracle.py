@@ -18,16 +18,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Log
-from dpsim.run import Setup
-from dpsim.segments import settled
-from dpsim.tasks import task_runner
+from dpsim.batch.parallel import task_runner
+from dpsim.batch.segments import settled
+from dpsim.scenario.setup import Setup
 from weather_data import InputError
 from weather_data.cache import cache_folder
 from weather_data.clock import HOUR, MINUTE
 from weather_data.outputs import replacing
 
-from ..advice import CLASSES, HORIZON, INNER_RING
 from ..dataset.labels import outcomes
+from ..drift import CLASSES, HORIZON, INNER_RING
 from .baselines import ORACLE
 from .trial import Forecast, Trial
 

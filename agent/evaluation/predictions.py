@@ -14,8 +14,8 @@ from weather_data.clock import DAY
 from weather_data.outputs import replacing
 from weather_data.table import Table, read_table
 
-from ..advice import CLASSES
 from ..dataset.dataset import Dataset
+from ..drift import CLASSES
 from .trial import PROBABILITIES, ROUNDING, Forecast, Trial
 
 ROW_ID = "row_id"

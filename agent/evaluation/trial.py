@@ -16,9 +16,9 @@ from icm import BlockBootstrap
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, MINUTE
 
+from ..advice.rule import grant
 from ..dataset.dataset import Dataset, known_split
-from ..dataset.episodes import episodes
-from ..rule import grant
+from ..dataset.labels import episodes
 
 Sample = NDArray[np.float64]
 

@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from dpsim import Source
 from weather_data.clock import HOUR, MINUTE
 
-from .. import guards
-from ..advice import Guard
-from ..bridge import Bridge
+from ..bridge import guards
+from ..bridge.guard_flags import Guard
+from ..bridge.signals import Bridge
 from .glossary import FEATURES
 from .handling import handling
 from .loading import loading
-from .readings import by_minute
+from .minutely import by_minute
 from .sea_state import sea_state
 
 LOOK_BACK = HOUR

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from dpsim.channels import Status
+from dpsim.log.channels import Status
 from weather_data.clock import SECOND
 
-from ..bridge import Bridge, magnitude
-from ..trailing import Series, mean, peak
-from .readings import average, by_minute, last
+from ..bridge.signals import Bridge, magnitude
+from ..bridge.trailing import Series, mean, peak
+from .minutely import average, by_minute, last
 
 _VELOCITY_BASE = 5 * SECOND
 _LEAD = 10 * SECOND

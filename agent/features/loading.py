@@ -3,15 +3,15 @@
 import numpy as np
 
 from dpsim import Vessel
-from dpsim.channels import NOTICE
 from dpsim.loads.exposure import exposure_of
+from dpsim.log.channels import NOTICE
 from dpsim.thrusters.losses import USABLE, Immersion, immersion_of
 
-from ..advice import HORIZON
-from ..bridge import Bridge, components, magnitude, signed
-from ..trailing import Series, earlier, mean
+from ..bridge.signals import Bridge, components, magnitude, signed
+from ..bridge.trailing import Series, earlier, mean
+from ..drift import HORIZON
 from .capability import Table, leverage_of, loads_at, share, strain
-from .readings import THIN, average, last, thinned
+from .minutely import THIN, average, last, thinned
 from .sea_state import Estimates, SeaState
 
 _GUST, _GROUP = 1.5, 3.0  # times the mean load

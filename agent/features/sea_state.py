@@ -6,10 +6,10 @@ import numpy as np
 
 from weather_data.clock import SECOND
 
-from ..advice import HORIZON
-from ..bridge import RADIANS, Bridge, components, magnitude, signed
-from ..trailing import Series, earlier, mean, peak
-from .readings import average, by_minute, last, thinned
+from ..bridge.signals import RADIANS, Bridge, components, magnitude, signed
+from ..bridge.trailing import Series, earlier, mean, peak
+from ..drift import HORIZON
+from .minutely import average, by_minute, last, thinned
 
 _LONG = 30  # minutes
 # How far a mean over so many minutes may stray from the long one, in standard deviations of one

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from .scoring import Result
+from .accuracy import Result
 
 STEADY_FROM = 20  # cases
 STEADY_WITHIN = 0.02  # of Acc

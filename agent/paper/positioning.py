@@ -10,11 +10,11 @@ from icm import PublishedICM
 from weather_data import InputError
 from weather_data.clock import DAY, to_text
 
-from ..advice import CLASSES
-from ..advisor import Advisor
+from ..advice.advisor import Advisor
 from ..dataset.dataset import Dataset
 from ..dataset.splits import SPLITS
-from .scoring import Draw, Outputs, Result, score
+from ..drift import CLASSES
+from .accuracy import Draw, Outputs, Result, score
 
 PUBLISHED_ACCURACY = 0.9659
 SIZES = (5, 10, 20, 50, 100, 200, 350)

@@ -11,12 +11,12 @@ from weather_data import InputError, Weather
 from weather_data.clock import DAY
 from weather_data.outputs import Format
 
-from ..advisor import Advisor
+from ..advice.advisor import Advisor
 from ..dataset.build import build_dataset
 from ..dataset.dataset import Dataset, load_dataset
 from . import positioning, synthetic
+from .accuracy import Result
 from .claims import claims
-from .scoring import Result
 
 FORMAT = Format("reproduction", 1)
 DAYS = 120  # simulated when there is no dataset: the end of the bundled weather

@@ -10,7 +10,7 @@ from sklearn.svm import SVC
 
 from icm import PublishedICM
 
-from .scoring import Draw, Outputs, Result, score
+from .accuracy import Draw, Outputs, Result, score
 
 _TRAIN, _VALIDATE, _TEST = 4000, 1000, 1000
 _MEMORY_SIZE = 350

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.channels import Status
+from dpsim.log.channels import Status
 from weather_data.clock import MINUTE
 
-from ..advice import CLASSES, HORIZON, drift_class
-from ..dataset.episodes import episodes
+from ..dataset.labels import episodes
+from ..drift import CLASSES, HORIZON, drift_class
 
 if TYPE_CHECKING:
     from dpsim import Log, Source

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from weather_data.clock import MINUTE
 from weather_data.spans import Span, between, clip, length
 
-from ..advice import Verdict
+from ..advice.verdict import Verdict
 
 UNKNOWN = -1  # a verdict that is not yet worked out, or a minute that has no label
 

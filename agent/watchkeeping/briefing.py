@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from agent.advice import Advice
+from agent.advice.verdict import Advice
 from weather_data import clock
 
 from .alerts import Priority

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from enum import IntEnum
 
-from agent.advice import Advice, Verdict
+from agent.advice.verdict import Advice, Verdict
 
 
 class Disclosure(IntEnum):

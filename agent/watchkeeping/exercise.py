@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dpsim.run import Setup
 from dpsim.scenario import Scenario
+from dpsim.scenario.setup import Setup
 from dpsim.simulation import prepare
 from dpsim.vessel import Vessel
 from weather_data import InputError, Weather, spans
 from weather_data.clock import HOUR, MINUTE, to_text
 
-from ..advisor import LOOK_BACK
+from ..advice.advisor import LOOK_BACK
 
 if TYPE_CHECKING:
-    from ..advisor import Advisor
+    from ..advice.advisor import Advisor
 
 _WATCH = 4 * HOUR  # that the chosen weather should last
 _WORKING_WIND, _WORKING_WAVES = 7.0, 1.0  # m/s and m: an ordinary working day

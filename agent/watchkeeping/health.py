@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dpsim.channels import Status
+from dpsim.log.channels import Status
 from weather_data.clock import SECOND
 
-from ..advice import Guard
+from ..bridge.guard_flags import Guard
 from .alerts import Condition, Priority
 from .readings import Readings
 

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from agent.advice import Advice
+from agent.advice.verdict import Advice
 from weather_data import InputError, clock
 from weather_data.outputs import Format, replacing
 

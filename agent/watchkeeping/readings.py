@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.channels import Status, channels
+from dpsim.log.channels import Status, channels
 from dpsim.scenario import GAINS
 from weather_data.clock import MINUTE, SECOND
 
-from ..advice import Guard
+from ..bridge.guard_flags import Guard
 
 if TYPE_CHECKING:
     from dpsim import Source, Vessel
@@ -63,7 +63,7 @@ class Readings:
 
     def check(self, source: "Source") -> None:
         """Run the advisor's guards. Loading them takes longer than all the rest of a start."""
-        from .. import guards
+        from ..bridge import guards
 
         bits = guards.tripped(source, self.tick + 1 - _FAULT_HOLD, self.tick + 1)
         self.guards, self.straying = guards.guards_in(bits), guards.thrusters_in(bits)

@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from agent.advice import Advice, Verdict
+from agent.advice.verdict import Advice, Verdict
 from weather_data import clock
 
 from .alerts import Alert, AlertList, Condition, Priority

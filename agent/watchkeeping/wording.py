@@ -2,7 +2,8 @@
 
 from pydantic.fields import FieldInfo
 
-from agent.advice import HORIZON, Advice, Verdict
+from agent.advice.verdict import Advice, Verdict
+from agent.drift import HORIZON
 from dpsim.scenario import AnyEvent
 
 CLASS_NAMES = ("under 5 m", "5 to 10 m", "over 10 m")

@@ -8,7 +8,7 @@ from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..thrusters.losses import POWER_RESERVE, USABLE, power_drawn
 from ..vessel import Thruster, Vessel
-from .fences import Barrier, barriers_of, nearness, set_fence, turn_out
+from .forbidden_zones import Barrier, barriers_of, nearness, set_fence, turn_out
 from .least_thrust import FORCE_SLACK, MOMENT_SLACK, Actuator, Solver, newton_step, respond, solve
 
 _TOLERANCE = 2e-4  # of all thrust

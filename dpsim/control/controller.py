@@ -11,7 +11,7 @@ from ..loads.exposure import Exposure, Load, flow_at
 from ..loads.wind import wind_load
 from ..motion.manoeuvring import inertia_of
 from ..scenario import Gain
-from ..sensors import Sensors
+from ..sensors.instruments import Sensors
 from ..vessel import Vessel
 from .heading import Helm
 from .observer import Observer

@@ -6,7 +6,7 @@ from ..angles import atan2, clip, sin_cos, wrap
 from ..compiled import Record, block
 from ..loads.exposure import Exposure
 from ..loads.waves import reflection
-from ..sensors import Sensors
+from ..sensors.instruments import Sensors
 
 TURN_RATE = math.radians(20) / 60  # rad/s
 _VANE_MEMORY = 300.0  # s

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..angles import clip, rotate, sin_cos, wrap
-from ..channels import POSITION_RANGE
 from ..compiled import Record, block
 from ..loads.exposure import Load
+from ..log.channels import POSITION_RANGE
 from ..motion.manoeuvring import Matrix
-from ..sensors import Sensors
+from ..sensors.instruments import Sensors
 from .wave_filter import Axis, Tuning, correct, predict, restart
 
 _GATE = 2.0  # m that a fix may lie from the prediction, in calm water and without noise

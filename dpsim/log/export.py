@@ -15,11 +15,11 @@ from weather_data import InputError, spans
 from weather_data.clock import Time, to_text, to_times
 from weather_data.outputs import replacing
 
-from ..source import GPS_DRIFT, Samples
 from .disk import require_space
 from .header import attributes, resolutions
 from .layout import CHUNK, MISSING, TIME, TIME_ATTRIBUTES
 from .reader import Log
+from .source import GPS_DRIFT, Samples
 
 _SOURCE = "dpwatch log"
 _CSV_START = re.compile(rb"time(,\w+)+\n[-\d]{10} [:\d]{8}\.[05]00,")

@@ -13,11 +13,11 @@ from filelock import FileLock, Timeout
 from weather_data import InputError
 from weather_data.variables import VARIABLES
 
-from ..source import GPS_DRIFT
 from . import documents
 from .header import differences
 from .layout import EVENTS, HEADER, LEDGER, SUMMARIES, TIME, WEATHER
 from .ledger import Ledger
+from .source import GPS_DRIFT
 
 LOCK = ".lock"
 SCRATCH = ".partial-"

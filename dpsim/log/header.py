@@ -7,12 +7,12 @@ import numpy as np
 
 from weather_data.clock import MINUTE, to_text
 
-from ..source import GPS_DRIFT
 from .documents import Document, digest
 from .layout import FORMAT
+from .source import GPS_DRIFT
 
 if TYPE_CHECKING:
-    from ..run import Setup
+    from ..scenario.setup import Setup
 
 _GPS_DRIFT: Document = {"unit": "m", "description": "Distance from the setpoint by GPS", "truth": 0}
 
@@ -43,7 +43,7 @@ def make_header(setup: "Setup", stop: int) -> Document:
 
 def _fingerprint(setup: "Setup") -> str:
     """A hash of the first samples, which tells one simulator or kind of processor from another."""
-    from ..segments import settled
+    from ..batch.segments import settled
 
     run, _ = settled(setup, setup.start)
     return hashlib.sha256(np.stack(list(run.advance(MINUTE).values())).tobytes()).hexdigest()

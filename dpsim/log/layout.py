@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from weather_data.clock import DAY, HOUR, MINUTE
 from weather_data.outputs import Format
 
-from ..source import Values
+from .source import Values
 
 FORMAT = Format("log", 1)
 

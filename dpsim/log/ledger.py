@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 
 from weather_data.spans import Span
 
-from ..seams import Track, mismatch
 from . import documents
 from .layout import FORMAT, LEDGER, SEGMENT
+from .seams import Track, mismatch
 
 
 class Outcome(NamedTuple):

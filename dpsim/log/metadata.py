@@ -13,10 +13,10 @@ from zarr.codecs import BloscCodec, Crc32cCodec
 from weather_data import VARIABLES, InputError, Weather
 from weather_data.variables import make_records
 
-from ..source import GPS_DRIFT
 from . import documents, shards
 from .header import attributes, resolutions
 from .layout import MISSING, NO_TIME, SAMPLES, SUMMARIES, TIME, TIME_ATTRIBUTES, WEATHER, Level
+from .source import GPS_DRIFT
 
 
 def hierarchy(header: documents.Document, records: xr.Dataset) -> dict[str, bytes]:

@@ -6,8 +6,8 @@ from weather_data import InputError
 from weather_data.clock import MINUTE
 
 from ..compiled import jit
-from ..source import Values
 from .layout import LARGEST, MISSING, Codes
+from .source import Values
 
 
 def encode(name: str, values: Values, resolution: float, codes: Codes) -> None:

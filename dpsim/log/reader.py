@@ -11,23 +11,32 @@ from weather_data import InputError, spans
 from weather_data.clock import Time, to_text, to_times
 from weather_data.spans import Span
 
-from .. import seams, source
-from ..source import Envelope, Samples, Values
-from . import documents
+from ..batch.simulated_log import LoggedEvent, logged_events
+from . import documents, seams, shards, source
 from .disk import size_on_disk
-from .events import LoggedEvent, logged_events
-from .files import Files
 from .header import attributes, resolutions
-from .layout import EVENTS, LEDGER, MISSING, SAMPLES, SEGMENT, SUMMARIES, Level, decode
+from .layout import (
+    EVENTS,
+    HEADER,
+    LEDGER,
+    MISSING,
+    SAMPLES,
+    SEGMENT,
+    SUMMARIES,
+    Codes,
+    Level,
+    decode,
+)
 from .ledger import Ledger
+from .source import Envelope, Samples, Values
 
 if TYPE_CHECKING:
     import xarray as xr
 
     from weather_data import Weather
 
-    from ..run import Setup
     from ..scenario import Scenario
+    from ..scenario.setup import Setup
     from ..vessel import Vessel
 
 CACHED_CHUNKS = 400  # for each level: 35 MB of samples, which is two days of every channel
@@ -109,7 +118,7 @@ class Log:
     @cached_property
     def setup(self) -> "Setup":
         """All that it takes to simulate any part of this log again."""
-        from ..run import Setup
+        from ..scenario.setup import Setup
 
         noise_seed = self._settings["noise_seed"]
         return Setup(self.vessel, self.weather, self.scenario, self.seed, self.start, noise_seed)
@@ -237,3 +246,34 @@ class Log:
             if chunk // level.chunks in self._finished:
                 codes[a - first : b - first] = self._chunks[level](name, chunk)[row : row + b - a]
         return decode(codes, self._resolutions[name])
+
+
+class Files:
+    """The files of an open log, which someone may overwrite with another while it is read."""
+
+    def __init__(self, path: Path, header: documents.Document) -> None:
+        self._path, self._header = path, header
+        self._header_file = path / HEADER
+        self._written = self._header_file.stat().st_mtime_ns
+
+    def check_unchanged(self) -> None:
+        try:
+            written = self._header_file.stat().st_mtime_ns
+        except FileNotFoundError:
+            raise InputError(f"{self._path} was moved or removed while it was open.") from None
+        if written != self._written:
+            now = documents.load_header(self._path)
+            if any(now[key] != self._header[key] for key in ("identity", "fingerprint")):
+                raise InputError(f"{self._path} was replaced while it was open. Open it again.")
+            self._written = written
+
+    def chunk(self, level: Level, name: str, number: int) -> Codes:
+        segment, slot = divmod(number, level.chunks)
+        key = level.key(name, segment)
+        try:
+            raw = shards.read_chunk(self._path / key, slot, level.chunks)
+        except (FileNotFoundError, shards.DamageError) as error:
+            raise documents.damaged(self._path, key, error) from None
+        finally:
+            self.check_unchanged()
+        return np.frombuffer(raw, "<i2").reshape(level.rows, *level.columns)

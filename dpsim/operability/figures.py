@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from weather_data.clock import HOUR, MINUTE
 
-from ..channels import Status
+from ..batch.segments import Segment, pieces
+from ..log.channels import Status
 from ..log.layout import decode
 from ..log.packing import encode
-from ..run import Setup
-from ..segments import Segment, pieces
-from ..source import Samples, Values
+from ..log.source import Samples, Values
+from ..scenario.setup import Setup
 
 # `north` and `east` are where the largest drift lay; `off_station` is 1 if any of the hour was.
 FIGURES = ("drift", "north", "east", "heading_error", "roll", "thrust_use", "off_station")

@@ -13,11 +13,11 @@ from weather_data.cache import cache_folder
 from weather_data.clock import HOUR
 from weather_data.outputs import Format, replacing
 
+from ..batch.parallel import Progress, TaskRunner
+from ..batch.segments import plan
 from ..log.documents import digest
 from ..log.header import make_header
-from ..run import Setup
-from ..segments import plan
-from ..tasks import Progress, TaskRunner
+from ..scenario.setup import Setup
 from .figures import FIGURES, segment_figures
 
 FORMAT = Format("unfinished study", 1)

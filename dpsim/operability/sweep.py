@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, Time, to_tick
 
+from ..batch.parallel import Progress, task_runner
 from ..capability import Envelope, assess_capability, single_failures
-from ..run import Setup
 from ..scenario import ThrusterLoss
+from ..scenario.setup import Setup
 from ..simulation import WeatherLike, prepare, stop_of
-from ..tasks import Progress, task_runner
 from ..vessel import Vessel
 from .climate import hourly_weather
 from .figures import FIGURES

@@ -1,3 +1,5 @@
+import hashlib
+
 import pytest
 
 from dpsim import Run, Scenario, Setup, load_vessel
@@ -23,3 +25,13 @@ def steady_run():
         return run
 
     return start
+
+
+@pytest.fixture
+def contents():
+    """A hash of every file in a folder but the lock, to compare logs byte for byte."""
+    return lambda folder: {
+        file.relative_to(folder).as_posix(): hashlib.sha1(file.read_bytes()).hexdigest()
+        for file in folder.rglob("*")
+        if file.is_file() and file.name != ".lock"
+    }

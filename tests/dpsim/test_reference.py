@@ -20,5 +20,5 @@ def test_every_field_has_a_row_with_its_meaning_and_default(model):
 
 
 def test_every_kind_of_event_and_shipped_file_is_listed():
-    shipped = [file.stem for file in Path(vessel.__file__).parent.glob("[sv]*/*.toml")]
+    shipped = [file.stem for file in Path(vessel.__file__).parents[1].glob("*/shipped/*.toml")]
     assert [name for name in [*scenario.EVENTS, *shipped] if f"| `{name}` |" not in PAGE] == []

@@ -7,7 +7,7 @@ from dpsim import load_scenario, load_vessel
 from weather_data import InputError
 
 FOLDER = Path(dpsim.__file__).parent
-DEFAULT = (FOLDER / "vessels" / "default.toml").read_text("utf-8")
+DEFAULT = (FOLDER / "vessel" / "shipped" / "default.toml").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", sorted((FOLDER / "scenarios").iterdir()), ids=lambda path: path.stem
+    "path", sorted((FOLDER / "scenario" / "shipped").iterdir()), ids=lambda path: path.stem
 )
 def test_shipped_scenarios_load_by_name(path):
     assert load_scenario(path.stem).name == path.stem

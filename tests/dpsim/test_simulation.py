@@ -4,10 +4,11 @@ import xarray as xr
 
 import dpsim
 import weather_data
-from dpsim import Scenario, seams
-from dpsim.channels import Status
+from dpsim import Scenario
+from dpsim.batch.segments import map_segments, pieces, plan
+from dpsim.log import seams
+from dpsim.log.channels import Status
 from dpsim.scenario import EVENTS, GpsDropout, ThrusterLoss
-from dpsim.segments import map_segments, pieces, plan
 from dpsim.simulation import prepare
 from weather_data import InputError, Weather, spans
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick
@@ -83,7 +84,7 @@ def test_neighbouring_segments_agree(small_log):
 
 
 def test_a_lead_in_too_short_to_settle_makes_a_break(tmp_path, monkeypatch):
-    monkeypatch.setattr("dpsim.segments.LEAD_IN", MINUTE)
+    monkeypatch.setattr("dpsim.batch.segments.LEAD_IN", MINUTE)
     log = dpsim.simulate(tmp_path, start="2009-12-10T21:00", days=7.1)
     seam = to_tick("2009-12-17T21:00")
 

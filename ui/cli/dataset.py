@@ -63,9 +63,9 @@ def _claim(out: Path, overwrite: bool) -> None:
 
 
 def _summary(built: "Dataset", out: Path) -> list[str]:
-    from agent.advice import CLASSES
     from agent.dataset.datasheet import FEW_EPISODES, scarce_classes
     from agent.dataset.header import CUSTOM, DATASHEET
+    from agent.drift import CLASSES
 
     header = built.header
     checked = "" if built.benchmark == CUSTOM else ", which matches its reference figures"

@@ -24,8 +24,8 @@ def demo(
     """Simulate stormy weeks, train an advisor on them, score it, and open the console."""
     import agent
     import dpsim
-    from agent.advice import CLASSES
-    from agent.showcase import DAYS, stormy_start, telling_moment
+    from agent.demo import DAYS, stormy_start, telling_moment
+    from agent.drift import CLASSES
     from ui.console import has_display, open_console
     from ui.report.evaluation import score_table
     from weather_data import Weather

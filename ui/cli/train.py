@@ -26,7 +26,7 @@ def train(
 ) -> None:
     """Train the drift predictor, its certainty memory and the advice thresholds."""
     import agent
-    from agent.model import FILES
+    from agent.predictor.model import FILES
 
     claim_folder(out, overwrite, "model", *FILES)
     with progress_bar("Training") as progress:

@@ -34,9 +34,9 @@ def new(
     """Write a commented vessel file. Whatever you leave out is estimated, and marked so."""
     options = dict(locals())
     from dpsim import assess_capability
-    from dpsim.estimate import Particulars, estimate_vessel
+    from dpsim.capability.sizing import Particulars, estimate_vessel
     from dpsim.settings import validate
-    from dpsim.vessel_file import vessel_toml
+    from dpsim.vessel.file import vessel_toml
     from weather_data.outputs import replacing
 
     claim_file(out, overwrite, ".toml", mark="[hull]")

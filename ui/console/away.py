@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from agent.advice import Verdict
+from agent.advice.verdict import Verdict
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.briefing import deviation_text, duration_text
 from agent.watchkeeping.disclosure import Disclosure

@@ -51,7 +51,7 @@ def open_console(
     system.check_libraries(window=screenshot is None and system.has_display())
 
     from agent.watchkeeping.disclosure import Disclosure
-    from dpsim.source import as_tick
+    from dpsim.log.source import as_tick
 
     from .models.console import Console
     from .models.library import Library

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QPainterPath
 
-from agent.advice import Verdict
+from agent.advice.verdict import Verdict
 from agent.watchkeeping.alerts import Priority
 
 from .canvas import Colour, Pen, Point, polar

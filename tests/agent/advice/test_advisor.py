@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import dpsim
-from agent import Advisor, Verdict, advisor, judgement
+from agent import Advisor, Verdict
+from agent.advice import advisor, judgement
 from agent.dataset.splits import plan_splits
 from dpsim.scenario import GainChange, GpsFreeze, GpsJump, ThrusterWear
 from weather_data import InputError, Weather

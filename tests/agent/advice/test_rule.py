@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
-from agent import rule, trailing
-from agent.advice import Verdict, drift_class
+from agent.advice import rule
+from agent.advice.verdict import Verdict
+from agent.bridge import trailing
+from agent.drift import drift_class
 from weather_data.clock import MINUTE
 
 

@@ -12,7 +12,7 @@ import agent
 import dpsim
 from agent import features
 from agent.dataset.splits import HISTORY
-from dpsim.channels import Status
+from dpsim.log.channels import Status
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, MINUTE
 

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from agent.dataset.episodes import episodes
-from agent.dataset.labels import outcomes
+from agent.dataset.labels import episodes, outcomes
 from weather_data.clock import MINUTE
 
 NOW = MINUTE - 1  # the sample at the first row's time

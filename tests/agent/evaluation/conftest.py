@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from agent.advice import CLASSES, drift_class
+from agent.drift import CLASSES, drift_class
 from agent.evaluation.trial import Forecast, Trial
 from weather_data.clock import MINUTE, to_times
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics import brier_score_loss
 
-from agent.evaluation import details, measures
-from agent.evaluation.scores import comparisons, difference, scores
+from agent.evaluation import breakdowns, measures
+from agent.evaluation.measures import comparisons, difference, scores
 
 
 def value(trial, forecast, name):
@@ -114,7 +114,7 @@ def test_a_paired_interval_shows_a_difference_that_separate_ones_hide(trial_of, 
 
 def test_the_worst_misses_are_events_in_order_of_their_drift(trial_of, forecast_of):
     trial = trial_of(1000, {100: 6, 105: 7, 500: 12, 800: 20})
-    found = details.worst_misses(trial, forecast_of(trial, stay=range(700, 900)))
+    found = breakdowns.worst_misses(trial, forecast_of(trial, stay=range(700, 900)))
     assert [(m["time"][11:16], m["max_drift"], m["wrong_minutes"]) for m in found] == [
         ("08:19", 12, 15),
         ("01:44", 7, 20),

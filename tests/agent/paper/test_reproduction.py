@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from agent.paper import positioning, synthetic
+from agent.paper.accuracy import Draw, Outputs, hits, score
 from agent.paper.claims import claims
-from agent.paper.scoring import Draw, Outputs, hits, score
 from icm import PublishedICM
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from agent.advice import Verdict
+from agent.advice.verdict import Verdict
 from agent.replay.bookmarks import Bookmarks
 from agent.replay.review import UNKNOWN, Review
 from weather_data import InputError

@@ -5,7 +5,7 @@ from agent.watchkeeping.journal import Journal
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.watchkeeper import Watchkeeper
 from dpsim import load_vessel
-from dpsim.channels import channels
+from dpsim.log.channels import channels
 
 VESSEL = load_vessel()
 

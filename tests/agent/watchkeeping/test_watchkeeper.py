@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from agent.advice import Advice, Verdict
+from agent.advice.verdict import Advice, Verdict
 from agent.watchkeeping import journal
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.briefing import Change, duration_text

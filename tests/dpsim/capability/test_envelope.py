@@ -8,8 +8,8 @@ from dpsim.capability import find_envelope, single_failures
 from dpsim.capability.balance import margin
 from dpsim.capability.envelope import Statics
 from dpsim.capability.reach import reach_of
+from dpsim.capability.sizing import Particulars, estimate_vessel
 from dpsim.capability.skeg import skeg_loss
-from dpsim.estimate import Particulars, estimate_vessel
 
 DEFAULT = load_vessel()
 

@@ -5,8 +5,8 @@ import pytest
 
 from dpsim import load_vessel
 from dpsim.capability import find_envelope, scale
-from dpsim.channels import Status
-from dpsim.estimate import Particulars, estimate_vessel
+from dpsim.capability.sizing import Particulars, estimate_vessel
+from dpsim.log.channels import Status
 from dpsim.scenario import ThrusterLoss
 from weather_data.clock import HOUR
 

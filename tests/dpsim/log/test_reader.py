@@ -8,9 +8,9 @@ import pytest
 import xarray as xr
 
 import dpsim
+from dpsim.engine.run import LEAD_IN, Run
 from dpsim.log import reader
 from dpsim.log.header import make_header
-from dpsim.run import LEAD_IN, Run
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick, to_times
 

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from agent.advice import Verdict
+from agent.advice.verdict import Verdict
 from agent.watchkeeping.units import SpeedUnit
 from ui.console.canvas import Canvas
 from ui.console.models.preferences import Preferences

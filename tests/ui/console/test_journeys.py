@@ -9,7 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QLineEdit
 
 import dpsim
-from agent.advice import Verdict
+from agent.advice.verdict import Verdict
 from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
 from weather_data.clock import HOUR, MINUTE, to_text

@@ -3,13 +3,13 @@ import threading
 import numpy as np
 import pytest
 
-from agent.advisor import LOOK_BACK
+from agent.advice.advisor import LOOK_BACK
 from agent.replay.outcome import outcome
-from agent.replay.survey import Survey
+from agent.replay.timeline import Survey
 from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
 from dpsim import load_scenario
-from dpsim.schedule import schedule
+from dpsim.scenario.schedule import schedule
 from ui.console.models.worker import Worker
 from ui.console.replay.axis import time_labels
 from ui.console.replay.lanes import column_peaks

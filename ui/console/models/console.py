@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from agent.advice import SimilarCase
+from agent.advice.verdict import SimilarCase
 from agent.watchkeeping.alerts import Alert, Priority
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.journal import Journal

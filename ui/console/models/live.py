@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.advice import Advice
+from agent.advice.verdict import Advice
 from agent.watchkeeping import journal
 from weather_data import InputError
 from weather_data.clock import HOUR
@@ -34,7 +34,7 @@ class Live(Session):
         self.frame = Frame(opening, None, no_advice(opening, starting))
 
         def look_back() -> "tuple[LiveRun, Callable[[int], Advice]]":
-            from agent.advisor import LOOK_BACK
+            from agent.advice.advisor import LOOK_BACK
             from dpsim import LiveRun
 
             run = LiveRun(setup, history=LOOK_BACK + HOUR)

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.advice import Advice
+from agent.advice.verdict import Advice
 from agent.replay.bookmarks import Bookmarks
 from agent.replay.outcome import excursions, outcome
 from agent.replay.review import Review
-from agent.replay.survey import Survey
+from agent.replay.timeline import Survey
 from agent.watchkeeping import journal
 from agent.watchkeeping.wording import event_title
-from dpsim.source import GPS_DRIFT, Envelope
+from dpsim.log.source import GPS_DRIFT, Envelope
 from weather_data import InputError, clock
 from weather_data.spans import Span
 

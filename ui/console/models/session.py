@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
-from agent.advice import Advice, Verdict
+from agent.advice.verdict import Advice, Verdict
 from agent.replay.outcome import Outcome
 from agent.watchkeeping.readings import Readings
 from weather_data import InputError, clock

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agent.advice import INNER_RING, OUTER_RING
+from agent.drift import INNER_RING, OUTER_RING
 from agent.watchkeeping.briefing import bearing_text, deviation_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock

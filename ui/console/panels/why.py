@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from agent.advice import INNER_RING, OUTER_RING, SimilarCase, drift_class
+from agent.advice.verdict import SimilarCase
+from agent.drift import INNER_RING, OUTER_RING, drift_class
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import CLASS_NAMES
 from weather_data import clock

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
-from agent.advice import INNER_RING, OUTER_RING, Verdict
+from agent.advice.verdict import Verdict
+from agent.drift import INNER_RING, OUTER_RING
 from agent.replay.review import Review
-from dpsim.source import Envelope
+from dpsim.log.source import Envelope
 from weather_data.spans import Span
 
 from ..palettes import Palette

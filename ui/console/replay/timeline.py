@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage
 
-from agent.advice import INNER_RING, OUTER_RING
+from agent.drift import INNER_RING, OUTER_RING
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import spans
 

@@ -1,0 +1,1 @@
+"""The advice: the rule, its certainty and its wording."""

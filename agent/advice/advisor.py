@@ -1,0 +1,204 @@
+"""The advisor: a pure function of a model and a bounded stretch of past log."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dpsim import Log, Source, Vessel
+from dpsim.log.source import as_tick
+from weather_data import InputError
+from weather_data.clock import DAY, MINUTE, Time
+from weather_data.spans import Span, clip, cut, join
+
+from .. import features
+from ..bridge import guards
+from ..predictor import cases
+from ..predictor.model import BUNDLED, Model, load_model, particulars
+from . import judgement, jumps, wording
+from .verdict import Advice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ..dataset.dataset import Dataset
+
+Columns = dict[str, NDArray[Any]]
+
+LOOK_BACK = judgement.LOOK_BACK + features.LOOK_BACK  # nothing older bears on the advice
+
+_FEATURE_PIECE = DAY
+_JUDGED_PIECE = 16 * DAY
+_MOST_THREADS = 8
+
+
+class Advisor:
+    """Says whether the operator may leave the desk, how certain that is, and why."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.risk = model.header.risk  # "may leave" is withdrawn above this risk of 5 m or more
+        used = *model.header.inputs, *model.header.likeness, *model.header.settings_seen
+        self._columns = list(dict.fromkeys([*cases.COLUMNS, *used]))
+
+    @classmethod
+    def load(cls, path: str | Path | None = None) -> "Advisor":
+        """The model that `dpwatch train` wrote to `path`, or the bundled one."""
+        advisor = cls(load_model(BUNDLED if path is None else path))
+        if unknown := set(advisor._columns) - {*features.NAMES, *cases.COLUMNS}:
+            raise InputError(
+                f"{path} uses the feature {min(unknown)}, which this dpwatch does not have. "
+                "Train the model again."
+            )
+        return advisor
+
+    @cached_property
+    def digest(self) -> str:
+        """Differs between any two stored models, so it can key a cache."""
+        return hashlib.sha256(self.model.header.model_dump_json().encode()).hexdigest()[:16]
+
+    def knows(self, vessel: Vessel | dict[str, Any]) -> bool:
+        """Whether the model was trained for `vessel`. Any other gets "no advice"."""
+        return particulars(vessel) in map(particulars, self.model.header.vessels)
+
+    def trained_on_weather(self, digest: str) -> list[Span]:
+        """The time that training saw of the weather records with this digest."""
+        logs = self.model.header.logs
+        return join(span for log in logs if log.weather == digest for span in log.spans)
+
+    def trained_on(self, log: Log) -> list[Span]:
+        """The time of `log` whose weather training saw, with whatever seed."""
+        return clip(self.trained_on_weather(log.weather_digest), log.start, log.stop)
+
+    def advise(self, source: Source, time: Time | int) -> Advice:
+        """The advice at one moment of a log or a live run. For many, `watch` is quicker."""
+        return self.watch(source).advise(time)
+
+    def watch(self, source: Source) -> "Watch":
+        return Watch(self, source)
+
+    def timeline(
+        self,
+        source: Source,
+        start: Time | int | None = None,
+        stop: Time | int | None = None,
+        progress: Callable[[float, float], None] | None = None,
+    ) -> Columns:
+        """Columns of the advice at each whole minute of [start, stop) that has a prediction."""
+        start = source.start if start is None else max(as_tick(start), source.start)
+        stop = source.stop if stop is None else min(as_tick(stop), source.stop)
+        if not self.knows(source.vessel):
+            stop = start
+
+        def judged(piece: Span) -> Columns:
+            first, last = piece
+            since = first - judgement.LOOK_BACK if first < last else last
+            return judgement.judge(self.model, self.predictions(source, since, last), first)
+
+        pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
+        return _on_all_cores(judged, pieces, progress)
+
+    def advise_rows(self, dataset: "Dataset", split: str | None = None) -> "pd.DataFrame":
+        """The columns of `timeline` for each of `dataset.rows(split)`, without reading a log."""
+        import pandas as pd
+
+        rows = dataset.rows(split, ["log", "tick"])
+        if rows.empty:
+            raise InputError(f"{dataset.path} has no {split} rows.")
+        if not all(self.knows(dataset.logs[log].vessel) for log in rows["log"].unique()):
+            raise InputError(f"{dataset.path}: {wording.OTHER_VESSEL}")
+
+        def judged(piece: pd.DataFrame) -> Columns:
+            log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
+            first, last = int(ticks[0]), int(ticks[-1])
+            frame = dataset.minutes(log, first - judgement.LOOK_BACK, last + 1, self._columns)
+            minutes = judgement.predict(self.model, {n: frame[n].to_numpy() for n in frame})
+            advice = judgement.judge(self.model, minutes, first)
+            wanted = np.searchsorted(advice["tick"], ticks)
+            return {name: column[wanted] for name, column in advice.items()}
+
+        pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
+        return pd.DataFrame(_on_all_cores(judged, pieces), index=rows.index)
+
+    def predictions(self, source: Source, start: int, stop: int) -> Columns:
+        """Features and the network's probabilities at the minutes that have their history."""
+        ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
+        pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
+        parts = (features.minutes(source, *piece) for piece in pieces)
+        minutes = _joined([part | jumps.measured(source, part) for part in parts])
+        return judgement.predict(self.model, minutes)
+
+
+class Watch:
+    """`Advisor.advise` on one source, remembering what it can. For one thread at a time.
+
+    The network runs once a minute; between minutes only the guards do.
+    """
+
+    def __init__(self, advisor: Advisor, source: Source) -> None:
+        self._advisor, self._source = advisor, source
+        self._known = advisor.knows(source.vessel)
+        self._minutes = advisor.predictions(source, 0, 0)
+        self._held: Span = (0, 0)  # the time that `_minutes` cover
+        self._latest: Advice | None = None  # at a whole minute
+
+    def advise(self, time: Time | int) -> Advice:
+        source, tick = self._source, as_tick(time)
+        span = next((each for each in source.spans if each[0] <= tick < each[1]), None)
+        if span is None:
+            return wording.no_advice(tick, wording.NO_DATA)
+        minute = tick - tick % MINUTE
+        if not self._known or minute < span[0] + features.LOOK_BACK:
+            reason = wording.WARMING_UP if self._known else wording.OTHER_VESSEL
+            bits = guards.tripped(source, minute - MINUTE + 1, tick + 1)
+            return wording.no_advice(tick, reason, bits)
+        if self._latest is None or self._latest.tick != minute:
+            self._latest = self._judge(minute)
+        bits = guards.tripped(source, minute + 1, tick + 1)
+        return wording.guarded(self._latest, tick, bits, source.vessel)
+
+    def _judge(self, minute: int) -> Advice:
+        model, minutes = self._advisor.model, self._up_to(minute)
+        judged = judgement.judge(model, minutes, minute)
+        row = {name: column.item() for name, column in judged.items()}
+        vote = judgement.explain(model, minutes)
+        return wording.worded(model, self._source.vessel, minutes, row, vote)
+
+    def _up_to(self, minute: int) -> Columns:
+        """All the minutes that a verdict rests on; only those not held yet are worked out."""
+        start, stop = minute - judgement.LOOK_BACK, minute + 1
+        first, last = np.clip(self._held, start, stop).tolist()
+        kept = slice(*np.searchsorted(self._minutes["tick"], [first, last]))
+        self._minutes = _joined(
+            [
+                self._advisor.predictions(self._source, start, first),
+                {name: column[kept] for name, column in self._minutes.items()},
+                self._advisor.predictions(self._source, last, stop),
+            ]
+        )
+        self._held = start, stop
+        return self._minutes
+
+
+def _on_all_cores(
+    work: Callable[[Any], Columns],
+    pieces: Sequence[Any],
+    progress: Callable[[float, float], None] | None = None,
+) -> Columns:
+    parts = []
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        for part in pool.map(work, pieces):
+            parts.append(part)
+            if progress:
+                progress(len(parts), len(pieces))
+    return _joined(parts)
+
+
+def _joined(parts: list[Columns]) -> Columns:
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

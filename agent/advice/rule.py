@@ -1,0 +1,55 @@
+"""The advice rule: from each minute's risk to "may leave", "stay" or "return now"."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data.clock import MINUTE
+
+from .verdict import Verdict
+
+DEFAULT_CAP = 0.05  # the largest risk of 5 m or more at which "may leave" stands
+PROBATION = 10 * MINUTE  # spent at or under half the cap before it is granted
+LAPSE = 30 * MINUTE  # it lapses unless earned again, so that advice needs only a bounded past
+RECALL = 5 * MINUTE  # "return now" stands this long after it is withdrawn
+LOOK_BACK = PROBATION + LAPSE + RECALL + MINUTE
+
+_NEVER = np.iinfo(np.int64).min // 2
+
+
+def grant(
+    risk: NDArray[np.floating],
+    ticks: NDArray[np.int64],
+    cap: float = DEFAULT_CAP,
+    blocked: NDArray[np.bool_] | None = None,
+) -> NDArray[np.bool_]:
+    """Whether "may leave" stands at each of the minutes `ticks`, which are in time order.
+
+    A risk above `cap`, a `blocked` minute or a missing one withdraws it. Ten minutes at or under
+    half of `cap` grant it, for the next 30.
+    """
+    if blocked is not None:
+        risk = np.where(blocked, np.nan, risk)
+    ticks = np.asarray(ticks, dtype=np.int64)
+    granted = np.zeros(len(ticks), dtype=bool)
+    for stretch in np.split(np.arange(len(ticks)), np.flatnonzero(np.diff(ticks) != MINUTE) + 1):
+        now, own = ticks[stretch], risk[stretch]
+        low_since = np.maximum(_latest(~(own <= cap / 2), now) + MINUTE, now[:1])
+        earned = _latest(now - low_since >= PROBATION, now)
+        granted[stretch] = (earned > _latest(~(own <= cap), now)) & (now - earned <= LAPSE)
+    return granted
+
+
+def verdicts(
+    may_leave: NDArray[np.bool_], has_reason: NDArray[np.bool_], ticks: NDArray[np.int64]
+) -> NDArray[np.int8]:
+    """The `Verdict` at each minute of one log; without leave it takes a reason to say "stay"."""
+    return np.select(
+        [may_leave, ticks - _latest(may_leave, ticks) <= RECALL, has_reason],
+        [Verdict.MAY_LEAVE, Verdict.RETURN_NOW, Verdict.STAY],
+        Verdict.NO_ADVICE,
+    ).astype(np.int8)
+
+
+def _latest(happened: NDArray[np.bool_], ticks: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each of `ticks`, the latest one up to it at which the thing happened."""
+    return np.maximum.accumulate(np.where(happened, ticks, _NEVER))

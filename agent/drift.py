@@ -1,0 +1,14 @@
+"""The three classes of drift, and the time over which they are predicted."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+CLASSES = ("<5m", "5-10m", ">10m")
+HORIZON = 15  # minutes
+INNER_RING, OUTER_RING = 5.0, 10.0  # m
+
+
+def drift_class(drift: ArrayLike) -> NDArray[np.int8]:
+    """Index into `CLASSES` of each drift in metres; 5 and 10 m both belong to the middle class."""
+    drift = np.asarray(drift)
+    return (drift >= INNER_RING).astype(np.int8) + (drift > OUTER_RING)

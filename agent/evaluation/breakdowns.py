@@ -1,0 +1,126 @@
+"""Where a forecast went wrong: by season, by sea state, by excursion and at its worst."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from weather_data.clock import HOUR, to_text
+
+from . import measures
+from .measures import Scores
+from .trial import Forecast, Trial
+
+Records = list[dict[str, Any]]
+
+_SEASONS = ("Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov")
+# The WMO's sea state code, by significant wave height in metres.
+_SEA_STATES = {
+    "under 0.5 m": 0.0,
+    "0.5-1.25 m": 0.5,
+    "1.25-2.5 m": 1.25,
+    "2.5-4 m": 2.5,
+    "4 m and over": 4.0,
+}
+_RISK_EDGES = np.array([0, 0.001, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 1])
+_WORST = 10
+_CURVE_POINTS = 400
+
+
+def by_season(trial: Trial, forecast: Forecast) -> Records:
+    return _by_group(trial, forecast, trial.rows["time"].dt.month.to_numpy() % 12 // 3, _SEASONS)
+
+
+def by_sea_state(trial: Trial, forecast: Forecast) -> Records:
+    state = np.digitize(trial.rows["true_wave_height"], list(_SEA_STATES.values())[1:])
+    return _by_group(trial, forecast, state, tuple(_SEA_STATES))
+
+
+def _by_group(
+    trial: Trial, forecast: Forecast, group: np.ndarray, names: tuple[str, ...]
+) -> Records:
+    records = []
+    for index in np.unique(group):
+        inside, share = group == index, trial.bootstrap.proportion
+        records.append(
+            {
+                "name": names[index],
+                "rows": int(inside.sum()),
+                "beyond_5m": share(trial.label > 0, inside)._asdict(),
+                "time_freed": share(forecast.may_leave, inside)._asdict(),
+                "wrong_leave": share(trial.label > 0, inside & forecast.may_leave)._asdict(),
+            }
+        )
+    return records
+
+
+def excursions(scores: Scores) -> dict[str, Records]:
+    """For each ring, the warning before every excursion past it."""
+    return {
+        ring: [
+            {
+                "log": int(notice.excursion.log),
+                "time": to_text(notice.excursion.ticks[0]),
+                "warning_minutes": notice.minutes,
+                "warned": notice.warned,
+            }
+            for notice in notices
+        ]
+        for ring, notices in scores.notices.items()
+    }
+
+
+def worst_misses(trial: Trial, forecast: Forecast) -> Records:
+    """The wrong "may leave" before the largest drifts; those within an hour count as one."""
+    certainty = np.nan if forecast.certainty is None else forecast.certainty
+    rows = trial.rows.assign(risk=forecast.risk, certainty=certainty)
+    wrong = rows[forecast.may_leave & (trial.label > 0)]
+    event = ((wrong["tick"].diff() > HOUR) | (wrong["log"].diff() != 0)).cumsum()
+    # Of the rows that saw the largest drift coming, the last was the closest to it.
+    worst = wrong.loc[wrong[::-1].groupby(event)["max_drift"].idxmax()]
+    worst = worst.assign(minutes=event.value_counts().sort_index().to_numpy())
+    return [
+        {
+            "log": int(row.log),
+            "time": to_text(row.tick),
+            "max_drift": round(float(row.max_drift), 2),
+            "risk": float(row.risk),
+            "certainty": None if pd.isna(row.certainty) else float(row.certainty),
+            "wave_height": round(float(row.true_wave_height), 2),
+            "wrong_minutes": int(row.minutes),
+        }
+        for row in worst.nlargest(_WORST, "max_drift").itertuples()
+    ]
+
+
+def reliability(trial: Trial, forecast: Forecast) -> dict[str, Records]:
+    """The bins of the reliability diagrams."""
+    right = forecast.predicted == trial.label
+    claims = {
+        "risk_5m": (forecast.risk, trial.label > 0, _RISK_EDGES),
+        "risk_10m": (forecast.probabilities[:, 2], trial.label == 2, _RISK_EDGES),
+        "certainty": (forecast.certainty, right, None),
+        "top_score": (forecast.top_score, right, None),
+    }
+    diagrams = {}
+    for name, (stated, happened, edges) in claims.items():
+        if stated is None:
+            continue
+        bins = measures.reliability(trial, stated, happened, edges)
+        diagrams[name] = [
+            {
+                "rows": int(bins.rows[0, i]),
+                "stated": float(bins.stated[0, i]),
+                "observed": trial.bootstrap.summarise(bins.observed[:, i])._asdict(),
+            }
+            for i in np.flatnonzero(bins.rows[0])
+        ]
+    return diagrams
+
+
+def tradeoff(scores: Scores) -> dict[str, list[float]]:
+    """Time freed against wrong "may leave", as the threshold on risk rises."""
+    step = max(len(scores.tradeoff.freed) // _CURVE_POINTS, 1)
+    return {
+        name: curve[::-step][::-1].tolist() for name, curve in scores.tradeoff._asdict().items()
+    }

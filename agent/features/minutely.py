@@ -1,0 +1,31 @@
+"""From 2 Hz samples to one value a minute."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data.clock import MINUTE, SECOND
+
+from ..bridge.trailing import Series
+
+THIN = 2 * SECOND  # often enough for the mean of anything slower than a wave
+
+
+def by_minute(samples: NDArray[Any]) -> NDArray[Any]:
+    return samples.reshape(-1, MINUTE)
+
+
+def average(samples: NDArray[Any], step: int = 1) -> Series:
+    """Each minute's mean of samples that are `step` ticks apart."""
+    return samples.reshape(-1, MINUTE // step).mean(axis=1, dtype=np.float32)
+
+
+def thinned(samples: Series, step: int = THIN) -> Series:
+    """Every so many samples, each minute's last among them."""
+    return samples[step - 1 :: step]
+
+
+def last(samples: Series, before: int = 0) -> Series:
+    """Each minute's last sample, or the one so many ticks `before` it."""
+    return samples[MINUTE - 1 - before :: MINUTE].copy()

@@ -1,0 +1,1 @@
+"""The drift predictor: its network, its past cases and the folder that stores them."""

@@ -1,0 +1,110 @@
+"""Training with Keras. No other module imports TensorFlow, and inference never needs it."""
+
+import os
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..drift import INNER_RING, drift_class
+from .network import Network, Preset, Scaling, Table
+
+os.environ["KERAS_BACKEND"] = "tensorflow"
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # it announces itself, and is no faster here
+
+import keras
+
+_BATCH = 512
+_STEPS_PER_CALL = 32
+_CALLS_PER_EPOCH = 1, 24  # fewest and most
+_PATIENCE = 8  # epochs without a better validation loss
+_QUIET_DRIFT = 0.6 * INNER_RING
+_QUIET_CHANCE = 0.1  # how often a quiet row is drawn, beside any other
+_SAMPLE = 100_000  # rows that the scaling is fitted on, and that each epoch is validated on
+_UNCALIBRATED = np.array([[1.0, 0.0], [1.0, 0.0]])
+
+
+class Examples(NamedTuple):
+    features: NDArray[np.float32]  # (rows, inputs)
+    max_drift: NDArray[np.float32]  # m, in the next 15 minutes
+
+    def draw(self, count: int, random: np.random.Generator) -> tuple[NDArray[np.intp], Table]:
+        """Row numbers that favour lively minutes, and the weights that undo that bias."""
+        chance = np.where(self.max_drift < _QUIET_DRIFT, _QUIET_CHANCE, 1.0)
+        rows = random.choice(len(chance), count, p=chance / chance.sum())
+        return rows, (chance.mean() / chance[rows]).astype(np.float32)
+
+
+class Trained(NamedTuple):
+    network: Network  # not yet calibrated
+    losses: list[float]  # log-loss on the validation rows after each epoch
+
+
+def fit_network(
+    train: Examples,
+    validation: Examples,
+    preset: Preset,
+    seed: int = 0,
+    progress: Callable[[float, float], None] | None = None,
+) -> Trained:
+    """Train with Adam, and keep the epoch that does best on `validation`."""
+    random = np.random.default_rng(seed)
+    scaling = Scaling.fit(train.features[:: -(-len(train.features) // _SAMPLE)])
+    band_class, bands = _bands(preset, train.max_drift)
+    calls = int(np.clip(len(bands) // (4 * _BATCH * _STEPS_PER_CALL), *_CALLS_PER_EPOCH))
+    steps = calls * _STEPS_PER_CALL
+    model = build(train.features.shape[1], preset.hidden, len(band_class), seed)
+    rate = keras.optimizers.schedules.CosineDecay(preset.learning_rate, steps * preset.epochs)
+    model.compile(
+        keras.optimizers.Adam(rate, weight_decay=preset.weight_decay or None),
+        keras.losses.SparseCategoricalCrossentropy(from_logits=True),
+        steps_per_execution=_STEPS_PER_CALL,
+        jit_compile=False,
+    )
+    checked, weights = validation.draw(min(_SAMPLE, 4 * len(validation.features)), random)
+    check = validation.features[checked]
+    truth = np.arange(len(checked)), drift_class(validation.max_drift[checked])
+    networks, losses = [], []
+    for epoch in range(preset.epochs):
+        rows, weight = train.draw(steps * _BATCH, random)
+        inputs = scaling.apply(train.features[rows]).astype(np.float32)
+        model.fit(inputs, bands[rows], _BATCH, sample_weight=weight, shuffle=False, verbose=0)
+        networks.append(export(model, scaling, band_class))
+        stated = networks[-1].probabilities(check)[truth]
+        losses.append(float(np.average(-np.log(stated + 1e-9), weights=weights)))
+        stale = epoch - np.argmin(losses) >= _PATIENCE
+        if progress:
+            progress(preset.epochs if stale else epoch + 1, preset.epochs)
+        if stale:
+            break
+    return Trained(networks[np.argmin(losses)], losses)
+
+
+def build(inputs: int, hidden: tuple[int, ...], outputs: int, seed: int) -> keras.Model:
+    """A Keras network whose first weights depend on `seed` alone."""
+    seeds = np.random.default_rng(seed).integers(2**30, size=len(hidden) + 1).tolist()
+    layers = [
+        keras.layers.Dense(
+            units,
+            activation="relu" if depth < len(hidden) else None,
+            kernel_initializer=keras.initializers.GlorotUniform(seeds[depth]),
+        )
+        for depth, units in enumerate([*hidden, outputs])
+    ]
+    return keras.Sequential([keras.Input((inputs,)), *layers])
+
+
+def export(model: keras.Model, scaling: Scaling, band_class: NDArray[np.int8]) -> Network:
+    """The same network for NumPy."""
+    weights = model.get_weights()
+    layers = tuple(zip(weights[::2], weights[1::2], strict=True))
+    return Network(scaling, layers, band_class, _UNCALIBRATED)
+
+
+def _bands(preset: Preset, max_drift: Table) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
+    """The class of each band of drift, and the band of each row. Class borders also part bands."""
+    edges = np.array(preset.band_edges, dtype=float)
+    band_class = np.sort(np.concatenate([np.arange(3), drift_class(edges)])).astype(np.int8)
+    return band_class, (np.searchsorted(edges, max_drift) + drift_class(max_drift)).astype(np.int32)

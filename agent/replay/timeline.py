@@ -1,0 +1,74 @@
+"""Work out the advice and the label at every minute of a log, a piece at a time, and cache it."""
+
+import hashlib
+import zipfile
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from weather_data import spans
+from weather_data.cache import cache_folder
+from weather_data.clock import DAY, MINUTE
+from weather_data.outputs import replacing
+
+from ..advice.verdict import Verdict
+from ..dataset.labels import CHANNELS, outcomes
+from .outcome import AHEAD
+from .review import UNKNOWN, Review
+
+if TYPE_CHECKING:
+    from dpsim import Log
+
+    from ..advice.advisor import Advisor
+
+VERSION = 2
+PIECE = 7 * DAY // MINUTE  # minutes; each piece also pays for the advisor's look-back
+_SAVE_EVERY = 10  # pieces
+
+
+class Survey:
+    """For one thread at a time. Other threads read the `Review`s that it hands out."""
+
+    def __init__(self, log: "Log", advisor: "Advisor") -> None:
+        self.log, self.advisor = log, advisor
+        self.trained = advisor.trained_on(log)
+        minutes = -((log.start - log.stop) // MINUTE)
+        self._table = np.full((2, minutes), UNKNOWN, np.int8)  # verdicts and labels
+        key = repr((VERSION, log.identity, log.fingerprint, log.spans, advisor.digest)).encode()
+        name = f"{hashlib.sha256(key).hexdigest()[:32]}.npz"
+        self.path = cache_folder() / "timelines" / name
+        # A cache that is missing or damaged is simply worked out again.
+        with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            self._table[:] = np.load(self.path)["table"]
+
+    def review(self) -> Review:
+        verdicts, labels = self._table
+        return Review(self.log.start, verdicts, labels, self.trained)
+
+    def extend(self, near: int) -> Review:
+        """Work out the missing piece that is nearest to the tick `near`."""
+        missing = PIECE * np.flatnonzero(self._table[0, ::PIECE] == UNKNOWN)
+        if len(missing):
+            minute = (near - self.log.start) // MINUTE
+            self._work_out(int(missing[np.abs(missing + PIECE // 2 - minute).argmin()]))
+            if len(missing) % _SAVE_EVERY == 1:
+                with suppress(OSError), replacing(self.path) as scratch:
+                    np.savez(scratch, table=self._table)
+        return self.review()
+
+    def _work_out(self, first: int) -> None:
+        log, piece = self.log, self._table[:, first : first + PIECE]
+        start = log.start + first * MINUTE
+        stop = min(start + PIECE * MINUTE, log.stop)
+        verdicts, labels = fresh = np.full_like(piece, UNKNOWN)
+        verdicts[:] = Verdict.NO_ADVICE
+        advice = self.advisor.timeline(log, start, stop)
+        verdicts[(np.asarray(advice["tick"]) - start) // MINUTE] = advice["verdict"]
+        whole = [(begin + MINUTE, end - AHEAD) for begin, end in log.spans]
+        for begin, end in spans.clip(whole, start, stop):
+            count, place = -((begin - end) // MINUTE), (begin - start) // MINUTE
+            since = begin + 1 - MINUTE
+            found = outcomes(log.read(since, since + count * MINUTE + AHEAD, CHANNELS), count)
+            labels[place : place + count] = np.where(found.off_station, UNKNOWN, found.label)
+        piece[:] = fresh

@@ -1,0 +1,1 @@
+"""The closed simulation loop, its state, and a run that steps it."""

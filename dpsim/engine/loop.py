@@ -1,0 +1,183 @@
+"""The closed loop, wired as its diagram reads:
+
+weather -> loads -> motion -> sensors -> observer -> controller -> allocation -> thrusters
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data.clock import MINUTE, SECOND, STEP
+from weather_data.synthesis import Series
+
+from ..angles import rotate, wrap
+from ..compiled import block
+from ..control.allocation import allocate
+from ..control.controller import control, measured_wind_load
+from ..control.heading import steer, watch_weather
+from ..control.observer import observe, restart_observer
+from ..loads.exposure import Flow, flow_at, flow_from
+from ..loads.waves import reflected_load, reflection
+from ..loads.wind import wind_load
+from ..motion.manoeuvring import hull_load, integrate, put_on_station
+from ..motion.periods import period_index
+from ..motion.seakeeping import WaveMotion, wave_motion
+from ..sensors.instruments import (
+    noise_at,
+    read_attitude,
+    read_pose,
+    read_water,
+    read_waves,
+    read_wind,
+    slow_noise_at,
+    wander,
+)
+from ..thrusters.drive import follow, turn
+from ..thrusters.losses import ventilation
+from .recording import Table, record_bridge, record_truth
+from .ship import RESUME_SLOT, Ship
+
+_SLOW = 10 * SECOND  # ticks between readings of current and depth
+
+
+@block
+def run_ticks(
+    ship: Ship,
+    sea: Series,
+    draws: NDArray[np.uint16],
+    out: Table,
+    origin: int,
+    span: tuple[int, int],
+) -> None:
+    """Run the columns `span` of `sea`, `draws` and `out`, whose column 0 is the tick `origin`."""
+    station, body, sensors = ship.station, ship.body, ship.sensors
+    for at in range(span[0], span[1]):
+        tick = origin + at
+        breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
+        _slow_blocks(ship, sea, draws, at, tick)
+
+        waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
+        elevation, quadrature = float(sea.wave_elevation[at]), float(sea.wave_quadrature[at])
+        motion = wave_motion(
+            ship.responses[station.response], ship.roll, waves, elevation, quadrature
+        )
+        # A wave group drifts the hull as a steady sea of this Hs^2 would.
+        group = 8 * (elevation * elevation + quadrature * quadrature)
+        drift = reflected_load(
+            ship.hull, waves, group * station.lengthwise, group * station.crosswise
+        )
+
+        noise = noise_at(draws, at)
+        wander(sensors, noise)
+        read_attitude(sensors, noise, motion.roll, motion.pitch)
+        for _ in range(station.substeps):
+            air = _apparent_wind(ship, breeze)
+            wind, water = wind_load(ship.hull, air), hull_load(body, ship.hull)
+            load = (
+                wind[0] + water[0] + drift[0] + station.thrust_x,
+                wind[1] + water[1] + drift[1] + station.thrust_y,
+                wind[2] + water[2] + drift[2] + station.thrust_n,
+            )
+            integrate(body, load)
+            read_pose(sensors, ship.sensor_faults, noise, tick, _pose(ship, motion))
+            read_wind(sensors, ship.sensor_faults, noise, air)
+            _dp_system(ship)
+            _thrusters(ship)
+
+        pose = _pose(ship, motion)
+        record_truth(out, at, pose, motion)
+        record_bridge(out, at, ship, tick)
+        if pose[0] ** 2 + pose[1] ** 2 > station.abandon_distance**2:
+            resume_at = tick + station.resume_after
+            station.resume_at = resume_at + -resume_at % RESUME_SLOT
+            _take_station(ship)
+
+
+@block
+def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, tick: int) -> None:
+    """What changes too slowly to need every tick, and the very first tick."""
+    station, sensors, helm = ship.station, ship.sensors, ship.helm
+    first = not station.under_way
+    if first or tick % _SLOW == 1:
+        current = flow_at(sea.current_speed[at], math.radians(sea.current_direction[at]))
+        ship.body.current_north, ship.body.current_east = current.ahead, current.abeam
+        read_water(sensors, slow_noise_at(draws, at), current.speed, current.angle, sea.depth[at])
+        if helm.weathervane and not first:
+            watch_weather(helm, ship.hull, sensors, _SLOW * STEP)
+    if first:
+        if helm.weathervane:
+            helm.order = helm.planned = math.radians(sea.wind_direction[at])
+        helm.setpoint = helm.order
+        _take_station(ship)
+        sensors.heading = helm.order
+        station.under_way = True
+    if first or tick % MINUTE == 0:
+        height, period = float(sea.wave_height[at]), float(sea.wave_period[at])
+        direction = math.radians(sea.wave_direction[at])
+        read_waves(sensors, slow_noise_at(draws, at), height, period, direction)
+        station.response, station.tuning = period_index(period), period_index(sensors.wave_period)
+        station.lengthwise, station.crosswise = reflection(ship.hull, period)
+        off_bow = wrap(direction - ship.body.heading)
+        for index in range(len(ship.drives)):
+            ship.drives[index].ventilation = ventilation(
+                ship.immersions[index], height, period, off_bow
+            )
+
+
+@block
+def _apparent_wind(ship: Ship, wind: Flow) -> Flow:
+    """The wind as felt on board. `wind` is as seen when heading north."""
+    body = ship.body
+    ahead, abeam = rotate(
+        wind.ahead + body.current_north, wind.abeam + body.current_east, -body.sin, body.cos
+    )
+    return flow_from(ahead + body.u, abeam + body.v)
+
+
+@block
+def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
+    """True north, east and heading, wave motion included."""
+    body = ship.body
+    north, east = rotate(motion.surge, motion.sway, body.sin, body.cos)
+    return body.north + north, body.east + east, body.heading + motion.yaw
+
+
+@block
+def _dp_system(ship: Ship) -> None:
+    station, budget = ship.station, ship.allocation.budget
+    wind = measured_wind_load(ship.controller, ship.hull, ship.sensors)
+    known = wind[0] + station.reported_x, wind[1] + station.reported_y, wind[2] + station.reported_n
+    observe(ship.observer, ship.tunings[station.tuning], ship.sensors, known)
+    steer(ship.helm, ship.body.dt)
+    shortfall = budget.short_x, budget.short_y, budget.short_n
+    allocate(ship.allocation, control(ship.controller, ship.observer, ship.helm, shortfall))
+
+
+@block
+def _thrusters(ship: Ship) -> None:
+    x = y = n = reported_x = reported_y = reported_n = 0.0
+    for index in range(len(ship.drives)):
+        drive, wanted = ship.drives[index], ship.allocation.actuators[index]
+        follow(drive, wanted.force_x, wanted.force_y)
+        ship.allocation.shares[index].ordered = abs(drive.order) * drive.usable
+        force_x = drive.feedback * (drive.usable * drive.cos)
+        force_y = drive.feedback * (drive.usable * drive.sin)
+        moment = drive.x * force_y - drive.y * force_x
+        left = drive.health * drive.ventilation
+        x, y, n = x + left * force_x, y + left * force_y, n + left * moment
+        reported_x += force_x
+        reported_y += force_y
+        reported_n += moment
+        if drive.steerable:
+            turn(drive, wanted.force_x, wanted.force_y)
+    station = ship.station
+    station.thrust_x, station.thrust_y, station.thrust_n = x, y, n
+    station.reported_x, station.reported_y, station.reported_n = reported_x, reported_y, reported_n
+
+
+@block
+def _take_station(ship: Ship) -> None:
+    """Start afresh at the setpoint. How the crew gets back there is not simulated."""
+    put_on_station(ship.body, ship.helm.setpoint)
+    restart_observer(ship.observer, ship.helm.setpoint)

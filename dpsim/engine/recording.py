@@ -1,0 +1,85 @@
+"""Write a tick's channels into a table with one row for each channel."""
+
+import math
+from collections import namedtuple
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data.synthesis import Series
+
+from ..angles import bearing
+from ..compiled import block
+from ..log.channels import SHIP_CHANNELS, Status
+from ..motion.seakeeping import WaveMotion
+from ..thrusters.losses import power_drawn
+from .ship import Ship
+
+Table = NDArray[np.float32]
+
+# The weather's channels need no copy. Each thruster's rows follow the named ones, in order.
+_NAMED = [name for name in SHIP_CHANNELS if name not in Series._fields]
+_ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
+_FIRST_THRUSTER = len(_NAMED)
+_OFF_STATION, _DROPOUT = Status.OFF_STATION.value, Status.GPS_DROPOUT.value
+_REJECTED, _SATURATED = Status.GPS_REJECTED.value, Status.SATURATED.value
+
+
+@block
+def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotion) -> None:
+    out[_ROW.north, at] = pose[0]
+    out[_ROW.east, at] = pose[1]
+    out[_ROW.heading, at] = bearing(pose[2])
+    out[_ROW.drift, at] = math.sqrt(pose[0] ** 2 + pose[1] ** 2)
+    out[_ROW.roll, at] = math.degrees(motion.roll)
+    out[_ROW.pitch, at] = math.degrees(motion.pitch)
+    out[_ROW.heave, at] = motion.heave
+
+
+@block
+def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
+    sensors, station, budget = ship.sensors, ship.station, ship.allocation.budget
+    out[_ROW.faults, at] = station.faults
+    out[_ROW.gps_north, at] = sensors.north
+    out[_ROW.gps_east, at] = sensors.east
+    out[_ROW.gyro_heading, at] = bearing(sensors.heading)
+    out[_ROW.mru_roll, at] = math.degrees(sensors.roll)
+    out[_ROW.mru_pitch, at] = math.degrees(sensors.pitch)
+    out[_ROW.anemometer_speed, at] = sensors.wind_speed
+    out[_ROW.anemometer_angle, at] = bearing(sensors.wind_angle)
+    out[_ROW.measured_current_speed, at] = sensors.current_speed
+    out[_ROW.measured_current_direction, at] = bearing(sensors.current_direction)
+    out[_ROW.measured_depth, at] = sensors.depth
+    out[_ROW.measured_wave_height, at] = sensors.wave_height
+    out[_ROW.measured_wave_period, at] = sensors.wave_period
+    out[_ROW.measured_wave_direction, at] = bearing(sensors.wave_direction)
+    out[_ROW.estimate_north, at] = ship.observer.north.position
+    out[_ROW.estimate_east, at] = ship.observer.east.position
+    out[_ROW.heading_setpoint, at] = bearing(ship.helm.setpoint)
+    out[_ROW.heading_planned, at] = bearing(ship.helm.planned)
+    out[_ROW.gain, at] = station.gain
+    out[_ROW.power_limit, at] = budget.power
+    out[_ROW.thrusters_lost, at] = station.thrusters_lost
+
+    status = _OFF_STATION if tick < station.resume_at else 0
+    if ship.sensor_faults.gps_dropout:
+        status |= _DROPOUT
+    elif ship.observer.reckoning.blind > 0:
+        status |= _REJECTED
+    if abs(budget.short_x) + abs(budget.short_y) + abs(budget.short_n) > 0:
+        status |= _SATURATED
+    out[_ROW.status, at] = status
+
+    row, power = _FIRST_THRUSTER, 0.0
+    for index in range(len(ship.drives)):
+        drive = ship.drives[index]
+        out[row, at] = 100 * drive.order
+        out[row + 1, at] = 100 * drive.feedback
+        power += power_drawn(drive.power, drive.feedback)
+        row += 2
+        if drive.steerable:
+            out[row, at] = bearing(drive.angle_order)
+            out[row + 1, at] = bearing(drive.angle)
+            row += 2
+    out[_ROW.power, at] = power

@@ -1,0 +1,79 @@
+"""A run of the simulator that can be stepped, and changed as it goes."""
+
+import copy
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data.clock import HOUR, MINUTE, to_times
+from weather_data.synthesis import Series
+from weather_data.synthesis.noise import Stream, draws
+
+from ..log.channels import NOTICE, channels
+from ..scenario import AnyEvent, Scenario
+from ..scenario.schedule import jobs, schedule
+from ..scenario.setup import Setup
+from ..scenario.weather import AFTERMATH, felt_weather
+from ..sensors.instruments import DRAWS
+from .conditions import Plan, apply_conditions
+from .loop import run_ticks
+from .ship import ship_of
+
+LEAD_IN = HOUR  # ticks after which a run has forgotten how it began
+
+
+class Run:
+    """The vessel of `setup`, lying still on station at `tick`.
+
+    `substeps` divides the step of the integrator and the DP system, to check convergence.
+    """
+
+    def __init__(self, setup: Setup, tick: int, substeps: int = 1) -> None:
+        self.setup, self.tick = setup, int(tick)
+        self._ship = ship_of(setup.vessel, setup.scenario, substeps)
+        self._names = list(channels(setup.vessel))
+
+    @property
+    def scenario(self) -> Scenario:
+        """The scenario, with the events added so far."""
+        return self.setup.scenario
+
+    def advance(self, samples: int) -> dict[str, NDArray[np.float32]]:
+        """The next `samples` of every channel. They do not depend on how the calls are cut."""
+        if samples <= 0:
+            return {name: np.empty(0, np.float32) for name in self._names}
+        setup, start, stop = self.setup, self.tick, self.tick + int(samples)
+        plan = Plan(
+            schedule(setup, start - AFTERMATH, stop), jobs(setup, start, stop + NOTICE * MINUTE)
+        )
+        sea = felt_weather(setup, plan.events, start, stop)
+        noise = draws(setup.noise, Stream.SENSORS, start, stop - start, DRAWS)
+        computed = [name for name in self._names if name not in Series._fields]
+        # An odd number of cache lines apart, so that the rows do not evict each other.
+        table = np.empty((len(computed), (samples + 31) // 32 * 32 + 16), np.float32)
+
+        changes = plan.changes() | (set() if self._ship.station.under_way else {start + 1})
+        cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})
+        for first, last in pairwise(cuts):
+            self._ship = apply_conditions(self._ship, setup, plan, first)
+            run_ticks(self._ship, sea, noise, table, start, (first - start, last - start))
+        self.tick = stop
+        columns = sea._asdict() | dict(zip(computed, table[:, :samples], strict=True))
+        return {name: columns[name] for name in self._names}
+
+    def add(self, event: AnyEvent) -> None:
+        """Let `event` begin now, exactly as if the scenario had held it all along."""
+        minutes = (self.tick - self.setup.start) / MINUTE
+        when = {"after": minutes} if minutes >= 0 else {"at": to_times(self.tick).item()}
+        event = event.model_copy(update={"after": None, "at": None, "per_day": None} | when)
+        scenario = self.scenario.model_copy(update={"events": (*self.scenario.events, event)})
+        self.setup = replace(self.setup, scenario=scenario)
+
+    def redrawn(self, seed: int) -> "Run":
+        """A copy of this run in which gusts, waves, noise and future random events differ."""
+        twin = copy.copy(self)
+        twin.setup = replace(self.setup, noise_seed=seed, redrawn_from=self.tick)
+        twin._ship = copy.deepcopy(self._ship)
+        return twin

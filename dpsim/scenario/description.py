@@ -1,0 +1,49 @@
+"""A scenario as its TOML file describes it: the heading plan, the gain and the events."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from ..settings import Settings, load_named
+from .events import AnyEvent, Gain
+
+
+class HeadingPlan(Settings):
+    mode: Literal["jobs", "fixed", "weathervane"] = Field(
+        "jobs", description="jobs (each on a random heading), fixed or weathervane"
+    )
+    heading: float | None = Field(None, ge=0, le=360, description="degrees, when fixed")
+    shortest_job: float = Field(12, ge=1, le=10_000, description="hours")
+    longest_job: float = Field(24, ge=1, le=10_000, description="hours")
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if (self.mode == "fixed") != (self.heading is not None):
+            raise ValueError('mode = "fixed" and a heading go together')
+        if self.shortest_job > self.longest_job:
+            raise ValueError("shortest_job is longer than longest_job")
+        return self
+
+
+class Scenario(Settings):
+    name: str = Field("custom", max_length=80, description="as logs and reports show it")
+    description: str = Field("", description="a line on what it is for")
+    seed: int | None = Field(None, ge=0, lt=2**63, description="used unless --seed is given")
+    start: datetime | None = Field(None, description="used unless --start is given")
+    days: float | None = Field(None, gt=0, description="used unless --days is given")
+    gain: Gain = Field("medium", description="of the controller: low, medium or high")
+    abandon_distance: float = Field(30, ge=12, le=200, description="m of drift that ends the job")
+    resume_after: float = Field(
+        30, ge=5, le=45, description="minutes that it must hold station again before work resumes"
+    )
+    heading: HeadingPlan = HeadingPlan()
+    events: tuple[Annotated[AnyEvent, Field(discriminator="kind")], ...] = Field(
+        (), max_length=10_000
+    )
+
+
+def load_scenario(name_or_path: str | Path | None = None) -> Scenario:
+    """A shipped scenario by name, or the one in a TOML file."""
+    return load_named(name_or_path or "default", Path(__file__).with_name("shipped"), Scenario)

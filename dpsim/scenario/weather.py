@@ -1,0 +1,71 @@
+"""The weather that the vessel feels: the records', with the scenario's changes and squalls."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from weather_data.angles import wrap_in_place
+from weather_data.clock import MINUTE
+from weather_data.synthesis import Series, synthesise
+from weather_data.variables import VARIABLES, Means, is_direction
+
+from .events import Squall, WeatherChange
+from .schedule import Occurrence
+from .setup import Setup
+
+# Ticks after its end that an event may still shape the weather: the longest ramp, then a block.
+AFTERMATH = (1440 + 70) * MINUTE
+_GUSTY_FROM = 1.0  # m/s of mean wind; a squall in less has no gusts to borrow
+
+
+def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) -> Series:
+    """The 2 Hz weather in [start, stop), given the `events` since AFTERMATH before it."""
+
+    def means(ticks: NDArray[np.int64]) -> Means:
+        mean = setup.weather.means(ticks)
+        for occurrence in events:
+            if isinstance(occurrence.event, WeatherChange):
+                mean = _changed(mean, ticks, occurrence, occurrence.event)
+        return mean
+
+    series = synthesise(means, setup.noise, start, stop)
+    squalls = [
+        (each, each.event)
+        for each in events
+        if isinstance(each.event, Squall) and each.start < stop and each.stop > start
+    ]
+    undisturbed = series.wind_speed.copy() if squalls else series.wind_speed
+    for when, squall in squalls:
+        first, last = max(when.start, start), min(when.stop, stop)
+        ticks, during = np.arange(first, last), slice(first - start, last - start)
+        strength = _strength(ticks, when, squall)
+        mean = np.maximum(means(ticks - ticks % MINUTE).wind_speed, _GUSTY_FROM)
+        gusts = np.where(mean > _GUSTY_FROM, np.clip(undisturbed[during] / mean, 0.5, 1.5), 1)
+        series.wind_speed[during] += squall.wind * strength * gusts
+        series.wind_direction[during] += squall.veer * strength
+        wrap_in_place(series.wind_direction[during])
+    return series
+
+
+def _changed(
+    mean: Means, ticks: NDArray[np.int64], when: Occurrence, event: WeatherChange
+) -> Means:
+    # Means are joined from minute to minute, so a change waits for the next to leave the past be.
+    start, stop = (tick + -tick % MINUTE for tick in (when.start, when.stop))
+    ramp = event.ramp * MINUTE
+    weight = np.clip((ticks - start) / ramp, 0, 1) * np.clip(1 - (ticks - stop) / ramp, 0, 1)
+    changed = {}
+    for name in VARIABLES:
+        if (target := getattr(event, name, None)) is not None:
+            value = getattr(mean, name)
+            if is_direction(name):
+                changed[name] = (value + weight * ((target - value + 180) % 360 - 180)) % 360
+            else:
+                changed[name] = value + weight * (target - value)
+    return mean._replace(**changed)
+
+
+def _strength(ticks: NDArray[np.int64], when: Occurrence, squall: Squall) -> NDArray[np.float64]:
+    """0 to 1 and back, along two half cosines."""
+    length = when.stop - when.start
+    peak = min(squall.rise * MINUTE, length / 2)
+    return np.sin(np.pi / 2 * np.interp(ticks - when.start, [0, peak, length], [0, 1, 0])) ** 2

@@ -1,0 +1,1 @@
+"""The vessel's sensors, with their noise and their faults."""

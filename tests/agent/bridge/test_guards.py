@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+
+import dpsim
+from agent.advice.verdict import Verdict
+from agent.bridge import guards
+from agent.bridge.guard_flags import BLINDING, Guard
+from agent.bridge.signals import Bridge
+from dpsim import scenario as events
+from weather_data.clock import DAY, MINUTE, SECOND
+
+# The event, the guard that it trips, and within how many seconds.
+DRILLS = [
+    (events.Squall(wind=8, veer=-30), Guard.SUDDEN_WIND, 75),
+    (events.Squall(wind=16), Guard.SUDDEN_WIND, 40),
+    (events.ThrusterLoss(thruster=1), Guard.THRUSTER, 5),
+    (events.ThrusterLoss(thruster=3), Guard.THRUSTER, 5),
+    (events.ThrusterRunaway(thruster=2), Guard.THRUSTER, 4),
+    (events.ThrusterRunaway(thruster=4), Guard.THRUSTER, 4),
+    (events.ThrusterWear(thruster="all", loss=1), Guard.DRIFT, 40),
+    (events.PowerLimit(share=0.15), Guard.SETTINGS, 1),
+    (events.GainChange(gain="low"), Guard.SETTINGS, 1),
+    (events.HeadingChange(heading=330), Guard.SETTINGS, 5),
+    (events.GpsJump(), Guard.GPS, 1),
+    (events.GpsFreeze(), Guard.GPS, 3),
+    (events.GpsDropout(), Guard.GPS, 1),
+    (events.WindSensorFault(), Guard.SUDDEN_WIND, 10),
+    (events.WindSensorFault(frozen=True), Guard.WIND_SENSOR, 7),
+    (events.GyroFault(), Guard.GYRO, 1),
+    (events.GyroFault(frozen=True), Guard.GYRO, 7),
+    (events.GyroFault(offset=0, rate=5), Guard.SUDDEN_WIND, 420),
+    (events.WeatherChange(wave_height=2.5, wave_period=9), Guard.SUDDEN_SEA, 240),
+    (events.WeatherChange(current_speed=1.5), Guard.SUDDEN_SEA, 150),
+]
+
+
+@pytest.mark.parametrize(("event", "guard", "seconds"), DRILLS, ids=[d[0].kind for d in DRILLS])
+def test_a_fault_recalls_the_operator_at_once_and_before_5_m(
+    bundled, on_station, event, guard, seconds
+):
+    run = on_station()
+    run.advance(10 * SECOND)
+    began = run.stop
+    run.add(event)
+    run.advance(seconds * SECOND)
+    tripped = np.flatnonzero(guards.trips(Bridge(run, run.start, run.stop)) & guard) + run.start
+    assert len(tripped) and tripped[0] >= began
+    assert run.read(began, tripped[0] + 1, ["drift"])["drift"].max() < 5
+
+    watch = bundled.watch(run)
+    assert watch.advise(began - 1).may_leave
+    advice = watch.advise(tripped[0])
+    assert advice.verdict is Verdict.RETURN_NOW
+    assert guard in advice.guards
+    assert advice.vote_risk is None or sum(advice.probabilities[1:]) > bundled.risk
+
+
+def test_the_reason_names_the_thruster_for_as_long_as_it_is_out(bundled, on_station):
+    run = on_station()
+    run.add(events.ThrusterLoss(thruster=3))
+    run.advance(40 * MINUTE)
+    advice = bundled.advise(run, run.stop - 1)
+    assert (advice.verdict, advice.thrusters) == (Verdict.STAY, (2,))
+    assert "Forward tunnel" in advice.reason
+
+
+def test_a_position_that_stepped_aside_is_distrusted_for_twenty_minutes(bundled, on_station):
+    run = on_station()
+    run.add(events.GpsJump())
+    run.advance(19 * MINUTE)
+    advice = bundled.advise(run, run.stop - 1)
+    assert run.read(run.stop - 1, run.stop, ["gps_drift"])["gps_drift"] < 3  # it looks well again
+    assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
+
+
+@pytest.mark.parametrize(
+    ("channels", "value", "guard"),
+    [
+        ("mru_", 0.5, Guard.OTHER_SENSOR),
+        ("measured_wave_", 1.0, Guard.OTHER_SENSOR),
+        ("measured_current_", 0.2, Guard.OTHER_SENSOR),
+        ("measured_wave_height", 99, Guard.OTHER_SENSOR),
+        ("anemometer_speed", 99, Guard.WIND_SENSOR),
+        ("thruster_1_angle_feedback", 200, Guard.THRUSTER),
+        ("thruster_3_feedback", 0, Guard.THRUSTER),
+    ],
+)
+def test_stuck_and_implausible_readings_trip(on_station, doctored, channels, value, guard):
+    run = on_station()
+    since = run.stop - 7 * MINUTE
+
+    def stick(name, ticks, values):
+        return np.where((ticks >= since) & name.startswith(channels), value, values)
+
+    assert not guards.tripped(run, since, run.stop)
+    assert guard in guards.guards_in(guards.tripped(doctored(run, stick), since, run.stop))
+
+
+def test_a_storm_raises_no_false_alarm_of_a_sensor_or_thruster(small_log):
+    bits = guards.trips(Bridge(small_log, small_log.start + 4 * DAY, small_log.start + 7 * DAY))
+    seen = guards.guards_in(np.bitwise_or.reduce(bits))
+    assert Guard.DRIFT in seen
+    assert not seen & (BLINDING & ~Guard.OFF_STATION | Guard.THRUSTER | Guard.SETTINGS)
+
+
+@pytest.mark.parametrize("noise", [{"gps_jitter": 0.02, "gyro": 0.03, "mru": 0.02}, {"gyro": 1}])
+def test_very_good_and_poor_sensors_raise_no_false_alarm_in_a_flat_calm(on_station, noise):
+    vessel = dpsim.load_vessel()
+    vessel = vessel.model_copy(update={"sensors": vessel.sensors.model_copy(update=noise)})
+    run = on_station(600, vessel, wind_speed=0, wave_height=0, current_speed=0)
+    assert guards.tripped(run, run.start, run.stop) == 0

@@ -1,0 +1,176 @@
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import expit, softmax
+
+import agent
+import dpsim
+from agent import training
+from agent.predictor import fitting
+from agent.predictor.model import FILES, HEADER
+from agent.predictor.network import PRESETS, Network, Scaling
+from weather_data import InputError, Weather
+
+STORED = Path(__file__).with_name("stored_model_v1")
+
+
+def examples(count, seed):
+    """Drift is 5 m or more with the chance expit(2 x), x being the first feature."""
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(count, 3)).astype(np.float32)
+    beyond = random.random(count) < expit(2 * features[:, 0])
+    return fitting.Examples(features, np.where(beyond, 7, 1.2).astype(np.float32))
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_numpy_gives_what_keras_gives(name):
+    features = examples(300, 0).features
+    model, scaling = fitting.build(3, PRESETS[name].hidden, 3, seed=1), Scaling.fit(features)
+    random = np.random.default_rng(0)
+    model.set_weights([w + random.normal(0, 0.05, w.shape) for w in model.get_weights()])
+    expected = softmax(np.asarray(model(scaling.apply(features))), axis=1)
+    network = Network.from_arrays(fitting.export(model, scaling, np.arange(3)).arrays())
+    assert expected.std(axis=0).min() > 1e-3
+    np.testing.assert_allclose(network.probabilities(features), expected, atol=1e-5)
+
+
+def test_the_paper_preset_is_the_papers_network():
+    layers = fitting.build(60, PRESETS["paper"].hidden, 3, seed=0).layers
+    shape = [(layer.units, layer.activation.__name__) for layer in layers]
+    assert shape == [(1536, "relu"), (256, "relu"), (64, "relu"), (3, "linear")]
+
+
+def test_training_is_seeded_and_learns_true_chances_although_it_favours_lively_rows():
+    preset = PRESETS["default"]._replace(epochs=4)
+    data = examples(20_000, 0), examples(2000, 1)
+    one, again, other = (fitting.fit_network(*data, preset, seed) for seed in (0, 0, 1))
+    assert one.losses == again.losses != other.losses
+    features = examples(1000, 2).features
+    risk = 1 - one.network.probabilities(features)[:, 0]
+    assert np.abs(risk - expit(2 * features[:, 0])).mean() < 0.04
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    steps, validation = [], examples(2000, 1)
+    preset = PRESETS["default"]._replace(epochs=100)
+    network, losses = fitting.fit_network(
+        examples(40, 0), validation, preset, progress=lambda *step: steps.append(step)
+    )
+    assert len(losses) == np.argmin(losses) + 9 < 100
+    assert steps[-1] == (100, 100)
+    stated = network.probabilities(validation.features)
+    loss = -np.log(np.where(validation.max_drift < 5, stated[:, 0], stated[:, 1]) + 1e-9).mean()
+    assert loss == pytest.approx(min(losses), rel=0.15) and loss < losses[-1]
+
+
+def test_calibration_mends_an_overconfident_network():
+    identity = Scaling(np.full(3, 1e3), np.zeros(3), np.full(3, 1e3))
+    kernel = np.zeros((3, 3))
+    kernel[0, 1:] = 6  # three times the true slope
+    network = Network(identity, ((kernel, np.array([0, 0, -30])),), np.arange(3), np.eye(2)[[0, 0]])
+    calibrated = training.calibrated(network, *examples(50_000, 0))
+    np.testing.assert_allclose(calibrated.calibration, [[1 / 3, 0], [1, 0]], atol=0.04)
+
+
+@pytest.fixture(scope="module")
+def trained(small_dataset, tmp_path_factory):
+    path = tmp_path_factory.mktemp("trained") / "model"
+    agent.train(small_dataset, path, risk=0.02)
+    return path
+
+
+def test_a_model_of_one_week_is_safe_on_the_days_after(trained, small_dataset):
+    advisor = agent.Advisor.load(trained)
+    advice, rows = advisor.advise_rows(small_dataset), small_dataset.rows()
+    unseen = rows["split"].isin(["validation", "test"])
+    assert advice["risk"][advice["may_leave"]].max() <= 0.02
+    assert (advice["may_leave"] & unseen).sum() > 100
+    assert (rows["label"][advice["may_leave"] & unseen] != "<5m").mean() < 0.02
+    remembered = rows.set_index("tick")["split"][advisor.model.book.tick]
+    assert set(remembered) == {"train", "calibration"}
+
+
+def test_the_command_trains_the_same_model_and_overwrites_only_when_told(
+    dpwatch, trained, small_dataset, tmp_path
+):
+    out = shutil.copytree(STORED, tmp_path / "mödel one")
+    arguments = "train", small_dataset.path, "--out", out, "--risk", 0.02
+    assert "--overwrite" in dpwatch(*arguments).err
+    assert "risk of 2%" in dpwatch(*arguments, "--overwrite").out
+    assert agent.Advisor.load(out).digest == agent.Advisor.load(trained).digest
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [("--risk", 5, "give 0.05"), ("--risk", "nan", "above 0"), ("--preset", "x", "default, paper")],
+)
+def test_bad_options_are_refused(dpwatch, small_dataset, tmp_path, option, value, message):
+    outcome = dpwatch("train", small_dataset.path, "--out", tmp_path / "model", option, value)
+    assert outcome.code and message in outcome.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_of_other_files_is_never_replaced(small_dataset, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine", encoding="utf-8")
+    with pytest.raises(InputError, match="something other than a model"):
+        agent.train(small_dataset, tmp_path)
+
+
+def test_a_dataset_without_drift_is_refused(tmp_path):
+    calm = Weather.steady(wind_speed=3, wave_height=0.3, days=1)
+    dataset = agent.build_dataset(dpsim.simulate(tmp_path / "log", weather=calm), tmp_path / "set")
+    with pytest.raises(InputError, match=r"0 training rows .* rougher weather"):
+        agent.train(dataset, tmp_path / "model")
+
+
+def test_another_seed_of_the_test_weather_is_refused(small_dataset, tmp_path):
+    log = dpsim.simulate(tmp_path / "log", start="2009-12-19", days=2, seed=5)
+    with pytest.raises(InputError, match=r"keeps for testing.*--splits-from"):
+        agent.train([small_dataset, agent.build_dataset(log, tmp_path / "set")], tmp_path / "model")
+
+
+def test_the_stored_model_of_version_1_opens_whole(on_station):
+    advisor, run = agent.Advisor.load(STORED), on_station()
+    model = advisor.model
+    assert (model.header.format_version, model.header.preset) == (1, "default")
+    assert sorted(model.memory.memory_.ids) == model.book.id.tolist()
+    inputs = np.ones((1, len(model.header.inputs)))
+    when_stored = [0.298581, 0.260180, 0.441239]
+    np.testing.assert_allclose(model.network.probabilities(inputs)[0], when_stored, rtol=1e-5)
+    known = model.header.model_copy(update={"vessels": [run.vessel.model_dump()]})
+    advice = agent.Advisor(replace(model, header=known)).advise(run, run.stop - 1)
+    assert len(advice.cases) == 40 and all(len(case.drift_next) == 15 for case in advice.cases)
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("harm", ["missing", "empty", "truncated"])
+def test_a_damaged_model_gets_one_message_that_names_the_file(tmp_path, name, harm):
+    file = shutil.copytree(STORED, tmp_path / "model") / name
+    file.write_bytes(file.read_bytes()[: 200 * (harm == "truncated")])
+    if harm == "missing":
+        file.unlink()
+    with pytest.raises(InputError, match=name):
+        agent.Advisor.load(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"format_version": 2}, "Upgrade dpwatch"),
+        ({"format": "dpwatch log"}, "not a dpwatch model"),
+        ({"risk": 5}, "risk"),
+        ({"inputs": ["wind_speed"]}, "do not belong together"),
+        ({"logs": []}, "do not belong together"),
+        ({"vessels": [{}]}, "vessels"),
+        ({"settings_seen": {"moon_phase": [0, 1]}}, "moon_phase"),
+    ],
+)
+def test_a_foreign_newer_or_edited_header_is_refused(tmp_path, fields, message):
+    file = shutil.copytree(STORED, tmp_path / "model") / HEADER
+    file.write_text(json.dumps(json.loads(file.read_bytes()) | fields), encoding="utf-8")
+    with pytest.raises(InputError, match=message):
+        agent.Advisor.load(tmp_path / "model")

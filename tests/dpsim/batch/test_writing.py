@@ -1,0 +1,222 @@
+import errno
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import dpsim
+from dpsim.batch.segments import plan
+from dpsim.batch.writing import Job, write_segment
+from dpsim.log.folder import Folder, locked
+from weather_data import InputError
+from weather_data.clock import DAY
+
+SHORT = {"days": 0.1}
+LONG = {"days": 29, "scenario": "faults", "seed": 3}
+COMMAND = [sys.executable, "-c", "import ui.cli; ui.cli.main()", "simulate"]
+COMMAND += [f"--{name}={value}" for name, value in LONG.items()]
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    return dpsim.simulate(tmp_path_factory.mktemp("whole") / "log", workers=1, **LONG)
+
+
+def wait_for(condition, seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def has_a_week(path):
+    try:
+        return bool(dpsim.open_log(path).spans)
+    except InputError:
+        return False
+
+
+def assert_is_the_start_of(path, whole):
+    log = dpsim.open_log(path)
+    stop = log.spans[-1][1]
+    assert not log.complete and log.start + 7 * DAY <= stop < log.stop
+    drift, expected = (each.read(log.start, log.stop, "drift")["drift"] for each in (log, whole))
+    np.testing.assert_array_equal(drift[: stop - log.start], expected[: stop - log.start])
+    assert np.isnan(drift[stop - log.start :]).all()
+
+
+def test_any_number_of_workers_writes_the_same_bytes(whole, tmp_path, contents):
+    assert contents(dpsim.simulate(tmp_path, workers=3, **LONG).path) == contents(whole.path)
+
+
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither signal")
+def test_a_stopped_run_opens_and_resumes_to_the_same_bytes(whole, tmp_path, contents, stop):
+    command = [*COMMAND, "--workers=1", "--out", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        wait_for(lambda: has_a_week(tmp_path) or process.poll() is not None)
+        process.send_signal(getattr(signal, stop))
+        said = process.communicate()[1]
+    assert process.returncode != 0 and b"Traceback" not in said
+    assert_is_the_start_of(tmp_path, whole)
+    kept = (tmp_path / "drift/c.0").stat().st_mtime_ns
+
+    assert dpsim.simulate(tmp_path, **LONG).complete
+    assert contents(tmp_path) == contents(whole.path)
+    assert (tmp_path / "drift/c.0").stat().st_mtime_ns == kept
+
+
+def test_a_full_disk_keeps_the_finished_weeks(whole, tmp_path, contents, monkeypatch):
+    def write_until_full(file, content):
+        nonlocal room
+        write(file, content[: max(room, 0)])
+        room -= len(content)
+        if room < 0:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    room, write = whole.size * 5 // 6, Path.write_bytes
+    with monkeypatch.context() as patch, pytest.raises(InputError, match=r"is full.*resume"):
+        patch.setattr(Path, "write_bytes", write_until_full)
+        dpsim.simulate(tmp_path, workers=1, **LONG)
+    assert_is_the_start_of(tmp_path, whole)
+    opened = xr.open_zarr(tmp_path, create_default_indexes=False)
+    assert np.isfinite(opened["drift"][0]) and np.isnan(opened["drift"][-1])
+    kept = (tmp_path / "drift/c.0").stat().st_mtime_ns
+
+    dpsim.simulate(tmp_path, overwrite=True, **LONG)
+    assert contents(tmp_path) == contents(whole.path)
+    assert (tmp_path / "drift/c.0").stat().st_mtime_ns == kept
+
+
+def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(whole, tmp_path, contents):
+    from distributed import LocalCluster
+
+    def busy_worker():
+        workers = list(cluster.scheduler.workers.values())
+        return next((worker.address for worker in workers if worker.processing), None)
+
+    def kill_one(done, total):
+        if done and not killed:
+            address = busy_worker()
+            killed.append(next(p for p in processes if names[p.pid] == name_of(address)))
+            killed[0].kill()
+
+    def name_of(address):
+        return cluster.scheduler.workers[address].name
+
+    killed = []
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
+    with LocalCluster(n_workers=0, **options) as cluster:
+        address = cluster.scheduler_address
+        worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--nthreads=1"]
+        worker += ["--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
+        worker += ["--dashboard-address=127.0.0.1:0"]
+        processes = [subprocess.Popen([*worker, f"--name={name}"]) for name in "ab"]
+        names = {process.pid: name for process, name in zip(processes, "ab", strict=True)}
+        try:
+            wait_for(lambda: len(cluster.scheduler.workers) == 2)
+            dpsim.simulate(tmp_path, scheduler=address, progress=kill_one, **LONG)
+            assert len(killed) == 1 and len(cluster.scheduler.workers) == 1
+        finally:
+            for process in processes:
+                process.kill()
+                process.wait()
+    assert contents(tmp_path) == contents(whole.path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 1}, "seed 0, not 1"),
+        ({"days": 0.2}, "end 2008-01-01 02:24:00, not 2008-01-01 04:48:00"),
+        ({"scenario": "faults"}, "another scenario"),
+        ({"vessel": "supply"}, "another vessel"),
+    ],
+)
+def test_other_settings_are_refused_unless_overwriting(tmp_path, contents, change, message):
+    path = dpsim.simulate(tmp_path / "log", **SHORT).path
+    before = contents(path)
+    with pytest.raises(InputError, match=message):
+        dpsim.simulate(path, **SHORT | change)
+    assert contents(path) == before
+
+    dpsim.simulate(path, overwrite=True, **SHORT | change)
+    assert contents(path) == contents(dpsim.simulate(tmp_path / "new", **SHORT | change).path)
+
+
+def test_another_simulators_log_is_not_resumed(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("dpsim.batch.segments.LEAD_IN", 240)
+        dpsim.simulate(tmp_path, **SHORT)
+    with pytest.raises(InputError, match="another version of dpwatch"):
+        dpsim.simulate(tmp_path, **SHORT)
+
+
+def test_an_open_log_never_shows_the_samples_of_its_replacement(tmp_path):
+    log = dpsim.simulate(tmp_path, **SHORT)
+    dpsim.simulate(tmp_path, **SHORT)
+    assert np.isfinite(log.read(log.start, log.stop, "drift")["drift"]).all()
+
+    dpsim.simulate(tmp_path, seed=1, overwrite=True, **SHORT)
+    with pytest.raises(InputError, match="replaced while it was open"):
+        log.read(log.start, log.stop, "north")
+
+
+def test_overwriting_never_takes_what_is_not_ours(tmp_path, contents):
+    log = dpsim.simulate(tmp_path / "log", **SHORT).path
+    for folder in (tmp_path, log):
+        (folder / "thesis.txt").write_bytes(b"years of work")
+    before = contents(tmp_path)
+
+    for path, message in [
+        (tmp_path, "is not a dpwatch log"),
+        (tmp_path / "thesis.txt", "is a file"),
+        (log, "thesis.txt is no part of a log"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            dpsim.simulate(path, overwrite=True, seed=1, **SHORT)
+    assert contents(tmp_path) == before
+
+
+def test_a_mistake_beside_overwrite_loses_nothing(tmp_path, contents):
+    before = contents(dpsim.simulate(tmp_path, **SHORT).path)
+    with pytest.raises(InputError, match="workers must be 1 or more"):
+        dpsim.simulate(tmp_path, overwrite=True, workers=0, seed=1, **SHORT)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["weather/buoy.csv", "minutes/drift/notes.txt", ".lockfile"])
+def test_overwrite_spares_a_users_file_at_any_depth(tmp_path, name):
+    dpsim.simulate(tmp_path, **SHORT)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="no part of a log"):
+        dpsim.simulate(tmp_path, overwrite=True, seed=1, **SHORT)
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(small_log, tmp_path):
+    job = Job(small_log.setup, Folder(tmp_path / "log", tmp_path / "log" / "scratch"), {})
+    with pytest.raises(InputError, match="shared file system"):
+        write_segment(job, plan(small_log.start, small_log.stop)[0])
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_two_writers_cannot_share_a_log(tmp_path):
+    with locked(tmp_path):
+        done = subprocess.run([*COMMAND, "--out", tmp_path], capture_output=True)
+    assert done.returncode == 1
+    assert b"Another process is writing" in done.stderr
+
+
+def test_free_space_is_checked_first_and_the_estimate_is_enough(whole, tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=whole.size))
+    with pytest.raises(InputError, match=r"needs about \d+ MB"):
+        dpsim.simulate(tmp_path / "log", **LONG)
+    assert list(tmp_path.iterdir()) == []
