@@ -91,7 +91,8 @@ def _digest(module: str) -> str:
     used = [module, __name__]
     for name in used:
         used += [other for other in _source(name)[1] if other not in used and other in sys.modules]
-    return hashlib.sha256("".join(_source(name)[0] for name in used).encode()).hexdigest()[:16]
+    sources = "".join(name + _source(name)[0] for name in used)
+    return hashlib.sha256(sources.encode()).hexdigest()[:16]
 
 
 class _Locator(caching.UserWideCacheLocator):
