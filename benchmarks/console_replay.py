@@ -73,7 +73,7 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
     replay = library.replay(path)
     app, model = application(offscreen=True), Console(library, Preferences(), replay)
 
-    from ui.console.window import Window
+    from ui.console.shell.window import Window
 
     window = Window(model)
     window.resize(*SIZE)

@@ -24,7 +24,7 @@ from ui.console.models.console import Console
 from ui.console.models.library import Library
 from ui.console.models.live import Live
 from ui.console.models.preferences import Preferences
-from ui.console.window import Window
+from ui.console.shell.window import Window
 from weather_data import Weather
 
 SAMPLES = 20

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from .models.library import Library
     from .models.session import Session
-    from .window import Window
+    from .shell.window import Window
 
 SCREENSHOT_SIZE = (1920, 1080)
 MAKER = "dpwatch console"  # named in a screenshot
@@ -53,10 +53,10 @@ def open_console(
     from agent.watchkeeping.disclosure import Disclosure
     from dpsim.log.source import as_tick
 
+    from .drawing.palettes import PALETTES
     from .models.console import Console
     from .models.library import Library
     from .models.preferences import Preferences, default_path
-    from .palettes import PALETTES
 
     if show.upper() not in Disclosure.__members__:
         raise InputError(f"show must be one of {', '.join(Disclosure.__members__).lower()}.")
@@ -83,7 +83,7 @@ def open_console(
             console.journal.keep_at(Path(journal))
         app = application(offscreen=screenshot is not None)
 
-        from .window import Window
+        from .shell.window import Window
 
         window = Window(console, settings)
         if screenshot is not None:
@@ -119,7 +119,7 @@ def application(offscreen: bool) -> "QApplication":
     """Qt's one application, in the console's style."""
     from PySide6.QtWidgets import QApplication
 
-    from .theme import font
+    from .drawing.theme import font
 
     app = QApplication.instance()
     if not isinstance(app, QApplication):

@@ -14,7 +14,7 @@ from ui.console.models.console import Console
 from ui.console.models.library import Library
 from ui.console.models.live import Live
 from ui.console.models.preferences import Preferences
-from ui.console.window import Window
+from ui.console.shell.window import Window
 from weather_data import Weather
 
 PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, waits for long

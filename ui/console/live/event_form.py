@@ -10,9 +10,9 @@ from agent.watchkeeping.wording import unit_of
 from dpsim.scenario import AnyEvent
 from dpsim.settings import validate
 
-from ..controls import Choice, NumberField, label
+from ..drawing.controls import Choice, NumberField, label
+from ..drawing.theme import Theme
 from ..models.console import Console
-from ..theme import Theme
 
 _SCHEDULING = ("kind", "after", "at", "per_day")
 

@@ -10,9 +10,9 @@ from agent.watchkeeping.wording import event_title
 from dpsim.scenario import EVENTS, GAINS, AnyEvent, GainChange, HeadingChange, WeatherChange
 from weather_data import clock
 
-from ..controls import Choice, button, label, row
+from ..drawing.controls import Choice, button, label, row
+from ..drawing.theme import Theme
 from ..models.console import Console
-from ..theme import Theme
 from .event_form import EventForm
 
 _SETTINGS = (WeatherChange, HeadingChange, GainChange)  # every other kind of event is a fault

@@ -18,12 +18,12 @@ from weather_data import InputError
 from weather_data.clock import HOUR
 from weather_data.spans import Span
 
-from .events import Event
 from .library import Library
 from .live import Live
 from .preferences import Preferences
 from .replay import Replay
 from .session import Session, explain, no_advice
+from .signals import Signal
 
 _BLINK = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # s for one flash
 NOTICE = 6.0  # s that a notice stays
@@ -42,11 +42,11 @@ class Console:
         self.notice = ""
         self.unsaved_preferences = False
         self.revision = self.settings_revision = 0
-        self.changed: Event[[]] = Event()
-        self.session_replaced: Event[[]] = Event()
-        self.trouble: Event[str, str] = Event()  # a title and a message
-        self.leave_asked: Event[[]] = Event()
-        self.other_log_asked: Event[Path, int] = Event()
+        self.changed: Signal[[]] = Signal()
+        self.session_replaced: Signal[[]] = Signal()
+        self.trouble: Signal[str, str] = Signal()  # a title and a message
+        self.leave_asked: Signal[[]] = Signal()
+        self.other_log_asked: Signal[Path, int] = Signal()
         self._watch_time = 0.0  # s; stands still while an attended session is paused
         self._pulsed_at = self._noticed_at = time.monotonic()
         self._seen: object = None

@@ -11,7 +11,7 @@ from agent.replay.outcome import Outcome
 from agent.watchkeeping.readings import Readings
 from weather_data import InputError, clock
 
-from .events import Event
+from .signals import Signal
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -64,9 +64,9 @@ class Session:
         self.stalled = False
         self.seeking = False  # the readings are still those of before a jump
         self.writing = 0  # files under way
-        self.jumped: Event[[]] = Event()
-        self.failed: Event[[str]] = Event()
-        self.noticed: Event[[str]] = Event()
+        self.jumped: Signal[[]] = Signal()
+        self.failed: Signal[[str]] = Signal()
+        self.noticed: Signal[[str]] = Signal()
         self.worker = Worker("console frames")  # the picture; it never waits for the chores
         self.chores = Worker("console chores")
         self.revision = 0  # counts changes to anything but the frame
@@ -163,7 +163,7 @@ class Session:
     def _write(self, doing: str, path: Path, write: Callable[[], object]) -> None:
         """Write a file in the background, and say how it went."""
 
-        def finish(event: Event[[str]], message: str) -> None:
+        def finish(event: Signal[[str]], message: str) -> None:
             self.writing -= 1
             event(message)
 

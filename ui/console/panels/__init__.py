@@ -7,7 +7,7 @@ from .advice import AdvicePanel
 from .alerts import AlertPanel
 from .capability import CapabilityPlot
 from .environment import EnvironmentPanel
-from .notes import ActionList, BookmarkList
+from .lists import ActionList, BookmarkList
 from .position import PositionPlot
 from .sensors import SensorPanel
 from .thrusters import ThrusterPanel

@@ -9,13 +9,13 @@ from agent.drift import HORIZON
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
-from ..canvas import CENTRE, RIGHT, Box, Pen, polar
-from ..controls import button
+from ..drawing.canvas import CENTRE, RIGHT, Box, Pen, polar
+from ..drawing.controls import button
+from ..drawing.palettes import PALETTES
+from ..drawing.pictures import Picture
+from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
+from ..drawing.theme import Theme
 from ..models.console import Console
-from ..palettes import PALETTES
-from ..symbols import alert_sign, verdict_colours, verdict_sign
-from ..theme import Theme
-from .panel import Picture
 
 MARGIN = 12
 

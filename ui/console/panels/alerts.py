@@ -5,10 +5,10 @@ from functools import partial
 from agent.watchkeeping.alerts import Alert, Priority
 from weather_data import clock
 
-from ..canvas import CENTRE, RIGHT, Box, Pen
+from ..drawing.canvas import CENTRE, RIGHT, Box, Pen
+from ..drawing.pictures import Listing
+from ..drawing.symbols import alert_sign
 from ..models.console import Console
-from ..symbols import alert_sign
-from .panel import Listing
 
 
 def alert_states(console: Console) -> object:

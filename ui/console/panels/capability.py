@@ -4,10 +4,9 @@ import math
 
 from agent.watchkeeping.readings import Readings
 
-from ..canvas import CENTRE, RIGHT, Pen, faded, polar
-from ..symbols import hull
-from .forces import draw_forces
-from .panel import Instrument
+from ..drawing.canvas import CENTRE, RIGHT, Pen, faded, polar
+from ..drawing.pictures import Instrument
+from ..drawing.symbols import draw_forces, hull
 
 
 class CapabilityPlot(Instrument):

@@ -4,10 +4,9 @@ from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
-from ..canvas import Box, Pen
-from ..symbols import alert_sign, force_arrow
-from .forces import sources
-from .panel import Instrument
+from ..drawing.canvas import Box, Pen
+from ..drawing.pictures import Instrument
+from ..drawing.symbols import alert_sign, force_arrow, sources
 
 _HEEL = [(-13, -4), (13, -4), (11, 6), (6, 9), (-6, 9), (-11, 6)]
 _TRIM = [(-15, -2), (-9, -2), (-9, -7), (0, -7), (0, -2), (16, -4), (11, 5), (-14, 5)]

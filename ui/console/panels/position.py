@@ -7,10 +7,9 @@ from agent.watchkeeping.briefing import bearing_text, deviation_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
-from ..canvas import CENTRE, RIGHT, Pen, faded, polar
-from ..symbols import alert_sign, hull
-from .forces import draw_forces
-from .panel import Instrument
+from ..drawing.canvas import CENTRE, RIGHT, Pen, faded, polar
+from ..drawing.pictures import Instrument
+from ..drawing.symbols import alert_sign, draw_forces, hull
 
 RANGES = (12.5, 25.0, 50.0, 100.0)  # m to the edge of the plot
 TRACE = 5 * clock.MINUTE

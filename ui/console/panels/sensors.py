@@ -3,9 +3,9 @@
 from agent.watchkeeping.health import sensor_health, sensor_priority
 from agent.watchkeeping.readings import Readings
 
-from ..canvas import Pen
-from ..symbols import alert_sign, tick_sign
-from .panel import Instrument
+from ..drawing.canvas import Pen
+from ..drawing.pictures import Instrument
+from ..drawing.symbols import alert_sign, tick_sign
 
 
 class SensorPanel(Instrument):

@@ -7,9 +7,9 @@ from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.health import thruster_health
 from agent.watchkeeping.readings import Readings, ThrusterReading
 
-from ..canvas import CENTRE, RIGHT, Pen, polar
-from ..symbols import alert_sign
-from .panel import Instrument
+from ..drawing.canvas import CENTRE, RIGHT, Pen, polar
+from ..drawing.pictures import Instrument
+from ..drawing.symbols import alert_sign
 
 CELL = (100, 138)  # of one thruster
 RADIUS = 34

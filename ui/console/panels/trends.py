@@ -10,8 +10,8 @@ from agent.watchkeeping.limits import QUANTITIES
 from agent.watchkeeping.readings import HISTORY, Readings
 from weather_data import clock
 
+from ..drawing.theme import Theme, font
 from ..models.console import Console
-from ..theme import Theme, font
 
 # Each trend, and the least that its scale reaches, in SI units.
 TRENDS = {"deviation": 6.0, "wind": 10.0, "thrust": 50.0, "waves": 2.0}

@@ -8,8 +8,8 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import CLASS_NAMES
 from weather_data import clock
 
-from ..canvas import CENTRE, RIGHT, Box, Pen
-from .panel import Listing
+from ..drawing.canvas import CENTRE, RIGHT, Box, Pen
+from ..drawing.pictures import Listing
 
 ROW = Listing.ROW
 # Heading and share of the width of each column.

@@ -7,9 +7,9 @@ from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock
 
-from ..canvas import RIGHT, Pen
+from ..drawing.canvas import RIGHT, Pen
+from ..drawing.pictures import Picture
 from ..models.replay import Replay
-from ..panels.panel import Picture
 
 ROW = 17
 

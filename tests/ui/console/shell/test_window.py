@@ -1,14 +1,9 @@
-from dataclasses import replace
-
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from agent.advice.verdict import Verdict
 from agent.watchkeeping.units import SpeedUnit
-from ui.console.canvas import Canvas
-from ui.console.models.preferences import Preferences
-from weather_data import InputError
+from ui.console.drawing.canvas import Canvas
 from weather_data.clock import HOUR, MINUTE
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -60,19 +55,6 @@ def test_nothing_is_clipped_beside_the_instructor(operate, exercise):
     assert panel.weather.entered().wave_height == 3.5
 
 
-def test_low_certainty_and_unfamiliar_look_different(operate, log):
-    operator = operate(log, log.start + 3 * HOUR)
-    session = operator.session
-    for words, change in {
-        "Low certainty": {"low_certainty": True},
-        "Never seen anything like this | No certainty can be given": {"unfamiliar": True},
-    }.items():
-        advice = replace(session.advice, verdict=Verdict.STAY, **change)
-        session.frame = session.frame._replace(advice=advice)
-        operator.console.pulse()
-        assert words in operator.card
-
-
 def test_the_study_setting_withholds_on_every_display(operate, log):
     operator = operate(log, log.start + 3 * HOUR)
     window, why = operator.window, operator.session.advice.why
@@ -83,14 +65,6 @@ def test_the_study_setting_withholds_on_every_display(operate, log):
         text = " ".join(map(operator.read, pictures))
         seen.append([part in text for part in ("Time freed", "MAY LEAVE", "% sure", why)])
     assert seen == [[0, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0], [1, 1, 1, 1]]
-
-
-def test_truth_shows_only_as_the_instructors_overlay(operate, log):
-    operator = operate(log, log.start + 3 * HOUR)
-    assert "True" not in operator.read(operator.panel("plot"))
-    operator.press(Key.Key_T)
-    drift = log.read(operator.session.tick, operator.session.tick + 1, ["drift"])["drift"][0]
-    assert f"True {drift:.1f} m" in operator.read(operator.panel("plot"))
 
 
 def test_limits_palette_unit_layout_and_recent_logs_are_remembered(operate, log, tmp_path):
@@ -121,10 +95,3 @@ def test_limits_palette_unit_layout_and_recent_logs_are_remembered(operate, log,
     assert again.console.keeper.limits.wind.warning == pytest.approx(3.5 * 0.514444)
     assert preferences.recent == [str(log.path)]
     assert left > 1.5 * middle
-
-
-def test_damaged_settings_are_kept_aside(tmp_path):
-    (path := tmp_path / "console.json").write_text('{"limits": {', encoding="utf-8")
-    with pytest.raises(InputError, match="default settings"):
-        Preferences.load(path)
-    assert (tmp_path / "console.unreadable.json").read_text(encoding="utf-8") == '{"limits": {'

@@ -1,11 +1,14 @@
 """Alert tones. Each has its own pitch and rhythm, so that it is known from another room."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QBuffer, QByteArray, QLoggingCategory, QObject
 
 from agent.watchkeeping.watchkeeper import Tone
 
 RATE = 44100  # samples a second
+_TEST_SECONDS = 2.0
 _RAMP = 0.008  # s at each end of a note, against clicks
 
 # Loudness, then (Hz, seconds) for each note; 0 Hz is a rest. As in MSC.302(87), an alarm is three
@@ -23,9 +26,9 @@ def waveform(tone: Tone) -> np.ndarray:
     loudness, notes = _SCORES[tone]
     parts = []
     for pitch, seconds in notes:
-        time = np.arange(int(seconds * RATE)) / RATE
-        envelope = np.clip(np.minimum(time, seconds - time) / _RAMP, 0, 1)
-        phase = 2 * np.pi * pitch * time
+        t = np.arange(int(seconds * RATE)) / RATE
+        envelope = np.clip(np.minimum(t, seconds - t) / _RAMP, 0, 1)
+        phase = 2 * np.pi * pitch * t
         parts.append(envelope * (0.75 * np.sin(phase) + 0.25 * np.sin(2 * phase)))
     return (32767 * loudness * np.concatenate(parts)).astype(np.int16)
 
@@ -38,6 +41,15 @@ class Sounder(QObject):
         self.tone: Tone | None = None
         self._sink: QObject | None = None
         self._buffer = QBuffer(self)
+        self._testing_until = 0.0
+
+    def start_test(self) -> None:
+        self._testing_until = time.monotonic() + _TEST_SECONDS
+
+    @property
+    def test_tone(self) -> Tone | None:
+        """The recall tone while a test of the sound is running, and otherwise None."""
+        return Tone.RECALL if time.monotonic() < self._testing_until else None
 
     def trouble(self) -> str:
         """Why nothing can be heard; empty if it can."""

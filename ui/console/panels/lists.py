@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from weather_data import clock
 
-from ..canvas import RIGHT, Pen
+from ..drawing.canvas import RIGHT, Pen
+from ..drawing.pictures import Listing
 from ..models.replay import Replay
-from .panel import Listing
 
 
 class Note(NamedTuple):

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar, QVBoxLayout, QWidget
 
+from ..drawing.theme import Theme
+from ..models.console import Console
+from ..models.replay import Replay
+from ..panels import COLUMNS, PANELS
 from .away import BriefingCard
-from .models.console import Console
-from .models.replay import Replay
-from .panels import COLUMNS, PANELS
-from .theme import Theme
 
 
 class Slot(QWidget):

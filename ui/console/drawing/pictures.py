@@ -7,9 +7,9 @@ from PySide6.QtGui import QWheelEvent
 
 from agent.watchkeeping.readings import Readings
 
-from ..canvas import CENTRE, Box, Canvas, Pen
 from ..models.console import Console
-from ..theme import Theme
+from .canvas import CENTRE, Box, Canvas, Pen
+from .theme import Theme
 
 Item = TypeVar("Item")
 

@@ -1,33 +1,10 @@
-import threading
-
 import numpy as np
 import pytest
 
-from agent.advice.advisor import LOOK_BACK
 from agent.replay.outcome import outcome
 from agent.replay.timeline import Survey
-from agent.watchkeeping.exercise import plan
-from agent.watchkeeping.watchkeeper import Tone
-from dpsim import load_scenario
-from dpsim.scenario.schedule import schedule
-from ui.console.models.worker import Worker
-from ui.console.replay.axis import time_labels
-from ui.console.replay.lanes import column_peaks
-from ui.console.sound import RATE, waveform
+from ui.console.replay.lanes import column_peaks, time_labels
 from weather_data.clock import DAY, MINUTE, to_tick
-
-
-def test_the_worker_drops_superseded_requests_and_reports_failures():
-    worker, release, answers = Worker("test"), threading.Event(), []
-    worker.submit("busy", release.wait, lambda _: None, answers.append)
-    for number in range(100):
-        worker.submit("frame", lambda n=number: n, answers.append, answers.append)
-    worker.submit("other", lambda: 1 / 0, answers.append, lambda error: answers.append(type(error)))
-    release.set()
-    worker.wait(60)
-    worker.deliver()
-    worker.close()
-    assert answers == [99, ZeroDivisionError]
 
 
 def test_every_peak_is_kept_at_every_zoom(log):
@@ -61,25 +38,8 @@ def test_the_timeline_agrees_with_the_card_and_is_cached(log, advisor):
     assert Survey(log, advisor).review().progress == 0
 
 
-def test_a_scenarios_minutes_count_from_the_first_that_is_seen(exercise, advisor):
-    setup = exercise.setup
-    squally = plan(advisor, setup.weather, setup.vessel, load_scenario("squall"))
-    (squall,) = schedule(squally.setup, setup.start, setup.start + 5 * DAY)
-    assert squall.start == squally.opening + 10 * MINUTE
-    assert squally.opening - squally.setup.start == LOOK_BACK
-
-
 def test_the_axis_has_round_labels_from_years_to_half_seconds():
     start = to_tick("2008-01-01")
     assert list(time_labels(start, start + 730 * DAY, 3).values()) == ["Jan 2008", "Jan 2009"]
     assert list(time_labels(start, start + DAY, 2).values()) == ["1 Jan", "12:00", "2 Jan"]
     assert list(time_labels(start + 1, start + 2, 9).values()) == ["00:00:00.5", "00:00:01"]
-
-
-def test_each_tone_has_its_own_pitch_within_the_range_for_bridge_alerts():
-    pitches = []
-    for tone in Tone:
-        samples = waveform(tone)
-        pitches.append(round(np.abs(np.fft.rfft(samples)).argmax() * RATE / len(samples)))
-    assert all(200 <= pitch <= 2500 for pitch in pitches)
-    assert np.diff(sorted(pitches)).min() > 40

@@ -12,13 +12,13 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL
 from agent.watchkeeping.wording import FAULTS_NOTE
 
-from .canvas import CENTRE, RIGHT, Box, Pen
-from .controls import button
-from .models.console import Console
-from .panels.advice import draw_verdict
-from .panels.panel import Picture
-from .symbols import alert_sign
-from .theme import Theme
+from ..drawing.canvas import CENTRE, RIGHT, Box, Pen
+from ..drawing.controls import button
+from ..drawing.pictures import Picture
+from ..drawing.symbols import alert_sign
+from ..drawing.theme import Theme
+from ..models.console import Console
+from ..panels.advice import draw_verdict
 
 
 class AwayPicture(Picture):

@@ -7,7 +7,7 @@ from typing import Generic, ParamSpec
 Arguments = ParamSpec("Arguments")
 
 
-class Event(Generic[Arguments]):
+class Signal(Generic[Arguments]):
     def __init__(self) -> None:
         self._observers: list[Callable[Arguments, object]] = []
 

@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QWidget
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import InputError, clock
 
+from ..drawing.controls import button
+from ..models.console import Console
+from ..models.library import is_log
+from ..models.live import Live
+from ..models.replay import Replay
 from . import dialogs
-from .controls import button
-from .models.console import Console
-from .models.library import is_log
-from .models.live import Live
-from .models.replay import Replay
 from .sound import Sounder
 
 
-class Errands:
+class DialogActions:
     def __init__(self, window: QWidget, console: Console, sounder: Sounder) -> None:
         self.window, self.console, self.sounder = window, console, sounder
 
@@ -54,6 +54,14 @@ class Errands:
                 self.leave()
 
         dialogs.ask(self.window, "Leave the desk?", "\n\n".join(warnings), "Leave anyway", confirm)
+
+    def test_sound(self) -> None:
+        if trouble := self.sounder.trouble():
+            dialogs.tell(self.window, "No sound", trouble)
+        self.sounder.start_test()
+
+    def edit_limits(self) -> None:
+        dialogs.LimitsDialog(self.window, self.console)
 
     def loss(self) -> str:
         """What would be lost if the session ended now."""

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QMenuBar, QSizePolicy, QWidget
 
 from weather_data import clock
 
-from .canvas import RIGHT, Pen
-from .controls import button, row
-from .models.console import Console
-from .models.replay import Replay
-from .panels.alerts import alert_states, draw_alert
-from .panels.panel import Picture
-from .theme import Theme
+from ..drawing.canvas import RIGHT, Pen
+from ..drawing.controls import button, row
+from ..drawing.pictures import Picture
+from ..drawing.theme import Theme
+from ..models.console import Console
+from ..models.replay import Replay
+from ..panels.alerts import alert_states, draw_alert
 
 
 class Banner(Picture):

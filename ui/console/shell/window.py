@@ -1,6 +1,5 @@
 """The console's window: it puts the parts together and keeps the console's pulse going."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
@@ -16,23 +15,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from agent.watchkeeping.watchkeeper import Tone
-
+from ..drawing.theme import Theme
+from ..live.instructor import InstructorDock
+from ..models.console import Console
+from ..models.live import Live
 from . import dialogs
+from .actions import DialogActions
 from .away import AwayView
 from .desk import Desk
-from .errands import Errands
-from .live.instructor import InstructorDock
-from .menu_bar import Menus
-from .models.console import Console
-from .models.live import Live
+from .menus import Menus
 from .sound import Sounder
-from .theme import Theme
 from .top_bar import TopBar
 from .transport import Transport
 
 PULSE = 10  # ms
-_TONE_TEST = 2.0  # s
 _TIMELINE_HEIGHT = 152  # design pixels, with its buttons
 _INSTRUCTOR_WIDTH = 250
 
@@ -47,20 +43,21 @@ class Window(QMainWindow):
         theme = self.theme
         theme.fit(self, console.preferences.palette, 1366, 768)
         self.sounder = Sounder(self)
-        self.errands = Errands(self, console, self.sounder)
+        self.dialog_actions = DialogActions(self, console, self.sounder)
         self.top_bar = TopBar(console, theme)
         self.desk, self.away = Desk(console, theme), AwayView(console, theme)
         self.instructor = InstructorDock(console, theme, self)
-        self.menus = Menus(self, self.top_bar.menus)
+        self.menus = Menus(
+            self.top_bar.menus, self.dialog_actions, self.desk, self.instructor, self.reset_layout
+        )
         self.transport = Transport(console, theme, self.menus.actions)
         self._assemble()
-        self._testing_until = 0.0
         self._may_close = False
 
         console.changed.observe(self._refresh)
         console.session_replaced.observe(self._fit_session)
         console.trouble.observe(lambda title, text: dialogs.tell(self, title, text))
-        console.leave_asked.observe(self.errands.leave)
+        console.leave_asked.observe(self.dialog_actions.leave)
         console.other_log_asked.observe(self._open_beside)
         self._restore_layout()
         self._fit_session()
@@ -114,18 +111,9 @@ class Window(QMainWindow):
             self.body.setFocus()
         if console.keeper.recall and not self.isActiveWindow():
             QApplication.alert(self)  # it may be minimised, or behind other work
-        testing = time.monotonic() < self._testing_until
-        self.sounder.sound(console.tone or (Tone.RECALL if testing else None))
+        self.sounder.sound(console.tone or self.sounder.test_tone)
         if console.unsaved_preferences:
             self._save_preferences()
-
-    def test_sound(self) -> None:
-        if trouble := self.sounder.trouble():
-            dialogs.tell(self, "No sound", trouble)
-        self._testing_until = time.monotonic() + _TONE_TEST
-
-    def toggle_full_screen(self) -> None:
-        self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
     def _open_beside(self, log: Path, tick: int) -> None:
         """Replay another log in a window of its own, so that this watch goes on."""
@@ -173,9 +161,9 @@ class Window(QMainWindow):
             self.console.tell(f"The settings were not saved: {error.strerror}.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.errands.loss() and not self._may_close:
+        if self.dialog_actions.loss() and not self._may_close:
             event.ignore()
-            self.errands.after_warning_of_loss("Quit anyway", self.end)
+            self.dialog_actions.after_warning_of_loss("Quit anyway", self.end)
             return
         if not self.timer.isActive():
             return

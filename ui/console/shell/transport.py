@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QVBoxLayout, QWidget
 
 from agent.watchkeeping.briefing import duration_text
 
-from .canvas import RIGHT, Pen
-from .controls import Choice, GlyphButton, button, label, row
-from .models.console import Console
-from .models.replay import Landmark, Replay
-from .panels.panel import Picture
-from .replay.navigation import Timeline
-from .replay.scorecard import ScorecardPicture
-from .theme import Theme
+from ..drawing.canvas import RIGHT, Pen
+from ..drawing.controls import Choice, GlyphButton, button, label, row
+from ..drawing.pictures import Picture
+from ..drawing.theme import Theme
+from ..models.console import Console
+from ..models.replay import Landmark, Replay
+from ..replay.scorecard import ScorecardPicture
+from ..replay.timeline import Timeline
 
 _UNLIMITED = 100_000  # pixels
 

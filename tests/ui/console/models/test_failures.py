@@ -112,7 +112,7 @@ def test_a_jump_takes_the_old_advice_off_the_card_at_once(operate, log):
 def test_a_foreign_or_damaged_log_gets_a_dialog(operate, log, tmp_path):
     operator = operate(log, log.start + 3 * HOUR)
     (foreign := tmp_path / "<b>photos").mkdir()
-    operator.window.errands.open_log(foreign)
+    operator.window.dialog_actions.open_log(foreign)
     assert f"{foreign} is not a dpwatch log" in operator.dialog.text.text()
     assert operator.dialog.text.textFormat() == Qt.TextFormat.PlainText
     operator.click(operator.dialog.ok)
@@ -120,7 +120,7 @@ def test_a_foreign_or_damaged_log_gets_a_dialog(operate, log, tmp_path):
 
     damaged = shutil.copytree(log.path, tmp_path / "damaged")
     (damaged / "gps_north" / "c.0").write_bytes(b"cut short")
-    operator.window.errands.open_log(damaged)
+    operator.window.dialog_actions.open_log(damaged)
     operator.settle()
     assert "is damaged at gps_north" in operator.dialog.text.text()
     assert "NO ADVICE" in operator.card

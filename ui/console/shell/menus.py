@@ -1,0 +1,240 @@
+"""Every command of the console, with its menu and its key."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.units import SpeedUnit
+from weather_data import clock
+
+from ..drawing.palettes import PALETTES
+from ..live.instructor import InstructorDock
+from ..models.console import Console
+from ..models.live import Live
+from ..models.replay import Landmark, Replay
+from .actions import DialogActions
+from .desk import Desk
+
+_LANDMARK_KEYS = {
+    Landmark.EXCURSION: "E",
+    Landmark.MISS: "W",
+    Landmark.RECALL: "R",
+    Landmark.BOOKMARK: "M",
+}
+_STEPS = {  # name: words, ticks, key
+    "step on": ("Half a second on", 1, "Right"),
+    "step back": ("Half a second back", -1, "Left"),
+    "minute on": ("A minute on", clock.MINUTE, "Shift+Right"),
+    "minute back": ("A minute back", -clock.MINUTE, "Shift+Left"),
+}
+_FULL_SCREEN = Qt.WindowState.WindowFullScreen
+_DISCLOSURES = {
+    Disclosure.NONE: "Show no advice",
+    Disclosure.ADVICE: "Show the advice alone",
+    Disclosure.CERTAINTY: "Show advice and certainty",
+    Disclosure.EXPLANATION: "Show advice, certainty and explanation",
+}
+
+
+class Command(NamedTuple):
+    name: str
+    text: str
+    keys: str  # alternatives are parted by "; "
+    run: Callable[[], object]
+    checked: Callable[[], bool] | None = None
+    only: type | None = None  # the kind of session that it needs
+
+
+Menu = list[Command | None]  # None is a rule
+
+
+# fmt: off
+def _file(actions: DialogActions) -> Menu:
+    return [
+        Command("open", "Open a log...", "Ctrl+O", actions.choose_log),
+        None,
+        Command("save log", "Save the run as a log...", "Ctrl+S", actions.save_log, only=Live),
+        Command("save scenario", "Save the run as a scenario...", "Ctrl+Shift+S",
+                actions.save_scenario, only=Live),
+        Command("export", "Export the selection...", "Ctrl+E", actions.export, only=Replay),
+        None,
+        Command("open journal", "Open a journal...", "", actions.choose_journal, only=Replay),
+        Command("save journal", "Save the journal...", "Ctrl+J", actions.save_journal),
+        None,
+        Command("quit", "Quit", "Ctrl+Q", actions.window.close),
+    ]
+
+
+def _watch(console: Console, actions: DialogActions) -> Menu:
+    def leave_or_return() -> None:
+        (console.come_back if console.keeper.absence else console.ask_to_leave)()
+
+    return [
+        Command("leave", "Leave the desk, or come back", "L", leave_or_return),
+        Command("acknowledge", "Acknowledge", "A", console.acknowledge),
+        Command("silence", "Silence for 30 seconds", "S", console.silence),
+        Command("dismiss", "Close the briefing", "Esc", console.close_briefing),
+        None,
+        Command("limits", "Operating limits...", "Ctrl+L", actions.edit_limits),
+        Command("test sound", "Test the recall tone", "", actions.test_sound),
+    ]
+
+
+def _go(console: Console, actions: DialogActions) -> Menu:
+    def step(ticks: int) -> None:
+        actions.replay.play(False)
+        actions.replay.seek(actions.replay.tick + ticks)
+
+    def find(landmark: Landmark, forwards: bool) -> None:
+        console.journal.act(f"find {landmark}")
+        actions.replay.find(landmark, forwards)
+
+    return [
+        Command("play", "Play or pause", "Space",
+                lambda: console.session.play(not console.session.playing)),
+        Command("faster", "Faster", "Up", lambda: console.session.change_speed(1)),
+        Command("slower", "Slower", "Down", lambda: console.session.change_speed(-1)),
+        None,
+        *(Command(name, text, key, partial(step, ticks), only=Replay)
+          for name, (text, ticks, key) in _STEPS.items()),
+        Command("go to", "Go to a time...", "G; Ctrl+G", actions.go_to, only=Replay),
+        Command("go back", "Back to before the jump", "Backspace; Alt+Left",
+                lambda: actions.replay.go_back(), only=Replay),
+        None,
+        *(Command(f"{way} {landmark}", f"{way.capitalize()} {landmark}", shift + key,
+                  partial(find, landmark, way == "next"), only=Replay)
+          for landmark, key in _LANDMARK_KEYS.items()
+          for way, shift in (("next", ""), ("previous", "Shift+"))),
+        None,
+        Command("bookmark", "Bookmark this moment...", "B", actions.bookmark, only=Replay),
+        Command("select from", "Select from here", "I", lambda: actions.replay.select_from_here(),
+                only=Replay),
+        Command("select to", "Select up to here", "Shift+I",
+                lambda: actions.replay.select_to_here(), only=Replay),
+    ]
+
+
+def _view(console: Console, actions: DialogActions, desk: Desk,
+          reset_layout: Callable[[], None]) -> Menu:
+    window, preferences = actions.window, console.preferences
+
+    def choice(setting: str, value: object, text: str, key: str) -> Command:
+        return Command(str(value), text, key, lambda: console.prefer(**{setting: value}),
+                       lambda: getattr(preferences, setting) == value)
+
+    def zoom(factor: float) -> None:
+        actions.replay.view.zoom(factor, actions.replay.tick)
+        actions.replay.view.follow(actions.replay.tick)
+
+    return [
+        *(choice("palette", name, name.capitalize(), f"{number}")
+          for number, name in enumerate(PALETTES, start=1)),
+        None,
+        choice("speeds", SpeedUnit.KNOTS, "Knots", "K"),
+        choice("speeds", SpeedUnit.METRES_PER_SECOND, "Metres a second", "Shift+K"),
+        None,
+        Command("head up", "Head up", "H", lambda: console.prefer(head_up=not preferences.head_up),
+                lambda: preferences.head_up),
+        Command("plot", "Position or capability", "C", desk.slots["plot"].next_tab),
+        None,
+        Command("zoom in", "Zoom in", "+; =", partial(zoom, 0.25), only=Replay),
+        Command("zoom out", "Zoom out", "-", partial(zoom, 4), only=Replay),
+        Command("whole log", "Show the whole log", "0", partial(zoom, 1e12), only=Replay),
+        Command("outcome", "Show the outcome", "O",
+                lambda: console.show_outcome(not console.outcome_shown),
+                lambda: console.outcome_shown, Replay),
+        None,
+        Command("full screen", "Full screen", "F11",
+                lambda: window.setWindowState(window.windowState() ^ _FULL_SCREEN),
+                window.isFullScreen),
+        Command("reset layout", "Reset the layout", "", reset_layout),
+    ]
+
+
+def _study(console: Console, dock: InstructorDock) -> Menu:
+    def level(each: Disclosure, text: str) -> Command:
+        return Command(f"show {each.name.lower()}", text, "", lambda: console.disclose(each),
+                       lambda: console.keeper.disclosure is each)
+
+    return [
+        Command("instructor", "Instructor's panel", "F9", lambda: dock.setVisible(dock.isHidden()),
+                dock.isVisible, Live),
+        Command("other screen", "Move it to the other screen", "Shift+F9", dock.to_other_screen,
+                only=Live),
+        Command("truth", "Show the truth", "T", lambda: console.show_truth(not console.truth),
+                lambda: console.truth),
+        None,
+        *(level(each, text) for each, text in _DISCLOSURES.items()),
+    ]
+# fmt: on
+
+
+class Menus:
+    def __init__(
+        self,
+        bar: QMenuBar,
+        actions: DialogActions,
+        desk: Desk,
+        instructor: InstructorDock,
+        reset_layout: Callable[[], None],
+    ) -> None:
+        self.window, self.console = window, console = actions.window, actions.console
+        self.actions: dict[str, QAction] = {}
+        self._commands: list[Command] = []
+        self.recent = QMenu("Recent logs", window)
+        self.recent.aboutToShow.connect(lambda: self._list_recent(actions.open_log))
+        for title, commands in {
+            "&File": _file(actions),
+            "&Watch": _watch(console, actions),
+            "&Go": _go(console, actions),
+            "&View": _view(console, actions, desk, reset_layout),
+            "&Study": _study(console, instructor),
+        }.items():
+            menu = QMenu(title, window)
+            bar.addMenu(menu)
+            for command in commands:
+                if command is None:
+                    menu.addSeparator()
+                    continue
+                menu.addAction(self._action(command))
+                if command.name == "open":
+                    menu.addMenu(self.recent)
+        self._refresh()
+        console.changed.observe(self._refresh)
+
+    def _action(self, command: Command) -> QAction:
+        action = QAction(command.text, self.window)
+        action.setShortcuts(QKeySequence.listFromString(command.keys))
+        action.setCheckable(command.checked is not None)
+        action.setAutoRepeat(command.name.startswith(("step", "minute", "zoom")))
+        action.triggered.connect(lambda: self._run(command))
+        self._commands.append(command)
+        self.actions[command.name] = action
+        return action
+
+    def _run(self, command: Command) -> None:
+        command.run()
+        self.console.pulse()
+
+    def _refresh(self) -> None:
+        session = self.console.session
+        for command in self._commands:
+            if command.only:
+                self.actions[command.name].setEnabled(isinstance(session, command.only))
+            if command.checked:
+                self.actions[command.name].setChecked(command.checked())
+
+    def _list_recent(self, open_log: Callable[[Path], None]) -> None:
+        self.recent.clear()
+        names = self.console.preferences.recent
+        for name in names:
+            # A single & would be taken for a key's mark.
+            self.recent.addAction(name.replace("&", "&&"), partial(open_log, Path(name)))
+        if not names:
+            self.recent.addAction("None yet").setEnabled(False)
