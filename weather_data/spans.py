@@ -22,12 +22,12 @@ def clip(spans: Iterable[Span], start: int, stop: int) -> list[Span]:
 
 
 def join(spans: Iterable[Span]) -> list[Span]:
-    """The union of `spans`, in order: those that touch or overlap are made one."""
+    """The union of `spans` as a sorted list. They may be unsorted, and may touch or overlap."""
     return as_list(union(spans))
 
 
 def split(spans: Iterable[Span], breaks: Sequence[int]) -> list[Span]:
-    """`spans`, parted at each of the sorted `breaks`."""
+    """The `spans`, cut in two wherever one of the sorted ticks `breaks` falls inside one."""
     return [
         part
         for start, stop in spans
@@ -41,13 +41,13 @@ def between(spans: Iterable[Span], start: int, stop: int) -> list[Span]:
 
 
 def cut(start: int, stop: int, step: int, origin: int) -> list[Span]:
-    """[start, stop) in pieces, cut wherever a whole number of `step`s from `origin` falls."""
+    """Cut [start, stop) into pieces at every multiple of `step` ticks from `origin`."""
     cuts = range(start + step - (start - origin) % step, stop, step)
     return list(pairwise([start, *cuts, stop])) if start < stop else []
 
 
 def where(mask: NDArray[np.bool_], start: int, step: int = 1) -> list[Span]:
-    """The stretches in which `mask` holds; its entries are `step` apart from `start`."""
+    """The spans in which `mask` is true. Its first entry is at `start`, and each lasts `step`."""
     edges = start + step * np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return as_list(edges.reshape(-1, 2))
 

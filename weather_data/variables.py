@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 Ticks = NDArray[np.int64]
-Provenance = Literal["measured", "derived", "assumed"]
+Provenance = Literal["assumed", "derived", "stated", "measured"]  # the least certain first
 
 
 class Means(NamedTuple):
-    """Mean weather in m/s, m, s and degrees in [0, 360), with the wind at 10 m."""
+    """The mean weather in m/s, m, s and degrees in [0, 360), with the wind at a height of 10 m."""
 
     wind_speed: Floats
     wind_direction: Floats
@@ -28,7 +28,7 @@ class Means(NamedTuple):
 
 
 class Variable(NamedTuple):
-    """A variable's unit, CF standard name, and the range outside which it is no weather."""
+    """A variable's unit, its CF standard name, and the range of values that weather can have."""
 
     unit: str
     standard_name: str
@@ -58,11 +58,17 @@ def is_direction(name: str) -> bool:
 def make_records(
     times: NDArray[np.datetime64], values: Mapping[str, Floats], **attrs: Any
 ) -> "xr.Dataset":
-    """Records on `time`, with the variables in their usual order and CF attributes."""
+    """Build a Dataset of weather records.
+
+    Args:
+        times: The UTC time of each record, rising.
+        values: An array for each variable that is known, in the units of `VARIABLES`.
+        attrs: The attributes of the Dataset.
+    """
     import pandas as pd
     import xarray as xr
 
-    # Built like this, xarray does not import dask and pint to look at the arrays: 0.3 s less.
+    # With `fastpath` and a ready index, xarray does not import dask, which takes 0.3 s.
     variables = {
         name: xr.Variable(
             ("time",),

@@ -1,4 +1,4 @@
-"""From the values that records give to all eight variables, throughout the usable time."""
+"""Complete the records, so that all eight variables have values throughout the usable time."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -13,33 +13,71 @@ from ..errors import InputError
 from ..reading import gaps
 from ..reading.suspects import DROPOUTS, erase_sensor, suspects
 from ..reading.units import wind_at_ten_metres
-from ..spans import intersect, length, subtract, union
+from ..spans import SpanArray, intersect, length, subtract, union
 from ..variables import REQUIRED, VARIABLES, Floats, Provenance, Ticks, is_direction, make_records
 from . import estimates
 from .interpolation import Curve
 
-CALM = 0.5  # m/s; in less wind a vane shows no direction, and that is no gap
+CALM = 0.5  # m/s; in less wind a vane may show no direction, which does not count as a gap
 _TIDE_STEP = 20 * MINUTE
 
 
 class Knots(NamedTuple):
-    """The values that one variable has, and when."""
+    """The values of one variable, and the ticks at which it has them."""
 
     ticks: Ticks
     values: Floats
 
 
+class Doubt(NamedTuple):
+    """The ticks at which a variable has suspect values of one kind, such as spikes."""
+
+    name: str
+    kind: str
+    ticks: Ticks
+
+    def note(self, start: int, stop: int) -> str | None:
+        """Describe those from `start` to `stop`, if there are any."""
+        if not len(ticks := self.ticks[(self.ticks >= start) & (self.ticks <= stop)]):
+            return None
+        fate = "They are kept (see --drop-suspect)."
+        if self.kind == DROPOUTS:
+            fate = "They count as gaps; write 0.1 for a true calm."
+        return f"{self.name} has {self.kind} ({len(ticks):,}, first at {to_text(ticks[0])}). {fate}"
+
+
+class Estimate(NamedTuple):
+    """The spans in which a variable is estimated, and how."""
+
+    name: str
+    provenance: Provenance
+    method: str
+    spans: SpanArray
+
+    def note(self, spans: SpanArray) -> str | None:
+        """Describe the estimate, if it is used within `spans`."""
+        if not (estimated := length(intersect(self.spans, spans))):
+            return None
+        share = estimated / length(spans)
+        when = f" in its long gaps ({100 * share:.3g}% of the time)" if share < 1 else ""
+        return f"{self.name} is {self.provenance}{when}: {self.method}."
+
+
 class Completed(NamedTuple):
+    """Knots for all eight variables, and an account of what was filled in."""
+
     knots: dict[str, Knots]
     provenance: dict[str, Provenance]
-    notes: list[str]
-    bridged: Ticks  # stretches
+    notes: list[str]  # those that hold at all times
+    estimates: list[Estimate]
+    bridged: SpanArray
 
 
 _NONE = Knots(np.empty(0, np.int64), np.empty(0))
 
 
 def ticks_of(records: xr.Dataset) -> Ticks:
+    """The tick of each record. Times that do not rise are refused."""
     if "time" not in records.coords or records["time"].dtype.kind != "M":
         raise InputError("Weather records need a coordinate 'time' of UTC dates and times.")
     ticks = records["time"].values.astype("datetime64[ms]").astype(np.int64) // 500
@@ -48,32 +86,25 @@ def ticks_of(records: xr.Dataset) -> Ticks:
     return ticks
 
 
-def without_dropouts(records: xr.Dataset) -> tuple[xr.Dataset, list[str]]:
-    """`records` with gaps where a sensor fell to zero, and notes of that and of other doubts.
+def without_dropouts(records: xr.Dataset) -> tuple[xr.Dataset, list[Doubt]]:
+    """Return `records` with gaps where a sensor fell to zero, and all their suspect values.
 
-    A false calm flatters a vessel. A spike may be a real squall, so it stays.
+    A false calm would make the vessel look better than she is, so dropouts go. A spike may be a
+    real squall, so it stays.
     """
-    ticks, notes = ticks_of(records), []
+    ticks = ticks_of(records)
     values = {name: records[name].values.astype(float) for name in VARIABLES if name in records}
-    # Records that a program made say nothing of their origin, and are meant as they stand.
+    # Records that a program built have no provenance, and their zeros are meant.
     sensed = [name for name in values if records.attrs.get("provenance", {}).get(name)]
-    dropped = False
+    doubts = []
     for name, kinds in suspects(ticks, {name: values[name] for name in sensed}).items():
-        for kind, mask in kinds.items():
-            if not mask.any():
-                continue
-            found = f"{name} has {kind} ({mask.sum():,}, first at {to_text(ticks[mask.argmax()])})"
-            if kind == DROPOUTS:
-                notes.append(f"{found}. They count as gaps; write 0.1 for a true calm.")
-                dropped = True
-                erase_sensor(values, name, mask)
-            else:
-                notes.append(f"{found}. They are kept (see --drop-suspect).")
-    return make_records(records["time"].values, values) if dropped else records, notes
+        doubts += [Doubt(name, kind, ticks[mask]) for kind, mask in kinds.items()]
+        erase_sensor(values, name, kinds[DROPOUTS])
+    return make_records(records["time"].values, values), doubts
 
 
 def knots_of(records: xr.Dataset) -> dict[str, Knots]:
-    """The finite values of each variable that has any."""
+    """The values of each variable that has any. Values outside its range are refused."""
     ticks = ticks_of(records)
     knots = {}
     for name, kind in VARIABLES.items():
@@ -98,14 +129,15 @@ def knots_of(records: xr.Dataset) -> dict[str, Knots]:
     return knots
 
 
-def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> Ticks:
-    """The whole minutes in which no required variable is in a gap longer than `limit`."""
+def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> SpanArray:
+    """The whole minutes in which no required variable is in a gap of over `limit` ticks."""
     place = f"{', '.join(files)}: " if files else ""
     if missing := [name for name in REQUIRED if name not in given]:
         raise InputError(
             f"{place}no values of {', '.join(missing)}. Simulating needs wind_speed, "
             f"wind_direction and wave_height. Add a file that has what is missing, or name its "
-            f"column with --column {missing[0]}=NAME."
+            f"column with --column {missing[0]}=NAME. `dpwatch weather inspect` lists the columns "
+            "that are not read."
         )
     each = [gaps.covered(given[name].ticks, limit) for name in REQUIRED]
     spans = reduce(intersect, each)
@@ -124,9 +156,9 @@ def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> 
 
 
 def complete(
-    given: Mapping[str, Knots], spans: Ticks, limit: float, attrs: Mapping[str, Any]
+    given: Mapping[str, Knots], spans: SpanArray, limit: float, attrs: Mapping[str, Any]
 ) -> Completed:
-    """Lift the wind, and estimate the other variables wherever the `spans` lack them."""
+    """Bring the wind to 10 m, and estimate the other variables wherever the `spans` lack them."""
     knots, notes = dict(given), []
     provenance = {name: attrs.get("provenance", {}).get(name, "measured") for name in VARIABLES}
     height = attrs.get("anemometer_height")
@@ -142,10 +174,11 @@ def complete(
 
     depths = given.get("depth", _NONE).values
     mean_depth = float(depths.mean()) if len(depths) else estimates.DEPTH
-    if attrs.get("tide", True) and len(depths) and np.ptp(depths) == 0:
-        del knots["depth"]  # one sounding, which holds no tide
+    if sounding := attrs.get("tide", True) and len(depths) and np.ptp(depths) == 0:
+        del knots["depth"]  # a constant depth has no tide in it, so one is added below
     bridged = [gaps.short_gaps(ticks, limit) for ticks, _ in knots.values()]
 
+    estimated = []
     for name in [name for name in VARIABLES if name not in REQUIRED]:
         own = knots.get(name, _NONE)
         lacking = subtract(spans, gaps.covered(own.ticks, limit))
@@ -158,18 +191,18 @@ def complete(
             continue
         estimate, origin, how = _estimate(name, lacking, knots, limit, mean_depth)
         knots[name] = _joined(own, estimate)
-        share = length(lacking) / length(spans)
-        if share > 0.5:
+        if name == "depth" and sounding:
+            origin = provenance[name]
+        if length(lacking) > length(spans) / 2:
             provenance[name] = origin
-        when = f" in its long gaps ({100 * share:.3g}% of the time)" if len(own.ticks) else ""
-        notes.append(f"{name} is {origin}{when}: {how}.")
-    return Completed(knots, provenance, notes, intersect(union(*bridged), spans))
+        estimated.append(Estimate(name, origin, how, lacking))
+    return Completed(knots, provenance, notes, estimated, intersect(union(*bridged), spans))
 
 
 def _estimate(
-    name: str, lacking: Ticks, knots: Mapping[str, Knots], limit: float, depth: float
+    name: str, lacking: SpanArray, knots: Mapping[str, Knots], limit: float, depth: float
 ) -> tuple[Knots, Provenance, str]:
-    """Values of `name` throughout the stretches `lacking`, and how they were come by."""
+    """Estimate `name` throughout the spans `lacking`. Also return its provenance and method."""
     grids = [
         np.arange(-(-start // _TIDE_STEP) * _TIDE_STEP, stop, _TIDE_STEP) for start, stop in lacking
     ]
@@ -184,11 +217,11 @@ def _estimate(
         return Knots(ticks, estimates.period_from_height(known("wave_height"))), "derived", how
     if name == "wave_direction":
         values = estimates.waves_from_wind(ticks, known("wind_speed"), known("wind_direction"))
-        how = f"waves come from where the wind of the last {estimates.SEA_MEMORY // HOUR} h came"
+        how = f"the mean direction of the wind over the last {estimates.SEA_MEMORY // HOUR} h"
         return Knots(ticks, values), "derived", how
     if name == "depth":
         rise = min(estimates.TIDE_HEIGHT, depth / 20)
-        how = f"{depth:.4g} m, with a tide of {rise:.2g} m either way at springs"
+        how = f"{depth:.4g} m, with an assumed tide of {rise:.2g} m either way at springs"
         return Knots(ticks, estimates.tidal_depth(ticks, depth)), "assumed", how
     speed, direction = estimates.tidal_stream(ticks)
     if name == "current_speed":
@@ -202,12 +235,12 @@ def _estimate(
 
 
 def _among(ticks: Ticks, rising: Ticks) -> NDArray[np.bool_]:
-    """`np.isin`, which takes seconds over millions of ticks where it cannot know them sorted."""
+    """As `np.isin(ticks, rising)`, but much faster on long records, because `rising` is sorted."""
     return rising.take(np.searchsorted(rising, ticks), mode="clip") == ticks
 
 
 def _joined(own: Knots, extra: Knots) -> Knots:
-    """Both sets of knots in order; where both have a value, `own` wins."""
+    """Merge two sets of knots by time. Where both have a value, that of `own` is kept."""
     if not len(own.ticks) or not len(extra.ticks):
         return own if len(own.ticks) else extra
     ticks, first = np.unique(np.r_[own.ticks, extra.ticks], return_index=True)

@@ -9,9 +9,10 @@ from ..variables import Floats, Ticks
 class Curve:
     """Monotone cubic interpolation (Fritsch and Butland 1984), which never overshoots.
 
-    Directions turn the short way. Before, after and inside gaps longer than `limit` ticks, the
-    nearest value holds. SciPy's PCHIP has the same slopes, but knows no gaps and takes longer
-    to import than two years take to interpolate.
+    `knots` are the ticks of the `values`. If `circular`, the values are directions in degrees and
+    turn the short way. Before the first value, after the last, and inside gaps longer than `limit`
+    ticks, the nearest value holds. SciPy's PCHIP has the same slopes, but it cannot skip gaps, and
+    importing it takes longer than interpolating two years.
     """
 
     def __init__(self, knots: Ticks, values: Floats, limit: float, circular: bool) -> None:
@@ -25,7 +26,7 @@ class Curve:
         leaving, arriving = slopes[:-1] * widths, slopes[1:] * widths
         leaving[long] = arriving[long] = 0
 
-        # One cubic for each piece, in the share of the piece that has passed.
+        # Each piece is a cubic in the fraction of the piece that has passed.
         pieces = np.zeros((6, len(knots)))
         pieces[0], pieces[1, :-1], pieces[2] = knots, 1 / widths, values
         pieces[3:, :-1] = (
@@ -47,7 +48,7 @@ class Curve:
 
 
 def _slopes(widths: Ticks, secants: Floats, long: np.ndarray) -> Floats:
-    """At each knot the weighted harmonic mean of its two secants; zero at a peak or a trough."""
+    """The slope at each knot: the weighted harmonic mean of its secants, or 0 at an extreme."""
     slopes = np.zeros(len(widths) + 1)
     before, after = secants[:-1], secants[1:]
     weight = (widths[:-1] + 2 * widths[1:]) / (3 * (widths[:-1] + widths[1:]))

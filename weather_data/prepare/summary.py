@@ -8,7 +8,7 @@ import xarray as xr
 from ..clock import DAY, HOUR, MINUTE, to_text
 from ..errors import InputError
 from ..reading import gaps
-from ..reading.suspects import suspects
+from ..reading.suspects import SPIKES, suspects
 from ..spans import length, subtract
 from ..variables import VARIABLES, Floats, Ticks, is_direction
 from .completion import ticks_of
@@ -16,9 +16,12 @@ from .weather import Weather
 
 
 def summarise(records: xr.Dataset) -> dict[str, Any]:
-    """The attributes of `records`, each variable's figures and gaps, and what can be simulated.
+    """Describe `records`, as `dpwatch weather inspect --json` prints it.
 
-    Records that cannot be simulated have the reason under "refusal". All of it is fit for JSON.
+    Returns:
+        A dict that can be written as JSON. It has the attributes of the records, the figures and
+        gaps of each variable under "variables", and either "usable_days", "bridged_share" and
+        "skipped" or, if the records cannot be simulated, the reason under "refusal".
     """
     ticks = ticks_of(records)
     values = {name: records[name].values for name in VARIABLES if name in records}
@@ -65,7 +68,7 @@ def summarise(records: xr.Dataset) -> dict[str, Any]:
 
 
 def _gaps(known: Ticks, ticks: Ticks, limit: float) -> dict[str, Any]:
-    """The rate and the gaps of a variable that has values at `known` among the records' `ticks`."""
+    """The interval and gaps of a variable that has values at `known` among all the `ticks`."""
     short = gaps.short_gaps(known, limit)
     long = np.diff(np.r_[ticks[0], known, ticks[-1]])
     long = long[long > limit]
@@ -79,5 +82,6 @@ def _gaps(known: Ticks, ticks: Ticks, limit: float) -> dict[str, Any]:
 
 
 def _worst(ticks: Ticks, values: Floats, doubt: str) -> dict[str, Any]:
-    index = values.argmax() if doubt == "spikes" else 0
+    """Count suspect values, and give an example: the highest spike, or else the first."""
+    index = values.argmax() if doubt == SPIKES else 0
     return {"count": len(ticks), "value": float(values[index]), "time": to_text(ticks[index])}

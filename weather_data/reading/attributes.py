@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
-from ..variables import VARIABLES
+from ..variables import VARIABLES, Provenance
 from . import places
 from .cleaning import Removed
 from .merging import Part
@@ -21,7 +21,7 @@ def attributes(parts: list[Part], notes: list[str]) -> dict[str, Any]:
         holders = [about for about in described if name in about["provenance"]]
         if holders:
             kinds = {about["provenance"][name] for about in holders}
-            attrs["provenance"][name] = min(kinds, key=["assumed", "derived", "measured"].index)
+            attrs["provenance"][name] = min(kinds, key=get_args(Provenance).index)
             attrs["columns"][name] = "; ".join(
                 _distinct(about["columns"][name] for about in holders)
             )

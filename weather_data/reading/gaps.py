@@ -1,26 +1,24 @@
-"""Where a variable has records, where short gaps are bridged, and where long ones are not.
-
-A set of stretches is an array of shape (n, 2): sorted, disjoint [start, stop) pairs of ticks.
-"""
+"""Find the gaps in one variable's records. `knots` are the rising ticks at which it has values."""
 
 import numpy as np
 
+from ..spans import SpanArray
 from ..variables import Ticks
 
 MAX_GAP = 6.0  # hours: the longest time between two values that is bridged
-_NEIGHBOURS = 48  # intervals among which the usual one is judged; buoys change their rate
+_NEIGHBOURS = 48  # the usual interval is judged among this many, since buoys change their rate
 
 
-def covered(knots: Ticks, limit: float) -> Ticks:
-    """The stretches in which no two successive `knots` are more than `limit` ticks apart."""
+def covered(knots: Ticks, limit: float) -> SpanArray:
+    """The spans in which no two successive `knots` are more than `limit` ticks apart."""
     if not len(knots):
         return np.empty((0, 2), np.int64)
     long = np.diff(knots) > limit
     return np.column_stack([knots[np.r_[True, long]], knots[np.r_[long, True]]])
 
 
-def short_gaps(knots: Ticks, limit: float) -> Ticks:
-    """The intervals within `limit` that are half as long again as is usual around them."""
+def short_gaps(knots: Ticks, limit: float) -> SpanArray:
+    """The gaps that are bridged: over 1.5 times the usual interval, and at most `limit` ticks."""
     widths = np.diff(knots)
     if not len(widths):
         return np.empty((0, 2), np.int64)

@@ -91,7 +91,7 @@ def with_site(records: xr.Dataset, depth: float | None, max_gap: float | None) -
         attrs["max_gap"] = float(max_gap)
     if depth is None:
         return records.assign_attrs(attrs)
-    attrs["provenance"] = attrs.get("provenance", {}) | {"depth": "assumed"}
+    attrs["provenance"] = attrs.get("provenance", {}) | {"depth": "stated"}
     attrs["columns"] = attrs.get("columns", {}) | {"depth": "--depth"}
     values = {str(name): records[name].values for name in records.data_vars}
     values["depth"] = np.full(records.sizes["time"], round(float(depth), _DECIMALS))

@@ -1,4 +1,4 @@
-"""Values that passed the flags and still look wrong."""
+"""Find values that passed the quality flags and still look wrong."""
 
 from collections.abc import Mapping
 
@@ -10,9 +10,10 @@ from ..variables import Floats, Ticks
 
 Mask = NDArray[np.bool_]
 
-DROPOUTS = "dropouts"
+SPIKES, DROPOUTS, STUCK = "spikes", "dropouts", "stuck values"
 
-# A spike leaves the median of the five values around it by more than a + b * that median.
+# Each pair is (a, b). A spike differs from the median m of the five values around it by over
+# a + b * m.
 _SPIKE = {
     "wind_speed": (7.0, 0.3),
     "wave_height": (1.0, 0.5),
@@ -21,26 +22,26 @@ _SPIKE = {
     "depth": (5.0, 0.1),
 }
 _LONGEST_SWELL = 25.0  # s
-_STUCK = DAY  # of one and the same value
+_STUCK_AFTER = DAY  # a speed that stays the same for this long is stuck
 
-# A dropout is a run of next to nothing (first figure) that borders on a value which the weather
-# cannot leave so fast (second), or in a rough sea on a smaller one (third).
+# A dropout is a run of values below the first figure, next to a value above the second, from which
+# real weather cannot fall to zero in one step. In a rough sea the third figure replaces the second.
 _DROPOUT = {"wind_speed": (0.1, 7.0, 4.5), "wave_height": (0.02, 0.3, 0.3)}
 _ROUGH = 2.5  # m of Hs
-_LONGEST_LULL = 6 * HOUR  # without any wind, in a rough sea
+_LONGEST_LULL = 6 * HOUR  # a longer time without any wind in a rough sea is a dropout too
 
 
 def suspects(ticks: Ticks, variables: Mapping[str, Floats]) -> dict[str, dict[str, Mask]]:
-    """For each variable, where it has "spikes", "dropouts" and "stuck values"."""
+    """For each variable, return a mask of each kind of suspect value, keyed by that kind."""
     found: dict[str, dict[str, Mask]] = {}
     heights = variables.get("wave_height", np.broadcast_to(np.nan, ticks.shape))
     for name in (name for name in variables if name in _SPIKE):
         known = ~np.isnan(variables[name])
         at, values = ticks[known], variables[name][known]
         dropout = _dropouts(name, at, values, heights[known] > _ROUGH)
-        kinds = {"spikes": _spikes(name, values) & ~dropout, DROPOUTS: dropout}
+        kinds = {SPIKES: _spikes(name, values) & ~dropout, DROPOUTS: dropout}
         if name in ("wind_speed", "current_speed"):
-            kinds["stuck values"] = _stuck(at, values) & ~dropout
+            kinds[STUCK] = _stuck(at, values) & ~dropout
         found[name] = {kind: np.zeros(len(ticks), bool) for kind in kinds}
         for kind, mask in kinds.items():
             found[name][kind][known] = mask
@@ -48,7 +49,7 @@ def suspects(ticks: Ticks, variables: Mapping[str, Floats]) -> dict[str, dict[st
 
 
 def erase_sensor(variables: Mapping[str, Floats], name: str, dropouts: Mask) -> None:
-    """Blank all that the sensor of `name` gave in its `dropouts`: direction and period too."""
+    """Blank `name` during its `dropouts`, with the direction and period from the same sensor."""
     for other, values in variables.items():
         if other.partition("_")[0] == name.partition("_")[0]:
             values[dropouts] = np.nan
@@ -72,7 +73,7 @@ def _dropouts(name: str, ticks: Ticks, values: Floats, rough: Mask) -> Mask:
         return found
     nothing, edge, rough_edge = _DROPOUT[name]
     none = values < nothing
-    if none.all():  # a constant column is a statement, not a sensor
+    if none.all():  # a column of only zeros was written on purpose
         return found
     starts, stops = np.flatnonzero(np.diff(none, prepend=False, append=False)).reshape(-1, 2).T
     rough_so_far = np.r_[0, np.cumsum(rough)]
@@ -90,4 +91,5 @@ def _stuck(ticks: Ticks, values: Floats) -> Mask:
     if len(starts) < 2:
         return np.zeros(len(values), bool)
     counts = np.diff(starts, append=len(values))
-    return np.repeat((ticks[starts + counts - 1] - ticks[starts] >= _STUCK) & (counts > 8), counts)
+    durations = ticks[starts + counts - 1] - ticks[starts]
+    return np.repeat((durations >= _STUCK_AFTER) & (counts > 8), counts)

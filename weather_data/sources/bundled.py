@@ -13,7 +13,10 @@ _DEPTH = 20.0  # m, roughly; the hindcast does not give it
 
 
 def bundled() -> xr.Dataset:
-    """The NORA3 hindcast for 2008 and 2009 near Dudgeon in the North Sea, hourly, without gaps."""
+    """Return the records of the NORA3 hindcast for 2008 and 2009 near Dudgeon in the North Sea.
+
+    They are hourly and have no gaps, and are in the form that `weather_data.read` returns.
+    """
     table = pd.read_csv(PATH, comment="#", index_col="time", parse_dates=True)
     values = {str(name): column.to_numpy(copy=True) for name, column in table.items()}
     return make_records(

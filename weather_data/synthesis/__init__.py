@@ -1,4 +1,4 @@
-"""From mean weather to 2 Hz: gusts and waves as a function of the means, a seed and the time."""
+"""Add gusts and waves to the mean weather, as a function of the means, a seed and the time."""
 
 from .series import Series, synthesise
 

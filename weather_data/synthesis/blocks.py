@@ -14,7 +14,7 @@ from .spectra import Floats
 
 
 class Blocks:
-    """Blocks of `length` ticks, one starting every `hop` ticks."""
+    """A Gaussian signal made of blocks of `length` ticks, of which one starts every `hop` ticks."""
 
     def __init__(self, stream: Stream, length: int, hop: int) -> None:
         self.stream, self.length, self.hop = stream, length, hop
@@ -24,16 +24,18 @@ class Blocks:
         self._fade_in = np.sin(np.pi / 2 * (np.arange(overlap) + 0.5) / overlap).astype(np.float32)
 
     def starts(self, start: int, stop: int) -> NDArray[np.int64]:
-        """First ticks of the blocks that reach into [start, stop)."""
+        """The first tick of each block that overlaps [start, stop)."""
         first = (start - self.length) // self.hop + 1
         return np.arange(first * self.hop, stop, self.hop)
 
     def signal(
         self, seed: int, shares: Floats, start: int, stop: int, analytic: bool
     ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-        """Two series of unit variance, given each block's `shares` of it at `frequencies`.
+        """Return two series of unit variance for the ticks [start, stop).
 
-        If `analytic` the second is the first a quarter period later; else they are independent.
+        `shares` has a row for each block, with the fraction of the variance at each of the
+        `frequencies`. If `analytic` is true, the second series is the Hilbert transform of the
+        first. Otherwise the two are independent.
         """
         starts = self.starts(start, stop)
         half = self.length // 2
@@ -50,6 +52,7 @@ class Blocks:
         return self._join(blocks.real)[wanted], self._join(blocks.imag)[wanted]
 
     def _join(self, blocks: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Lay the blocks end to end, cross-fading where they overlap."""
         joined = blocks[:, : self.hop].copy()
         overlap = joined[:, : len(self._fade_in)]
         overlap *= self._fade_in

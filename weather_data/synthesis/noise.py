@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BITS = 12
-# Equally likely values of a standard normal variable; few enough to stay in the fastest cache.
+# Equally likely values of a standard normal variable. They are few enough to fit the CPU's cache.
 NORMAL = np.array(
     [NormalDist().inv_cdf((index + 0.5) / 2**_BITS) for index in range(2**_BITS)], np.float32
 )
@@ -25,7 +25,10 @@ class Stream(IntEnum):
 
 
 def draws(seed: int, stream: Stream, first: int, rows: int, columns: int) -> NDArray[np.uint16]:
-    """Rows `first` onwards of an endless table of indices into NORMAL; `columns` divides by 4."""
+    """Return `rows` rows of an endless table of random indices into NORMAL, from row `first` on.
+
+    A row depends only on the seed, the stream and its number. `columns` must be a multiple of 4.
+    """
     words = columns // 4
     bits = np.random.PCG64([seed, stream])
     bits.advance(first * words)
@@ -35,5 +38,5 @@ def draws(seed: int, stream: Stream, first: int, rows: int, columns: int) -> NDA
 
 
 def generator(seed: int, stream: Stream, key: int) -> np.random.Generator:
-    """A generator for one `key`, such as a day's number, which may be negative."""
+    """Return the random generator for one `key`, such as a day's number, which may be negative."""
     return np.random.default_rng([seed, stream, key % 2**64])

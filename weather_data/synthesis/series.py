@@ -1,4 +1,4 @@
-"""The 2 Hz weather of any window."""
+"""The 2 Hz weather for any stretch of time."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,9 +17,9 @@ Samples = NDArray[np.float32]
 
 _WAVES = Blocks(Stream.WAVES, length=1024, hop=7 * MINUTE)
 _GUSTS = Blocks(Stream.GUSTS, length=8192, hop=HOUR)
-_CROSSWIND = 0.75  # sideways over lengthwise turbulence, usual in the surface layer
-_LIGHT_AIR = 0.5  # m/s; lighter winds take this one's gust spectrum and intensity
-_PERIODS = (1.0, 40.0)  # s, the peaks that 2 Hz and a block's length can hold
+_CROSSWIND = 0.75  # the usual ratio of cross-wind to along-wind turbulence near the surface
+_LIGHT_AIR = 0.5  # m/s; lighter winds get the gust spectrum and intensity of this speed
+_PERIODS = (1.0, 40.0)  # s; the range of peak periods that a block at 2 Hz can represent
 _THROUGH_MINUTE = np.arange(MINUTE, dtype=np.float32) / MINUTE
 
 _SPEEDS = np.geomspace(_LIGHT_AIR, 120, 24)
@@ -44,17 +44,23 @@ class Series(NamedTuple):
 
     @property
     def wave_envelope(self) -> Samples:
-        """m, the amplitude of the passing wave group."""
+        """The amplitude of the passing wave group, in m."""
         return np.hypot(self.wave_elevation, self.wave_quadrature)
 
 
 def synthesise(
     means: Callable[[NDArray[np.int64]], Means], seed: int, start: int, stop: int
 ) -> Series:
-    """The weather in the ticks [start, stop); a tick's values do not depend on the window.
+    """Return the 2 Hz weather for the ticks [start, stop).
 
-    A block takes its spectrum from the means at its first tick, so that an instructor who
-    changes the weather does not change the past.
+    A tick has the same values whichever stretch it is computed in. Each block of gusts or waves
+    takes its spectrum from the means at its first tick, so an instructor who changes the weather
+    does not change the past.
+
+    Args:
+        means: A function that gives the mean weather at an array of ticks.
+        seed: The seed of the gusts and waves.
+        start, stop: The first tick, and the tick after the last.
     """
     gust_starts, wave_starts = _GUSTS.starts(start, stop), _WAVES.starts(start, stop)
     first = min(gust_starts[0], wave_starts[0])

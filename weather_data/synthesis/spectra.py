@@ -11,19 +11,25 @@ _NPD_EXPONENT = 0.468
 
 
 def npd(frequency: Floats, speed: Floats) -> Floats:
-    """NPD (Froya) gust spectrum at 10 m in (m/s)^2/Hz, for Hz and a mean `speed` in m/s > 0."""
+    """The NPD (Froya) gust spectrum at a height of 10 m, in (m/s)^2/Hz.
+
+    `frequency` is in Hz, and the mean wind `speed` is in m/s and above zero.
+    """
     reduced = frequency**_NPD_EXPONENT * (172 * (speed / 10) ** -0.75) ** _NPD_EXPONENT
     return 320 * (speed / 10) ** 2 * np.exp(np.log(1 + reduced) * (-5 / (3 * _NPD_EXPONENT)))
 
 
 def peak_enhancement(height: Floats, period: Floats) -> Floats:
-    """JONSWAP's gamma for this Hs (m) and Tp (s), by DNV-RP-C205."""
+    """JONSWAP's peak factor gamma for a `height` Hs (m) and `period` Tp (s), by DNV-RP-C205."""
     age = period / np.sqrt(np.maximum(height, 1e-6))
     return np.clip(np.exp(5.75 - 1.15 * age), 1, 5)
 
 
 def jonswap_shares(frequency: Floats, period: Floats, gamma: Floats) -> Floats:
-    """Each of the evenly spaced frequencies' (Hz, last axis) share of a JONSWAP sea's variance."""
+    """The fraction of a JONSWAP sea's variance that falls on each frequency.
+
+    `frequency` is in Hz and evenly spaced along the last axis. `period` is Tp in s.
+    """
     # Below 0.4 of the peak frequency there is no energy, and exp() would underflow slowly.
     relative = np.maximum(frequency * period, 0.4)
     off_peak = relative - 1

@@ -238,3 +238,26 @@ def test_a_spike_is_simulated_and_noted(read):
     weather = Weather(read(hourly(wspd=[9] * 5, wdir=[90] * 5, hs=[1, 1, 11, 1, 1])))
     assert weather.means(at(2)).wave_height[0] == pytest.approx(11)
     assert any("wave_height has spikes (1, first at 2020-01-01 02:00" in n for n in weather.notes)
+
+
+def test_the_notes_of_a_stretch_tell_only_of_that_stretch(read):
+    heights, periods = [1] * 48, [7] * 36 + [""] * 12
+    heights[5] = heights[30] = 11
+    weather = Weather(read(hourly(wspd=[9] * 48, wdir=[90] * 48, hs=heights, tp=periods)))
+
+    def notes(first, last):
+        return " ".join(weather.notes_between(*at(first, last)))
+
+    assert notes(0, 47) == " ".join(weather.notes)
+    assert "spikes (2, first at 2020-01-01 05:00" in notes(0, 47)
+    assert "spikes (1, first at 2020-01-02 06:00" in notes(24, 46)
+    assert "wave_period is derived in its long gaps (50% of" in notes(24, 46)
+    assert "spikes" not in notes(10, 20) and "wave_period is" not in notes(10, 20)
+    assert "current_speed is assumed" in notes(10, 20)
+
+
+def test_a_depth_that_the_user_gives_is_not_called_assumed():
+    weather = Weather(weather_data.with_site(weather_data.bundled(), 47, None))
+    assert weather.provenance["depth"] == "stated"
+    assert any(note.startswith("depth is stated: 47 m, with an assumed") for note in weather.notes)
+    assert weather_of([0, 1], depth=30).provenance["depth"] == "measured"
