@@ -1,6 +1,17 @@
-"""ICM as published, and the baseline that it was compared with.
+"""ICM as it was published, and the baseline that the paper compares it with.
 
 Van der Waa, van Diggelen, Neerincx and Raaijmakers, ICAART 2018, doi:10.5220/0006542603140321.
+The code follows the paper's equations and symbols:
+
+    x        the input that the classifier is asked about
+    A(x)     the class that the classifier predicts for x
+    M        the memory, which holds at most k past inputs x_i
+    T(x_i)   the true class of x_i
+    d        the distance between two inputs
+    w_i      the weight of x_i, exp(-d(x, x_i)^2 / (2 sigma^2))
+    C(x)     the certainty: the sum of w_i where T(x_i) = A(x), divided by the sum of all w_i
+
+docs/icm.md lists the places where a formula does not work as printed, and how it is read here.
 """
 
 from dataclasses import dataclass
@@ -16,18 +27,23 @@ from icm._prior import fit_logistic, sigmoid
 from icm._space import Metric, distances
 from icm._validation import as_array, as_labels, as_scores, check_comparable, distinct, encode
 
-_FLOAT32_REACH = 2000  # cases beyond this (distance / sigma)^2 from their centre need float64
-_LEAST_TOTAL = 1e-15  # under this total weight, the largest exponent is subtracted first
-
 
 @dataclass(eq=False, kw_only=True)
 class PublishedICM(Estimator):
-    """C(x): the share of the weights exp(-d^2 / (2 sigma^2)) on cases whose truth is predicted.
+    """The paper's certainty measure, for reproducing its results. For other work, use `ICM`.
 
-    Each case of the stream enters the memory with the mean of three chances: for the time since
-    the last entry (normal, `mu_time` and `sigma_time`, in cases), for its distance from the
-    nearest stored case, and for the rarity of its class there. It ignores `scores`, does not
-    scale features, and gives a number however far a query is. `ICM` is the one to use.
+    It does not scale the features, it ignores the classifier's scores, and it gives a certainty
+    however far a query is from every case.
+
+    memory_size: k, the most cases that the memory holds.
+    sigma: the width of the Gaussian weights, in the unit of the distance.
+    mu_time: the mean of the time term, as a number of cases since the last one was stored.
+    sigma_time: the standard deviation of the time term, as a number of cases.
+    metric: the distance d, given as for `ICM`. The default is the Euclidean distance.
+    random_state: the seed for the choice of cases to store and to replace.
+
+    After fitting, `X_` holds the memory's inputs, with shape (cases, features), and `ids_` holds
+    the position of each of them in the stream, counted from 0.
     """
 
     memory_size: int = 350
@@ -38,65 +54,62 @@ class PublishedICM(Estimator):
     random_state: int = 0
 
     def fit(self, X: ArrayLike, predicted: ArrayLike, truth: ArrayLike, scores: Any = None) -> Self:
-        """Fill an empty memory from the cases, in order. `ids_` are the places of those kept."""
-        features, labels = self._start(X, predicted, truth)
-        self.X_, self._truth, self.ids_ = features[:0], np.zeros(0, int), np.zeros(0, int)
-        self.classes_, self.n_seen_, self._last_entry = as_array([]), 0, 0
-        self._random = np.random.default_rng(self.random_state)
+        """Empty the memory, offer it the cases one by one, and return this measure.
+
+        The arguments are those of `ICM.fit`, but `scores` is ignored.
+        """
+        features, labels = self._check_cases(X, predicted, truth)
+        self._set_memory(features[:0], labels[:0])
         return self.partial_fit(features, predicted, labels)
 
     def remember(self, X: ArrayLike, predicted: ArrayLike, truth: ArrayLike) -> Self:
-        """Take exactly these cases as the memory."""
-        features, labels = self._start(X, predicted, truth)
+        """Make exactly these cases the memory, and return this measure. See `fit` for shapes."""
+        features, labels = self._check_cases(X, predicted, truth)
         self._require("memory_size", len(labels) <= self.memory_size, f"at least {len(labels)}")
-        self.X_, self.classes_ = features.copy(), as_array(distinct(labels))
-        self._truth, self.ids_ = encode(labels, self.classes_.tolist()), np.arange(len(labels))
-        self.n_seen_ = self._last_entry = len(labels)
-        self._random = np.random.default_rng(self.random_state)
+        self._set_memory(features, labels)
         return self
 
     def partial_fit(
         self, X: ArrayLike, predicted: ArrayLike, truth: ArrayLike, scores: Any = None
     ) -> Self:
+        """Offer the memory more cases, one by one, and return this measure. See `fit`."""
         if not self.__sklearn_is_fitted__():
             return self.fit(X, predicted, truth)
         features = self._features(X).astype(float)
         labels, classes = as_labels(truth, "truth", len(features)), self.classes_.tolist()
-        for case, label in zip(features, labels.tolist(), strict=True):
+        for x, label in zip(features, labels.tolist(), strict=True):
             if label not in classes:
                 classes.append(label)
             self.n_seen_ += 1
-            if self._admits(case, classes.index(label), len(classes)):
-                self._store(case, classes.index(label))
-        self.classes_ = as_array(classes)
+            T_x = classes.index(label)
+            if self._random.random() < self._chance_to_store(x, T_x, len(classes)):
+                self._store(x, T_x)
+        self.classes_: np.ndarray = as_array(classes)
         return self
 
     def certainty(self, X: ArrayLike, predicted: ArrayLike, scores: Any = None) -> np.ndarray:
-        self._require_fitted()
-        features = self._features(X)
-        codes = self._codes(predicted, len(features))
-        if not len(self.X_):
-            raise ValueError("The memory is empty, so the published measure is 0 / 0.")
-        # The spare last column has no cases: it serves the code -1 of a class never seen.
-        ballots = (self._truth[:, None] == np.arange(len(self.classes_) + 1)).astype(np.float32)
-        cases, certainty = self._lifted(self.X_), np.empty(len(features))
-        near = cases[:, -2].max() * 2 < _FLOAT32_REACH
-        cases = np.vstack([cases.T[:-2], -cases.T[:-3:-1]], dtype=np.float32 if near else float)
-        for rows in chunks(len(features), len(self.X_)):
-            queries, votes = features[rows], np.zeros((rows.stop - rows.start, ballots.shape[1]))
-            if self.metric is None:
-                with np.errstate(over="ignore", invalid="ignore"):
-                    exponents = self._lifted(queries).astype(cases.dtype) @ cases
-                    votes[:] = np.exp(exponents, out=exponents) @ ballots
-            total = np.einsum("ij->i", votes)
-            if (far := ~((total > _LEAST_TOTAL) & np.isfinite(total))).any():
-                exponents = self._exponents(queries[far])
-                votes[far] = np.exp(exponents - exponents.max(axis=1, keepdims=True)) @ ballots
-                total = np.einsum("ij->i", votes)
-            certainty[rows] = votes[np.arange(len(votes)), codes[rows]] / total
-        return certainty
+        """Return C(x), from 0 to 1, for each row of `X`, with shape (queries,).
 
-    def _start(self, X: Any, predicted: Any, truth: Any) -> tuple[np.ndarray, np.ndarray]:
+        X: the inputs x, with shape (queries, features).
+        predicted: the predicted classes A(x), with shape (queries,).
+        scores: ignored.
+        """
+        self._require_fitted()
+        x = self._features(X)
+        A = self._codes(predicted, len(x))
+        if not len(self.X_):
+            raise ValueError("The memory is empty, so no case can vote. Fit on at least one case.")
+        C = np.empty(len(x))
+        for rows in chunks(len(x), len(self.X_)):
+            log_w = self._log_weights(x[rows])
+            # Dividing all weights by the largest leaves C as it is, and avoids 0 / 0 far from M.
+            w = np.exp(log_w - log_w.max(axis=1, keepdims=True))
+            agrees = A[rows, None] == self._T
+            C[rows] = (w * agrees).sum(axis=1) / w.sum(axis=1)
+        return C
+
+    def _check_cases(self, X: Any, predicted: Any, truth: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Check the parameters and the first cases, and return their features and true classes."""
         for name in "memory_size", "sigma", "sigma_time":
             self._require(name, getattr(self, name) > 0, "above 0")
         features = self._first_features(X).astype(float)
@@ -104,58 +117,74 @@ class PublishedICM(Estimator):
         check_comparable(as_labels(predicted, "predicted", len(features)), labels)
         return features, labels
 
-    def _lifted(self, X: np.ndarray) -> np.ndarray:
-        """Rows (z, |z|^2 / 2, 1) for centred z in sigmas: one product then gives all exponents."""
-        lifted = np.ones((len(X), X.shape[1] + 2))
-        z = np.multiply(X - self.X_[0], 1 / self.sigma, out=lifted[:, :-2])
-        lifted[:, -2] = np.einsum("ij,ij->i", z, z) / 2
-        return lifted
+    def _set_memory(self, features: np.ndarray, labels: np.ndarray) -> None:
+        self.X_, self.classes_ = features, as_array(distinct(labels))
+        self._T, self.ids_ = encode(labels, self.classes_.tolist()), np.arange(len(labels))
+        self.n_seen_: int = len(labels)
+        self._last_stored = len(labels)
+        self._random: np.random.Generator = np.random.default_rng(self.random_state)
 
-    def _exponents(self, X: np.ndarray) -> np.ndarray:
-        return -0.5 * (distances(self.metric or "euclidean", X, self.X_) / self.sigma) ** 2
+    def _log_weights(self, x: np.ndarray) -> np.ndarray:
+        """Return log w_i for each query and each case in M, with shape (queries, cases)."""
+        d = distances(self.metric or "euclidean", x, self.X_)
+        return -0.5 * (d / self.sigma) ** 2
 
-    def _admits(self, case: np.ndarray, code: int, n_classes: int) -> bool:
-        time = NormalDist(self._last_entry + self.mu_time, self.sigma_time).cdf(self.n_seen_)
-        distance = rarity = 1.0
+    def _chance_to_store(self, x: np.ndarray, T_x: int, n_classes: int) -> float:
+        """Return the chance that x, whose true class is T(x), enters M: the mean of three terms.
+
+        The time term grows with the number of cases since the last one was stored, the distance
+        term with the distance to the nearest case in M, and the class term as T(x) gets rarer in M.
+        """
+        p_time = NormalDist(self._last_stored + self.mu_time, self.sigma_time).cdf(self.n_seen_)
+        p_distance = p_class = 1.0
         if len(self.X_):
-            distance = 1 - np.exp(self._exponents(case[None]).max())
-            rarity = max(1 - n_classes * np.count_nonzero(self._truth == code) / len(self.X_), 0)
-        return self._random.random() < (time + distance + rarity) / 3
+            p_distance = 1 - np.exp(self._log_weights(x[None]).max())
+            p_class = max(1 - n_classes * np.count_nonzero(T_x == self._T) / len(self._T), 0)
+        return (p_time + p_distance + p_class) / 3
 
-    def _store(self, case: np.ndarray, code: int) -> None:
-        self._last_entry, place = self.n_seen_, self.n_seen_ - 1
+    def _store(self, x: np.ndarray, T_x: int) -> None:
+        """Add x to M. If M is full, x replaces a random case of its class, or else of any class."""
+        self._last_stored, position = self.n_seen_, self.n_seen_ - 1
         if len(self.X_) < self.memory_size:
-            self.X_ = np.vstack([self.X_, case])
-            self._truth, self.ids_ = np.append(self._truth, code), np.append(self.ids_, place)
-            return
-        same = np.flatnonzero(self._truth == code)
-        slot = self._random.choice(same if len(same) else len(self.X_))
-        self.X_[slot], self._truth[slot], self.ids_[slot] = case, code, place
+            self.X_ = np.vstack([self.X_, x])
+            self._T, self.ids_ = np.append(self._T, T_x), np.append(self.ids_, position)
+        else:
+            same_class = np.flatnonzero(T_x == self._T)
+            i = self._random.choice(same_class if len(same_class) else len(self.X_))
+            self.X_[i], self._T[i], self.ids_[i] = x, T_x, position
 
 
 @dataclass(eq=False)
 class ParkBaseline(Estimator):
-    """Logistic regression from the gap between the two highest scores to "the model is right".
+    """The paper's baseline, which follows Park et al. (2016).
 
-    The paper's baseline, after Park et al. (2016). It takes `X` only to match the other measures.
+    It is a logistic regression from the gap between a case's two highest scores to whether the
+    classifier was right. It accepts `X` only so that it can be called like the other measures.
     """
 
     def fit(self, X: Any, predicted: ArrayLike, truth: ArrayLike, scores: ArrayLike) -> Self:
-        called = as_labels(predicted, "predicted")
-        actual, gap = as_labels(truth, "truth", len(called)), _gap(scores, len(called))
-        classes = distinct(called, actual)
-        check_comparable(called, actual)
-        right = encode(called, classes) == encode(actual, classes)
+        """Fit `slope_` and `intercept_`, and return this measure. See `ICM.fit` for shapes."""
+        predicted = as_labels(predicted, "predicted")
+        truth, gap = as_labels(truth, "truth", len(predicted)), _score_gap(scores, len(predicted))
+        classes = distinct(predicted, truth)
+        check_comparable(predicted, truth)
+        right = encode(predicted, classes) == encode(truth, classes)
+        # A weak ridge keeps the fit finite when the classifier was never wrong.
         self.slope_, self.intercept_ = fit_logistic(gap, right, np.ones(len(gap)), (0, 0), 0.01)
         self.classes_ = as_array(classes)
         return self
 
     def certainty(self, X: Any, predicted: ArrayLike, scores: ArrayLike) -> np.ndarray:
+        """Return the chance that each prediction is right, with shape (queries,).
+
+        `predicted` has shape (queries,) and `scores` has shape (queries, classes).
+        """
         self._require_fitted()
-        gap = _gap(scores, len(as_labels(predicted, "predicted")))
+        gap = _score_gap(scores, len(as_labels(predicted, "predicted")))
         return sigmoid(self.slope_ * gap + self.intercept_)
 
 
-def _gap(scores: ArrayLike, length: int) -> np.ndarray:
+def _score_gap(scores: ArrayLike, length: int) -> np.ndarray:
+    """Return each case's highest score minus its second highest."""
     ordered = np.sort(as_scores(scores, length), axis=1)
     return ordered[:, -1] - ordered[:, -2]
