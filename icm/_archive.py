@@ -2,10 +2,11 @@
 
 import json
 import tempfile
+from collections import defaultdict
 from dataclasses import fields, is_dataclass
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def write(path: str | Path, state: dict[str, Any]) -> None:
     """Store the arrays and JSON values of `state`. A kill leaves the old file or the new one."""
     arrays = {k: v for k, v in state.items() if isinstance(v, np.ndarray) and v.dtype != object}
     rest = {name: value for name, value in state.items() if name not in arrays}
-    header = json.dumps({"format": FORMAT, "format_version": VERSION, **rest}, default=_plain)
+    header = json.dumps({"format": FORMAT, "format_version": VERSION, **rest}, default=_to_json)
     path = Path(path)
     with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
         scratch = Path(folder) / "new.npz"
@@ -28,6 +29,10 @@ def write(path: str | Path, state: dict[str, Any]) -> None:
 
 def read(path: str | Path) -> dict[str, Any]:
     """What `write` stored. Arrays of objects come back as lists."""
+
+    def refuse() -> NoReturn:
+        raise ValueError(f"{path} is not a saved ICM, or is damaged.")
+
     with Path(path).open("rb") as file:
         try:
             state = dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
@@ -38,28 +43,14 @@ def read(path: str | Path) -> dict[str, Any]:
         except Exception:  # zipfile, zlib and numpy raise a dozen kinds between them
             known = False
     if not known:
-        raise _damaged(path)
+        refuse()
     if version != VERSION:
         raise ValueError(
             f"{path} is an ICM of format version {version}, and this dpwatch reads version "
             f"{VERSION}. Upgrade dpwatch."
         )
-    return _State(state, path)
-
-
-class _State(dict[str, Any]):
-    """Damage to the archive's directory, which has no checksum, shows as a missing array."""
-
-    def __init__(self, state: dict[str, Any], path: str | Path) -> None:
-        super().__init__(state)
-        self._path = path
-
-    def __missing__(self, name: str) -> None:
-        raise _damaged(self._path)
-
-
-def _damaged(path: str | Path) -> ValueError:
-    return ValueError(f"{path} is not a saved ICM, or is damaged.")
+    # A zip file's directory has no checksum, so damage there shows only as a missing array.
+    return defaultdict(refuse, state)
 
 
 def flatten(part: Any, name: str) -> dict[str, Any]:
@@ -72,14 +63,16 @@ def flatten(part: Any, name: str) -> dict[str, Any]:
     return {key: value for each in inner for key, value in each.items()}
 
 
-def build(kind: Any, state: dict[str, Any], name: str) -> Any:
+def unflatten(kind: Any, state: dict[str, Any], name: str) -> Any:
     """What `flatten` took apart."""
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(*(build(field.type, state, f"{name}.{field.name}") for field in fields(kind)))
+        return kind(
+            *(unflatten(field.type, state, f"{name}.{field.name}") for field in fields(kind))
+        )
     return np.array(state[name], object) if isinstance(state[name], list) else state[name]
 
 
-def _plain(value: Any) -> Any:
+def _to_json(value: Any) -> Any:
     if hasattr(value, "to_dict"):
         return value.to_dict()
     if hasattr(value, "tolist"):

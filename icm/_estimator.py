@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from icm._validation import as_features, as_labels, check_comparable, column_names, encode
+from icm._validation import as_features, as_labels, check_comparable, encode, feature_names
 
 
 @dataclass(eq=False)
@@ -43,9 +43,8 @@ class Estimator:
 
     def _first_features(self, X: Any) -> np.ndarray:
         """Check `X`, and note its columns for later calls."""
-        features, names = as_features(X), column_names(X)
-        self.n_features_in_ = features.shape[1]
-        self.feature_names_in_ = None if names is None else [str(name) for name in names]
+        features = as_features(X)
+        self.n_features_in_, self.feature_names_in_ = features.shape[1], feature_names(X)
         return features
 
     def _features(self, X: Any) -> np.ndarray:

@@ -13,15 +13,16 @@ from numba import njit
 from icm._space import FARTHEST, Metric, Space, distances
 from icm.cases import Cases
 
-_INFINITE = 0x7F800000  # the bits of float32 infinity; non-negative floats sort as their bits do
-_LAST = 0x7FFFFFFF
-_SPARE = 8  # bisection stops within this many cases of the number wanted
+_INFINITY_BITS = 0x7F800000
+_LAST_INDEX = 0x7FFFFFFF
+_DISTANCES_PER_CHUNK = 2**19
+_SURPLUS = 8  # bisection stops within this many cases of the number wanted
 
 
 class Neighbours(NamedTuple):
     """Shape (queries, n), nearest first. Where cases run out: index 0, at infinite distance."""
 
-    place: np.ndarray
+    indices: np.ndarray
     distance: np.ndarray  # squared
 
 
@@ -59,21 +60,21 @@ def nearest(table: np.ndarray, n: int) -> Neighbours:
     """The `n` smallest in each row of a float32 `table` of distances, passing over infinity."""
     shape = len(table), n
     found = Neighbours(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32))
-    _select(table.view(np.int32), found.place, found.distance.view(np.int32))
+    _select(table.view(np.int32), found.indices, found.distance.view(np.int32))
     return found
 
 
 @njit(cache=True, nogil=True)
-def _select(table: np.ndarray, place: np.ndarray, distance: np.ndarray) -> None:
+def _select(table: np.ndarray, indices: np.ndarray, distance: np.ndarray) -> None:
     """Counting has no branches and uses vector instructions, so it is faster than a heap."""
-    n, keys = place.shape[1], np.empty(table.shape[1] + 1, np.int64)
+    n, keys = indices.shape[1], np.empty(table.shape[1] + 1, np.int64)
     for q in range(len(table)):
         bits = table[q]
-        limit, kept = _limit(bits, n), 0
+        limit, kept = _distance_limit(bits, n), 0
         for j in range(len(bits)):
-            keys[np.uint64(kept)] = (np.int64(bits[j]) << 32) | (_LAST - j)
+            keys[np.uint64(kept)] = (np.int64(bits[j]) << 32) | (_LAST_INDEX - j)
             kept += bits[j] <= limit
-        if kept > n + _SPARE:  # a crowd of ties at the limit: keep the last n of them
+        if kept > n + _SURPLUS:  # a crowd of ties at the limit: keep the last n of them
             end, ties, kept = kept, np.sum(bits == limit), 0
             for i in range(end):
                 tied = keys[i] >> 32 == limit
@@ -85,13 +86,13 @@ def _select(table: np.ndarray, place: np.ndarray, distance: np.ndarray) -> None:
             for j in range(kept):
                 rank += keys[j] < key
             if rank < n:
-                place[q, rank], distance[q, rank] = _LAST - (key & _LAST), key >> 32
+                indices[q, rank], distance[q, rank] = _LAST_INDEX - (key & _LAST_INDEX), key >> 32
 
 
 @njit(cache=True, nogil=True)
-def _limit(bits: np.ndarray, n: int) -> int:
+def _distance_limit(bits: np.ndarray, n: int) -> int:
     """Bisect for a finite value with `n` of `bits`, or a few more, at or under it."""
-    low, high = -1, _INFINITE - 1
+    low, high = -1, _INFINITY_BITS - 1
     while high - low > 1:
         middle, count = np.int32((low + high) // 2), np.int32(0)
         for j in range(len(bits)):
@@ -100,12 +101,9 @@ def _limit(bits: np.ndarray, n: int) -> int:
             low = int(middle)
         else:
             high = int(middle)
-            if count <= n + _SPARE:
+            if count <= n + _SURPLUS:
                 break
     return high
-
-
-_CELLS = 2**19  # distances held at a time, so that memory does not grow with queries x cases
 
 
 class Index:
@@ -113,7 +111,9 @@ class Index:
         self.space, self.cases, self._metric = space, cases, metric
         self._axes = np.ascontiguousarray(space.points(cases.X, cases.scores).T)
 
-    def table(self, X: np.ndarray, scores: np.ndarray, span: slice = slice(None)) -> np.ndarray:
+    def squared_distances(
+        self, X: np.ndarray, scores: np.ndarray, span: slice = slice(None)
+    ) -> np.ndarray:
         """Squared distances in float32, from each query to each case in `span`."""
         axes = np.ascontiguousarray(self._axes[:, span])
         table = np.zeros((len(X), axes.shape[1]), np.float32)
@@ -126,5 +126,5 @@ class Index:
 
 def chunks(n_queries: int, n_cases: int) -> Iterator[slice]:
     """The queries, as many at a time as keep their distances in the processor's cache."""
-    size = min(_CELLS // max(n_cases, 1) + 1, 1024)
+    size = min(_DISTANCES_PER_CHUNK // max(n_cases, 1) + 1, 1024)
     return (slice(first, min(first + size, n_queries)) for first in range(0, n_queries, size))

@@ -22,7 +22,7 @@ class Prior:
         record = np.bincount(cells, cases.weight, n_classes**2).reshape(n_classes, n_classes)
         if not cases.scores.shape[1]:
             return cls(1.0, 0.0, record)
-        odds = _log_odds(_widened(cases.scores, n_classes), cases.predicted)
+        odds = _log_odds(_padded(cases.scores, n_classes), cases.predicted)
         right = cases.predicted == cases.truth
         return cls(*fit_logistic(odds, right, cases.weight, towards=(1, 0)), record)
 
@@ -30,7 +30,7 @@ class Prior:
         """Shape (queries, classes)."""
         if not scores.shape[1]:
             return self._past_chances(n_classes)[predicted]
-        scores, rows = _widened(scores, n_classes), np.arange(len(scores))
+        scores, rows = _padded(scores, n_classes), np.arange(len(scores))
         right = sigmoid(self.slope * _log_odds(scores, predicted) + self.intercept)
         scores[rows, predicted] = 0
         chances = scores * ((1 - right) / np.einsum("ij->i", scores))[:, None]
@@ -54,19 +54,19 @@ def fit_logistic(
 ) -> tuple[float, float]:
     """Slope and intercept of a logistic regression, held `towards` a guess by a `ridge`."""
     design, guess = np.column_stack([x, np.ones(len(x))]), np.array(towards)
-    line = np.zeros(2)  # from here Newton's steps fall short rather than overshoot
+    coefficients = np.zeros(2)  # from here Newton's steps fall short rather than overshoot
     for _ in range(50):
-        p = sigmoid(design @ line)
-        gradient = design.T @ (weight * (p - y)) + ridge * (line - guess)
+        p = sigmoid(design @ coefficients)
+        gradient = design.T @ (weight * (p - y)) + ridge * (coefficients - guess)
         curvature = (design.T * (weight * p * (1 - p))) @ design + ridge * np.eye(2)
         step = np.linalg.solve(curvature, gradient)
-        line -= step
+        coefficients -= step
         if np.abs(step).max() < 1e-9:
             break
-    return float(line[0]), float(line[1])
+    return float(coefficients[0]), float(coefficients[1])
 
 
-def _widened(scores: np.ndarray, n_classes: int) -> np.ndarray:
+def _padded(scores: np.ndarray, n_classes: int) -> np.ndarray:
     """Scores above zero for every class, those that the model does not know included."""
     wide = np.full((len(scores), n_classes), SMALLEST_SCORE)
     wide[:, : scores.shape[1]] += scores

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icm._neighbours import Index, Neighbours, chunks, nearest
+from icm._neighbours import Neighbours, Index, chunks, nearest
 from icm._prior import Prior
 from icm._space import Space, distances, log_scores
-from icm._voting import Rules, Tuning, closeness, prior_weight
+from icm._voting import Parameters, Tuning, kernel, prior_weight
 from icm.cases import Cases
 
 _LEAST_RELEVANCE = 0.02  # a feature that says nothing alone may still matter beside others
@@ -17,62 +17,62 @@ _ENOUGH_ERRORS = 50  # to learn which features go with errors
 _SCORE_WEIGHTS = (0.5, 0.0, 0.1, 2.0, 10.0)  # the scores' variance over the features'
 _SHARPNESSES = (0.25, 1.0, 2.0, 4.0, 8.0, 16.0)
 _STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
-_WILD = 3.0  # only outliers have a coordinate beyond this before it is stretched
+_OUTLIER_COORDINATE = 3.0  # only outliers have a coordinate beyond this before it is stretched
 _USUAL_QUANTILE = 0.99
 _LEAST_GAP = 0.02  # of the cases' spread, for where every case has a twin
 
 
-class _Result(NamedTuple):
+class _Candidate(NamedTuple):
     loss: float
     space: Space
     sharpness: float
     strength: float
 
 
-def tune(memory: Cases, trials: Cases, n_classes: int, rules: Rules) -> Tuning:
-    """Vote on `trials` with `memory`, each without its own group, and keep what does best."""
-    prior, plain = Prior.fit(trials, n_classes), Space.linear(trials.X)
+def tune(memory: Cases, queries: Cases, n_classes: int, params: Parameters) -> Tuning:
+    """Vote on `queries` with `memory`, each without its own group, and keep what does best."""
+    prior, plain = Prior.fit(queries, n_classes), Space.linear(queries.X)
     if len(np.unique(memory.groups)) < 2:
-        plain = replace(plain, metric_stretch=float(rules.metric is not None))
+        plain = replace(plain, metric_stretch=float(params.metric is not None))
         return Tuning(plain, plain, prior)
-    chances = prior.chances(trials.predicted, trials.scores, n_classes)
-    belief = chances[np.arange(len(trials)), trials.predicted]
-    score_variance = log_scores(trials.scores).var(axis=0).sum()
+    chances = prior.chances(queries.predicted, queries.scores, n_classes)
+    prior_chance = chances[np.arange(len(queries)), queries.predicted]
+    score_variance = log_scores(queries.scores).var(axis=0).sum()
     score_weights = _SCORE_WEIGHTS if score_variance > 1e-12 else (0.0,)
 
-    def attempt(space: Space, score_weight: float) -> _Result:
+    def attempt(space: Space, score_weight: float) -> _Candidate:
         stretch = np.sqrt(score_weight / score_variance) if score_weight else 0
-        index = Index(replace(space, score_stretch=float(stretch)), memory, rules.metric)
-        return _best_kernel(index, trials, belief, rules)
+        index = Index(replace(space, score_stretch=float(stretch)), memory, params.metric)
+        return _best_kernel(index, queries, prior_chance, params)
 
-    plain, spaces = _spaces(plain, trials, rules)
+    plain, spaces = _spaces(plain, queries, params)
     best = min((attempt(space, score_weights[0]) for space in spaces), key=lambda r: r.loss)
     best = min([best, *(attempt(best.space, w) for w in score_weights[1:])], key=lambda r: r.loss)
-    gaps = [table.min(axis=1) for table in _left_out(Index(plain, memory, rules.metric), trials)]
+    gaps = [table.min(axis=1) for table in _left_out(Index(plain, memory, params.metric), queries)]
     gap = max(float(np.sqrt(np.quantile(np.concatenate(gaps), _USUAL_QUANTILE))), _LEAST_GAP)
     return Tuning(best.space, plain, prior, best.sharpness, best.strength, gap)
 
 
-def _spaces(linear: Space, cases: Cases, rules: Rules) -> tuple[Space, list[Space]]:
+def _spaces(linear: Space, cases: Cases, params: Parameters) -> tuple[Space, list[Space]]:
     """The space for familiarity and those to try for voting, each with a total variance of 1."""
-    if rules.metric is not None:
+    if params.metric is not None:
         some = cases.X[:: len(cases) // 300 + 1]
-        measured = distances(rules.metric, some, some)
+        measured = distances(params.metric, some, some)
         spread = np.sqrt(np.mean(measured**2, where=np.isfinite(measured)) / 2)
         own = replace(linear, metric_stretch=float(1 / (spread or 1)))
         return own, [own]
 
-    def tamed(space: Space) -> np.ndarray:
-        return np.clip(space.features(cases.X), -_WILD, _WILD)
+    def clipped(space: Space) -> np.ndarray:
+        return np.clip(space.features(cases.X), -_OUTLIER_COORDINATE, _OUTLIER_COORDINATE)
 
     def weighted(space: Space, weights: np.ndarray) -> Space:
-        variance = tamed(space).var(axis=0, dtype=float) @ weights
+        variance = clipped(space).var(axis=0, dtype=float) @ weights
         return replace(space, stretch=np.sqrt(weights / (variance if variance > 1e-20 else 1)))
 
-    ranked, given = Space.ranked(cases.X), rules.feature_weights
+    ranked, given = Space.ranked(cases.X), params.feature_weights
     if given is not None:
         return weighted(linear, given), [weighted(ranked, given)]
-    features = tamed(ranked)
+    features = clipped(ranked)
     to_class = _relevance(features, cases.truth) + _LEAST_RELEVANCE
     even, wrong = np.ones(len(to_class)), cases.predicted != cases.truth
     candidates = [even, np.sqrt(to_class), to_class]
@@ -92,27 +92,29 @@ def _relevance(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
     return between / (np.square(centred).sum(axis=0) + 1e-12)
 
 
-def _left_out(index: Index, trials: Cases) -> Iterator[np.ndarray]:
-    for rows in chunks(len(trials), len(index.cases)):
-        table = index.table(trials.X[rows], trials.scores[rows])
-        table[trials.groups[rows, None] == index.cases.groups] = np.inf
+def _left_out(index: Index, queries: Cases) -> Iterator[np.ndarray]:
+    for rows in chunks(len(queries), len(index.cases)):
+        table = index.squared_distances(queries.X[rows], queries.scores[rows])
+        table[queries.groups[rows, None] == index.cases.groups] = np.inf
         yield table
 
 
-def _best_kernel(index: Index, trials: Cases, belief: np.ndarray, rules: Rules) -> _Result:
+def _best_kernel(
+    index: Index, queries: Cases, prior_chance: np.ndarray, params: Parameters
+) -> _Candidate:
     """The sharpness and strength with the least log-loss of the certainty."""
-    parts = [nearest(table, rules.n_neighbors) for table in _left_out(index, trials)]
+    parts = [nearest(table, params.n_neighbors) for table in _left_out(index, queries)]
     found = Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
-    weight = index.cases.weight[found.place]
-    agreeing = weight * (index.cases.truth[found.place] == trials.predicted[:, None])
-    right = trials.predicted == trials.truth
+    weight = index.cases.weight[found.indices]
+    agreeing = weight * (index.cases.truth[found.indices] == queries.predicted[:, None])
+    right = queries.predicted == queries.truth
     results = []
     for sharpness in _SHARPNESSES:
-        near = closeness(found.distance, sharpness)
+        near = kernel(found.distance, sharpness)
         total, agreed = np.einsum("ij,ij->i", near, weight), np.einsum("ij,ij->i", near, agreeing)
         for strength in _STRENGTHS:
-            extra = prior_weight(total, strength, rules.min_case_share)
-            certainty = (agreed + extra * belief) / (total + extra)
-            loss = -np.log(np.where(right, certainty, 1 - certainty) + 1e-6) @ trials.weight
-            results.append(_Result(float(loss), index.space, sharpness, strength))
+            alpha = prior_weight(total, strength, params.min_case_share)
+            certainty = (agreed + alpha * prior_chance) / (total + alpha)
+            loss = -np.log(np.where(right, certainty, 1 - certainty) + 1e-6) @ queries.weight
+            results.append(_Candidate(float(loss), index.space, sharpness, strength))
     return min(results, key=lambda result: result.loss)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-_MOST_FRACTIONS = 10  # predicted and never true; more are scores, not classes such as 2.5
+_MOST_FRACTIONAL_LABELS = 10  # predicted and never true; more are scores, not classes such as 2.5
 
 
 def as_labels(values: Any, name: str, length: int | None = None) -> np.ndarray:
@@ -43,10 +43,10 @@ def check_comparable(predicted: np.ndarray, truth: np.ndarray) -> None:
             f"predicted holds {predicted.tolist()[0]!r} but the true classes hold "
             f"{truth.tolist()[0]!r}. Give both as names or as numbers, as in model.classes_[codes]."
         )
-    strange = [x for x in called - actual if isinstance(x, float) and x % 1]
-    if len(strange) > _MOST_FRACTIONS:
+    fractional = [x for x in called - actual if isinstance(x, float) and x % 1]
+    if len(fractional) > _MOST_FRACTIONAL_LABELS:
         raise ValueError(
-            f"predicted holds scores, such as {min(strange):.3g}. Give the predicted classes."
+            f"predicted holds scores, such as {min(fractional):.3g}. Give the predicted classes."
         )
 
 
@@ -54,6 +54,14 @@ def encode(labels: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
     """Each label's place in `classes`, or -1."""
     code = {label: i for i, label in enumerate(classes)}
     return np.array([code.get(label, -1) for label in labels.tolist()], np.intp)
+
+
+def encode_known(labels: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
+    codes = encode(labels, classes)
+    if (codes < 0).any():
+        unknown = labels.tolist()[codes.argmin()]
+        raise ValueError(f"The label {unknown!r} is not among the classes {classes}.")
+    return codes
 
 
 def as_array(classes: Sequence[Any]) -> np.ndarray:
@@ -77,10 +85,14 @@ def column_names(table: Any) -> list[Any] | None:
     return np.array(list(table.columns), object).tolist() if hasattr(table, "columns") else None
 
 
+def feature_names(X: Any) -> list[str] | None:
+    names = column_names(X)
+    return None if names is None else [str(name) for name in names]
+
+
 def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = None) -> np.ndarray:
     """`X` as finite floats of shape (cases, features); a frame's columns are matched to `names`."""
-    given = column_names(X)
-    given = None if given is None else [str(name) for name in given]
+    given = feature_names(X)
     if hasattr(X, "toarray"):
         raise ValueError("X is sparse. Pass X.toarray(), or a dense embedding of it.")
     try:
@@ -143,10 +155,10 @@ def score_classes(scores: Any, predicted: np.ndarray, truth: np.ndarray) -> list
     table, names = np.asarray(scores, float), column_names(scores)
     called, labels = distinct(predicted), distinct(predicted, truth)
     numbers = list(range(table.shape[1]))
-    guesses = [names if names != numbers and called else None, labels, numbers, called]
-    for guess in guesses:
-        usable = guess is not None and len(guess) == len(numbers) and set(called) <= set(guess)
-        if guess is not None and usable and not _contradicts(table, encode(predicted, guess)):
+    named = names if names and names != numbers and called else []
+    for guess in named, labels, numbers, called:
+        usable = len(guess) == len(numbers) and set(called) <= set(guess)
+        if usable and not _contradicts(table, encode(predicted, guess)):
             return guess
     raise ValueError(
         f"The {len(numbers)} columns of scores do not match the labels {labels} in that order. "

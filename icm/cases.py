@@ -1,6 +1,6 @@
 """Cases as parallel arrays, and the bounded sample of them that is the memory."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -24,14 +24,10 @@ class Cases:
         return len(self.X)
 
     def __getitem__(self, rows: Any) -> Self:
-        return type(self)(**{name: column[rows] for name, column in self.columns().items()})
+        return type(self)(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, other: Self) -> Self:
-        theirs = other.columns()
-        return type(self)(**{name: _join(c, theirs[name]) for name, c in self.columns().items()})
-
-    def columns(self) -> dict[str, np.ndarray]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return type(self)(*map(_join, vars(self).values(), vars(other).values()))
 
 
 @dataclass(frozen=True)
@@ -49,28 +45,30 @@ class Sample:
 
     @classmethod
     def draw(cls, cases: Cases, worth: np.ndarray, random: np.random.Generator) -> Self:
-        return cls(cases, worth + _priority(cases) - np.log1p(-random.random(len(cases))), worth)
+        return cls(
+            cases, worth + _log_priority(cases) - np.log1p(-random.random(len(cases))), worth
+        )
 
     def __add__(self, other: Self) -> Self:
         key, worth = np.append(self.key, other.key), np.append(self.worth, other.worth)
         threshold = max(self.threshold, other.threshold)
         return type(self)(self.cases + other.cases, key, worth, threshold)
 
-    def cut(self, size: int) -> Self:
+    def keep(self, size: int) -> Self:
         """At most `size` cases in the order they came, with weights whose mean is 1."""
-        threshold, spare = self.threshold, len(self.key) - size
-        if spare > 0:
-            threshold = max(threshold, float(np.partition(self.key, spare - 1)[spare - 1]))
+        threshold, surplus = self.threshold, len(self.key) - size
+        if surplus > 0:
+            threshold = max(threshold, float(np.partition(self.key, surplus - 1)[surplus - 1]))
         rows = np.flatnonzero(self.key > threshold)
         cases, worth = self.cases[rows], self.worth[rows]
         if len(rows):
-            log_weight = np.maximum(worth, threshold - _priority(cases))
+            log_weight = np.maximum(worth, threshold - _log_priority(cases))
             weight = np.exp(log_weight - log_weight.max())
             cases = replace(cases, weight=weight / weight.mean())
         return type(self)(cases, self.key[rows], worth, threshold)
 
 
-def _priority(cases: Cases) -> np.ndarray:
+def _log_priority(cases: Cases) -> np.ndarray:
     """The logarithm of how much a case is favoured: by how far the model missed the truth."""
     miss = (cases.predicted != cases.truth).astype(float)
     if cases.scores.shape[1]:

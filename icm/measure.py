@@ -22,14 +22,23 @@ from icm._validation import (
     encode,
     score_classes,
 )
-from icm._voting import Queries, Rules, Tuning, Voting
+from icm._voting import Parameters, Queries, Tuning, Voting
 from icm.cases import Cases, Sample
 from icm.results import Explanation, Vote
 
-_TRIALS = 10_000  # the most cases that tuning votes on
+_MOST_TUNING_CASES = 10_000  # the most cases that tuning votes on
 _RETUNE_SHARE = 0.25  # partial_fit tunes again once this share of what it knows is new
 _WHOLE = int | np.integer
-_STATE = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
+_SAVED_ATTRIBUTES = (
+    "classes_",
+    "n_features_in_",
+    "feature_names_in_",
+    "n_seen_",
+    "_tuned_at",
+    "_n_scores",
+)
+_PREPARED_PREFIX = "prepared "  # starts the features' names, which is how a loaded ICM tells
+_MOST_SPARSE_FEATURES = 2000  # columns that are still made dense
 
 Window = tuple[ArrayLike, ArrayLike]
 
@@ -121,14 +130,16 @@ class ICM(Estimator):
         seen = self.n_seen_ + len(cases)
         worth = np.arange(self.n_seen_, seen) * np.log(2) / (self.half_life or np.inf)
         random = np.random.Generator(np.random.PCG64(self.random_state).advance(self.n_seen_))
-        pool = Sample.draw(cases, worth, random).cut(max(self.memory_size, _TRIALS))
+        pool = Sample.draw(cases, worth, random).keep(max(self.memory_size, _MOST_TUNING_CASES))
         pool = self._sample + pool if self.n_seen_ else pool
-        sample = pool.cut(self.memory_size)
+        sample = pool.keep(self.memory_size)
         remembered = min(self._tuned_at, 2 * (self.half_life or np.inf))
         due = seen - self._tuned_at >= _RETUNE_SHARE * remembered or not self.tuning_.usual_gap
         if due:
-            tuning = tune(sample.cases, pool.cut(_TRIALS).cases, len(classes), self._rules())
-        self._remember(sample, classes, tuning if due else self.tuning_)
+            tuning = tune(
+                sample.cases, pool.keep(_MOST_TUNING_CASES).cases, len(classes), self._parameters()
+            )
+        self._set_memory(sample, classes, tuning if due else self.tuning_)
         self.n_seen_: int = seen
         self._tuned_at: int = seen if due else self._tuned_at
         return self
@@ -204,7 +215,9 @@ class ICM(Estimator):
         self._require_fitted()
         parameters = self.get_params() | {"metric": callable(self.metric) or self.metric}
         parameters["classes"] = None if self.classes is None else list(self.classes)
-        state = {"parameters": parameters} | {name: getattr(self, name) for name in _STATE}
+        state = {"parameters": parameters} | {
+            name: getattr(self, name) for name in _SAVED_ATTRIBUTES
+        }
         parts = _archive.flatten(self._sample, "sample") | _archive.flatten(self.tuning_, "tuning")
         _archive.write(path, state | parts)
 
@@ -218,10 +231,10 @@ class ICM(Estimator):
                 raise ValueError(f"{path} was fitted with your own distance. Pass it as metric=.")
             self.metric = metric
         self.metric = self.metric or None
-        vars(self).update({name: state[name] for name in _STATE})
-        sample = _archive.build(Sample, state, "sample")
+        vars(self).update({name: state[name] for name in _SAVED_ATTRIBUTES})
+        sample = _archive.unflatten(Sample, state, "sample")
         classes = np.array(state["classes_"], object).tolist()
-        self._remember(sample, classes, _archive.build(Tuning, state, "tuning"))
+        self._set_memory(sample, classes, _archive.unflatten(Tuning, state, "tuning"))
         return self
 
     @property
@@ -250,14 +263,14 @@ class ICM(Estimator):
         self.classes_: np.ndarray = as_array(classes)
         self.n_seen_ = self._tuned_at = 0
 
-    def _rules(self) -> Rules:
+    def _parameters(self) -> Parameters:
         weights = self._feature_weights(self.feature_weights)
-        return Rules(
+        return Parameters(
             self.n_neighbors, self.min_case_share, self.unfamiliar_margin, weights, self.metric
         )
 
-    def _remember(self, sample: Sample, classes: list[Any], tuning: Tuning) -> None:
-        self._voting = Voting(sample.cases, as_array(classes), tuning, self._rules())
+    def _set_memory(self, sample: Sample, classes: list[Any], tuning: Tuning) -> None:
+        self._voting = Voting(sample.cases, as_array(classes), tuning, self._parameters())
         self._sample: Sample = sample
         self.tuning_: Tuning = tuning
         self.classes_ = as_array(classes)
@@ -306,10 +319,6 @@ class ICM(Estimator):
         return Queries(features, codes, self._scores(scores, n), recent, first, stop)
 
 
-_PREPARED = "prepared "  # starts the features' names, which is how a loaded ICM tells
-_WIDEST_SPARSE = 2000  # columns that are still made dense
-
-
 @dataclass(eq=False)
 class CertainModel:
     """`ICM`'s calls with `predicted` and `scores` asked of `model`. See `ICM.from_model`."""
@@ -346,7 +355,7 @@ class CertainModel:
     def _needs_preparing(self, X: Any) -> bool:
         """Settled by the first cases. Plain numbers stay as they are, so they explain better."""
         if hasattr(self.icm, "classes_"):
-            return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED)
+            return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED_PREFIX)
         try:
             as_features(X)
         except ValueError:
@@ -361,11 +370,12 @@ class CertainModel:
         one_against_one = getattr(self.model, "decision_function_shape", None) == "ovo"
         if one_against_one or not hasattr(self.model, "decision_function"):
             return predicted, None
+        from scipy.special import softmax
+
         margins = np.asarray(self.model.decision_function(X), float)
         if margins.ndim == 1:
             margins = np.column_stack([-margins / 2, margins / 2])
-        odds = np.exp(margins - margins.max(axis=1, keepdims=True))
-        return predicted, odds / odds.sum(axis=1, keepdims=True)
+        return predicted, softmax(margins, axis=1)
 
 
 def _prepared(steps: Any, X: Any) -> Any:
@@ -374,7 +384,7 @@ def _prepared(steps: Any, X: Any) -> Any:
 
     features = steps.transform(X)
     if hasattr(features, "toarray"):
-        if features.shape[1] > _WIDEST_SPARSE:
+        if features.shape[1] > _MOST_SPARSE_FEATURES:
             raise ValueError(
                 f"The pipeline makes {features.shape[1]:,} sparse features, too many to measure "
                 "distances on. Give ICM().fit a dense embedding, such as TruncatedSVD's."
@@ -384,4 +394,6 @@ def _prepared(steps: Any, X: Any) -> Any:
         names = steps.get_feature_names_out()
     except AttributeError:  # a step does not name what it makes
         names = [f"x{j}" for j in range(features.shape[1])]
-    return pd.DataFrame(np.asarray(features), columns=[f"{_PREPARED}{name}" for name in names])
+    return pd.DataFrame(
+        np.asarray(features), columns=[f"{_PREPARED_PREFIX}{name}" for name in names]
+    )

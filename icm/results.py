@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from icm._validation import encode
+from icm._validation import encode_known
+
+_CASES_PRINTED = 5
 
 
 @dataclass(frozen=True)
@@ -25,20 +27,7 @@ class Vote:
 
     def chance_of(self, labels: Iterable[Any]) -> np.ndarray:
         """The chance that the truth is one of `labels`."""
-        return self.chances[:, class_codes(labels, self.classes)].sum(axis=1)
-
-
-def class_codes(labels: Iterable[Any], classes: np.ndarray) -> np.ndarray:
-    """The codes of one label or several, each once."""
-    several = isinstance(labels, Iterable) and not isinstance(labels, str)
-    wanted = np.array(list(labels) if several else [labels], object)
-    codes = encode(wanted, classes.tolist())
-    if (codes < 0).any():
-        raise ValueError(f"{wanted[codes.argmin()]!r} is not among {classes.tolist()}.")
-    return np.unique(codes)
-
-
-_SHOWN = 5
+        return self.chances[:, _class_codes(labels, self.classes)].sum(axis=1)
 
 
 class Difference(NamedTuple):
@@ -78,7 +67,7 @@ class Explanation:
 
     def chance_of(self, labels: Iterable[Any]) -> float:
         """The chance that the truth is one of `labels`, from the cases and the prior."""
-        codes = class_codes(labels, self.classes)
+        codes = _class_codes(labels, self.classes)
         wanted = self.classes[codes].tolist()
         voted = sum(case.weight for case in self.cases if case.truth in wanted)
         return float(voted + self.prior_share * self.prior_chances[codes].sum())
@@ -94,7 +83,7 @@ class Explanation:
                 f"and {self.prior_share * self.prior:.1%} from a prior of {self.prior:.1%} "
                 f"with {self.prior_share:.1%} of the weight."
             ]
-        for case in self.cases[:_SHOWN]:
+        for case in self.cases[:_CASES_PRINTED]:
             differs = ", ".join(
                 f"{d.feature} {d.case:.4g} (here {d.query:.4g})" for d in case.differences
             )
@@ -102,14 +91,8 @@ class Explanation:
         return "\n".join(line.removesuffix("; ") for line in lines)
 
 
-def differences(
-    names: list[str], query: np.ndarray, cases: np.ndarray, squares: np.ndarray, n: int
-) -> list[tuple[Difference, ...]]:
-    """For each case, the `n` features that add most to its distance; `squares` is what they add."""
-    largest = np.argsort(-squares, axis=1, kind="stable")[:, :n].tolist()
-    shares = (squares / (squares.sum(axis=1, keepdims=True) + 1e-300)).tolist()
-    here = query.tolist()
-    return [
-        tuple(Difference(names[j], here[j], case[j], share[j]) for j in columns if share[j] > 0)
-        for case, share, columns in zip(cases.tolist(), shares, largest, strict=True)
-    ]
+def _class_codes(labels: Iterable[Any], classes: np.ndarray) -> np.ndarray:
+    """The codes of one label or several, each once."""
+    several = isinstance(labels, Iterable) and not isinstance(labels, str)
+    wanted = np.array(list(labels) if several else [labels], object)
+    return np.unique(encode_known(wanted, classes.tolist()))

@@ -71,14 +71,14 @@ class BlockBootstrap:
         """
         among = np.ones(len(self._block), bool) if among is None else np.asarray(among, bool)
         hits = np.asarray(hits, bool) & among
-        return self.no_narrower(
-            self.ratio(hits, among), wilson(hits.sum(), among.sum(), self.level)
-        )
+        return self.widen(self.ratio(hits, among), wilson(hits.sum(), among.sum(), self.level))
 
-    def no_narrower(self, redrawn: Estimate, independent: Estimate) -> Estimate:
-        """The redrawn estimate, with its interval, if it has one, widened to cover the other."""
-        ends = [end for end in (*redrawn[1:], *independent[1:]) if end is not None]
-        return redrawn if redrawn.low is None else Estimate(redrawn.value, min(ends), max(ends))
+    def widen(self, resampled: Estimate, independent: Estimate) -> Estimate:
+        """The resampled estimate, with its interval, if it has one, widened to cover the other."""
+        ends = [end for end in (*resampled[1:], *independent[1:]) if end is not None]
+        return (
+            resampled if resampled.low is None else Estimate(resampled.value, min(ends), max(ends))
+        )
 
     def counts(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """How often each code below `size` occurs, as `redraw` gives it."""
@@ -86,7 +86,7 @@ class BlockBootstrap:
         return self.redraw(cells.reshape(self.n_blocks, size).astype(float))
 
     def redraw(self, sums: np.ndarray) -> np.ndarray:
-        """From (blocks, m) sums to (1 + resamples, m) totals: as observed, then redrawn."""
+        """From (blocks, m) sums to (1 + resamples, m) totals: as observed, then resampled."""
         random, n = np.random.default_rng(self._seed), self.n_blocks
         totals = [sums.sum(axis=0)]
         for _ in range(self._resamples if n > 1 else 0):
@@ -95,8 +95,8 @@ class BlockBootstrap:
 
     def summarise(self, values: np.ndarray) -> Estimate:
         """The percentile interval of a statistic, given as observed and then for each redraw."""
-        redrawn = values[1:][np.isfinite(values[1:])]
-        if not np.isfinite(values[0]) or not len(redrawn):
+        resampled = values[1:][np.isfinite(values[1:])]
+        if not np.isfinite(values[0]) or not len(resampled):
             return Estimate.of(values[0])
         tail = (1 - self.level) / 2
-        return Estimate.of(values[0], *np.quantile(redrawn, [tail, 1 - tail]))
+        return Estimate.of(values[0], *np.quantile(resampled, [tail, 1 - tail]))

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from icm._validation import as_labels, check_comparable, distinct, encode
+from icm._validation import as_labels, check_comparable, distinct, encode_known
 from icm.moe.intervals import BlockBootstrap, Estimate, wilson
 
 MAX_CLASSES = 1000
@@ -57,15 +57,15 @@ class Effectiveness:
         per_class = {}
         for label, rates in self.per_class.items():
             others = [
-                {"prevalence": p, **_plain(self.at_prevalence(label, p))} for p in prevalences
+                {"prevalence": p, **_as_dicts(self.at_prevalence(label, p))} for p in prevalences
             ]
-            per_class[str(label)] = _plain(rates) | {"at_prevalence": others}
+            per_class[str(label)] = _as_dicts(rates) | {"at_prevalence": others}
         return {
             "cases": int(self.matrix.sum()),
             "classes": [str(label) for label in self.classes],
             "confusion_matrix": self.matrix.tolist(),
             "confidence_level": self.level,
-            **_plain(self.overall),
+            **_as_dicts(self.overall),
             "per_class": per_class,
         }
 
@@ -94,10 +94,7 @@ def effectiveness(
     n = len(classes)
     if n > MAX_CLASSES:
         raise ValueError(f"{n} classes are more than the {MAX_CLASSES} allowed. Are these scores?")
-    rows, columns = encode(truth, classes), encode(predicted, classes)
-    for labels, codes in (truth, rows), (predicted, columns):
-        if (codes < 0).any():
-            raise ValueError(f"The label {labels[codes.argmin()]} is not among {classes}.")
+    rows, columns = encode_known(truth, classes), encode_known(predicted, classes)
     weights = None if counts is None else as_labels(counts, "counts", len(truth)).astype(float)
     if weights is not None and not ((weights >= 0) & (weights % 1 == 0)).all():
         raise ValueError("counts must be whole numbers of 0 or more.")
@@ -106,7 +103,7 @@ def effectiveness(
         blocks = BlockBootstrap(as_labels(blocks, "blocks", len(truth)), level=level)
     level = level if blocks is None else blocks.level
 
-    shares = _shares(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
+    shares = _rate_counts(matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0))
     per_class = {
         label: {name: wilson(hits[i], among[i], level) for name, (hits, among) in shares.items()}
         for i, label in enumerate(classes)
@@ -117,7 +114,7 @@ def effectiveness(
     }
     result = Effectiveness(classes, matrix, overall, per_class, level)
     if blocks is not None and n:
-        _widen(result, blocks, rows, columns, weights)
+        _widen_intervals(result, blocks, rows, columns, weights)
     return result
 
 
@@ -134,7 +131,7 @@ def predictive_values(
     return tp / (tp + fp) if tp + fp else None, tn / (tn + fn) if tn + fn else None
 
 
-def _shares(
+def _rate_counts(
     tp: np.ndarray, actual: np.ndarray, called: np.ndarray
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Each rate as (hits, among), from counts whose last axis is the class."""
@@ -162,7 +159,7 @@ def _mean_rate(rates: list[Estimate]) -> Estimate:
     return Estimate.of(*(value.sum() + np.array([0, -below, above])) / len(value))
 
 
-def _widen(
+def _widen_intervals(
     result: Effectiveness,
     blocks: BlockBootstrap,
     rows: np.ndarray,
@@ -174,18 +171,20 @@ def _widen(
     tp = blocks.counts(np.where(rows == columns, rows, n), n + 1, weights)[:, :n]
     actual, called = blocks.counts(rows, n, weights), blocks.counts(columns, n, weights)
     with np.errstate(invalid="ignore"):
-        rates = {name: hits / among for name, (hits, among) in _shares(tp, actual, called).items()}
+        rates = {
+            name: hits / among for name, (hits, among) in _rate_counts(tp, actual, called).items()
+        }
     overall = {
         "accuracy": tp.sum(axis=1) / actual.sum(axis=1),
         "balanced_accuracy": rates["tpr"][:, actual[0] > 0].mean(axis=1),
     }
-    redrawn = [overall, *({name: rate[:, i] for name, rate in rates.items()} for i in range(n))]
+    resampled = [overall, *({name: rate[:, i] for name, rate in rates.items()} for i in range(n))]
     for estimates, values in zip(
-        [result.overall, *result.per_class.values()], redrawn, strict=True
+        [result.overall, *result.per_class.values()], resampled, strict=True
     ):
         for name in estimates:
-            estimates[name] = blocks.no_narrower(blocks.summarise(values[name]), estimates[name])
+            estimates[name] = blocks.widen(blocks.summarise(values[name]), estimates[name])
 
 
-def _plain(estimates: dict[str, Estimate]) -> dict[str, Any]:
+def _as_dicts(estimates: dict[str, Estimate]) -> dict[str, Any]:
     return {name: estimate._asdict() for name, estimate in estimates.items()}
