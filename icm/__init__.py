@@ -1,4 +1,9 @@
-"""How far any classifier can be trusted: per prediction (ICM) and overall."""
+"""Say how far any classifier can be trusted.
+
+`ICM` gives the certainty of each prediction, by a vote of similar past cases. `effectiveness` and
+`Requirements` rate the classifier as a whole. `PublishedICM` and `ParkBaseline` are the two
+measures of the paper that introduced ICM.
+"""
 
 import lazy_loader
 

@@ -1,4 +1,8 @@
-"""One file of plain arrays and a JSON header, with no pickle."""
+"""Store an ICM as one NumPy archive of arrays and a JSON header, without pickle.
+
+The keys in the archive are the field names of the stored dataclasses, joined by dots.
+Renaming a field of `Cases`, `Sample`, `Tuning`, `Space` or `Prior` therefore changes the format.
+"""
 
 import json
 import tempfile
@@ -14,7 +18,7 @@ FORMAT, VERSION = "dpwatch icm", 1
 
 
 def write(path: str | Path, state: dict[str, Any]) -> None:
-    """Store the arrays and JSON values of `state`. A kill leaves the old file or the new one."""
+    """Store the arrays and JSON values in `state`. If this is interrupted, the old file stays."""
     arrays = {k: v for k, v in state.items() if isinstance(v, np.ndarray) and v.dtype != object}
     rest = {name: value for name, value in state.items() if name not in arrays}
     header = json.dumps({"format": FORMAT, "format_version": VERSION, **rest}, default=_to_json)
@@ -28,7 +32,7 @@ def write(path: str | Path, state: dict[str, Any]) -> None:
 
 
 def read(path: str | Path) -> dict[str, Any]:
-    """What `write` stored. Arrays of objects come back as lists."""
+    """Return the state that `write` stored. Arrays of Python objects come back as lists."""
 
     def refuse() -> NoReturn:
         raise ValueError(f"{path} is not a saved ICM, or is damaged.")
@@ -40,7 +44,7 @@ def read(path: str | Path) -> dict[str, Any]:
             known, version = state["format"] == FORMAT, state["format_version"]
         except MemoryError:
             raise
-        except Exception:  # zipfile, zlib and numpy raise a dozen kinds between them
+        except Exception:  # A damaged file can raise many kinds of error in zipfile and zlib.
             known = False
     if not known:
         refuse()
@@ -54,7 +58,10 @@ def read(path: str | Path) -> dict[str, Any]:
 
 
 def flatten(part: Any, name: str) -> dict[str, Any]:
-    """The fields of nested dataclasses, under dotted names. Ids that JSON lacks become text."""
+    """Return the fields of nested dataclasses under dotted keys that start with `name`.
+
+    In an array of Python objects, anything but a number or a string is turned into text.
+    """
     if isinstance(part, np.ndarray) and part.dtype == object:
         return {name: [x if isinstance(x, str | Real) else str(x) for x in part]}
     if not is_dataclass(part):
@@ -64,7 +71,7 @@ def flatten(part: Any, name: str) -> dict[str, Any]:
 
 
 def unflatten(kind: Any, state: dict[str, Any], name: str) -> Any:
-    """What `flatten` took apart."""
+    """Rebuild the dataclass of type `kind` that `flatten` stored under `name`."""
     if isinstance(kind, type) and is_dataclass(kind):
         return kind(
             *(unflatten(field.type, state, f"{name}.{field.name}") for field in fields(kind))

@@ -1,4 +1,7 @@
-"""scikit-learn's conventions, without the second that importing it takes."""
+"""A base class that follows scikit-learn's conventions for estimators.
+
+It stands in for `BaseEstimator`, because importing scikit-learn takes about a second.
+"""
 
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -10,16 +13,18 @@ from icm._validation import as_features, as_labels, check_comparable, encode, fe
 
 @dataclass(eq=False)
 class Estimator:
-    """A dataclass whose fields are its parameters, so that `sklearn.base.clone` can copy it."""
+    """An estimator whose dataclass fields are its parameters. `sklearn.base.clone` can copy it."""
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the parameters by name. `deep` is accepted for scikit-learn and has no effect."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def set_params(self, **parameters: Any) -> Self:
+        """Set parameters by name, and return this estimator. Call `fit` again afterwards."""
         known = self.get_params()
         for name, value in parameters.items():
             if name not in known:
-                raise ValueError(f"{name} is no parameter. There are {', '.join(known)}.")
+                raise ValueError(f"{name} is not a parameter. Choose from {', '.join(known)}.")
             setattr(self, name, value)
         return self
 
@@ -38,11 +43,12 @@ class Estimator:
             raise NotFittedError(f"This {type(self).__name__} has no memory yet. Call fit first.")
 
     def _require(self, name: str, holds: bool | np.bool_, allowed: str) -> None:
+        """Unless `holds`, raise a ValueError that says what the parameter `name` must be."""
         if not holds:
             raise ValueError(f"{name} must be {allowed}, not {getattr(self, name)!r}.")
 
     def _first_features(self, X: Any) -> np.ndarray:
-        """Check `X`, and note its columns for later calls."""
+        """Check the `X` given to `fit`, and record its columns for later calls."""
         features = as_features(X)
         self.n_features_in_, self.feature_names_in_ = features.shape[1], feature_names(X)
         return features
@@ -51,7 +57,7 @@ class Estimator:
         return as_features(X, self.feature_names_in_, self.n_features_in_)
 
     def _codes(self, predicted: Any, length: int) -> np.ndarray:
-        """Each prediction's place in `classes_`, or -1 for a class never seen."""
+        """Return each prediction's index in `classes_`, or -1 for a class that was never seen."""
         called, classes = as_labels(predicted, "predicted", length), vars(self)["classes_"]
         codes = encode(called, classes.tolist())
         if (codes < 0).all():
@@ -59,7 +65,7 @@ class Estimator:
         return codes
 
     def _feature_weights(self, given: Any) -> np.ndarray | None:
-        """A weight for each feature, from a sequence or from a mapping of names (others get 1)."""
+        """Return a weight for each feature. Features that a mapping does not name get 1."""
         if given is None:
             return None
         if hasattr(given, "keys"):

@@ -1,7 +1,8 @@
-"""The compiled search for each query's nearest cases.
+"""Find each query's nearest cases, in compiled code.
 
-Distances are sums of plain differences in a fixed order, so a query's result does not depend on
-the batch it came in, as the rounding of a matrix product would. Ties go to the later case.
+The squared differences are added in a fixed order, so a query gets the same result alone as in any
+batch. A matrix product would round differently for each batch. If two cases are equally near, the
+later one comes first.
 """
 
 from collections.abc import Iterator
@@ -13,24 +14,29 @@ from numba import njit
 from icm._space import FARTHEST, Metric, Space, distances
 from icm.cases import Cases
 
-_INFINITY_BITS = 0x7F800000
+_INFINITY_BITS = 0x7F800000  # These are the bits of infinity in float32.
 _LAST_INDEX = 0x7FFFFFFF
 _DISTANCES_PER_CHUNK = 2**19
-_SURPLUS = 8  # bisection stops within this many cases of the number wanted
+_SURPLUS = 8  # The bisection stops once it has at most this many cases more than were asked for.
 
 
 class Neighbours(NamedTuple):
-    """Shape (queries, n), nearest first. Where cases run out: index 0, at infinite distance."""
+    """The indices and squared distances of the nearest cases, nearest first.
+
+    Both have shape (queries, n). If there are fewer than n cases, the rest of a row has index 0
+    and an infinite distance.
+    """
 
     indices: np.ndarray
-    distance: np.ndarray  # squared
+    distance: np.ndarray
 
 
 @njit(cache=True, nogil=True)
 def add_squares(queries: np.ndarray, cases: np.ndarray, table: np.ndarray) -> None:
-    """Add squared distances from (queries, axes) to (axes, cases) to `table`, all float32.
+    """Add the squared distance from each query to each case to `table`.
 
-    Two queries and four axes go together, so that each number is loaded less often.
+    The shapes are (queries, axes), (axes, cases) and (queries, cases), all in float32. The loop
+    takes two queries and four axes at a time, so that it loads each number less often.
     """
     axes, spare = len(cases), np.zeros(table.shape[1], np.float32)
     for i in range(0, len(queries), 2):
@@ -57,7 +63,7 @@ def _square(a: tuple[float, ...], b: tuple[float, ...]) -> float:
 
 
 def nearest(table: np.ndarray, n: int) -> Neighbours:
-    """The `n` smallest in each row of a float32 `table` of distances, passing over infinity."""
+    """Return the `n` smallest finite entries in each row of a float32 `table` of distances."""
     shape = len(table), n
     found = Neighbours(np.zeros(shape, np.intp), np.full(shape, np.inf, np.float32))
     _select(table.view(np.int32), found.indices, found.distance.view(np.int32))
@@ -66,15 +72,20 @@ def nearest(table: np.ndarray, n: int) -> Neighbours:
 
 @njit(cache=True, nogil=True)
 def _select(table: np.ndarray, indices: np.ndarray, distance: np.ndarray) -> None:
-    """Counting has no branches and uses vector instructions, so it is faster than a heap."""
+    """Fill `indices` and `distance` with the smallest entries in each row of `table`, in order.
+
+    The distances are viewed as integers, because floats of 0 or more sort as their bits do. Ranks
+    are found by counting, which needs no branches and is therefore faster than a heap.
+    """
     n, keys = indices.shape[1], np.empty(table.shape[1] + 1, np.int64)
     for q in range(len(table)):
         bits = table[q]
         limit, kept = _distance_limit(bits, n), 0
         for j in range(len(bits)):
+            # Sorting by this key orders by distance, and puts the later of two tied cases first.
             keys[np.uint64(kept)] = (np.int64(bits[j]) << 32) | (_LAST_INDEX - j)
             kept += bits[j] <= limit
-        if kept > n + _SURPLUS:  # a crowd of ties at the limit: keep the last n of them
+        if kept > n + _SURPLUS:  # Many cases tie at the limit, so keep only the last n of them.
             end, ties, kept = kept, np.sum(bits == limit), 0
             for i in range(end):
                 tied = keys[i] >> 32 == limit
@@ -91,7 +102,7 @@ def _select(table: np.ndarray, indices: np.ndarray, distance: np.ndarray) -> Non
 
 @njit(cache=True, nogil=True)
 def _distance_limit(bits: np.ndarray, n: int) -> int:
-    """Bisect for a finite value with `n` of `bits`, or a few more, at or under it."""
+    """Find by bisection a finite limit that `n` of `bits`, or a few more, do not exceed."""
     low, high = -1, _INFINITY_BITS - 1
     while high - low > 1:
         middle, count = np.int32((low + high) // 2), np.int32(0)
@@ -107,6 +118,8 @@ def _distance_limit(bits: np.ndarray, n: int) -> int:
 
 
 class Index:
+    """Cases whose coordinates have been computed once, to measure many queries against."""
+
     def __init__(self, space: Space, cases: Cases, metric: Metric | None) -> None:
         self.space, self.cases, self._metric = space, cases, metric
         self._axes = np.ascontiguousarray(space.points(cases.X, cases.scores).T)
@@ -114,7 +127,7 @@ class Index:
     def squared_distances(
         self, X: np.ndarray, scores: np.ndarray, span: slice = slice(None)
     ) -> np.ndarray:
-        """Squared distances in float32, from each query to each case in `span`."""
+        """Return the squared distances to the cases in `span`, as float32 (queries, cases)."""
         axes = np.ascontiguousarray(self._axes[:, span])
         table = np.zeros((len(X), axes.shape[1]), np.float32)
         if self._metric is not None and table.size:
@@ -125,6 +138,6 @@ class Index:
 
 
 def chunks(n_queries: int, n_cases: int) -> Iterator[slice]:
-    """The queries, as many at a time as keep their distances in the processor's cache."""
+    """Split the queries into slices whose tables of distances fit in the processor's cache."""
     size = min(_DISTANCES_PER_CHUNK // max(n_cases, 1) + 1, 1024)
     return (slice(first, min(first + size, n_queries)) for first in range(0, n_queries, size))

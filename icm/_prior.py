@@ -1,4 +1,4 @@
-"""What is believed before any similar case is heard."""
+"""The prior: the chance of each class before any similar case has voted."""
 
 from dataclasses import dataclass
 
@@ -10,11 +10,15 @@ from icm.cases import Cases
 
 @dataclass(frozen=True)
 class Prior:
-    """The model's score for its prediction, calibrated; without scores, its past record."""
+    """The classifier's calibrated scores or, if it gives no scores, its past record.
+
+    slope, intercept: the Platt calibration of the log-odds of the predicted class.
+    record: the weighted counts of past cases, with predicted classes in rows and true in columns.
+    """
 
     slope: float
     intercept: float
-    record: np.ndarray  # (predicted, truth) counts of past cases
+    record: np.ndarray
 
     @classmethod
     def fit(cls, cases: Cases, n_classes: int) -> "Prior":
@@ -27,7 +31,10 @@ class Prior:
         return cls(*fit_logistic(odds, right, cases.weight, towards=(1, 0)), record)
 
     def chances(self, predicted: np.ndarray, scores: np.ndarray, n_classes: int) -> np.ndarray:
-        """Shape (queries, classes)."""
+        """Return each class's chance, with shape (queries, classes).
+
+        The predicted class gets its calibrated score. The others share the rest by their scores.
+        """
         if not scores.shape[1]:
             return self._past_chances(n_classes)[predicted]
         scores, rows = _padded(scores, n_classes), np.arange(len(scores))
@@ -38,7 +45,10 @@ class Prior:
         return chances
 
     def _past_chances(self, n_classes: int) -> np.ndarray:
-        """What followed each prediction, with one right and one wrong case added (Laplace)."""
+        """Return how often each true class (column) followed each predicted class (row).
+
+        One right and one wrong case are added to each row, so no chance is 0 (Laplace smoothing).
+        """
         record = np.pad(self.record, (0, n_classes - len(self.record)))
         right = np.eye(n_classes)
         record = record + right + (1 - right) / max(n_classes - 1, 1)
@@ -46,15 +56,24 @@ class Prior:
 
 
 def sigmoid(x: np.ndarray) -> np.ndarray:
+    """Return 1 / (1 + exp(-x)) for each element of `x`, which turns log-odds into chances."""
     return 0.5 + 0.5 * np.tanh(x / 2)
 
 
 def fit_logistic(
     x: np.ndarray, y: np.ndarray, weight: np.ndarray, towards: tuple[float, float], ridge: float = 1
 ) -> tuple[float, float]:
-    """Slope and intercept of a logistic regression, held `towards` a guess by a `ridge`."""
+    """Fit the chance of `y` as sigmoid(slope * x + intercept), and return (slope, intercept).
+
+    x: the one predictor, with shape (cases,).
+    y: the outcomes, from 0 to 1 or as booleans, with shape (cases,).
+    weight: how much each case counts, with shape (cases,).
+    towards: the slope and intercept that the penalty pulls the fit towards. scikit-learn's
+        logistic regression can pull only towards zero.
+    ridge: the penalty is half of this times the squared distance from `towards`.
+    """
     design, guess = np.column_stack([x, np.ones(len(x))]), np.array(towards)
-    coefficients = np.zeros(2)  # from here Newton's steps fall short rather than overshoot
+    coefficients = np.zeros(2)  # Starting from zero keeps Newton's method from overshooting.
     for _ in range(50):
         p = sigmoid(design @ coefficients)
         gradient = design.T @ (weight * (p - y)) + ridge * (coefficients - guess)
@@ -67,12 +86,13 @@ def fit_logistic(
 
 
 def _padded(scores: np.ndarray, n_classes: int) -> np.ndarray:
-    """Scores above zero for every class, those that the model does not know included."""
+    """Return scores above 0 for every class, including classes that the classifier lacks."""
     wide = np.full((len(scores), n_classes), SMALLEST_SCORE)
     wide[:, : scores.shape[1]] += scores
     return wide
 
 
 def _log_odds(scores: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    """Return the log-odds of each query's predicted class against all other classes."""
     own = scores[np.arange(len(scores)), predicted]
     return np.log(own / (np.einsum("ij->i", scores) - own))

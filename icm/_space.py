@@ -1,4 +1,4 @@
-"""Where cases lie: each feature on a scale of its own, then the logarithms of the scores."""
+"""Turn features and scores into the coordinates on which distances are measured."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -10,28 +10,41 @@ from numba import njit
 Metric = str | Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 SMALLEST_SCORE = 1e-6
-FARTHEST = 1e12  # keeps squared distances finite in float32
-_RANK_SHARE = 0.6  # ranks tame skewed features; the linear rest keeps tails and gaps apart
+FARTHEST = 1e12  # Values are capped here, so that their squares stay finite in float32.
+# The rank makes up this share of a coordinate, which evens out skewed features. The rest is linear,
+# which keeps outliers and separate clusters apart.
+_RANK_SHARE = 0.6
 _ENDS = (0, 0.01, 0.99, 1)
-_WIDEST = 10  # a range counts for at most this many times that of the middle 98% of cases
+_WIDEST = 10  # A feature's range is capped at this many times the range of its middle 98% of cases.
 _QUANTILES = np.linspace(0, 1, 9)
 
 
 @dataclass(frozen=True)
 class Space:
-    """A feature's coordinate is `stretch` x (a blend of its rank and its linear position)."""
+    """A map from a case's features and scores to its coordinates.
+
+    A feature's linear position is (value - origin) * slope. Its coordinate is that position plus
+    an approximation of its rank, multiplied by `stretch`. The log-scores are further coordinates.
+
+    origin, slope, stretch: one number for each feature.
+    knots: the positions between which the rank is interpolated, with shape (knots, features).
+    rises: how much the rank rises from each knot to the next, with shape (knots - 1, features).
+    score_stretch: the factor on the log-scores. If it is 0, the scores are left out.
+    metric_stretch: the factor on the user's own distance. Unless it is 0, that distance replaces
+        the features' coordinates.
+    """
 
     origin: np.ndarray
     slope: np.ndarray
-    knots: np.ndarray  # (knots, features): the rank rises in straight ramps between them
-    rises: np.ndarray  # (knots - 1, features)
+    knots: np.ndarray
+    rises: np.ndarray
     stretch: np.ndarray
     score_stretch: float = 0.0
-    metric_stretch: float = 0.0  # scales the user's own distance, which then replaces features
+    metric_stretch: float = 0.0
 
     @classmethod
     def linear(cls, X: np.ndarray) -> Self:
-        """Each feature over its range. A constant one counts in multiples of its value, or of 1."""
+        """Scale each feature by its range, or a constant one by its size (at least 1)."""
         ends = np.quantile(X if len(X) else np.zeros((1, X.shape[1])), _ENDS, 0, method="lower")
         least, low, high, most = ends.astype(float)
         size, bulk = np.maximum(np.abs(low), np.abs(high)), high - low
@@ -44,9 +57,10 @@ class Space:
 
     @classmethod
     def ranked(cls, X: np.ndarray) -> Self:
+        """Scale each feature by a blend of its linear position and its rank among the rows of X."""
         line, knots, ranks = cls.linear(X), [], []
         for column in np.sort(((X - line.origin) * line.slope).T.round(12)):
-            # Knots among the distinct values too, for columns that are mostly one value.
+            # Knots also go among the distinct values, in case most cases share one value.
             at = np.sort([*_quantiles(column), *_quantiles(np.unique(column))[1:-1]])
             knots.append(at)
             ranks.append((column.searchsorted(at) + column.searchsorted(at, "right")) / 2 / len(X))
@@ -54,14 +68,14 @@ class Space:
         return replace(line, knots=np.array(knots).T.copy(), rises=rises.copy())
 
     def features(self, X: np.ndarray) -> np.ndarray:
-        """Shape (cases, features), in float32."""
+        """Return the features' coordinates in float32, with shape (cases, features)."""
         coordinates = np.empty(X.shape, np.float32)
         positions = np.ascontiguousarray((X - self.origin) * self.slope)
         _warp(positions, self.knots, self.rises, self.stretch, coordinates)
         return coordinates
 
     def points(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Shape (cases, axes), in float32."""
+        """Return the coordinates of features and scores in float32, with shape (cases, axes)."""
         parts = [X[:, :0] if self.metric_stretch else self.features(X)]
         if self.score_stretch:
             parts.append(log_scores(scores) * self.score_stretch)
@@ -73,12 +87,12 @@ def log_scores(scores: np.ndarray) -> np.ndarray:
 
 
 def distances(metric: Metric, queries: np.ndarray, cases: np.ndarray) -> np.ndarray:
-    """The user's distance from each query to each case."""
+    """Return the `metric` distance from each query to each case, with shape (queries, cases)."""
     if isinstance(metric, str):
         from scipy.spatial.distance import cdist
 
         if metric.lower() in ("seuclidean", "se", "s", "mahalanobis", "mahal", "mah"):
-            raise ValueError(f"{metric} would be rescaled for each batch. Pass a function instead.")
+            raise ValueError(f"SciPy rescales {metric} for each batch. Pass a function instead.")
         table = cdist(queries, cases, metric)
     else:
         table = np.ascontiguousarray(metric(queries, cases), float)
@@ -104,6 +118,7 @@ def _warp(
     stretch: np.ndarray,
     coordinates: np.ndarray,
 ) -> None:
+    """Fill `coordinates` with (position + interpolated rank) * stretch. This clips `positions`."""
     width = positions.shape[1]
     slopes, total = np.empty(rises.shape), np.empty(width)
     for k in range(len(rises)):

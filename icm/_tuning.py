@@ -1,4 +1,4 @@
-"""Choose the space, the kernel and the prior's strength by the loss on left-out cases."""
+"""Choose the space, the kernel's sharpness and the prior's strength by cross-validation."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,20 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from icm._neighbours import Neighbours, Index, chunks, nearest
+from icm._neighbours import Index, Neighbours, chunks, nearest
 from icm._prior import Prior
 from icm._space import Space, distances, log_scores
 from icm._voting import Parameters, Tuning, kernel, prior_weight
 from icm.cases import Cases
 
-_LEAST_RELEVANCE = 0.02  # a feature that says nothing alone may still matter beside others
-_ENOUGH_ERRORS = 50  # to learn which features go with errors
-_SCORE_WEIGHTS = (0.5, 0.0, 0.1, 2.0, 10.0)  # the scores' variance over the features'
+_LEAST_RELEVANCE = 0.02  # A feature that is useless alone may still matter together with others.
+_ENOUGH_ERRORS = 50  # With fewer errors than this, no weights are learnt from the errors.
+# These are the ratios to try between the variance of the scores and that of the features.
+_SCORE_WEIGHTS = (0.5, 0.0, 0.1, 2.0, 10.0)
 _SHARPNESSES = (0.25, 1.0, 2.0, 4.0, 8.0, 16.0)
 _STRENGTHS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)
-_OUTLIER_COORDINATE = 3.0  # only outliers have a coordinate beyond this before it is stretched
+_OUTLIER_COORDINATE = 3.0  # Before stretching, only an outlier has a coordinate beyond this.
 _USUAL_QUANTILE = 0.99
-_LEAST_GAP = 0.02  # of the cases' spread, for where every case has a twin
+_LEAST_GAP = 0.02  # This keeps the usual gap above 0 when every case has an exact duplicate.
 
 
 class _Candidate(NamedTuple):
@@ -30,7 +31,11 @@ class _Candidate(NamedTuple):
 
 
 def tune(memory: Cases, queries: Cases, n_classes: int, params: Parameters) -> Tuning:
-    """Vote on `queries` with `memory`, each without its own group, and keep what does best."""
+    """Return the settings under which `memory` votes on `queries` with the least log-loss.
+
+    The queries are past cases, so each is voted on without the cases of its own group. The feature
+    weights are chosen first, and then the weight of the scores.
+    """
     prior, plain = Prior.fit(queries, n_classes), Space.linear(queries.X)
     if len(np.unique(memory.groups)) < 2:
         plain = replace(plain, metric_stretch=float(params.metric is not None))
@@ -54,7 +59,10 @@ def tune(memory: Cases, queries: Cases, n_classes: int, params: Parameters) -> T
 
 
 def _spaces(linear: Space, cases: Cases, params: Parameters) -> tuple[Space, list[Space]]:
-    """The space for familiarity and those to try for voting, each with a total variance of 1."""
+    """Return the space for testing familiarity, and the spaces to try for voting.
+
+    Each is scaled so that the variances of its coordinates add up to 1.
+    """
     if params.metric is not None:
         some = cases.X[:: len(cases) // 300 + 1]
         measured = distances(params.metric, some, some)
@@ -77,13 +85,14 @@ def _spaces(linear: Space, cases: Cases, params: Parameters) -> tuple[Space, lis
     even, wrong = np.ones(len(to_class)), cases.predicted != cases.truth
     candidates = [even, np.sqrt(to_class), to_class]
     if wrong.sum() >= _ENOUGH_ERRORS:
-        to_error = _relevance(features, wrong)  # finds a model's blind spot
+        # These weights can find a region in which the classifier is often wrong.
+        to_error = _relevance(features, wrong)
         candidates.append(to_error + _LEAST_RELEVANCE * to_error.max() + 1e-12)
     return weighted(linear, even), [weighted(ranked, weights) for weights in candidates]
 
 
 def _relevance(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
-    """The share of each feature's variance that lies between the outcomes."""
+    """Return the share of each feature's variance that the outcomes explain (eta squared)."""
     centred = features - features.mean(axis=0, dtype=float)
     between = np.zeros(features.shape[1])
     for outcome in np.unique(outcomes):
@@ -93,6 +102,7 @@ def _relevance(features: np.ndarray, outcomes: np.ndarray) -> np.ndarray:
 
 
 def _left_out(index: Index, queries: Cases) -> Iterator[np.ndarray]:
+    """Yield the squared distances for each chunk of queries, infinite within a query's group."""
     for rows in chunks(len(queries), len(index.cases)):
         table = index.squared_distances(queries.X[rows], queries.scores[rows])
         table[queries.groups[rows, None] == index.cases.groups] = np.inf
@@ -102,7 +112,10 @@ def _left_out(index: Index, queries: Cases) -> Iterator[np.ndarray]:
 def _best_kernel(
     index: Index, queries: Cases, prior_chance: np.ndarray, params: Parameters
 ) -> _Candidate:
-    """The sharpness and strength with the least log-loss of the certainty."""
+    """Return the sharpness and strength that give the certainty the least log-loss.
+
+    `prior_chance` is the chance that the prior gives to each query's predicted class.
+    """
     parts = [nearest(table, params.n_neighbors) for table in _left_out(index, queries)]
     found = Neighbours(*map(np.concatenate, zip(*parts, strict=True)))
     weight = index.cases.weight[found.indices]

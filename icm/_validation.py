@@ -1,22 +1,30 @@
-"""Class labels of any kind, and their codes."""
+"""Check the labels, features and scores that callers pass, and convert them to arrays.
+
+A label is a class as the caller writes it. Its code is its index in the list of classes.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-_MOST_FRACTIONAL_LABELS = 10  # predicted and never true; more are scores, not classes such as 2.5
+# A class may be a fraction such as 2.5. But if more than this many fractions are predicted and none
+# of them is ever true, the caller has passed scores.
+_MOST_FRACTIONAL_LABELS = 10
+_SUM_TOLERANCE = 0.05  # Probabilities that were rounded to two decimals still pass.
 
 
 def as_labels(values: Any, name: str, length: int | None = None) -> np.ndarray:
-    """`values` as a flat array of `length` labels, none of them missing."""
+    """Return `values` as a flat array of `length` labels. Errors call the argument `name`."""
     labels = np.asarray(values)
     if labels.dtype.kind == "U" and isinstance(values, list | tuple):
-        labels = np.array(values, object)  # or numpy would make text of the 1 in [1, "a"]
+        labels = np.array(values, object)  # Otherwise NumPy turns the 1 in [1, "a"] into text.
     if labels.ndim == 0 or labels.shape[1:] == (1,):
         labels = labels.reshape(-1)
     if labels.ndim != 1:
-        raise ValueError(f"{name} must hold one label a case, but its shape is {labels.shape}.")
+        raise ValueError(
+            f"{name} must hold one label for each case, but its shape is {labels.shape}."
+        )
     if length is not None and len(labels) != length:
         raise ValueError(f"{name} has {len(labels)} entries for {length} cases.")
     if labels.dtype.kind in "OfMm" and any(map(_is_missing, set(labels.tolist()))):
@@ -26,7 +34,7 @@ def as_labels(values: Any, name: str, length: int | None = None) -> np.ndarray:
 
 
 def distinct(*arrays: np.ndarray) -> list[Any]:
-    """The labels that occur, sorted as scikit-learn sorts classes; text comes after numbers."""
+    """Return the labels that occur, sorted as scikit-learn sorts them, with text after numbers."""
     labels = set().union(*(array.tolist() for array in arrays))
     for label in labels:
         if not isinstance(label, str) and str(label) in labels:
@@ -35,7 +43,10 @@ def distinct(*arrays: np.ndarray) -> list[Any]:
 
 
 def check_comparable(predicted: np.ndarray, truth: np.ndarray) -> None:
-    """Refuse predictions that could never equal the truth: codes beside names, or scores."""
+    """Refuse predictions that could never equal the truth.
+
+    That happens when one side holds numbers and the other names, or when scores were passed.
+    """
     called, actual = set(predicted.tolist()), set(truth.tolist())
     kinds = [{isinstance(label, str) for label in each} for each in (called, actual)]
     if called and actual and not kinds[0] & kinds[1]:
@@ -51,12 +62,13 @@ def check_comparable(predicted: np.ndarray, truth: np.ndarray) -> None:
 
 
 def encode(labels: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
-    """Each label's place in `classes`, or -1."""
+    """Return each label's index in `classes`, or -1 if it is not there."""
     code = {label: i for i, label in enumerate(classes)}
     return np.array([code.get(label, -1) for label in labels.tolist()], np.intp)
 
 
 def encode_known(labels: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
+    """Return each label's index in `classes`, and raise a ValueError if one is not there."""
     codes = encode(labels, classes)
     if (codes < 0).any():
         unknown = labels.tolist()[codes.argmin()]
@@ -65,7 +77,7 @@ def encode_known(labels: np.ndarray, classes: Sequence[Any]) -> np.ndarray:
 
 
 def as_array(classes: Sequence[Any]) -> np.ndarray:
-    """`classes` as an array that keeps each label's type."""
+    """Return `classes` as an array in which each label keeps its type."""
     kinds = {type(label) for label in classes}
     return np.array(classes, None if kinds in ({int}, {float}, {bool}) else object)
 
@@ -73,25 +85,26 @@ def as_array(classes: Sequence[Any]) -> np.ndarray:
 def _is_missing(label: Any) -> bool:
     try:
         return label is None or bool(label != label)
-    except TypeError:  # pandas.NA has no truth value
+    except TypeError:  # pandas.NA is neither true nor false.
         return True
 
 
-_SUM_TOLERANCE = 0.05  # probabilities rounded to two decimals still pass
-
-
 def column_names(table: Any) -> list[Any] | None:
-    """The column names of a data frame; None for an array."""
+    """Return the column names of a data frame, or None for an array."""
     return np.array(list(table.columns), object).tolist() if hasattr(table, "columns") else None
 
 
 def feature_names(X: Any) -> list[str] | None:
+    """Return the column names of a data frame as text, or None for an array."""
     names = column_names(X)
     return None if names is None else [str(name) for name in names]
 
 
 def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = None) -> np.ndarray:
-    """`X` as finite floats of shape (cases, features); a frame's columns are matched to `names`."""
+    """Return `X` as finite floats with shape (cases, features).
+
+    `names` and `width` are the columns seen at fit. A frame is put in the order of `names`.
+    """
     given = feature_names(X)
     if hasattr(X, "toarray"):
         raise ValueError("X is sparse. Pass X.toarray(), or a dense embedding of it.")
@@ -113,7 +126,7 @@ def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = 
     if given is not None and names is not None and given != list(names):
         if sorted(given) != sorted(set(names)):
             differing = sorted(set(given) ^ set(names))
-            raise ValueError(f"X has other columns than at fit. These differ: {differing}.")
+            raise ValueError(f"X must have the columns it had at fit. These differ: {differing}.")
         features, given = features[:, [given.index(name) for name in names]], list(names)
     if width is not None and features.shape[1] != width:
         raise ValueError(f"X has {features.shape[1]} features, but had {width} at fit.")
@@ -127,7 +140,10 @@ def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = 
 
 
 def as_scores(scores: Any, length: int, classes: Sequence[Any] | None = None) -> np.ndarray:
-    """`scores` as class probabilities; a frame whose columns are `classes` is put in that order."""
+    """Return `scores` as probabilities with shape (length, classes).
+
+    A frame whose columns are named after `classes` is put in their order.
+    """
     given = column_names(scores)
     table = np.asarray(scores, float)
     if table.ndim != 2 or len(table) != length or table.shape[1] < 2:
@@ -151,7 +167,11 @@ def as_scores(scores: Any, length: int, classes: Sequence[Any] | None = None) ->
 
 
 def score_classes(scores: Any, predicted: np.ndarray, truth: np.ndarray) -> list[Any]:
-    """The class of each column of `scores`: its name in a frame, else the labels in order."""
+    """Work out which class each column of `scores` belongs to.
+
+    The guesses are, in order: a frame's column names, all the sorted labels, the column numbers,
+    and the sorted predicted labels. The first that agrees with the predictions is returned.
+    """
     table, names = np.asarray(scores, float), column_names(scores)
     called, labels = distinct(predicted), distinct(predicted, truth)
     numbers = list(range(table.shape[1]))
@@ -167,9 +187,9 @@ def score_classes(scores: Any, predicted: np.ndarray, truth: np.ndarray) -> list
 
 
 def _contradicts(scores: np.ndarray, predicted: np.ndarray) -> bool:
-    """Whether the top scores clearly point to other columns than those of the predictions.
+    """Return whether the highest scores clearly lie in other columns than the predicted ones.
 
-    A decision threshold other than one half is no contradiction: it favours a single class.
+    A decision threshold other than one half does not count, because it favours only one class.
     """
     top = scores.argmax(axis=1)
     columns = np.unique(top).tolist()

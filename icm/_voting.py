@@ -1,4 +1,9 @@
-"""Hold the vote: of the memory, any recent cases, and the prior. Nothing here changes state."""
+"""Let the nearest cases and the prior vote on each query. Voting never changes the memory.
+
+    chance(c) = (sum of w_i over cases whose true class is c + alpha prior(c)) / (sum w_i + alpha)
+
+w_i is a case's own weight times the `kernel` of its distance, and alpha is the `prior_weight`.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,29 +11,39 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from icm._neighbours import Neighbours, Index, chunks, nearest
+from icm._neighbours import Index, Neighbours, chunks, nearest
 from icm._prior import Prior
 from icm._space import Metric, Space
 from icm.cases import Cases
 from icm.results import Difference, Explanation, SimilarCase, Vote
 
-_WIDTH_RANK = 10  # the kernel is as wide as the distance to this neighbour
+_WIDTH_RANK = 10  # The kernel is as wide as the distance to the neighbour of this rank.
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """All that is learnt beside the cases themselves."""
+    """Everything that an ICM learns apart from the cases themselves.
 
-    space: Space  # for voting
-    plain: Space  # for familiarity: linear, and blind to scores and outcomes
+    space: the coordinates in which the nearest cases are found.
+    plain: the coordinates in which familiarity is tested. They are linear in the features, and
+        depend on neither scores nor outcomes.
+    prior: the chance of each class before any case has voted.
+    sharpness: how fast a case's weight falls with its distance.
+    strength: the prior counts as much as this many cases at the distance of the nearest one.
+    usual_gap: 99% of left-out cases have another case within this distance in `plain`. It is 0
+        if there were too few cases to leave any out.
+    """
+
+    space: Space
+    plain: Space
     prior: Prior
     sharpness: float = 1.0
-    strength: float = 1.0  # the prior counts as this many cases at the nearest one's distance
-    usual_gap: float = 0.0  # nearly all left-out cases have a case this near; 0 if none is left
+    strength: float = 1.0
+    usual_gap: float = 0.0
 
 
 class Parameters(NamedTuple):
-    """What the user has fixed."""
+    """The parameters of `ICM` that voting and tuning need."""
 
     n_neighbors: int
     min_case_share: float
@@ -38,28 +53,40 @@ class Parameters(NamedTuple):
 
 
 class Queries(NamedTuple):
+    """Checked queries, with the recent cases that may vote on them.
+
+    `predicted` holds class codes, with -1 for a class that was never seen. The recent cases that
+    vote on query i are `recent[first[i]:stop[i]]`.
+    """
+
     X: np.ndarray
-    predicted: np.ndarray  # codes; -1 for a class never seen
+    predicted: np.ndarray
     scores: np.ndarray
     recent: Cases | None
-    first: np.ndarray  # query i sees recent[first[i]:stop[i]]
+    first: np.ndarray
     stop: np.ndarray
 
 
 class _Result(NamedTuple):
-    """The shares of the vote on a chunk of queries."""
+    """The vote on the chunk of queries at `rows`.
+
+    `found` indexes the memory followed by the recent cases. `shares` has shape (queries,
+    neighbours), `prior` and `chances` have shape (queries, classes), and the rest (queries,).
+    """
 
     rows: slice
-    found: Neighbours  # indices in the memory, and past its end in the recent cases
-    shares: np.ndarray  # (queries, neighbours)
+    found: Neighbours
+    shares: np.ndarray
     prior_share: np.ndarray
-    prior: np.ndarray  # (queries, classes)
+    prior: np.ndarray
     chances: np.ndarray
     certainty: np.ndarray
     remoteness: np.ndarray
 
 
 class Voting:
+    """A tuned memory that is ready to vote on queries and to explain its votes."""
+
     def __init__(
         self, memory: Cases, classes: np.ndarray, tuning: Tuning, params: Parameters
     ) -> None:
@@ -102,7 +129,7 @@ class Voting:
         tuning, params, n = self._tuning, self._params, len(self._classes)
         recent = Index(tuning.space, queries.recent, params.metric) if queries.recent else None
         parts = [self._memory, recent.cases] if recent else [self._memory]
-        # One spare entry, for the index 0 that stands for no case when there are none at all.
+        # A missing neighbour has index 0, so an extra entry is needed in case there are no cases.
         truth = np.concatenate([*(part.truth for part in parts), [0]])
         weight = np.concatenate([*(part.weight for part in parts), [0]])
         widest = int((queries.stop - queries.first).max(initial=0))
@@ -128,7 +155,10 @@ class Voting:
             yield _Result(rows, found, shares, prior_share, prior, chances, certainty, remoteness)
 
     def _remoteness(self, queries: Queries, rows: slice) -> np.ndarray:
-        """A test of its own, since the vote's kernel widens to reach cases however far they are."""
+        """Return each query's distance to the memory, divided by the largest familiar distance.
+
+        The weights cannot show this, because the kernel widens to reach cases however far away.
+        """
         reach = self._tuning.usual_gap * self._params.unfamiliar_margin
         if not reach > 0:
             return np.full(rows.stop - rows.start, np.inf)
@@ -137,12 +167,13 @@ class Voting:
         return np.where(queries.predicted[rows] < 0, np.inf, np.sqrt(gap, dtype=float) / reach)
 
     def _neighbours(self, queries: Queries, rows: slice, recent: Index | None) -> Neighbours:
+        """Return the nearest cases among the memory and each query's window of recent cases."""
         X, scores, n = queries.X[rows], queries.scores[rows], self._params.n_neighbors
         found = nearest(self._voting_index.squared_distances(X, scores), n)
         if recent is None:
             return found
         extra = _nearest_in_windows(recent, X, scores, queries.first[rows], queries.stop[rows], n)
-        # Reversed and with the recent cases last, so that ties still go to the later case.
+        # Ties go to the later column, so reverse each list and put the recent cases last.
         indices = np.hstack([found.indices[:, ::-1], extra.indices[:, ::-1] + len(self._memory)])
         both = nearest(np.hstack([found.distance[:, ::-1], extra.distance[:, ::-1]]), n)
         return both._replace(indices=np.take_along_axis(indices, both.indices, axis=1))
@@ -150,6 +181,7 @@ class Voting:
     def _similar(
         self, query: np.ndarray, voters: Cases, chunk: _Result, i: int, names: list[str], n: int
     ) -> tuple[SimilarCase, ...]:
+        """Describe the cases that voted on query `i` of `chunk`, with `n` differences for each."""
         order = np.argsort(-chunk.shares[i], kind="stable")
         order = order[np.isfinite(chunk.found.distance[i, order])]
         indices = chunk.found.indices[i, order]
@@ -172,7 +204,10 @@ class Voting:
 
 
 def kernel(distance: np.ndarray, sharpness: float) -> np.ndarray:
-    """exp(-sharpness (D - D_1) / D_10) for squared distances in order; 0 for no case."""
+    """Return exp(-sharpness (D - D_1) / D_10), or 0 where there is no case.
+
+    Each row of `distance` holds squared distances D in rising order, and D_n is the n-th of them.
+    """
     near = distance[:, :_WIDTH_RANK]
     width = near[:, -1:]
     if np.isinf(width).any():
@@ -183,7 +218,7 @@ def kernel(distance: np.ndarray, sharpness: float) -> np.ndarray:
 
 
 def prior_weight(case_weight: np.ndarray, strength: float, min_case_share: float) -> np.ndarray:
-    """The prior's weight beside the cases' total: `strength`, unless that breaks the floor."""
+    """Return the prior's weight: `strength`, or less if the cases need it for `min_case_share`."""
     if not min_case_share:
         return np.full_like(case_weight, strength)
     most = case_weight * (1 / min_case_share - 1)
@@ -193,7 +228,11 @@ def prior_weight(case_weight: np.ndarray, strength: float, min_case_share: float
 def _nearest_in_windows(
     index: Index, X: np.ndarray, scores: np.ndarray, first: np.ndarray, stop: np.ndarray, n: int
 ) -> Neighbours:
-    """Measure against the span that covers all windows; halve the queries if that is wasteful."""
+    """Return the `n` nearest cases to query i among the cases from first[i] up to stop[i].
+
+    All queries are measured against one span that covers every window. If that span is much longer
+    than the windows, the queries are first split in two.
+    """
     span = slice(first.min(), stop.max())
     if span.stop - span.start > 2 * (stop - first).max() + 512:
         order = np.argsort(first, kind="stable")
@@ -212,7 +251,10 @@ def _nearest_in_windows(
 def _differences(
     names: list[str], query: np.ndarray, cases: np.ndarray, squares: np.ndarray, n: int
 ) -> list[tuple[Difference, ...]]:
-    """For each case, the `n` features that add most to its distance; `squares` is what they add."""
+    """Return, for each case, the `n` features that add most to its distance from `query`.
+
+    `squares` is what each feature adds to the squared distance, with shape (cases, features).
+    """
     largest = np.argsort(-squares, axis=1, kind="stable")[:, :n].tolist()
     shares = (squares / (squares.sum(axis=1, keepdims=True) + 1e-300)).tolist()
     here = query.tolist()

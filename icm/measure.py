@@ -1,4 +1,4 @@
-"""The default certainty measure: a self-tuning vote of similar past cases."""
+"""`ICM`, the default certainty measure, and `CertainModel`, which joins it to a classifier."""
 
 import zlib
 from dataclasses import dataclass
@@ -26,8 +26,8 @@ from icm._voting import Parameters, Queries, Tuning, Voting
 from icm.cases import Cases, Sample
 from icm.results import Explanation, Vote
 
-_MOST_TUNING_CASES = 10_000  # the most cases that tuning votes on
-_RETUNE_SHARE = 0.25  # partial_fit tunes again once this share of what it knows is new
+_MOST_TUNING_CASES = 10_000
+_RETUNE_SHARE = 0.25  # partial_fit tunes again when the cases have grown by this share.
 _WHOLE = int | np.integer
 _SAVED_ATTRIBUTES = (
     "classes_",
@@ -37,29 +37,36 @@ _SAVED_ATTRIBUTES = (
     "_tuned_at",
     "_n_scores",
 )
-_PREPARED_PREFIX = "prepared "  # starts the features' names, which is how a loaded ICM tells
-_MOST_SPARSE_FEATURES = 2000  # columns that are still made dense
+# The names of features that a pipeline has prepared start with this. The names are saved, so a
+# loaded ICM still shows whether its queries need preparing.
+_PREPARED_PREFIX = "prepared "
+_MOST_SPARSE_FEATURES = 2000  # Sparse features are made dense if there are at most this many.
 
 Window = tuple[ArrayLike, ArrayLike]
 
 
 @dataclass(eq=False, kw_only=True)
 class ICM(Estimator):
-    """How likely a classifier's prediction is to be right, by a vote of similar past cases.
+    """Estimate the chance that a classifier is right, by a vote of similar past cases.
 
-    Fit it on cases that the classifier was not trained on.
+    Fit it on cases that the classifier was not trained on, or the certainty will be too high.
 
-    memory_size: the most cases kept.
-    n_neighbors: how many of them vote.
-    min_case_share: the least share of each vote that cases carry; the prior has the rest.
-    unfamiliar_margin: a query is unfamiliar if its nearest case is this many times as far as
-        it is for 99% of left-out cases.
-    half_life: a case's weight halves with each so many newer cases. None forgets nothing.
-    feature_weights: each scaled feature's part in the squared distance, in order or by name.
-        By default they are learnt.
-    metric: your own distance on the features as given: a name that scipy's `cdist` knows, or a
-        function of two arrays that returns what `cdist` would.
-    classes: the class of each column of `scores`. By default the sorted labels.
+    memory_size: the most cases that are kept.
+    n_neighbors: how many of the nearest cases vote on each query.
+    min_case_share: the cases carry at least this share of each vote. The prior carries the rest.
+    unfamiliar_margin: a query is unfamiliar if its nearest case is more than this many times as
+        far away as the distance within which 99% of left-out cases have a neighbour.
+    half_life: a case's weight halves each time this many newer cases have arrived. With None,
+        old and new cases count the same.
+    feature_weights: each scaled feature's weight in the squared distance, as a sequence or as a
+        mapping from column names. By default the weights are learnt.
+    metric: your own distance on the unscaled features. Give a name that SciPy's `cdist` knows, or
+        a function of two arrays that returns a table of distances as `cdist` does.
+    classes: the class of each column of `scores`. The default is the sorted labels.
+    random_state: the seed for the choice of cases to keep.
+
+    After fitting, `classes_` holds the class labels, `memory_` the cases that were kept, and
+    `n_seen_` the number of cases that were offered.
     """
 
     memory_size: int = 5000
@@ -82,12 +89,18 @@ class ICM(Estimator):
         groups: ArrayLike | None = None,
         ids: ArrayLike | None = None,
     ) -> Self:
-        """Remember cases: X (cases, features), labels (cases,), scores (cases, classes).
+        """Start a new memory from past cases, tune the vote on them, and return this ICM.
 
-        Cases that share one of `groups`, such as a day or a patient, never vote on each other in
-        tuning. `ids` come back in explanations.
+        X: the features, as an array or data frame of numbers with shape (cases, features).
+        predicted: the classes that the classifier predicted, with shape (cases,).
+        truth: the true classes, with shape (cases,).
+        scores: the classifier's probabilities, if it has any, with shape (cases, classes).
+        groups: a label, such as a day or a patient, shared by cases that depend on each other,
+            with shape (cases,). Cases in one group do not vote on each other in tuning.
+        ids: a name for each case to use in explanations, with shape (cases,).
         """
-        fresh = type(self)(**self.get_params())  # so that a refused call changes nothing
+        # Fitting a copy leaves this ICM as it was if the input is refused.
+        fresh = type(self)(**self.get_params())
         fresh._start(X, predicted, truth, scores)
         fresh.partial_fit(X, predicted, truth, scores, groups=groups, ids=ids)
         vars(self).update(vars(fresh))
@@ -104,7 +117,13 @@ class ICM(Estimator):
         ids: Any = None,
         **parameters: Any,
     ) -> "CertainModel":
-        """Fit on the outputs of a fitted classifier, on cases that it was not trained on."""
+        """Fit an ICM on a classifier's outputs, and return the two joined as a `CertainModel`.
+
+        model: a fitted classifier or pipeline with scikit-learn's `predict`.
+        X: inputs that the model was not trained on, in any form that it accepts.
+        truth, groups, ids: as for `fit`.
+        parameters: any parameters of `ICM`.
+        """
         parameters.setdefault("classes", getattr(model, "classes_", None))
         return CertainModel(model, cls(**parameters)).partial_fit(X, truth, groups=groups, ids=ids)
 
@@ -118,7 +137,11 @@ class ICM(Estimator):
         groups: ArrayLike | None = None,
         ids: ArrayLike | None = None,
     ) -> Self:
-        """Add outcomes as they arrive. They vote at once, and may bring new classes."""
+        """Add more cases to the memory, and return this ICM. The arguments are those of `fit`.
+
+        The new cases vote at once, and may bring new classes. The vote is tuned again whenever the
+        number of cases seen has grown by a quarter.
+        """
         if not self.__sklearn_is_fitted__():
             return self.fit(X, predicted, truth, scores, groups=groups, ids=ids)
         known = self.classes_.tolist()
@@ -129,6 +152,7 @@ class ICM(Estimator):
         cases = self._cases(X, predicted, truth, scores, groups, ids, classes)
         seen = self.n_seen_ + len(cases)
         worth = np.arange(self.n_seen_, seen) * np.log(2) / (self.half_life or np.inf)
+        # Skipping ahead gives each case the same random number however the stream is cut up.
         random = np.random.Generator(np.random.PCG64(self.random_state).advance(self.n_seen_))
         pool = Sample.draw(cases, worth, random).keep(max(self.memory_size, _MOST_TUNING_CASES))
         pool = self._sample + pool if self.n_seen_ else pool
@@ -147,13 +171,19 @@ class ICM(Estimator):
     def certainty(
         self, X: ArrayLike, predicted: ArrayLike, scores: ArrayLike | None = None
     ) -> np.ndarray:
-        """The chance that each prediction is right; for an unfamiliar query, that of a guess."""
+        """Return the chance that each prediction is right, with shape (queries,).
+
+        The arguments are those of `vote`. An unfamiliar query gets the chance of a blind guess.
+        """
         return self.vote(X, predicted, scores).certainty
 
     def unfamiliar(
         self, X: ArrayLike, predicted: ArrayLike, scores: ArrayLike | None = None
     ) -> np.ndarray:
-        """Whether each query is far from every case, or predicts a class never seen."""
+        """Return whether each query is far from every case, or predicts a class never seen.
+
+        The arguments are those of `vote`, and the result has shape (queries,).
+        """
         return self.vote(X, predicted, scores).unfamiliar
 
     def vote(
@@ -165,11 +195,16 @@ class ICM(Estimator):
         recent: Cases | None = None,
         window: Window | None = None,
     ) -> Vote:
-        """Certainty, every class's chance, the cases' share and the remoteness of each query.
+        """Vote on each query, and return its certainty and every class's chance as a `Vote`.
 
-        `recent` (see `cases`) vote beside the memory, in this call only. With `window` =
-        (first, stop), query i sees recent[first[i]:stop[i]]. A batch gives exactly the numbers
-        that its queries give alone.
+        A query gets exactly the same numbers alone as in any batch.
+
+        X: the features, with shape (queries, features).
+        predicted: the classes that the classifier predicted, with shape (queries,).
+        scores: its probabilities, with shape (queries, classes), if `fit` was given scores.
+        recent: extra cases, made by `cases`, that vote together with the memory in this call only.
+        window: two arrays (first, stop), each with shape (queries,). Of the recent cases, only
+            recent[first[i]:stop[i]] then vote on query i.
         """
         queries = self._queries(X, predicted, scores, recent, window)
         return self._voting.vote(queries)
@@ -184,7 +219,11 @@ class ICM(Estimator):
         window: Window | None = None,
         n_differences: int = 3,
     ) -> list[Explanation]:
-        """For each query, the cases and the prior that add up to its certainty."""
+        """Return an `Explanation` for each query: the cases and the prior behind its certainty.
+
+        `n_differences` is the most features to list in which a case differs from the query. The
+        other arguments are those of `vote`.
+        """
         queries = self._queries(X, predicted, scores, recent, window)
         names = self.feature_names_in_ or [f"x{j}" for j in range(self.n_features_in_)]
         labels = as_labels(predicted, "predicted").tolist()
@@ -200,7 +239,11 @@ class ICM(Estimator):
         ids: ArrayLike | None = None,
         weight: ArrayLike = 1.0,
     ) -> Cases:
-        """Cases to pass as `recent`. A `weight` of 1 is that of an average case in the memory."""
+        """Return `Cases` to pass as `recent` to `vote` or `explain`. The memory does not change.
+
+        `weight` is one number, or one for each case. An average case in the memory has weight 1.
+        The other arguments are those of `fit`.
+        """
         self._require_fitted()
         cases = self._cases(X, predicted, truth, scores, None, ids, self.classes_.tolist())
         cases.weight[:] = weight
@@ -211,7 +254,10 @@ class ICM(Estimator):
         return cases
 
     def save(self, path: str | Path) -> None:
-        """Write one file of arrays and JSON. A function given as `metric` is not stored."""
+        """Write this ICM to the file `path`, replacing any file that is there.
+
+        The file holds arrays and JSON, without pickle. A function given as `metric` is not stored.
+        """
         self._require_fitted()
         parameters = self.get_params() | {"metric": callable(self.metric) or self.metric}
         parameters["classes"] = None if self.classes is None else list(self.classes)
@@ -223,7 +269,11 @@ class ICM(Estimator):
 
     @classmethod
     def load(cls, path: str | Path, *, metric: Metric | None = None) -> Self:
-        """Read what `save` wrote. If it was fitted with a function as `metric`, pass that again."""
+        """Return the ICM that `save` wrote to `path`.
+
+        If it was fitted with a function as `metric`, pass that function again. A file that is
+        damaged or of another format version raises a ValueError.
+        """
         state = _archive.read(path)
         self = cls(**state["parameters"])
         if state["parameters"]["metric"] is True:
@@ -239,10 +289,11 @@ class ICM(Estimator):
 
     @property
     def memory_(self) -> Cases:
+        """The cases that are kept, in the order in which they arrived."""
         return self._sample.cases
 
     def _start(self, X: Any, predicted: Any, truth: Any, scores: Any) -> None:
-        """Note the columns and the classes, with nothing in the memory yet."""
+        """Check the parameters, and record the columns and classes. The memory stays empty."""
         for name in "memory_size", "n_neighbors":
             value = getattr(self, name)
             self._require(name, isinstance(value, _WHOLE) and value > 0, "a whole number above 0")
@@ -289,8 +340,8 @@ class ICM(Estimator):
         features = self._features(X)
         n = len(features)
         serial = np.arange(self.n_seen_, self.n_seen_ + n, dtype=np.int64)
-        group_codes = -1 - serial
-        if groups is not None:  # a checksum, so that a group keeps its code from call to call
+        group_codes = -1 - serial  # By default each case is a group of its own.
+        if groups is not None:  # A checksum gives a group the same code in every call.
             names = as_labels(groups, "groups", n)
             unique = distinct(names)
             checksums = np.array([zlib.crc32(str(name).encode()) for name in unique], np.int64)
@@ -315,45 +366,62 @@ class ICM(Estimator):
         ends = (0, extra) if window is None else window
         first, stop = (np.broadcast_to(np.asarray(end, np.intp), n) for end in ends)
         if not ((first >= 0) & (first <= stop) & (stop <= extra)).all():
-            raise ValueError(f"window must have 0 <= first <= stop <= {extra}, the recent cases.")
+            raise ValueError(f"window must have 0 <= first <= stop <= len(recent), here {extra}.")
         return Queries(features, codes, self._scores(scores, n), recent, first, stop)
 
 
 @dataclass(eq=False)
 class CertainModel:
-    """`ICM`'s calls with `predicted` and `scores` asked of `model`. See `ICM.from_model`."""
+    """A fitted classifier joined to its ICM, so that each call needs only the inputs.
+
+    `ICM.from_model` makes one. In every method, `X` holds one input for each case or query, in any
+    form that the classifier accepts.
+
+    model: the classifier, which supplies the predictions and the scores.
+    icm: the ICM that judges them.
+    """
 
     model: Any
     icm: ICM
 
     def predict(self, X: Any) -> np.ndarray:
+        """Return the classifier's predicted classes, with shape (queries,)."""
         return self.model.predict(X)
 
     def partial_fit(self, X: Any, truth: Any, *, groups: Any = None, ids: Any = None) -> Self:
-        """Add outcomes to the memory. The model itself does not change."""
+        """Add cases to the memory as `ICM.partial_fit` does. The classifier does not change."""
         features, predicted, scores = self._query(X)
         self.icm.partial_fit(features, predicted, truth, scores, groups=groups, ids=ids)
         return self
 
     def vote(self, X: Any) -> Vote:
+        """Return the `Vote` on the classifier's predictions for `X`."""
         return self.icm.vote(*self._query(X))
 
     def certainty(self, X: Any) -> np.ndarray:
+        """Return the chance that each prediction is right, with shape (queries,)."""
         return self.vote(X).certainty
 
     def unfamiliar(self, X: Any) -> np.ndarray:
+        """Return whether each query is far from every case, with shape (queries,)."""
         return self.vote(X).unfamiliar
 
     def explain(self, X: Any, *, n_differences: int = 3) -> list[Explanation]:
+        """Return an `Explanation` for each query, as `ICM.explain` does."""
         return self.icm.explain(*self._query(X), n_differences=n_differences)
 
     def _query(self, X: Any) -> tuple[Any, np.ndarray, np.ndarray | None]:
+        """Return the features, predictions and scores that `ICM` needs for `X`."""
         pipeline = getattr(self.model, "best_estimator_", self.model)
         prepare = len(getattr(pipeline, "steps", ())) > 1 and self._needs_preparing(X)
         return _prepared(pipeline[:-1], X) if prepare else X, *self._outputs(X)
 
     def _needs_preparing(self, X: Any) -> bool:
-        """Settled by the first cases. Plain numbers stay as they are, so they explain better."""
+        """Return whether `X` must go through the pipeline's first steps to become numbers.
+
+        The first cases decide this for all later calls. Inputs that are numbers already are left
+        as they are, because explanations are then in the user's own units.
+        """
         if hasattr(self.icm, "classes_"):
             return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED_PREFIX)
         try:
@@ -363,7 +431,7 @@ class CertainModel:
         return False
 
     def _outputs(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        """Predictions, and scores from probabilities or else from decision values."""
+        """Return the predictions, and scores from probabilities or else from decision values."""
         predicted = self.model.predict(X)
         if hasattr(self.model, "predict_proba"):
             return predicted, self.model.predict_proba(X)
@@ -379,7 +447,7 @@ class CertainModel:
 
 
 def _prepared(steps: Any, X: Any) -> Any:
-    """The frame of numbers that the first `steps` of a pipeline make of text and missing values."""
+    """Return the data frame of numbers that a pipeline's first `steps` make of `X`."""
     import pandas as pd
 
     features = steps.transform(X)
@@ -392,7 +460,7 @@ def _prepared(steps: Any, X: Any) -> Any:
         features = features.toarray()
     try:
         names = steps.get_feature_names_out()
-    except AttributeError:  # a step does not name what it makes
+    except AttributeError:  # One of the steps does not name its output columns.
         names = [f"x{j}" for j in range(features.shape[1])]
     return pd.DataFrame(
         np.asarray(features), columns=[f"{_PREPARED_PREFIX}{name}" for name in names]

@@ -1,4 +1,4 @@
-"""How neighbours and the prior share the weight, and the result of their vote."""
+"""What `ICM.vote` and `ICM.explain` return. All chances and shares lie from 0 to 1."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,60 +13,97 @@ _CASES_PRINTED = 5
 
 @dataclass(frozen=True)
 class Vote:
-    """The vote on each query. Where it is unfamiliar, every class has the same chance."""
+    """The result of the vote on each query. If a query is unfamiliar, all classes are as likely.
+
+    classes: the class labels, with shape (classes,).
+    chances: the chance that each class is the true one, with shape (queries, classes).
+    certainty: the chance that the predicted class is the true one, with shape (queries,).
+    case_share: the share of the vote that past cases carried, with shape (queries,). The prior
+        carried the rest.
+    remoteness: the distance to the nearest case in the memory, divided by the largest distance
+        that is still familiar, with shape (queries,).
+    """
 
     classes: np.ndarray
-    chances: np.ndarray  # (queries, classes)
-    certainty: np.ndarray  # the chance of the predicted class
-    case_share: np.ndarray  # the part of the weight that past cases carried
-    remoteness: np.ndarray  # distance to the nearest case, over the most that is familiar
+    chances: np.ndarray
+    certainty: np.ndarray
+    case_share: np.ndarray
+    remoteness: np.ndarray
 
     @property
     def unfamiliar(self) -> np.ndarray:
+        """Whether each query is too far from every case to be judged, with shape (queries,)."""
         return self.remoteness > 1
 
     def chance_of(self, labels: Iterable[Any]) -> np.ndarray:
-        """The chance that the truth is one of `labels`."""
+        """Return the chance that the true class is one of `labels`, with shape (queries,)."""
         return self.chances[:, _class_codes(labels, self.classes)].sum(axis=1)
 
 
 class Difference(NamedTuple):
-    """A feature in which a past case differs from the query."""
+    """A feature in which a past case differs from the query.
+
+    feature: the feature's name.
+    query: its value in the query, in the unit in which it was given.
+    case: its value in the past case, in the same unit.
+    share: its share of the squared distance between the scaled features of the two.
+    """
 
     feature: str
     query: float
     case: float
-    share: float  # of the squared distance between their features
+    share: float
 
 
 class SimilarCase(NamedTuple):
-    id: Any  # as given at fit; by default the case's place among all cases seen
-    weight: float  # its share of the vote
+    """A past case that took part in a vote.
+
+    id: the id that it was given, or else its position among all cases seen, counted from 0.
+    weight: its share of the vote.
+    truth: its true class.
+    predicted: the class that the classifier predicted for it.
+    distance: its distance from the query, on the scale that the ICM has learnt.
+    recent: whether it came from the `recent` cases of this call rather than from the memory.
+    differences: the features in which it differs most from the query, the largest first.
+    """
+
+    id: Any
+    weight: float
     truth: Any
     predicted: Any
     distance: float
-    recent: bool  # from the `recent` cases of this call, not from the memory
-    differences: tuple[Difference, ...]  # the largest first
+    recent: bool
+    differences: tuple[Difference, ...]
 
 
 @dataclass(frozen=True)
 class Explanation:
-    """The weights of `cases` and `prior_share` add up to 1, and
+    """The cases and the prior behind one certainty. Printing it gives a short summary.
 
-    certainty = the weights of the cases whose truth is `predicted` + prior_share x prior.
+    The weights of `cases` and `prior_share` add up to 1. The certainty is the total weight of the
+    cases whose true class is `predicted`, plus `prior_share` times `prior`.
+
+    predicted: the class that the classifier predicted.
+    certainty: the chance that this prediction is right.
+    unfamiliar: whether the query is too far from every case. If so, all cases have weight 0.
+    cases: the nearest past cases, in order of falling weight.
+    prior: the chance that the prior gives to the predicted class.
+    prior_share: the prior's share of the vote.
+    classes: the class labels, with shape (classes,).
+    prior_chances: the chance that the prior gives to each class, with shape (classes,).
     """
 
     predicted: Any
     certainty: float
-    unfamiliar: bool  # then the nearest cases are listed, but have no weight
-    cases: tuple[SimilarCase, ...]  # the heaviest first
-    prior: float  # the prior's chance of the predicted class
+    unfamiliar: bool
+    cases: tuple[SimilarCase, ...]
+    prior: float
     prior_share: float
     classes: np.ndarray
-    prior_chances: np.ndarray  # of each class
+    prior_chances: np.ndarray
 
     def chance_of(self, labels: Iterable[Any]) -> float:
-        """The chance that the truth is one of `labels`, from the cases and the prior."""
+        """Return the chance that the true class is one of `labels`."""
         codes = _class_codes(labels, self.classes)
         wanted = self.classes[codes].tolist()
         voted = sum(case.weight for case in self.cases if case.truth in wanted)
@@ -92,7 +129,7 @@ class Explanation:
 
 
 def _class_codes(labels: Iterable[Any], classes: np.ndarray) -> np.ndarray:
-    """The codes of one label or several, each once."""
+    """Return the indices in `classes` of one label or several, without repeats."""
     several = isinstance(labels, Iterable) and not isinstance(labels, str)
     wanted = np.array(list(labels) if several else [labels], object)
     return np.unique(encode_known(wanted, classes.tolist()))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 
 class Estimate(NamedTuple):
-    """A value and the ends of its interval. What is undefined is None, never 0."""
+    """A value with the low and high ends of its confidence interval. Any undefined part is None."""
 
     value: float | None
     low: float | None = None
@@ -18,15 +18,18 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, *numbers: float | None) -> "Estimate":
-        """From value, low and high, of which NaN and infinity become None."""
+        """Make an estimate from a value and its two ends, turning NaN and infinity into None."""
         return cls(*(float(n) if n is not None and math.isfinite(n) else None for n in numbers))
 
 
 def wilson(hits: float, cases: float, level: float = 0.95) -> Estimate:
-    """The share `hits / cases` with its Wilson score interval, for independent cases."""
+    """Return the share `hits / cases` with its Wilson score interval at confidence `level`.
+
+    The cases are taken to be independent. With no cases, the estimate is undefined.
+    """
     if not 0 < level < 1:
-        raise ValueError(f"The confidence level must lie between 0 and 1, as 0.95 does: {level}.")
-    hits, cases = float(hits), float(cases)  # a product of large integers would wrap
+        raise ValueError(f"level must lie between 0 and 1, such as 0.95, not {level}.")
+    hits, cases = float(hits), float(cases)  # A product of large NumPy integers would overflow.
     if cases == 0:
         return Estimate(None)
     z = NormalDist().inv_cdf((1 + level) / 2)
@@ -38,10 +41,16 @@ def wilson(hits: float, cases: float, level: float = 0.95) -> Estimate:
 
 
 class BlockBootstrap:
-    """Intervals for cases that depend on their neighbours, by redrawing whole blocks.
+    """Confidence intervals for cases that depend on each other, by resampling whole blocks.
 
-    `blocks` names each row's block, such as its week. Every call uses the same redraws, so the
-    `mean` of a difference between two models gives a paired interval. One block gives no interval.
+    Every call uses the same resamples, so the `mean` of a difference between two models has a
+    paired interval. With only one block, estimates have no interval. The columns that the methods
+    take have shape (rows,), like `blocks`.
+
+    blocks: a label for each row's block, such as its week.
+    level: the confidence level, between 0 and 1.
+    resamples: how many times the blocks are drawn with replacement.
+    seed: the seed for those draws.
     """
 
     def __init__(
@@ -52,41 +61,52 @@ class BlockBootstrap:
         self._resamples, self._seed = resamples, seed
 
     def estimate(self, statistic: Callable[..., np.ndarray], *columns: ArrayLike) -> Estimate:
-        """Any function of the sums of `columns`, as in `estimate(np.divide, recalls, hours)`."""
+        """Estimate any function of the sums of `columns`, as in `estimate(np.divide, a, b)`.
+
+        `statistic` gets an array of sums for each column, and must work element by element.
+        """
         sums = [np.bincount(self._block, np.asarray(c, float), self.n_blocks) for c in columns]
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.summarise(statistic(*self.redraw(np.column_stack(sums)).T))
 
     def ratio(self, numerator: ArrayLike, denominator: ArrayLike) -> Estimate:
-        """The sum of one column over the sum of another."""
+        """Estimate the sum of `numerator` divided by the sum of `denominator`."""
         return self.estimate(np.divide, numerator, denominator)
 
     def mean(self, values: ArrayLike) -> Estimate:
+        """Estimate the mean of `values`."""
         return self.ratio(values, np.ones(len(self._block)))
 
     def proportion(self, hits: ArrayLike, among: ArrayLike | None = None) -> Estimate:
-        """The share of the rows marked `among` (all by default) that are `hits`.
+        """Estimate the share of rows in which `hits` is true, among those where `among` is true.
 
-        Never narrower than Wilson's interval: redrawing alone would call "0 in 50" certain.
+        By default all rows count. The interval is never narrower than Wilson's, because resampling
+        alone would give 0 hits in 50 rows an interval of no width.
         """
         among = np.ones(len(self._block), bool) if among is None else np.asarray(among, bool)
         hits = np.asarray(hits, bool) & among
         return self.widen(self.ratio(hits, among), wilson(hits.sum(), among.sum(), self.level))
 
     def widen(self, resampled: Estimate, independent: Estimate) -> Estimate:
-        """The resampled estimate, with its interval, if it has one, widened to cover the other."""
+        """Return `resampled` with its interval, if it has one, widened to cover `independent`."""
         ends = [end for end in (*resampled[1:], *independent[1:]) if end is not None]
         return (
             resampled if resampled.low is None else Estimate(resampled.value, min(ends), max(ends))
         )
 
     def counts(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
-        """How often each code below `size` occurs, as `redraw` gives it."""
+        """Count the rows with each code from 0 to `size` - 1, each row counting as its weight.
+
+        The result has shape (1 + resamples, size), with the observed counts in the first row.
+        """
         cells = np.bincount(self._block * size + codes, weights, self.n_blocks * size)
         return self.redraw(cells.reshape(self.n_blocks, size).astype(float))
 
     def redraw(self, sums: np.ndarray) -> np.ndarray:
-        """From (blocks, m) sums to (1 + resamples, m) totals: as observed, then resampled."""
+        """Add up `sums`, with shape (blocks, m), over the blocks of each resample.
+
+        The result has shape (1 + resamples, m), with the observed totals in the first row.
+        """
         random, n = np.random.default_rng(self._seed), self.n_blocks
         totals = [sums.sum(axis=0)]
         for _ in range(self._resamples if n > 1 else 0):
@@ -94,7 +114,10 @@ class BlockBootstrap:
         return np.array(totals)
 
     def summarise(self, values: np.ndarray) -> Estimate:
-        """The percentile interval of a statistic, given as observed and then for each redraw."""
+        """Return a statistic's observed value with its percentile interval.
+
+        `values` has shape (1 + resamples,): the observed value, and then one for each resample.
+        """
         resampled = values[1:][np.isfinite(values[1:])]
         if not np.isfinite(values[0]) or not len(resampled):
             return Estimate.of(values[0])

@@ -1,4 +1,8 @@
-"""The confusion matrix and its rates, each class against the rest."""
+"""The confusion matrix, and the rates of each class against all other classes.
+
+TPR and TNR are the true positive and true negative rates, and FPR and FNR the false ones. PPV and
+NPV are the positive and negative predictive values. All rates are shares from 0 to 1.
+"""
 
 import math
 from collections.abc import Iterable
@@ -16,33 +20,45 @@ MAX_CLASSES = 1000
 
 @dataclass(frozen=True)
 class Effectiveness:
-    """How well predictions matched the truth."""
+    """How well a classifier's predictions matched the truth. `effectiveness` returns this.
+
+    classes: the class labels.
+    matrix: the counts of cases, with true classes in rows and predicted classes in columns.
+    overall: the estimates `accuracy` and `balanced_accuracy`.
+    per_class: for each label, the estimates `prevalence`, `tpr`, `tnr`, `fpr`, `fnr`, `ppv`
+        and `npv`.
+    level: the confidence level of the intervals.
+    """
 
     classes: list[Any]
-    matrix: np.ndarray  # counts, with the truth in rows and the prediction in columns
-    overall: dict[str, Estimate]  # accuracy, balanced_accuracy
-    per_class: dict[Any, dict[str, Estimate]]  # prevalence, tpr, tnr, fpr, fnr, ppv, npv
+    matrix: np.ndarray
+    overall: dict[str, Estimate]
+    per_class: dict[Any, dict[str, Estimate]]
     level: float
 
     def at_prevalence(self, label: Any, prevalence: float) -> dict[str, Estimate]:
-        """`ppv` and `npv` where the class is that common.
+        """Return `ppv` and `npv` as they would be if `label` made up that share of all cases.
 
-        Both rise with TPR and TNR, so the ends of those rates' intervals give cautious ends here.
+        Both rise with TPR and TNR, so their intervals are computed from the ends of those two
+        intervals. That makes them somewhat too wide.
         """
         if label not in self.per_class:
-            raise ValueError(f"{label!r} is not among {self.classes}.")
+            raise ValueError(f"The label {label!r} is not among the classes {self.classes}.")
         rates = self.per_class[label]
         ends = zip(rates["tpr"], rates["tnr"], strict=True)
         ppv, npv = zip(*(predictive_values(*end, prevalence) for end in ends), strict=True)
         return {"ppv": Estimate(*ppv), "npv": Estimate(*npv)}
 
     def named(self, names: Iterable[Any]) -> Self:
-        """The same, with the classes called by `names`."""
+        """Return a copy in which the classes are called `names`, in the same order."""
         per_class = dict(zip(names, self.per_class.values(), strict=True))
         return replace(self, classes=list(per_class), per_class=per_class)
 
     def measures(self, prevalences: Iterable[float] = ()) -> dict[str, Estimate]:
-        """Every estimate as an MOE names it: `accuracy`, `tpr[CLASS]`, `ppv[CLASS] at 0.01`."""
+        """Return every estimate under the name by which a `Moe` refers to it.
+
+        Examples are `accuracy`, `tpr[CLASS]` and, if `prevalences` has 0.01, `ppv[CLASS] at 0.01`.
+        """
         measures, prevalences = dict(self.overall), list(prevalences)
         for label, rates in self.per_class.items():
             measures |= {f"{name}[{label}]": estimate for name, estimate in rates.items()}
@@ -52,7 +68,7 @@ class Effectiveness:
         return measures
 
     def to_dict(self, prevalences: Iterable[float] = ()) -> dict[str, Any]:
-        """All of it as JSON can hold it, with predictive values at `prevalences`."""
+        """Return everything as plain values for JSON, adding PPV and NPV at `prevalences`."""
         prevalences = list(prevalences)
         per_class = {}
         for label, rates in self.per_class.items():
@@ -79,11 +95,16 @@ def effectiveness(
     blocks: ArrayLike | BlockBootstrap | None = None,
     level: float = 0.95,
 ) -> Effectiveness:
-    """Count and rate the predictions.
+    """Return the confusion matrix and the rates of a classifier, with confidence intervals.
 
-    Intervals are Wilson's, which take the cases as independent. For a time series give `blocks`,
-    each row's block or a `BlockBootstrap`. `classes` sets the order and may add absent classes.
-    `counts` are the cases that each row stands for.
+    truth: the true classes, with shape (rows,).
+    predicted: the predicted classes, with shape (rows,).
+    classes: the order of the classes, which may include some that do not occur. The default is
+        the sorted labels.
+    counts: how many cases each row stands for, with shape (rows,). The default is 1.
+    blocks: for rows that depend on each other, as in a time series, a label for each row's block
+        or a `BlockBootstrap`. Without it the intervals are Wilson's, for independent cases.
+    level: the confidence level, between 0 and 1. A `BlockBootstrap` uses its own level instead.
     """
     truth = as_labels(truth, "truth")
     predicted = as_labels(predicted, "predicted", len(truth))
@@ -121,9 +142,13 @@ def effectiveness(
 def predictive_values(
     tpr: float | None, tnr: float | None, prevalence: float
 ) -> tuple[float | None, float | None]:
-    """PPV and NPV by Bayes' rule, for a class that makes up `prevalence` of all cases."""
+    """Return (PPV, NPV) by Bayes' rule, for a class that makes up `prevalence` of all cases.
+
+    `tpr` and `tnr` are the true positive and true negative rates. All numbers are shares from 0
+    to 1, and a rate or result that is undefined is None.
+    """
     if not 0 <= prevalence <= 1:
-        raise ValueError(f"A prevalence lies from 0 to 1, as 0.1 for 10% does: {prevalence}.")
+        raise ValueError(f"prevalence must be from 0 to 1, such as 0.1 for 10%, not {prevalence}.")
     if tpr is None or tnr is None:
         return None, None
     tp, fn = tpr * prevalence, (1 - tpr) * prevalence
@@ -134,7 +159,11 @@ def predictive_values(
 def _rate_counts(
     tp: np.ndarray, actual: np.ndarray, called: np.ndarray
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Each rate as (hits, among), from counts whose last axis is the class."""
+    """Return the numerator and denominator of each rate.
+
+    The arguments count the true positives, the true cases and the predictions of each class. Their
+    last axis is the class.
+    """
     total = actual.sum(axis=-1, keepdims=True) + np.zeros_like(actual)
     fp, fn = called - tp, actual - tp
     tn = total - actual - fp
@@ -150,7 +179,7 @@ def _rate_counts(
 
 
 def _mean_rate(rates: list[Estimate]) -> Estimate:
-    """The mean of the rates that are defined; their margins add in squares (Newcombe's method)."""
+    """Return the mean of the defined rates, adding their margins in squares (Newcombe's method)."""
     defined = np.array([rate for rate in rates if rate.value is not None], float)
     if not len(defined):
         return Estimate(None)
@@ -166,7 +195,7 @@ def _widen_intervals(
     columns: np.ndarray,
     weights: np.ndarray | None,
 ) -> None:
-    """Widen each interval to the block bootstrap's."""
+    """Widen each interval in `result`, in place, to cover that of the block bootstrap."""
     n = len(result.classes)
     tp = blocks.counts(np.where(rows == columns, rows, n), n + 1, weights)[:, :n]
     actual, called = blocks.counts(rows, n, weights), blocks.counts(columns, n, weights)

@@ -1,4 +1,4 @@
-"""Measures of effectiveness as declared in TOML, and the verdict on them."""
+"""Required levels for measures of effectiveness, as declared in TOML, and the verdict on them."""
 
 import difflib
 import math
@@ -16,20 +16,29 @@ _STRICT = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Moe(BaseModel):
-    """One measure of effectiveness: an `[[moe]]` table."""
+    """One measure of effectiveness with its required level. In TOML it is an `[[moe]]` table.
+
+    name, definition: what it is called and what it means, in words.
+    measure: the name of the quantity to judge, such as `accuracy` or `tpr[CLASS]`.
+    unit: the unit of the levels. With "%", the measured share is multiplied by 100.
+    at_least, at_most: the required level. Give one or both.
+    must_pass: whether the overall verdict can be "pass" only if this MOE passes.
+    weight: how much it counts in the score. It may be left out if `must_pass` is true.
+    judge: "value" if the value must meet the level, or "interval" if its whole interval must.
+    """
 
     model_config = _STRICT
 
     name: str = Field(min_length=1)
-    definition: str = Field(min_length=1, description="What it means, in words")
-    measure: str = Field(description="The measured quantity, such as accuracy or tpr[CLASS]")
+    definition: str = Field(min_length=1, description="What the MOE means, in words")
+    measure: str = Field(description="The quantity to judge, such as accuracy or tpr[CLASS]")
     unit: str = Field(description='With "%", a share is stated and required in percent')
     at_least: float | None = None
     at_most: float | None = None
     must_pass: bool = False
-    weight: float | None = Field(None, gt=0, description="Its part in the score")
+    weight: float | None = Field(None, gt=0, description="How much it counts in the score")
     judge: Literal["value", "interval"] = Field(
-        "value", description='With "interval", the whole interval has to meet the level'
+        "value", description='With "interval", the whole interval must meet the level'
     )
 
     @model_validator(mode="after")
@@ -47,15 +56,20 @@ class Moe(BaseModel):
 
     @property
     def required(self) -> str:
-        """The required level in words: "at most 0.3 %"."""
+        """The required level in words, such as "at most 0.3 %"."""
         levels = ("at least", self.at_least), ("at most", self.at_most)
         words = " and ".join(f"{side} {level:g}" for side, level in levels if level is not None)
         return f"{words} {self.unit}".strip()
 
     def assess(self, measured: Estimate | float | None) -> "Finding":
+        """Judge a measured value or estimate against the required level.
+
+        The verdict is "undetermined" if the value is undefined, or if it meets the level but the
+        interval that `judge` asks for does not.
+        """
         numbers = Estimate.of(*(measured if isinstance(measured, tuple) else [measured]))
         scale = 100 if self.unit.strip().lower() in ("%", "percent", "per cent") else 1
-        # Rounded, so that 57 in 100 is at least 57% although 0.57 * 100 is not.
+        # In floats 0.57 * 100 is just under 57, so round before comparing with the level.
         estimate = Estimate(*(None if n is None else float(f"{n * scale:.13g}") for n in numbers))
         if estimate.value is None:
             return Finding(self, estimate, "undetermined")
@@ -71,18 +85,29 @@ class Moe(BaseModel):
 
 
 class Finding(NamedTuple):
+    """The verdict on one MOE, with the measured estimate converted to the MOE's unit."""
+
     moe: Moe
-    estimate: Estimate  # in the MOE's unit
+    estimate: Estimate
     verdict: Verdict
 
 
 class Assessment(NamedTuple):
+    """The verdict on a set of MOEs. `Requirements.assess` returns this.
+
+    findings: the verdict on each MOE, in the order in which they were declared.
+    score: the share of all weight that passed, or None if no MOE has a weight.
+    pass_score: the score that is required.
+    verdict: "pass", "fail", or "undetermined" if the undetermined MOEs would decide it.
+    """
+
     findings: list[Finding]
-    score: float | None  # the share of all weight that passed; None without weights
+    score: float | None
     pass_score: float
     verdict: Verdict
 
     def to_dict(self) -> dict[str, Any]:
+        """Return the assessment as plain values for JSON."""
         findings = [
             moe.model_dump() | estimate._asdict() | {"verdict": verdict}
             for moe, estimate, verdict in self.findings
@@ -91,21 +116,29 @@ class Assessment(NamedTuple):
 
 
 class Requirements(BaseModel):
-    """A file of MOEs. It passes if each must-pass MOE does, and `pass_score` of all weight."""
+    """A set of MOEs, as declared in one TOML file.
+
+    moe: the MOEs. The set can pass only if all that are marked `must_pass` do.
+    pass_score: the share of all weight, from 0 to 1, that must pass as well.
+    """
 
     model_config = _STRICT
 
     moe: tuple[Moe, ...] = Field(min_length=1)
-    pass_score: float = Field(1.0, ge=0, le=1, description="The share of weight that has to pass")
+    pass_score: float = Field(1.0, ge=0, le=1, description="The share of all weight that must pass")
 
     @property
     def prevalences(self) -> list[float]:
-        """Those that the measures name, as in `ppv[1] at 0.1`."""
+        """The prevalences that the measures mention, such as the 0.1 in `ppv[1] at 0.1`."""
         found = (re.search(r"\] at (0\.\d+|\de-\d+)$", moe.measure) for moe in self.moe)
         return [float(match[1]) for match in found if match]
 
     def assess(self, measures: Mapping[str, Estimate | float | None]) -> Assessment:
-        """Judge `measures` by name. What is undefined never passes: it is undetermined."""
+        """Judge each MOE by the value that `measures` has under its measure's name.
+
+        `Effectiveness.measures` gives such a mapping. An undefined value never passes, and a name
+        that is missing raises a ValueError.
+        """
         for moe in self.moe:
             if moe.measure not in measures:
                 near = difflib.get_close_matches(moe.measure, list(measures), 5, cutoff=0)
@@ -120,7 +153,7 @@ class Requirements(BaseModel):
         return Assessment(findings, score, self.pass_score, verdict)
 
     def _tally(self, findings: list[Finding], good: set[str]) -> tuple[float | None, bool]:
-        """The score, and whether the whole passes, if the verdicts in `good` count as met."""
+        """Return the score and whether the set passes, counting the verdicts in `good` as met."""
         total = sum(moe.weight or 0 for moe in self.moe)
         earned = sum(f.moe.weight or 0 for f in findings if f.verdict in good)
         score = round(earned / total, 12) if total else None

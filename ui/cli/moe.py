@@ -1,4 +1,4 @@
-"""`dpwatch moe`: measures of effectiveness for anyone's table of truth and predictions."""
+"""The `dpwatch moe` command, which rates any classifier from a table of its predictions."""
 
 import json
 from pathlib import Path
@@ -8,43 +8,83 @@ import typer
 
 from weather_data import InputError
 
-NOT_PASSED = 3  # the exit status; 1 and 2 are for mistakes in the input
+NOT_PASSED = 3  # This is the exit status when the MOEs do not pass. 1 and 2 mean bad input.
 _FEW_BLOCKS = 20
 
 
 def moe(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="CSV or Parquet, a case a row.")],
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="A CSV or Parquet table with one case in each row."),
+    ],
+    # An option takes one value, so any further values of --prevalence arrive as arguments.
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="P")] = None,
     prevalence: Annotated[
         list[str] | None,
-        typer.Option(metavar="P...", help="Add predictive values at these, as 0.01 or 1%."),
+        typer.Option(
+            metavar="P...",
+            help="Also give the predictive values for a class that makes up this share of all "
+            "cases, such as 0.01 or 1%.",
+        ),
     ] = None,
     requirements: Annotated[
         Path | None,
-        typer.Option("--moe", metavar="TOML", help="Judge by these MOEs; exit 3 unless they pass."),
+        typer.Option(
+            "--moe",
+            metavar="TOML",
+            help="Judge the results by the required levels in this file. "
+            "The exit status is 3 unless they pass.",
+        ),
     ] = None,
-    truth: Annotated[str | None, typer.Option(metavar="COLUMN", help="The true class.")] = None,
-    predicted: Annotated[str | None, typer.Option(metavar="COLUMN", help="The model's.")] = None,
+    truth: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column that holds the true class.")
+    ] = None,
+    predicted: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The column that holds the predicted class."),
+    ] = None,
     count: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="How many cases each row stands for.")
+        str | None,
+        typer.Option(
+            metavar="COLUMN", help="The column that says how many cases a row stands for."
+        ),
     ] = None,
     block: Annotated[
         str | None,
-        typer.Option(metavar="COLUMN", help="Rows that share this value depend on each other."),
+        typer.Option(
+            metavar="COLUMN",
+            help="Treat rows with the same value in this column, such as a day, "
+            "as dependent when computing intervals.",
+        ),
     ] = None,
     block_rows: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="For a time series: blocks of N rows.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Treat each run of N rows as dependent, as in a time series."
+        ),
     ] = None,
-    level: Annotated[str, typer.Option(metavar="P", help="Of the intervals.")] = "95%",
-    exact: Annotated[bool, typer.Option("--exact", help="Take each spelling as a class.")] = False,
-    drop_missing: Annotated[
-        bool, typer.Option("--drop-missing", help="Leave out rows that lack a label.")
+    level: Annotated[
+        str, typer.Option(metavar="P", help="The confidence level of the intervals.")
+    ] = "95%",
+    exact: Annotated[
+        bool,
+        typer.Option(
+            "--exact", help="Treat different spellings, such as Yes and yes, as different classes."
+        ),
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    drop_missing: Annotated[
+        bool,
+        typer.Option("--drop-missing", help="Leave out rows that lack a true or predicted class."),
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
 ) -> None:
-    """Rate any classifier from a table with the columns truth and predicted."""
+    """Rate any classifier from a table of true and predicted classes.
+
+    This prints the confusion matrix and measures of effectiveness (MOEs), such as accuracy and
+    each class's error rates, with confidence intervals.
+    """
     if more and not prevalence:
-        raise InputError(f"{more[0]}: name one file.")
+        raise InputError(f"{more[0]}: only one file can be rated at a time.")
     if block and block_rows:
         raise InputError("Give --block or --block-rows, not both.")
     prevalences = [_share("--prevalence", text) for text in [*(prevalence or []), *(more or [])]]
@@ -62,7 +102,7 @@ def moe(
     )
     blocks = np.arange(len(labels.truth)) // block_rows if block_rows else labels.blocks
     if blocks is not None and not blocks.any():
-        raise InputError(f"{file}: all rows are in one block. Intervals need many.")
+        raise InputError(f"{file}: all rows are in one block. Use smaller blocks to get intervals.")
     if blocks is not None and blocks.max() + 1 < _FEW_BLOCKS:
         labels.notes.append(f"With only {blocks.max() + 1} blocks the intervals may be too narrow.")
     if blocks is None and labels.time:
@@ -102,6 +142,7 @@ def moe(
 
 
 def _share(option: str, text: str) -> float:
+    """Read the value of `option`, such as "0.1", "0,1" or "10%", as a share between 0 and 1."""
     try:
         share = float(text.replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Measures of effectiveness as plain text."""
+"""Format measures of effectiveness as plain-text tables."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from icm import Assessment, Effectiveness, Estimate
 
-_WIDEST_MATRIX = 30  # classes
-_SIDE_BY_SIDE = 4  # classes
+_MOST_CLASSES_IN_MATRIX = 30
+_CLASSES_PER_TABLE = 4
 _RATES = {
     "prevalence": "Prevalence",
     "tpr": "TPR (sensitivity)",
@@ -23,13 +23,19 @@ _RATES = {
 def summary(
     result: Effectiveness, prevalences: list[float], method: str, assessment: Assessment | None
 ) -> str:
+    """Return the confusion matrix, the rates and any verdict as text.
+
+    prevalences: the shares, from 0 to 1, at which to add each class's PPV and NPV.
+    method: the name of the method that gave the intervals, for the heading.
+    assessment: the verdict on declared MOEs, or None if there are none.
+    """
     names = [_printable(str(label)) for label in result.classes]
     parts = [f"{result.matrix.sum():,} cases; {result.level * 100:g}% {method} intervals"]
-    if len(names) <= _WIDEST_MATRIX:
+    if len(names) <= _MOST_CLASSES_IN_MATRIX:
         counts = [[name, *map(str, row)] for name, row in zip(names, result.matrix, strict=True)]
         parts.append(_table([["Truth \\ predicted", *names], *counts]))
     else:
-        parts.append("The confusion matrix is too wide to show; --json has it.")
+        parts.append("The confusion matrix is too wide to show. Use --json to get it.")
     overall = [[n.replace("_", " ").capitalize(), _rate(e)] for n, e in result.overall.items()]
     parts.append(_table(overall))
 
@@ -41,8 +47,8 @@ def summary(
     for name, (label, rates) in zip(names, result.per_class.items(), strict=True):
         elsewhere = [e for p in prevalences for e in result.at_prevalence(label, p).values()]
         columns.append([name, *map(_rate, [*(rates[rate] for rate in _RATES), *elsewhere])])
-    for first in range(0, len(columns), _SIDE_BY_SIDE):
-        shown = columns[first : first + _SIDE_BY_SIDE]
+    for first in range(0, len(columns), _CLASSES_PER_TABLE):
+        shown = columns[first : first + _CLASSES_PER_TABLE]
         parts.append(_table([list(row) for row in zip(headings, *shown, strict=True)]))
     return "\n\n".join(parts + (_verdict(assessment) if assessment else []))
 
@@ -67,7 +73,7 @@ def _rate(estimate: Estimate, style: str | None = None) -> str:
 
 
 def _digits(share: float) -> str:
-    """Three decimals, or as many as keep a share that is not 0 or 1 from reading so."""
+    """Return a format with three decimals, or more if the share would then look like 0 or 1."""
     decimals = 3
     while 0 < min(share, 1 - share) < 10**-decimals and decimals < 12:
         decimals += 1
@@ -75,10 +81,11 @@ def _digits(share: float) -> str:
 
 
 def _table(rows: list[list[str]]) -> str:
+    """Align the first column to the left and the other columns to the right."""
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join("  ".join([r[0].ljust(first), *map(str.rjust, r[1:], others)]) for r in rows)
 
 
 def _printable(text: str) -> str:
-    """Users' text, with no line break or terminal control left in it."""
+    """Escape any line breaks and terminal control characters in a user's text."""
     return text if text.isprintable() else repr(text)

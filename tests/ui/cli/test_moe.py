@@ -123,3 +123,10 @@ def test_declared_moes_set_the_verdict_and_the_exit_status(moe, tmp_path, level,
     assert (outcome.code, outcome.out.splitlines()[-1]) == (code, f"Verdict: {verdict}")
     other_classes = "truth,predicted\n" + rows(truth="ab", predicted="ab")
     assert "unknown measure" in moe(other_classes, "--moe", tmp_path / "moe.toml").err
+
+
+def test_the_help_names_every_argument(dpwatch):
+    text = dpwatch("moe", "--help").out
+    assert "--prevalence P..." in text
+    assert "[]" not in text
+    assert "<list" not in text
