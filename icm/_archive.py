@@ -73,9 +73,7 @@ def flatten(part: Any, name: str) -> dict[str, Any]:
 def unflatten(kind: Any, state: dict[str, Any], name: str) -> Any:
     """Rebuild the dataclass of type `kind` that `flatten` stored under `name`."""
     if isinstance(kind, type) and is_dataclass(kind):
-        return kind(
-            *(unflatten(field.type, state, f"{name}.{field.name}") for field in fields(kind))
-        )
+        return kind(*(unflatten(f.type, state, f"{name}.{f.name}") for f in fields(kind)))
     return np.array(state[name], object) if isinstance(state[name], list) else state[name]
 
 

@@ -62,9 +62,8 @@ class Sample:
     @classmethod
     def draw(cls, cases: Cases, worth: np.ndarray, random: np.random.Generator) -> Self:
         """Give each case its random key. No case is dropped until `keep` is called."""
-        return cls(
-            cases, worth + _log_priority(cases) - np.log1p(-random.random(len(cases))), worth
-        )
+        key = worth + _log_priority(cases) - np.log1p(-random.random(len(cases)))
+        return cls(cases, key, worth)
 
     def __add__(self, other: Self) -> Self:
         key, worth = np.append(self.key, other.key), np.append(self.worth, other.worth)

@@ -26,20 +26,13 @@ from icm._voting import Parameters, Queries, Tuning, Voting
 from icm.cases import Cases, Sample
 from icm.results import Explanation, Vote
 
-_MOST_TUNING_CASES = 10_000
+_TUNING_SIZE = 10_000  # Tuning votes on at most this many cases.
 _RETUNE_SHARE = 0.25  # partial_fit tunes again when the cases have grown by this share.
 _WHOLE = int | np.integer
-_SAVED_ATTRIBUTES = (
-    "classes_",
-    "n_features_in_",
-    "feature_names_in_",
-    "n_seen_",
-    "_tuned_at",
-    "_n_scores",
-)
+_SAVED = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
 # The names of features that a pipeline has prepared start with this. The names are saved, so a
 # loaded ICM still shows whether its queries need preparing.
-_PREPARED_PREFIX = "prepared "
+_PREPARED = "prepared "
 _MOST_SPARSE_FEATURES = 2000  # Sparse features are made dense if there are at most this many.
 
 Window = tuple[ArrayLike, ArrayLike]
@@ -154,15 +147,13 @@ class ICM(Estimator):
         worth = np.arange(self.n_seen_, seen) * np.log(2) / (self.half_life or np.inf)
         # Skipping ahead gives each case the same random number however the stream is cut up.
         random = np.random.Generator(np.random.PCG64(self.random_state).advance(self.n_seen_))
-        pool = Sample.draw(cases, worth, random).keep(max(self.memory_size, _MOST_TUNING_CASES))
+        pool = Sample.draw(cases, worth, random).keep(max(self.memory_size, _TUNING_SIZE))
         pool = self._sample + pool if self.n_seen_ else pool
         sample = pool.keep(self.memory_size)
         remembered = min(self._tuned_at, 2 * (self.half_life or np.inf))
         due = seen - self._tuned_at >= _RETUNE_SHARE * remembered or not self.tuning_.usual_gap
         if due:
-            tuning = tune(
-                sample.cases, pool.keep(_MOST_TUNING_CASES).cases, len(classes), self._parameters()
-            )
+            tuning = tune(sample.cases, pool.keep(_TUNING_SIZE).cases, len(classes), self._params())
         self._set_memory(sample, classes, tuning if due else self.tuning_)
         self.n_seen_: int = seen
         self._tuned_at: int = seen if due else self._tuned_at
@@ -261,9 +252,7 @@ class ICM(Estimator):
         self._require_fitted()
         parameters = self.get_params() | {"metric": callable(self.metric) or self.metric}
         parameters["classes"] = None if self.classes is None else list(self.classes)
-        state = {"parameters": parameters} | {
-            name: getattr(self, name) for name in _SAVED_ATTRIBUTES
-        }
+        state = {"parameters": parameters} | {name: getattr(self, name) for name in _SAVED}
         parts = _archive.flatten(self._sample, "sample") | _archive.flatten(self.tuning_, "tuning")
         _archive.write(path, state | parts)
 
@@ -281,7 +270,7 @@ class ICM(Estimator):
                 raise ValueError(f"{path} was fitted with your own distance. Pass it as metric=.")
             self.metric = metric
         self.metric = self.metric or None
-        vars(self).update({name: state[name] for name in _SAVED_ATTRIBUTES})
+        vars(self).update({name: state[name] for name in _SAVED})
         sample = _archive.unflatten(Sample, state, "sample")
         classes = np.array(state["classes_"], object).tolist()
         self._set_memory(sample, classes, _archive.unflatten(Tuning, state, "tuning"))
@@ -314,14 +303,14 @@ class ICM(Estimator):
         self.classes_: np.ndarray = as_array(classes)
         self.n_seen_ = self._tuned_at = 0
 
-    def _parameters(self) -> Parameters:
+    def _params(self) -> Parameters:
         weights = self._feature_weights(self.feature_weights)
         return Parameters(
             self.n_neighbors, self.min_case_share, self.unfamiliar_margin, weights, self.metric
         )
 
     def _set_memory(self, sample: Sample, classes: list[Any], tuning: Tuning) -> None:
-        self._voting = Voting(sample.cases, as_array(classes), tuning, self._parameters())
+        self._voting = Voting(sample.cases, as_array(classes), tuning, self._params())
         self._sample: Sample = sample
         self.tuning_: Tuning = tuning
         self.classes_ = as_array(classes)
@@ -423,7 +412,7 @@ class CertainModel:
         as they are, because explanations are then in the user's own units.
         """
         if hasattr(self.icm, "classes_"):
-            return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED_PREFIX)
+            return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED)
         try:
             as_features(X)
         except ValueError:
@@ -462,6 +451,4 @@ def _prepared(steps: Any, X: Any) -> Any:
         names = steps.get_feature_names_out()
     except AttributeError:  # One of the steps does not name its output columns.
         names = [f"x{j}" for j in range(features.shape[1])]
-    return pd.DataFrame(
-        np.asarray(features), columns=[f"{_PREPARED_PREFIX}{name}" for name in names]
-    )
+    return pd.DataFrame(np.asarray(features), columns=[f"{_PREPARED}{name}" for name in names])

@@ -87,12 +87,10 @@ class BlockBootstrap:
         hits = np.asarray(hits, bool) & among
         return self.widen(self.ratio(hits, among), wilson(hits.sum(), among.sum(), self.level))
 
-    def widen(self, resampled: Estimate, independent: Estimate) -> Estimate:
-        """Return `resampled` with its interval, if it has one, widened to cover `independent`."""
-        ends = [end for end in (*resampled[1:], *independent[1:]) if end is not None]
-        return (
-            resampled if resampled.low is None else Estimate(resampled.value, min(ends), max(ends))
-        )
+    def widen(self, estimate: Estimate, other: Estimate) -> Estimate:
+        """Return `estimate` with its interval, if it has one, widened to cover that of `other`."""
+        ends = [end for end in (*estimate[1:], *other[1:]) if end is not None]
+        return estimate if estimate.low is None else Estimate(estimate.value, min(ends), max(ends))
 
     def counts(self, codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
         """Count the rows with each code from 0 to `size` - 1, each row counting as its weight.

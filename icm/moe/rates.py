@@ -208,9 +208,8 @@ def _widen_intervals(
         "balanced_accuracy": rates["tpr"][:, actual[0] > 0].mean(axis=1),
     }
     resampled = [overall, *({name: rate[:, i] for name, rate in rates.items()} for i in range(n))]
-    for estimates, values in zip(
-        [result.overall, *result.per_class.values()], resampled, strict=True
-    ):
+    tables = [result.overall, *result.per_class.values()]
+    for estimates, values in zip(tables, resampled, strict=True):
         for name in estimates:
             estimates[name] = blocks.widen(blocks.summarise(values[name]), estimates[name])
 

@@ -13,75 +13,50 @@ _FEW_BLOCKS = 20
 
 
 def moe(
-    file: Annotated[
-        Path,
-        typer.Argument(metavar="FILE", help="A CSV or Parquet table with one case in each row."),
-    ],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or Parquet table of cases.")],
     # An option takes one value, so any further values of --prevalence arrive as arguments.
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="P")] = None,
     prevalence: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="P...",
-            help="Also give the predictive values for a class that makes up this share of all "
-            "cases, such as 0.01 or 1%.",
-        ),
+        typer.Option(metavar="P...", help="Add predictive values at prevalences such as 1%."),
     ] = None,
     requirements: Annotated[
         Path | None,
-        typer.Option(
-            "--moe",
-            metavar="TOML",
-            help="Judge the results by the required levels in this file. "
-            "The exit status is 3 unless they pass.",
-        ),
+        typer.Option("--moe", metavar="TOML", help="Judge by the required levels in this file."),
     ] = None,
     truth: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column that holds the true class.")
     ] = None,
     predicted: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="The column that holds the predicted class."),
+        str | None, typer.Option(metavar="COLUMN", help="The column that holds the prediction.")
     ] = None,
     count: Annotated[
-        str | None,
-        typer.Option(
-            metavar="COLUMN", help="The column that says how many cases a row stands for."
-        ),
+        str | None, typer.Option(metavar="COLUMN", help="The column of case counts in a tally.")
     ] = None,
     block: Annotated[
         str | None,
-        typer.Option(
-            metavar="COLUMN",
-            help="Treat rows with the same value in this column, such as a day, "
-            "as dependent when computing intervals.",
-        ),
+        typer.Option(metavar="COLUMN", help="Treat rows with the same value here as one block."),
     ] = None,
     block_rows: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N", min=1, help="Treat each run of N rows as dependent, as in a time series."
-        ),
+        int | None, typer.Option(metavar="N", min=1, help="Treat every N rows as one block.")
     ] = None,
-    level: Annotated[
-        str, typer.Option(metavar="P", help="The confidence level of the intervals.")
-    ] = "95%",
+    level: Annotated[str, typer.Option(metavar="P", help="The confidence level.")] = "95%",
     exact: Annotated[
-        bool,
-        typer.Option(
-            "--exact", help="Treat different spellings, such as Yes and yes, as different classes."
-        ),
+        bool, typer.Option("--exact", help="Treat spellings such as Yes and yes as two classes.")
     ] = False,
     drop_missing: Annotated[
-        bool,
-        typer.Option("--drop-missing", help="Leave out rows that lack a true or predicted class."),
+        bool, typer.Option("--drop-missing", help="Leave out rows that lack a class.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
 ) -> None:
     """Rate any classifier from a table of true and predicted classes.
 
     This prints the confusion matrix and measures of effectiveness (MOEs), such as accuracy and
-    each class's error rates, with confidence intervals.
+    each class's error rates, with confidence intervals. Predictive values depend on a class's
+    prevalence, which is its share of all cases.
+
+    If rows depend on each other, as in a time series, group them into blocks, or the intervals
+    will be too narrow. With --moe, the exit status is 3 unless the verdict is "pass".
     """
     if more and not prevalence:
         raise InputError(f"{more[0]}: only one file can be rated at a time.")
