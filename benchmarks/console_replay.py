@@ -63,11 +63,10 @@ def view_times(length: int, repeats: int, show: Callable[[int, int], object]) ->
 
 
 def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, float]:
-    from ui.console.launch import application
     from ui.console.models.console import Console
     from ui.console.models.library import Library
     from ui.console.models.preferences import Preferences
-    from ui.console.models.session import WORKING
+    from ui.console.shell.application import application
 
     library = Library()
     replay = library.replay(path)
@@ -80,16 +79,16 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
     window.show()
 
     def until(condition: Callable[[], object]) -> None:
-        while model.pulse() or not condition():
+        while model.poll() or not condition():
             app.processEvents()
             replay.worker.wait(0.01) if not replay.worker.idle else time.sleep(0.005)
         app.processEvents()
 
     def at_once(request: Callable[[], object]) -> None:
         request()
-        replay.pulse()
+        replay.poll()
         replay.worker.wait(60)
-        model.pulse()
+        model.poll()
         app.processEvents()
 
     until(lambda: model.readings and replay.envelope)
@@ -106,12 +105,12 @@ def console(path: Path, launched: float, repeats: int, busy: bool) -> dict[str, 
         while replay.frame.tick != replay.tick:
             replay.worker.wait(60)
             replay.worker.deliver()
-        model.pulse()
+        model.poll()
         app.processEvents()
         drawn = time.perf_counter()
         at_once(lambda: None)
         assert replay.settled
-        assert replay.advice.reason != WORKING
+        assert not replay.frame.pending
         return 1e3 * (drawn - began), 1e3 * (time.perf_counter() - began)
 
     # Moments that differ from run to run, so that the first round may have to go to the disk.

@@ -18,12 +18,12 @@ import psutil
 import dpsim
 from agent.watchkeeping.exercise import plan
 from dpsim.scenario import GpsDropout, Squall, ThrusterLoss
-from ui.console.launch import application
 from ui.console.models import session
 from ui.console.models.console import Console
 from ui.console.models.library import Library
 from ui.console.models.live import Live
 from ui.console.models.preferences import Preferences
+from ui.console.shell.application import application
 from ui.console.shell.window import Window
 from weather_data import Weather
 
@@ -35,7 +35,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--frames", type=int, default=20_000)
     frames = parser.parse_args().frames
-    session.FRAME = 0.0
+    session.MIN_FRAME_SECONDS = 0.0
     errors: list[BaseException] = []
     sys.excepthook = lambda _kind, error, _trace: errors.append(error)
 
@@ -54,7 +54,7 @@ def main() -> None:
         shown = live.frame
         while live.frame is shown or live.starting:
             live.worker.wait(0.05) if not live.worker.idle else time.sleep(0.001)
-            console.pulse()
+            console.poll()
         app.processEvents()
         if frame % 2000 == 100 and console.keeper.shown.may_leave:
             console.leave()

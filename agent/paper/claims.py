@@ -1,6 +1,7 @@
 """Which of the paper's claims the measurements bear out."""
 
 from collections import Counter
+from enum import StrEnum
 
 from .accuracy import Result
 
@@ -12,6 +13,14 @@ _READINGS = {
     "held_out": "ICM's Acc is above the baseline's on held-out cases",
     "over_always": 'ICM\'s held-out Acc is above that of "always certain" (not in the paper)',
 }
+
+
+class ClaimVerdict(StrEnum):
+    """How far the measurements bear a claim out."""
+
+    HOLDS = "holds"
+    IN_PART = "holds in part"
+    FAILS = "does not hold"
 
 
 def claims(synthetic: list[Result], positioning: Result | None) -> list[Result]:
@@ -27,7 +36,7 @@ def claims(synthetic: list[Result], positioning: Result | None) -> list[Result]:
             _claim(
                 "DP",
                 f"ICM's Acc is steady from {STEADY_FROM} cases, {where}",
-                "holds" if max(acc) - min(acc) <= STEADY_WITHIN else "does not hold",
+                ClaimVerdict.HOLDS if max(acc) - min(acc) <= STEADY_WITHIN else ClaimVerdict.FAILS,
                 f"from {min(acc):.3f} to {max(acc):.3f}; steady is within {STEADY_WITHIN}",
             )
         )
@@ -38,13 +47,15 @@ def _leads(experiment: str, results: list[Result], noun: str) -> list[Result]:
     found = []
     for reading, claim in _READINGS.items():
         sides = Counter(result["leads"][reading]["side"] for result in results)
-        verdict = "holds in part" if sides["above"] else "does not hold"
+        verdict = ClaimVerdict.IN_PART if sides["above"] else ClaimVerdict.FAILS
         evidence = (
             f"above on {sides['above']}, level on {sides['level']} and below on {sides['below']} "
             f"of {len(results)} {noun}"
         )
         everywhere = sides["above"] == len(results)
-        found.append(_claim(experiment, claim, "holds" if everywhere else verdict, evidence))
+        found.append(
+            _claim(experiment, claim, ClaimVerdict.HOLDS if everywhere else verdict, evidence)
+        )
     return found
 
 

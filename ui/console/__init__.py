@@ -1,6 +1,5 @@
 """The operator's console. Qt is imported only when it opens."""
 
-from .launch import open_console
-from .system import has_display
+from .launch import has_display, open_console
 
 __all__ = ["has_display", "open_console"]

@@ -4,7 +4,6 @@ import calendar
 import json
 import math
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -57,12 +56,12 @@ def report_page(study: Study) -> str:
         limits={LIMITS[name]: _amount(most, UNITS[name]) for name, most in limits.items()},
         blamed={name: label for name, label in LIMITS.items() if f"over_{name}" in summary},
         overall=study.overall,
-        months=_rows(months),
-        headings=_rows(headings),
+        months=months.to_dict("records"),
+        headings=headings.to_dict("records"),
         several=several,
         steadiest=steadiest,
-        sea_states=_rows(sea_states),
-        forecast=None if forecast is None else _rows(forecast),
+        sea_states=sea_states.to_dict("records"),
+        forecast=None if forecast is None else forecast.to_dict("records"),
         forecast_plot=None if forecast is None else plots.forecast_plot(forecast, limits),
         month_plot=plots.month_plot(months) if forecast is None else None,
         heading_plot=plots.heading_plot(summary) if several and forecast is None else None,
@@ -92,7 +91,3 @@ def number(value: float, decimals: int = 0) -> str:
 
 def _amount(value: float, unit: str) -> str:
     return f"{value:g}{unit}" if unit in "°%" else f"{value:g} {unit}"
-
-
-def _rows(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    return table.to_dict("records")

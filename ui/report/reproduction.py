@@ -5,6 +5,7 @@ from typing import Any
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
+from agent.paper.claims import ClaimVerdict
 from agent.paper.reproduction import Reproduction
 
 from .page import render
@@ -15,13 +16,15 @@ _NAMES = {
     "always": "Always certain",
     "default": "Default ICM",
 }
+_STYLES = {ClaimVerdict.HOLDS: "pass", ClaimVerdict.FAILS: "fail"}
 _LINES = {"published": "#0072b2", "baseline": "#e69f00", "always": "#777777", "default": "#009e73"}
 
 
 def page(found: Reproduction) -> str:
     dp = found.report["dp"]
     curve = _curve(dp["curve"]) if dp else None
-    return render("reproduction.html", **found.report, names=_NAMES, maps=_maps(found), curve=curve)
+    plots = {"maps": _maps(found), "curve": curve}
+    return render("reproduction.html", **found.report, **plots, names=_NAMES, styles=_STYLES)
 
 
 def _maps(found: Reproduction) -> Figure:

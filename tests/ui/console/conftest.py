@@ -9,11 +9,11 @@ import dpsim
 from agent import Advisor
 from agent.watchkeeping.exercise import plan
 from dpsim.scenario import Scenario, Squall, ThrusterRunaway
-from ui.console.launch import application
 from ui.console.models.console import Console
 from ui.console.models.library import Library
 from ui.console.models.live import Live
 from ui.console.models.preferences import Preferences
+from ui.console.shell.application import application
 from ui.console.shell.window import Window
 from weather_data import Weather
 
@@ -29,7 +29,7 @@ def own_folders(monkeypatch, tmp_path):
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """A busy test machine is no stall. Tests of stalls shorten this again."""
-    monkeypatch.setattr("ui.console.models.session.STALL", PATIENCE)
+    monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", PATIENCE)
 
 
 @pytest.fixture(scope="session")
@@ -69,9 +69,9 @@ class Operator:
             time.sleep(0.005)  # Qt's wait would starve the workers
 
     def settle(self):
-        self.console.pulse()
-        self.wait(lambda: self.session.settled and self.session.chores.idle)
-        self.console.pulse()
+        self.console.poll()
+        self.wait(lambda: self.session.settled and self.session.background.idle)
+        self.console.poll()
 
     def click(self, widget, point=None):
         place = widget.rect().center() if point is None else point.toPoint()

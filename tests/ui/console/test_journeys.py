@@ -259,10 +259,10 @@ def test_a_case_from_another_log_opens_beside_the_live_watch(operate, exercise, 
     live, why = operator.session, operator.panel("why")
     case = replace(live.advice.cases[0], log=log.identity, recent=False, tick=log.start + HOUR)
     live.frame = live.frame._replace(advice=replace(live.advice, cases=(case,)))
-    operator.console.pulse()
+    operator.console.poll()
     operator.read(why)
     assert why.targets() == []
-    operator.console.library.look_around([str(log.path)])
+    operator.console.library.find_logs([str(log.path)])
     operator.read(why)
     operator.click(why, why.targets()[0])
     (other,) = operator.window.others

@@ -5,6 +5,8 @@ import sys
 import pytest
 from PySide6.QtGui import QImage
 
+from ui.console import launch
+from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 
 RUN_AND_LIST_MODULES = """
@@ -51,3 +53,12 @@ def test_a_mistake_gets_one_message(dpwatch, log, tmp_path, options, message):
     assert outcome.code == 1
     assert message in outcome.err
     assert not (tmp_path / "a.png").exists()
+
+
+def test_a_missing_library_is_named_with_its_package(monkeypatch):
+    monkeypatch.setattr(launch.sys, "platform", "linux")
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+    monkeypatch.setattr(launch, "_loads", lambda library: "cursor" not in library)
+    launch.check_libraries(window=False)
+    with pytest.raises(InputError, match=r"apt-get install libxcb-cursor0$"):
+        launch.check_libraries(window=True)

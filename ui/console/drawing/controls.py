@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from .canvas import Pen, Point
+from .pen import Pen, Point
 from .theme import Theme
 
 _GLYPHS: dict[str, list[list[Point]]] = {

@@ -1,37 +1,83 @@
 """What all panels share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from agent.watchkeeping.readings import Readings
 
 from ..models.console import Console
-from .canvas import CENTRE, Box, Canvas, Pen
+from .pen import Box, Pen
 from .theme import Theme
 
 Item = TypeVar("Item")
 
 
-class Picture(Canvas):
-    """A canvas that shows the console's state."""
+class Picture(QWidget):
+    """Subclasses `draw` in design pixels, and never get less room than `least` to do it in."""
+
+    min_size: tuple[int, int] = (200, 100)
 
     def __init__(self, console: Console, theme: Theme) -> None:
-        super().__init__(theme)
-        self.console = console
+        super().__init__()
+        self.console, self.theme = console, theme
         self._drawn: object = None
+        self.written: list[str] = []  # all text of the last picture, which screen readers get
+        self.cut_short: list[str] = []
+        self._targets: list[tuple[QRectF, Callable[[], object]]] = []
+        self.zoom = 1.0  # pixels to a design pixel
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMouseTracking(True)
         console.changed.observe(self.refresh)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         """What the picture depends on; it is redrawn only when this changes."""
         return self.console.revision
 
     def refresh(self) -> None:
-        subject = self.subject(), self.console.settings_revision
-        if subject != self._drawn:
-            self._drawn = subject
+        state = self.depends_on(), self.console.settings_revision
+        if state != self._drawn:
+            self._drawn = state
             self.update()
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        raise NotImplementedError
+
+    def on_click(self, box: Box, action: Callable[[], object]) -> None:
+        """Make a part of the picture being drawn clickable."""
+        self._targets.append((QRectF(*box), action))
+
+    def targets(self) -> list[QPointF]:
+        """The middle of each clickable part, in the widget's pixels."""
+        return [box.center() * self.zoom for box, _ in self._targets]
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(*self.min_size) * 0.6
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        wide, high = self.width() / self.min_size[0], self.height() / self.min_size[1]
+        self.zoom, self._targets = min(self.theme.scale, wide, high), []
+        with QPainter(self) as painter:
+            painter.scale(self.zoom, self.zoom)
+            pen = Pen(painter, self.theme.colours)
+            self.draw(pen, self.width() / self.zoom, self.height() / self.zoom)
+        self.written, self.cut_short = pen.written, pen.cut_short
+        self.setAccessibleDescription(" ".join(pen.written))
+
+    def _target(self, event: QMouseEvent) -> Callable[[], object] | None:
+        point = event.position() / self.zoom
+        return next((action for box, action in self._targets if box.contains(point)), None)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        shapes = Qt.CursorShape
+        self.setCursor(shapes.PointingHandCursor if self._target(event) else shapes.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (action := self._target(event)):
+            action()
 
 
 class Listing(Picture):
@@ -60,13 +106,13 @@ class Listing(Picture):
 class Instrument(Picture):
     """A picture of the readings. Without fresh ones it says so, and shows no old values."""
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         return self.console.readings
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         readings = self.console.readings
         if readings is None:
-            pen.text((0, 0, width, height), "No data", 14, pen.colours.muted, CENTRE)
+            pen.placeholder(width, height, "No data")
         else:
             self.show_readings(pen, width, height, readings)
 

@@ -8,8 +8,8 @@ from agent.advice.verdict import Verdict
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.readings import Readings, turn
 
-from .canvas import Colour, Pen, Point, polar
-from .palettes import Palette
+from .pen import Colour, Pen, Point, polar
+from .theme import Palette
 
 _TICK = [(-5, 0.5), (-1.5, 4), (5, -3.5)]
 _TRIANGLE = [(0, -10), (11, 9), (-11, 9)]

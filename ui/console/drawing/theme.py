@@ -1,11 +1,14 @@
 """The palette and the scale that every widget draws with."""
 
 from string import Template
+from typing import get_args
 
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QBoxLayout, QDialog, QGridLayout, QWidget
 
-from .palettes import PALETTES
+from agent.watchkeeping.alerts import Priority
+
+from ..models.preferences import PaletteName
 
 # Everything is laid out for the usable part of a 1366 x 768 screen, and scaled from there.
 DESIGN_WIDTH, DESIGN_HEIGHT = 1366, 720
@@ -91,7 +94,7 @@ class Theme:
         self.colours, self.scale = PALETTES[palette], scale
         lengths = {f"u{n}": f"{self.px(n)}px" for n in range(49)}
         window.setPalette(self._qt_palette())
-        window.setStyleSheet(_STYLE.substitute(self.colours._asdict(), **lengths))
+        window.setStyleSheet(_STYLE.substitute(vars(self.colours), **lengths))
         self.space(window)
         return True
 
@@ -120,3 +123,47 @@ class Theme:
             palette.setColor(QPalette.ColorRole[role], QColor(colours.text))
         palette.setColor(QPalette.ColorRole.PlaceholderText, QColor(colours.muted))
         return palette
+
+
+class Palette:
+    """The colours for day, dusk or night. They are OpenBridge's (Ocean Industries Concept Lab)."""
+
+    def __init__(self, name: PaletteName) -> None:
+        def pick(day: str, dusk: str, night: str) -> str:
+            return {"day": day, "dusk": dusk, "night": night}[name]
+
+        self.backdrop = pick("#E0E0E0", "#0F0F0F", "#000000")
+        self.panel = pick("#F7F7F7", "#1F1F1F", "#000000")
+        self.bar = pick("#FCFCFC", "#2E2E2E", "#000000")
+        self.section = pick("#F0F0F0", "#262626", "#000000")
+        self.divider = pick("#DDDDDD", "#373737", "#271B10")
+        self.text = pick("#1F1F1F", "#E9E9E9", "#EAA75E")
+        self.neutral = pick("#535353", "#B0B0B0", "#C78842")
+        self.muted = pick("#707070", "#8C8C8C", "#9C6A34")
+        self.disabled = pick("#BEBEBE", "#505050", "#48341F")
+        self.accent = pick("#1D3C67", "#B1D6FF", "#58C8A2")
+        self.accent_soft = pick("#2D548B", "#84B3EF", "#38A784")
+        self.accent_faint = pick("#9CC1F5", "#3D526D", "#10211A")
+        self.face = pick("#FFFFFF", "#363636", "#000000")  # the face of an instrument
+        self.frame = pick("#BEBEBE", "#5E5E5E", "#78532C")
+        self.good = pick("#008300", "#198100", "#008800")
+        self.stay = pick("#2D548B", "#84B3EF", "#C78842")  # at night, the accent looks too green
+        self.caution = pick("#FFDB42", "#FFCC16", "#897300")
+        self.warning = pick("#FE9413", "#FA7D00", "#BA5A00")
+        self.alarm = pick("#E30019", "#E1000E", "#E90F20")
+        self.warning_text = pick("#BE4E00", "#FF963D", "#E67800")
+        self.on_good = pick("#FFFFFF", "#FFFFFF", "#000000")
+        self.on_caution = pick("#3D3D3D", "#252525", "#000000")
+        self.on_warning = pick("#1A1A1A", "#000000", "#000000")
+        self.on_alarm = pick("#FFFFFF", "#FFFFFF", "#000000")
+        self.doubt = pick("#FDF2A5", "#3B2A00", "#181300")  # behind a doubtful value
+        self.invalid = pick("#FFD2CB", "#620000", "#620000")  # behind an unusable value
+        self.drift_classes = self.accent_soft, self.warning, self.alarm
+
+    def of(self, priority: Priority) -> tuple[str, str]:
+        """Return the colour of an alert of this priority, and the colour of text on top of it."""
+        name = priority.name.lower()
+        return getattr(self, name), getattr(self, f"on_{name}")
+
+
+PALETTES = {name: Palette(name) for name in get_args(PaletteName)}

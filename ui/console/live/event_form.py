@@ -42,21 +42,21 @@ class EventForm(QWidget):
 
     def _field(self, name: str, field: FieldInfo) -> QWidget:
         thrusters = self.console.session.vessel.thrusters
-        options: dict[str, Any] = {}
+        options: list[tuple[str, Any]]  # the text on show, and the value that it stands for
         if name == "thruster":
-            options = {each.name: number for number, each in enumerate(thrusters, start=1)}
-            options["All"] = "all"
+            options = [(each.name, number) for number, each in enumerate(thrusters, start=1)]
+            options.append(("All", "all"))
         elif name == "switchboard":
-            boards = (each.switchboard for each in thrusters if each.switchboard)
-            options = {"None": None} | {board: board for board in boards}
+            boards = dict.fromkeys(each.switchboard for each in thrusters if each.switchboard)
+            options = [("None", None), *((board, board) for board in boards)]
         elif field.annotation is bool:
-            options = {"No": False, "Yes": True}
+            options = [("No", False), ("Yes", True)]
         elif get_origin(field.annotation) is Literal:
-            options = {word.capitalize(): word for word in get_args(field.annotation)}
-        if not options:
+            options = [(word.capitalize(), word) for word in get_args(field.annotation)]
+        else:
             return self._number(name, field)
-        choice, values = Choice(self.theme, list(options)), list(options.values())
-        self._readers[name] = lambda: values[choice.currentIndex()]
+        choice = Choice(self.theme, [text for text, _ in options])
+        self._readers[name] = lambda: options[choice.currentIndex()][1]
         return choice
 
     def _number(self, name: str, field: FieldInfo) -> NumberField:

@@ -24,9 +24,8 @@ class InstructorPanel(QWidget):
         self.console = console
         faults = [kind for kind in EVENTS.values() if kind not in _SETTINGS]
         self.fault_forms = [EventForm(console, theme, kind) for kind in faults]
-        self.fault = Choice(
-            theme, [event_title(kind.model_fields["kind"].default) for kind in faults]
-        )
+        titles = [event_title(kind.model_fields["kind"].default) for kind in faults]
+        self.fault = Choice(theme, titles)
         self.fault.setMaxVisibleItems(len(faults))
         self.weather = EventForm(console, theme, WeatherChange, without=["duration"])
         self.heading = EventForm(console, theme, HeadingChange, without=["duration"])
@@ -119,15 +118,11 @@ class InstructorDock(QDockWidget):
 
     def _title_bar(self) -> QWidget:
         """Qt's own has black signs, which the dark palettes hide."""
-        bar, floating = (
-            QWidget(),
-            button("Float", lambda: self.setFloating(not self.isFloating()), "small"),
-        )
+        bar, hide = QWidget(), button("Hide", self.hide, "small")
+        floating = button("Float", lambda: self.setFloating(not self.isFloating()), "small")
         self.topLevelChanged.connect(lambda free: floating.setText("Dock" if free else "Float"))
         bar.setObjectName("bar")
-        layout = row(
-            label("Instructor", "heading"), 1, floating, button("Hide", self.hide, "small")
-        )
+        layout = row(label("Instructor", "heading"), 1, floating, hide)
         layout.setContentsMargins(9, 4, 9, 4)
         bar.setLayout(layout)
         return bar

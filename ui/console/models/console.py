@@ -25,10 +25,10 @@ from .replay import Replay
 from .session import Session, explain, no_advice
 from .signals import Signal
 
-_BLINK = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # s for one flash
-NOTICE = 6.0  # s that a notice stays
+_FLASH_SECONDS = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # s for one flash
+NOTICE_SECONDS = 6.0  # s that a notice stays
 # Well past the horizon, because the "stay" that follows an excursion would give it away.
-_COVERED = HOUR
+_COVERED_TICKS = HOUR
 _FAILED = "The console has failed."
 
 
@@ -44,22 +44,22 @@ class Console:
         self.revision = self.settings_revision = 0
         self.changed: Signal[[]] = Signal()
         self.session_replaced: Signal[[]] = Signal()
-        self.trouble: Signal[str, str] = Signal()  # a title and a message
+        self.failed: Signal[str, str] = Signal()  # a title and a message
         self.leave_asked: Signal[[]] = Signal()
         self.other_log_asked: Signal[Path, int] = Signal()
         self._watch_time = 0.0  # s; stands still while an attended session is paused
-        self._pulsed_at = self._noticed_at = time.monotonic()
+        self._polled_at = self._noticed_at = time.monotonic()
         self._seen: object = None
         self._adopt(session)
-        session.chores.submit(
-            "logs", lambda: library.look_around(preferences.recent), lambda _: None, explain
+        session.background.submit(
+            "logs", lambda: library.find_logs(preferences.recent), lambda _: None, explain
         )
 
     def _adopt(self, session: Session) -> None:
         self.session = session
         session.jumped.observe(self._after_jump)
-        session.failed.observe(lambda message: self.trouble("Something failed", message))
-        session.noticed.observe(self.tell)
+        session.failed.observe(lambda message: self.failed("Something failed", message))
+        session.noticed.observe(self.show_notice)
         self.keeper.forget()
         self.keeper.limits = self.preferences.limits.get(session.vessel.name, OperatingLimits())
         self.keeper.speeds = self.preferences.speeds
@@ -92,47 +92,48 @@ class Console:
         session, first = self.session, self.session.frame.tick + 1
         if self.outcome_shown or not isinstance(session, Replay):
             return first, first
-        return first, session.log.stop if session.playing else first + _COVERED
+        return first, session.log.stop if session.playing else first + _COVERED_TICKS
 
     def lit(self, alert: Alert) -> bool:
         """The flashing of an alert that waits. All flash by one clock."""
         if not (alert.waiting and self.attentive):
             return True
-        return self._pulsed_at % _BLINK[alert.priority] < 0.7 * _BLINK[alert.priority]
+        return (
+            self._polled_at % _FLASH_SECONDS[alert.priority] < 0.7 * _FLASH_SECONDS[alert.priority]
+        )
 
-    def pulse(self) -> None:
+    def poll(self) -> None:
         """Bring everything up to date; call it many times a second."""
         try:
             self._advance()
         except Exception:
-            self.keeper.observe(
-                None, no_advice(self.session.tick, _FAILED), _FAILED, self._watch_time
-            )
+            advice = no_advice(self.session.tick, _FAILED)
+            self.keeper.observe(None, advice, _FAILED, self._watch_time)
             raise
         finally:
             self.changed()
 
     def _advance(self) -> None:
         session, keeper, now = self.session, self.keeper, time.monotonic()
-        self._watch_time += (now - self._pulsed_at) * self.attentive
-        self._pulsed_at = now
+        self._watch_time += (now - self._polled_at) * self.attentive
+        self._polled_at = now
         if isinstance(session, Replay):
             session.true_drift = self.truth or self.outcome_shown
-        session.pulse()
+        session.poll()
         recalled = bool(keeper.recall)
         readings = None if session.seeking else self.readings
         keeper.observe(readings, session.advice, session.fault, self._watch_time)
         if keeper.recall and not recalled:
             session.set_speed(1)  # the way back to the desk takes real time
-        if now - self._noticed_at > NOTICE:
+        if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
         if failure := self.journal.take_failure():
-            self.trouble("The journal has stopped", explain(failure))
+            self.failed("The journal has stopped", explain(failure))
         seen = session.frame, session.revision, session.stalled
         self.revision += seen != self._seen
         self._seen = seen
 
-    def tell(self, notice: str) -> None:
+    def show_notice(self, notice: str) -> None:
         self.notice, self._noticed_at = notice, time.monotonic()
 
     def attempt(self, title: str, action: Callable[[], object]) -> bool:
@@ -140,14 +141,14 @@ class Console:
         try:
             action()
         except (InputError, OSError) as error:
-            self.trouble(title, explain(error))
+            self.failed(title, explain(error))
             return False
-        self._touch()
+        self._after_setting()
         return True
 
-    def _touch(self) -> None:
+    def _after_setting(self) -> None:
         self.settings_revision += 1
-        self.pulse()
+        self.poll()
 
     def _after_jump(self) -> None:
         if self.keeper.absence:
@@ -183,7 +184,7 @@ class Console:
             setattr(self.preferences, name, value)
         self.keeper.speeds = self.preferences.speeds
         self.unsaved_preferences = True
-        self._touch()
+        self._after_setting()
 
     def set_limits(self, limits: OperatingLimits) -> None:
         self.keeper.limits = limits
@@ -192,17 +193,17 @@ class Console:
 
     def disclose(self, level: Disclosure) -> None:
         self.keeper.disclosure = level
-        self._touch()
+        self._after_setting()
 
     def show_truth(self, shown: bool) -> None:
         self.truth = shown
         self.journal.act("show truth" if shown else "hide truth")
-        self._touch()
+        self._after_setting()
 
     def show_outcome(self, shown: bool) -> None:
         self.outcome_shown = shown
         self.journal.act("show outcome" if shown else "hide outcome")
-        self._touch()
+        self._after_setting()
 
     def inject(self, event: AnyEvent) -> None:
         """The instructor's doing. It is noted in the journal, and nowhere on the desk."""
@@ -221,21 +222,21 @@ class Console:
 
     def leave(self) -> None:
         self.keeper.leave()
-        self._touch()
+        self._after_setting()
 
     def come_back(self) -> None:
         self.keeper.come_back()
-        self._touch()
+        self._after_setting()
 
     def close_briefing(self) -> None:
         if self.keeper.briefing:
             self.keeper.briefing = None
             self.journal.act("close briefing")
-            self._touch()
+            self._after_setting()
 
     def acknowledge(self, source: str | None = None) -> None:
         self.keeper.acknowledge(source)
-        self._touch()
+        self._after_setting()
 
     def silence(self) -> None:
         self.keeper.silence(self._watch_time)

@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import dpsim
+import weather_data
 from dpsim.log.layout import LEDGER
 from weather_data import InputError
 
+from .live import Live
 from .replay import Replay
 
 if TYPE_CHECKING:
@@ -36,7 +38,22 @@ class Library:
         self._logs[log.identity] = log.path
         return Replay(log, self.advisor, tick)
 
-    def look_around(self, recent: Iterable[str]) -> None:
+    def live(
+        self,
+        weather: "weather_data.Weather | None",
+        vessel: str | Path | None,
+        scenario: str | Path | None,
+        seed: int | None,
+        tick: int | None,
+    ) -> Live:
+        """Start a live simulation that opens at `tick`. None takes the default of anything."""
+        from agent.watchkeeping.exercise import plan
+
+        settings = dpsim.load_vessel(vessel), dpsim.load_scenario(scenario)
+        advisor, weather = self.advisor(), weather or weather_data.Weather.bundled()
+        return Live(plan(advisor, weather, *settings, seed, tick), advisor)
+
+    def find_logs(self, recent: Iterable[str]) -> None:
         """Note the logs among the `recent` ones, in the working folder, and beside the model."""
         folders = [Path.cwd(), *([self._model.resolve().parent] if self._model else [])]
         nearby = (header.parent for folder in folders for header in folder.glob(f"*/{LEDGER}"))

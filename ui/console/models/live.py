@@ -53,7 +53,7 @@ class Live(Session):
             self.starting = False
             self._fail(opening, error)
 
-        self.chores.submit("look back", look_back, begin, fail)
+        self.background.submit("look back", look_back, begin, fail)
 
     @staticmethod
     def _run_to(run: "LiveRun", tick: int) -> None:

@@ -19,19 +19,19 @@ from agent.watchkeeping import journal
 from agent.watchkeeping.wording import event_title
 from dpsim.log.source import GPS_DRIFT, Envelope
 from weather_data import InputError, clock
+from weather_data.clock import SECOND
 from weather_data.spans import Span
 
 from .session import WORKING, Frame, Session, explain, no_advice
-from .view import View
 
 if TYPE_CHECKING:
     from agent import Advisor
     from dpsim import Log, Source
 
-FIRST_MOMENT = 90 * clock.MINUTE  # into a log, where there is history enough for advice
-CLOSE_UP = 6 * clock.HOUR  # the widest view after a jump to something
+DEFAULT_START_TICKS = 90 * clock.MINUTE  # into a log, where there is history enough for advice
+CLOSE_UP_TICKS = 6 * clock.HOUR  # the widest view after a jump to something
 ENDED = "The log ends here."
-_MOST_SHARING = 4  # events named on one flag
+_MOST_EVENTS_NAMED = 4  # events named on one flag
 
 
 class Landmark(StrEnum):
@@ -41,7 +41,7 @@ class Landmark(StrEnum):
     BOOKMARK = "bookmark"
 
 
-class Flag(NamedTuple):
+class EventMarker(NamedTuple):
     """A scenario's event on the timeline."""
 
     start: int
@@ -59,11 +59,11 @@ class Replay(Session):
         self.view = View(log.start, log.stop)
         if tick is None:
             first, last = log.spans[0]
-            tick = min(first + FIRST_MOMENT, (first + last) // 2)
+            tick = min(first + DEFAULT_START_TICKS, (first + last) // 2)
         else:
             log.stretch(tick, tick + 1)  # refuses a time outside the log
-            self.view.follow(tick, CLOSE_UP)
-        self.events = [Flag(e.start, e.stop, event_title(e.event.kind)) for e in log.events]
+            self.view.follow(tick, CLOSE_UP_TICKS)
+        self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in log.events]
         self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
         super().__init__(log.vessel, log.path.name, tick)
         self.source = log
@@ -94,7 +94,7 @@ class Replay(Session):
         covered = review is not None and review.covers(math.floor(view.start), math.ceil(view.stop))
         return super().complete or (self.settled and covered)
 
-    def _begin_chores(self, load_advisor: Callable[[], "Advisor"]) -> None:
+    def _start_background(self, load_advisor: Callable[[], "Advisor"]) -> None:
         log, tick = self.log, self.tick
 
         def load() -> "tuple[Advisor, Callable]":
@@ -103,11 +103,11 @@ class Replay(Session):
             watch.advise(tick)  # the first call loads compiled code, which is no stall
             return advisor, watch.advise
 
-        self.chores.submit("advisor", load, self._take_advisor, self._do_without_advisor)
-        self._chore("excursions", lambda: excursions(log), self._take_excursions)
-        self._chore("bookmarks", self.bookmarks.load, lambda _: None)
+        self.background.submit("advisor", load, self._take_advisor, self._do_without_advisor)
+        self._in_background("excursions", lambda: excursions(log), self._take_excursions)
+        self._in_background("bookmarks", self.bookmarks.load, lambda _: None)
         if (path := journal.beside(log.path)).exists():
-            self.open_journal(path, go=self.view.width > CLOSE_UP)
+            self.open_journal(path, go=self.view.width > CLOSE_UP_TICKS)
 
     def _take_excursions(self, found: NDArray[np.int64]) -> None:
         self.excursions = found
@@ -125,7 +125,7 @@ class Replay(Session):
             self.surveying = False
             self.failed(f"The timeline's advice could not be finished. {explain(error)}")
 
-        self.chores.submit("survey", work, done, fail)
+        self.background.submit("survey", work, done, fail)
 
     def _continue_survey(self, survey: Survey) -> None:
         def take(review: Review) -> None:
@@ -138,11 +138,11 @@ class Replay(Session):
 
         self._survey(lambda: survey.extend(self.tick), take)
 
-    def pulse(self) -> None:
+    def poll(self) -> None:
         if self._load_advisor and self.worker.idle:  # not before, or the first picture would wait
-            self._begin_chores(self._load_advisor)
+            self._start_background(self._load_advisor)
             self._load_advisor = None
-        super().pulse()
+        super().poll()
         self._ask_for_envelope()
         if self._sought:
             self._look_for(*self._sought)
@@ -166,8 +166,8 @@ class Replay(Session):
 
         self.worker.submit("envelope", lambda: self.log.envelope(*wanted), take, fail)
 
-    def _glance(self, source: "Source", wanted: int, reason: str) -> Frame:
-        return super()._glance(source, wanted, reason)._replace(outcome=outcome(source, wanted))
+    def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
+        return super()._unadvised(source, wanted, reason)._replace(outcome=outcome(source, wanted))
 
     def _move(self, cursor: float) -> None:
         seen = self.view.start <= self._cursor < self.view.stop
@@ -189,8 +189,9 @@ class Replay(Session):
         self._cursor, self._ran_out = float(tick), False
         self.view.follow(tick)
         if far:
-            self._epoch += 1
-            self.frame = Frame(self.frame.tick, self.frame.readings, no_advice(tick, WORKING))
+            self._jumps += 1
+            advice = no_advice(tick, WORKING)
+            self.frame = Frame(self.frame.tick, self.frame.readings, advice, pending=True)
             self.seeking = True
             self.jumped()
         self._ask()
@@ -199,7 +200,7 @@ class Replay(Session):
         """Go to `tick` and look closely."""
         self._before_jump = self.tick
         self.seek(tick)
-        self.view.follow(self.tick, CLOSE_UP)
+        self.view.follow(self.tick, CLOSE_UP_TICKS)
 
     def go_back(self) -> None:
         self.jump(self._before_jump)
@@ -221,9 +222,8 @@ class Replay(Session):
         if landmark in (Landmark.MISS, Landmark.RECALL):
             unsure = self.surveying and not (review and review.covers(*sorted((self.tick, end))))
         else:
-            unsure = (
-                landmark is Landmark.EXCURSION and self.excursions is None and not self.chores.idle
-            )
+            searching = self.excursions is None and not self.background.idle
+            unsure = landmark is Landmark.EXCURSION and searching
         if unsure:
             self.noticed(f"Looking for the {'next' if forwards else 'previous'} {landmark}...")
         elif len(beyond):
@@ -242,7 +242,7 @@ class Replay(Session):
         }[landmark]
         return np.array([] if found is None else found, np.int64)
 
-    def events_in_view(self, most: int, covered: Span) -> list[Flag]:
+    def events_in_view(self, most: int, covered: Span) -> list[EventMarker]:
         """The events in view; those that start within a `most`th of it share one flag."""
         view, (starts, stops) = self.view, self._event_spans.T
         shown = (starts < covered[0]) | (starts >= covered[1])
@@ -251,32 +251,26 @@ class Replay(Session):
         firsts = np.unique(slots, return_index=True)[1].tolist()
         flags = []
         for first, last in pairwise([*firsts, len(inside)]):
-            near = [self.events[index] for index in inside[first:last][:_MOST_SHARING]]
+            near = [self.events[index] for index in inside[first:last][:_MOST_EVENTS_NAMED]]
             title = ", ".join(dict.fromkeys(each.title for each in near))
-            flags.append(Flag(near[0].start, max(each.stop for each in near), title))
+            flags.append(EventMarker(near[0].start, max(each.stop for each in near), title))
         return flags
 
     def actions_in_view(self) -> list[journal.Action]:
         return [a for a in self.actions if self.view.start <= a.tick <= self.view.stop]
 
     def select(self, one_end: int, other_end: int) -> None:
-        start, stop = sorted(
-            min(max(end, self.log.start), self.log.stop) for end in (one_end, other_end)
-        )
+        start, stop = np.clip(sorted((one_end, other_end)), *self.view.whole).tolist()
         self.selection = (start, stop) if start < stop else None
         self.revision += 1
 
     def select_from_here(self) -> None:
-        later = self.selection and self.selection[1] > self.tick
-        self.select(
-            self.tick, self.selection[1] if self.selection and later else int(self.view.stop)
-        )
+        stop = self.selection[1] if self.selection else self.tick
+        self.select(self.tick, stop if stop > self.tick else int(self.view.stop))
 
     def select_to_here(self) -> None:
-        earlier = self.selection and self.selection[0] < self.tick
-        self.select(
-            self.selection[0] if self.selection and earlier else int(self.view.start), self.tick
-        )
+        start = self.selection[0] if self.selection else self.tick
+        self.select(start if start < self.tick else int(self.view.start), self.tick)
 
     def export(self, path: Path) -> None:
         """Write the selection, or else all that is in view."""
@@ -300,4 +294,39 @@ class Replay(Session):
                 self.view.show(self.tick - span / 8, span * 1.25)
             self.noticed(f"{path.name}: {len(self.actions)} actions fall within this log.")
 
-        self._chore("journal", lambda: journal.read_actions(path), take)
+        self._in_background("journal", lambda: journal.read_actions(path), take)
+
+
+NARROWEST_TICKS = 5 * SECOND  # ten samples across the screen
+
+
+class View:
+    def __init__(self, first: int, last: int) -> None:
+        self.whole = (first, last)
+        self.start, self.stop = float(first), float(last)
+        self.columns = 1000  # of pixels
+
+    @property
+    def width(self) -> float:
+        return self.stop - self.start
+
+    def show(self, start: float, width: float) -> None:
+        """Show `width` ticks from `start`, or the nearest to that which lies within the log."""
+        first, last = self.whole
+        width = self._allowed(width)
+        self.start = min(max(start, first), last - width)
+        self.stop = self.start + width
+
+    def zoom(self, factor: float, about: float) -> None:
+        """Widen by `factor`, keeping the tick `about` where it is on the screen."""
+        width = self._allowed(self.width * factor)
+        self.show(about - (about - self.start) * width / self.width, width)
+
+    def follow(self, tick: float, widest: float = float("inf")) -> None:
+        """Bring `tick` into a view of at most `widest`, moving only if it must."""
+        if self.width > widest or not self.start <= tick < self.stop:
+            width = min(self.width, widest)
+            self.show(tick - width / 3, width)
+
+    def _allowed(self, width: float) -> float:
+        return min(max(width, NARROWEST_TICKS), self.whole[1] - self.whole[0])

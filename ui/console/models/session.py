@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -19,10 +20,11 @@ if TYPE_CHECKING:
     from dpsim import Source, Vessel
     from dpsim.capability import Envelope
 
-FRAME = 0.028  # s between pictures at the least
+MIN_FRAME_SECONDS = 0.028  # s between pictures at the least
 WORKING = "Working out the advice."
-STALL = 1.5  # s without an answer, after which the advice is no longer believed
-_LONGEST_STEP = 0.25  # s; after a longer hiccup the clock carries on, and does not leap
+_STARTING = "Starting the advisor."
+STALL_SECONDS = 1.5  # s without an answer, after which the advice is no longer believed
+_LONGEST_STEP_SECONDS = 0.25  # s; after a longer hiccup the clock carries on, and does not leap
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +37,8 @@ class Frame(NamedTuple):
     advice: Advice
     fault: str = ""  # what failed, if anything
     outcome: Outcome | None = None  # known only in replay
+    pending: bool = False  # whether the advice for this tick is still to come
+    error: Exception | None = None  # why there are no readings, if reading them failed
 
 
 def no_advice(tick: int, reason: str) -> Advice:
@@ -59,7 +63,7 @@ class Session:
         self.source: Source | None = None
         self.advisor: Advisor | None = None
         self.playing, self.speed = False, 1
-        self.frame = Frame(tick, None, no_advice(tick, "Starting the advisor."))
+        self.frame = Frame(tick, None, no_advice(tick, _STARTING))
         self.starting = True
         self.stalled = False
         self.seeking = False  # the readings are still those of before a jump
@@ -67,16 +71,16 @@ class Session:
         self.jumped: Signal[[]] = Signal()
         self.failed: Signal[[str]] = Signal()
         self.noticed: Signal[[str]] = Signal()
-        self.worker = Worker("console frames")  # the picture; it never waits for the chores
-        self.chores = Worker("console chores")
+        self.worker = Worker("console frames")  # the picture; it never waits for the background
+        self.background = Worker("console background")
         self.revision = 0  # counts changes to anything but the frame
         self._advise: Callable[[int], Advice] | None = None
         self._no_advisor = ""
         self._envelopes: dict[tuple[int, ...], tuple[Envelope, Envelope] | None] = {}
         self._cursor = float(tick)
         self._asked: int | None = None
-        self._epoch = 0  # counts jumps; a frame from before the last one is dropped
-        self._asked_at = self._pulsed_at = time.monotonic()
+        self._jumps = 0  # counts jumps; a frame from before the last one is dropped
+        self._asked_at = self._polled_at = time.monotonic()
         self._waited = 0.0  # s for an answer
 
     @property
@@ -103,7 +107,7 @@ class Session:
     @property
     def complete(self) -> bool:
         """Whether nothing on the screen is still being worked out."""
-        return self.settled and self.chores.idle
+        return self.settled and self.background.idle
 
     def play(self, playing: bool) -> None:
         self.playing = playing
@@ -128,37 +132,39 @@ class Session:
 
         if lost not in self._envelopes:
             self._envelopes[lost] = None
-            self._chore(lost, assess, lambda found: self._envelopes.update({lost: found}))
+            self._in_background(lost, assess, lambda found: self._envelopes.update({lost: found}))
         return self._envelopes[lost]
 
-    def pulse(self) -> None:
+    def poll(self) -> None:
         """Ask for the next frame, take the workers' answers, and move the clock on."""
         now = time.monotonic()
-        elapsed, self._pulsed_at = min(now - self._pulsed_at, _LONGEST_STEP), now
-        if self._asked != self.tick and now - self._asked_at >= FRAME:
+        elapsed, self._polled_at = min(now - self._polled_at, _LONGEST_STEP_SECONDS), now
+        if self._asked != self.tick and now - self._asked_at >= MIN_FRAME_SECONDS:
             self._ask()
         self._waited += elapsed
-        self.chores.deliver()
+        self.background.deliver()
         self.worker.deliver()
         if self.playing and not (self.starting or self.seeking):
             rate = self.speed * clock.SECOND
             # The clock waits for a slow worker, so that the work to catch up cannot grow.
             lead = max(0.0, self.frame.tick + rate - self._cursor)
             self._move(self._cursor + min(elapsed * rate, lead))
-        if self.starting or (self.frame.tick == self.tick and self.frame.advice.reason != WORKING):
+        if self.starting or (self.frame.tick == self.tick and not self.frame.pending):
             self._waited = 0.0
-        self.stalled = self._waited > STALL
+        self.stalled = self._waited > STALL_SECONDS
 
     def close(self) -> None:
         self.worker.close()
-        self.chores.close()
+        self.background.close()
 
-    def _chore(self, key: Hashable, work: Callable[[], Any], done: Callable[[Any], None]) -> None:
+    def _in_background(
+        self, key: Hashable, work: Callable[[], Any], done: Callable[[Any], None]
+    ) -> None:
         def take(answer: Any) -> None:
             done(answer)
             self.revision += 1
 
-        self.chores.submit(key, work, take, lambda error: self.failed(explain(error)))
+        self.background.submit(key, work, take, lambda error: self.failed(explain(error)))
 
     def _write(self, doing: str, path: Path, write: Callable[[], object]) -> None:
         """Write a file in the background, and say how it went."""
@@ -169,7 +175,7 @@ class Session:
 
         self.writing += 1
         self.noticed(f"{doing} {path.name}...")
-        self.chores.submit(
+        self.background.submit(
             object(),
             write,
             lambda _: finish(self.noticed, f"Saved {path}"),
@@ -199,23 +205,23 @@ class Session:
     def _ask(self) -> None:
         if self.source is None:
             return
-        source, tick, epoch = self.source, self.tick, self._epoch
+        source, tick, jumps = self.source, self.tick, self._jumps
         self._asked, self._asked_at = tick, time.monotonic()
 
         def take(frame: Frame) -> None:
-            if epoch == self._epoch:
+            if jumps == self._jumps:
                 self._show(frame)
 
         def fail(error: Exception) -> None:
-            if epoch == self._epoch:
+            if jumps == self._jumps:
                 self._fail(tick, error)
 
         # After a jump the advisor has hours to read up on, so the instruments are drawn first.
         if self.seeking or self.starting:
-            waiting = "Starting the advisor." if self.starting else WORKING
-            self.worker.submit("frame", lambda: self._glance(source, tick, waiting), take, fail)
+            work = partial(self._pending, source, tick, _STARTING if self.starting else WORKING)
         else:
-            self.worker.submit("frame", lambda: self._advised(source, tick), take, fail)
+            work = partial(self._advised, source, tick)
+        self.worker.submit("frame", work, take, fail)
 
     def _show(self, frame: Frame) -> None:
         if frame.tick != self.frame.tick or self.seeking:
@@ -226,33 +232,36 @@ class Session:
 
     def _fail(self, tick: int, error: Exception) -> None:
         advice = no_advice(tick, explain(error))
-        news = advice.reason != self.frame.advice.reason
-        self._show(Frame(tick, None, advice, "The data has stopped."))
+        first = type(error) is not type(self.frame.error)  # one dialog for a run of like failures
+        self._show(Frame(tick, None, advice, "The data has stopped.", error=error))
         self.play(False)
-        if news:
+        if first:
             self.failed(advice.reason)
 
-    def _glance(self, source: "Source", wanted: int, reason: str) -> Frame:
+    def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
         """A frame that has no advice, for `reason`."""
         tick = self._reach(wanted)
         readings = Readings.take(source, tick)
         if readings and not self.starting:
             readings.check(source)
-        return Frame(
-            tick, readings, no_advice(tick, reason if readings else "There is no data here.")
-        )
+        advice = no_advice(tick, reason if readings else "There is no data here.")
+        return Frame(tick, readings, advice)
+
+    def _pending(self, source: "Source", wanted: int, reason: str) -> Frame:
+        """Return a frame with readings, whose advice a later frame will bring."""
+        frame = self._unadvised(source, wanted, reason)
+        return frame._replace(pending=frame.readings is not None)
 
     def _advised(self, source: "Source", wanted: int) -> Frame:
-        frame = self._glance(source, wanted, self._no_advisor)
+        frame = self._unadvised(source, wanted, self._no_advisor)
         if frame.readings is None or self._advise is None:
             return frame
         try:
             advice = self._advise(frame.tick)
         except Exception as error:
             fault = "The advisor has failed."
-            return frame._replace(
-                advice=no_advice(frame.tick, f"{fault} {explain(error)}"), fault=fault
-            )
+            advice = no_advice(frame.tick, f"{fault} {explain(error)}")
+            return frame._replace(advice=advice, fault=fault)
         if advice.tick != frame.tick:
             fault = "The advisor has fallen behind."
             return frame._replace(advice=no_advice(frame.tick, fault), fault=fault)

@@ -9,21 +9,20 @@ from agent.drift import HORIZON
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
-from ..drawing.canvas import CENTRE, RIGHT, Box, Pen, polar
 from ..drawing.controls import button
-from ..drawing.palettes import PALETTES
+from ..drawing.pen import CENTRE, RIGHT, Box, Pen, polar
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
-from ..drawing.theme import Theme
+from ..drawing.theme import PALETTES, Theme
 from ..models.console import Console
 
 MARGIN = 12
 
 
 class AdviceCard(Picture):
-    least = (400, 292)
+    min_size = (400, 292)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         shown = self.console.keeper.shown
         return shown.verdict, shown.reason, shown.probabilities, shown.claim, certainty_level(shown)
 
@@ -52,13 +51,12 @@ class AdviceCard(Picture):
         heading = f"The network's forecast of the largest drift in the next {HORIZON} minutes"
         pen.text((left, top, width, 16), heading, 12, colours.muted)
         each = (width - 2 * gap) / 3
-        inks = colours.accent_soft, colours.warning, colours.alarm
         for index, chance in enumerate(probabilities):
             x = left + index * (each + gap)
             wide = 6 + pen.text((x, top + 18, each / 2, 28), percent(chance), 23, bold=True)
             pen.text((x + wide, top + 25, each - wide, 20), CLASS_NAMES[index], 13, colours.neutral)
             pen.box((x, top + 48, each, 6), colours.divider, radius=3)
-            pen.box((x, top + 48, each * chance, 6), inks[index], radius=3)
+            pen.box((x, top + 48, each * chance, 6), colours.drift_classes[index], radius=3)
 
     def _certainty(self, pen: Pen, box: Box, advice: Advice) -> None:
         left, top, width, height = box
@@ -83,9 +81,8 @@ class AdviceCard(Picture):
         claim = "No certainty can be given" if advice.unfamiliar else advice.claim
         pen.text((left + 62, top + 4, width - 68, 24), words, 18, bold=True)
         if not advice.unfamiliar:  # its figure is not the network's, and may differ
-            pen.text(
-                (left, top + 8, width - 10, 18), "vote of similar cases", 12, colours.muted, RIGHT
-            )
+            corner = (left, top + 8, width - 10, 18)
+            pen.text(corner, "vote of similar cases", 12, colours.muted, RIGHT)
         pen.text((left + 62, top + 28, width - 68, 20), claim, 15, colours.neutral)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from agent.watchkeeping.alerts import Alert, Priority
 from weather_data import clock
 
-from ..drawing.canvas import CENTRE, RIGHT, Box, Pen
+from ..drawing.pen import RIGHT, Box, Pen
 from ..drawing.pictures import Listing
 from ..drawing.symbols import alert_sign
 from ..models.console import Console
@@ -32,15 +32,15 @@ def draw_alert(pen: Pen, box: Box, alert: Alert, lit: bool, size: int) -> None:
 
 class AlertPanel(Listing):
     title = "Alerts"
-    least = (400, 54)
+    min_size = (400, 54)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         return alert_states(self.console)
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         console, alerts = self.console, self.console.keeper.alerts.ordered()
         if not alerts:
-            pen.text((0, 0, width, height - 8), "No alerts", 14, pen.colours.muted, CENTRE)
+            pen.placeholder(width, height - 8, "No alerts")
             return
         for box, alert in self.rows(pen, (12, 0, width - 26, height), alerts):
             draw_alert(pen, box, alert, console.lit(alert), 13)

@@ -3,17 +3,18 @@
 import math
 
 from agent.watchkeeping.readings import Readings
+from agent.watchkeeping.units import SpeedUnit
 
-from ..drawing.canvas import CENTRE, RIGHT, Pen, faded, polar
+from ..drawing.pen import RIGHT, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import draw_forces, hull
 
 
 class CapabilityPlot(Instrument):
     title = "Capability"
-    least = (400, 300)
+    min_size = (400, 300)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         return self.isVisible() and self.console.revision
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
@@ -21,14 +22,12 @@ class CapabilityPlot(Instrument):
         lost = tuple(index for index, each in enumerate(readings.thrusters) if each.lost)
         envelopes = self.console.session.capability(lost)
         if envelopes is None:
-            pen.text(
-                (0, 0, width, height), "Working out the capability...", 14, colours.muted, CENTRE
-            )
+            pen.placeholder(width, height, "Working out the capability...")
             return
         present, worst = envelopes
         factor, unit = preferences.speeds.shown(1.0)
         heading, wind = readings.now("heading"), readings.now("wind")
-        step = 20 if unit == "kn" else 10
+        step = 20 if preferences.speeds is SpeedUnit.KNOTS else 10
         top = step * math.ceil(factor * max(wind, present.wind_speed().max(), 1) / step)
         radius = min(width - 60, height) / 2 - 30
         scale, up = radius * factor / top, heading if preferences.head_up else 0.0
@@ -47,7 +46,10 @@ class CapabilityPlot(Instrument):
             for speed in range(step, top + 1, step):
                 pen.label(polar(radius * speed / top - 8, 135), f"{speed}", 11, colours.neutral)
             pen.label(polar(radius - 12, -up), "N", 12, None, True)
-            self._weather(pen, readings, radius, scale * wind, up)
+            wind_from = readings.now("wind_from") - up
+            pen.line((0, 0), polar(radius, wind_from), colours.neutral, 0.8, dashed=True)
+            pen.circle(polar(scale * wind, wind_from), 6, colours.text, colours.panel, 1.5)
+            draw_forces(pen, readings, radius, up)
         limit = float(present.wind_speed(readings.now("wind_from") - heading))
         pen.text((12, 0, 110, 16), "Wind now", 12, colours.muted)
         pen.text((12, 14, 110, 30), preferences.speeds.text(wind), 22, bold=True)
@@ -59,11 +61,3 @@ class CapabilityPlot(Instrument):
         pen.text((36, height - 24, 110, 16), "Worst single failure", 11)
         for y, words in ((height - 40, f"Static, in {unit}"), (height - 24, "DNV Level 1 sea")):
             pen.text((width - 122, y, 110, 16), words, 11, colours.muted, RIGHT)
-
-    def _weather(
-        self, pen: Pen, readings: Readings, radius: float, reach: float, up: float
-    ) -> None:
-        colours, bearing = pen.colours, readings.now("wind_from") - up
-        pen.line((0, 0), polar(radius, bearing), colours.neutral, 0.8, dashed=True)
-        pen.circle(polar(reach, bearing), 6, colours.text, colours.panel, 1.5)
-        draw_forces(pen, readings, radius, up)

@@ -4,17 +4,23 @@ from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
-from ..drawing.canvas import Box, Pen
+from ..drawing.pen import Box, Pen
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, force_arrow, sources
 
 _HEEL = [(-13, -4), (13, -4), (11, 6), (6, 9), (-6, 9), (-11, 6)]
 _TRIM = [(-15, -2), (-9, -2), (-9, -7), (0, -7), (0, -2), (16, -4), (11, 5), (-14, 5)]
+# The channels that hold the true size and direction of each kind of weather.
+_TRUE_NAMES = {
+    "wind": ("wind_speed", "wind_direction"),
+    "waves": ("wave_height", "wave_direction"),
+    "current": ("current_speed", "current_direction"),
+}
 
 
 class EnvironmentPanel(Instrument):
     title = "Environment"
-    least = (400, 118)
+    min_size = (400, 118)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         speeds, now = self.console.preferences.speeds, readings.now
@@ -52,14 +58,14 @@ class EnvironmentPanel(Instrument):
             alert_sign(pen, (after + 11, top + 8), 13, priority)
         shown, shown_unit = console.preferences.speeds.shown(value, unit)
         number = f"{shown:.0f}" if shown >= 100 else f"{shown:.1f}"
-        size = 26 if detail else 20
+        size = 26 if name in _TRUE_NAMES else 20
         after = left + pen.text((left, top + 14, 64, size + 6), number, size, bold=True)
         if shown_unit == "°":
             pen.text((after, top + 14, 14, size + 6), "°", size)
         else:
             pen.text((after + 3, top + size - 1, 30, 18), shown_unit, 12, colours.neutral)
         ink = colours.neutral
-        if console.truth and detail:
+        if console.truth and name in _TRUE_NAMES:
             truth = readings.truth
             size_name, bearing_name = _TRUE_NAMES[name]
             true = console.preferences.speeds.text(truth[size_name], unit)
@@ -79,10 +85,3 @@ class EnvironmentPanel(Instrument):
             angle = now("mru_roll") if name == "roll" else -now("mru_pitch")
             with pen.at(0, 0, angle):
                 pen.polygon(_HEEL if name == "roll" else _TRIM, colours.face, colours.accent, 1.3)
-
-
-_TRUE_NAMES = {
-    "wind": ("wind_speed", "wind_direction"),
-    "waves": ("wave_height", "wave_direction"),
-    "current": ("current_speed", "current_direction"),
-}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from weather_data import clock
 
-from ..drawing.canvas import RIGHT, Pen
+from ..drawing.pen import RIGHT, Pen
 from ..drawing.pictures import Listing
 from ..models.replay import Replay
 
@@ -17,14 +17,14 @@ class Note(NamedTuple):
 
 
 class NoteList(Listing):
-    least = (400, 72)
+    min_size = (400, 72)
     replay_only = True
     empty = ""
 
     def notes(self, replay: Replay) -> list[Note]:
         raise NotImplementedError
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         return self.isVisible() and self.console.revision
 
     def draw(self, pen: Pen, width: float, height: float) -> None:

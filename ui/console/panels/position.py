@@ -7,25 +7,25 @@ from agent.watchkeeping.briefing import bearing_text, deviation_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
-from ..drawing.canvas import CENTRE, RIGHT, Pen, faded, polar
+from ..drawing.pen import CENTRE, RIGHT, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull
 
-RANGES = (12.5, 25.0, 50.0, 100.0)  # m to the edge of the plot
-TRACE = 5 * clock.MINUTE
+RANGES_M = (12.5, 25.0, 50.0, 100.0)  # m to the edge of the plot
+TRACE_TICKS = 5 * clock.MINUTE
 _TRACE_PARTS = 5  # older parts are fainter
 
 
 class PositionPlot(Instrument):
     title = "Position"
-    least = (400, 300)
+    min_size = (400, 300)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         heading = readings.now("heading")
         up = heading if self.console.preferences.head_up else 0.0
         radius = min(width - 60, height) / 2 - 30
-        farthest = readings.peak("deviation", TRACE)
-        reach = next((each for each in RANGES if farthest < 0.95 * each), RANGES[-1])
+        farthest = readings.peak("deviation", TRACE_TICKS)
+        reach = next((each for each in RANGES_M if farthest < 0.95 * each), RANGES_M[-1])
         with pen.at(width / 2, height / 2 - 2):
             self._compass(pen, radius, up)
             self._rings(pen, radius, reach)
@@ -46,8 +46,8 @@ class PositionPlot(Instrument):
             inner = polar(radius - (7 if long else 4), angle)
             pen.line(inner, polar(radius, angle), colours.muted if long else colours.frame)
         for index, letter in enumerate("NESW"):
-            ink = colours.text if letter == "N" else colours.muted
-            pen.label(polar(radius - 16, 90 * index - up), letter, 12, ink, letter == "N")
+            ink = colours.text if index == 0 else colours.muted
+            pen.label(polar(radius - 16, 90 * index - up), letter, 12, ink, index == 0)
 
     def _rings(self, pen: Pen, radius: float, reach: float) -> None:
         colours = pen.colours
@@ -56,7 +56,7 @@ class PositionPlot(Instrument):
             pen.circle((0, 0), size, None, ink, 1.3, dashed=metres == INNER_RING)
             if size > 45:
                 pen.label(polar(size + 13, 125), f"{metres:g} m", 11, colours.neutral)
-        if reach > RANGES[0]:
+        if reach > RANGES_M[0]:
             pen.label(polar(radius - 26, 125), f"{reach:g} m", 11, colours.neutral)
         pen.line((-9, 0), (9, 0), colours.neutral)
         pen.line((0, -9), (0, 9), colours.neutral)
@@ -69,20 +69,21 @@ class PositionPlot(Instrument):
             fit = np.minimum(scale, radius / np.maximum(np.hypot(east, north), 1e-6))
             return list(zip((east * fit).tolist(), (-north * fit).tolist(), strict=True))
 
-        trace = place(readings.series("east")[-TRACE:], readings.series("north")[-TRACE:])
+        trace = place(
+            readings.series("east")[-TRACE_TICKS:], readings.series("north")[-TRACE_TICKS:]
+        )
         # The hull is a symbol: to scale it would be longer than the plot is wide.
         length = 0.62 * radius
         outline = hull(length, length * min(0.4, vessel.hull.beam / vessel.hull.length))
         with pen.at(*trace[-1], readings.now("heading")):
             pen.path(outline, faded(colours.accent_faint, 0.45), colours.accent, 1.6)
             pen.line((0, -length / 2), (0, -length / 2 - 12), colours.accent, 1.6)
-        part = TRACE // _TRACE_PARTS
+        part = TRACE_TICKS // _TRACE_PARTS
         for age in reversed(range(_TRACE_PARTS)):
             end = max(0, len(trace) - age * part)
             ink = faded(colours.accent_soft, 0.9 * 0.62**age)
-            for nudge in range(
-                max(1, int(self.zoom))
-            ):  # hairlines side by side make a thicker line
+            # Thick lines are slow to draw, so one-pixel lines are laid side by side.
+            for nudge in range(max(1, int(self.zoom))):
                 with pen.at(nudge / self.zoom, 0):
                     pen.curve(trace[max(0, end - part - 1) : end], ink)
         pen.circle(trace[-1], 3.5, colours.text, colours.panel)

@@ -3,16 +3,16 @@
 from agent.watchkeeping.health import sensor_health, sensor_priority
 from agent.watchkeeping.readings import Readings
 
-from ..drawing.canvas import Pen
+from ..drawing.pen import Pen
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, tick_sign
 
 
 class SensorPanel(Instrument):
     title = "Sensors"
-    least = (400, 42)
+    min_size = (400, 42)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         readings = self.console.readings
         return readings and (sensor_health(readings), readings.guards is None)
 
@@ -30,9 +30,5 @@ class SensorPanel(Instrument):
                 tick_sign(pen, (left + 13, top + 18), 12, colours.good)
             pen.text((left + 25, top + 3, wide - 34, 16), name, 12, bold=True)
             ink = colours.text if trouble else colours.muted
-            pen.text(
-                (left + 25, top + 18, wide - 34, 15),
-                trouble or ("in use" if checked else "checking"),
-                11,
-                ink,
-            )
+            state = trouble or ("in use" if checked else "checking")
+            pen.text((left + 25, top + 18, wide - 34, 15), state, 11, ink)

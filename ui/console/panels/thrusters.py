@@ -7,7 +7,7 @@ from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.health import thruster_health
 from agent.watchkeeping.readings import Readings, ThrusterReading
 
-from ..drawing.canvas import CENTRE, RIGHT, Pen, polar
+from ..drawing.pen import CENTRE, RIGHT, Pen, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign
 
@@ -17,7 +17,7 @@ RADIUS = 34
 
 class ThrusterPanel(Instrument):
     title = "Thrusters"
-    least = (400, 168)
+    min_size = (400, 168)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         thrusters, room = readings.thrusters, height - 30

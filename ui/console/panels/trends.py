@@ -15,8 +15,8 @@ from ..models.console import Console
 
 # Each trend, and the least that its scale reaches, in SI units.
 TRENDS = {"deviation": 6.0, "wind": 10.0, "thrust": 50.0, "waves": 2.0}
-BIN = 10 * clock.SECOND  # a point is the largest value in this time
-_INTERVAL = 0.25  # s between redraws in play; nothing in a half-hour trend moves faster
+BIN_TICKS = 10 * clock.SECOND  # a point is the largest value in this time
+_REDRAW_SECONDS = 0.25  # s between redraws in play; nothing in a half-hour trend moves faster
 
 
 class Trend(pg.PlotItem):
@@ -63,7 +63,7 @@ class Trend(pg.PlotItem):
         speeds, series = console.preferences.speeds, readings.series(self.quantity)
         factor, shown_unit = speeds.shown(1.0, unit)
         # Bins are fixed in time, or the curve would shimmer as it scrolls.
-        starts = np.arange((len(series) - 1 - readings.tick) % BIN, len(series), BIN)
+        starts = np.arange((len(series) - 1 - readings.tick) % BIN_TICKS, len(series), BIN_TICKS)
         peaks = factor * np.maximum.reduceat(series, starts) if len(starts) else np.zeros(0)
         self.curve.setData((starts - len(series)) / clock.MINUTE, peaks)
         top = _round_up(max(factor * TRENDS[self.quantity], 0.999 * peaks.max(initial=0)))
@@ -104,9 +104,9 @@ class TrendPanel(pg.GraphicsLayoutWidget):
             self.setBackground(theme.colours.panel)
             for index, trend in enumerate(self.trends):
                 trend.restyle(theme, timed=index >= len(self.trends) - 2)
-        subject = console.readings, console.settings_revision
-        hurried = console.session.playing and now - self._drawn_at < _INTERVAL
-        if subject != self._drawn and not hurried:
-            self._drawn, self._drawn_at = subject, now
+        state = console.readings, console.settings_revision
+        hurried = console.session.playing and now - self._drawn_at < _REDRAW_SECONDS
+        if state != self._drawn and not hurried:
+            self._drawn, self._drawn_at = state, now
             for trend in self.trends:
                 trend.follow(console, console.readings)

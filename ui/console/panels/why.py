@@ -8,7 +8,7 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import CLASS_NAMES
 from weather_data import clock
 
-from ..drawing.canvas import CENTRE, RIGHT, Box, Pen
+from ..drawing.pen import RIGHT, Box, Pen
 from ..drawing.pictures import Listing
 
 ROW = Listing.ROW
@@ -18,9 +18,9 @@ _COLUMNS = (("Similar case", 0.29), ("Weight", 0.12), ("Wind, waves", 0.24), ("D
 
 class WhyPanel(Listing):
     title = "Why"
-    least = (400, 150)
+    min_size = (400, 150)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         shown = self.console.keeper.shown
         return shown.why, shown.cases
 
@@ -29,7 +29,7 @@ class WhyPanel(Listing):
         if not advice.why:
             withheld = self.console.keeper.disclosure < Disclosure.EXPLANATION
             note = "The explanation is switched off" if withheld else "No prediction to explain"
-            pen.text((0, 0, width, height), note, 14, colours.muted, CENTRE)
+            pen.placeholder(width, height, note)
             return
         top = 4 + pen.paragraph((12, 0, width - 24, 64), advice.why, 13)
         if not advice.cases:
@@ -57,13 +57,12 @@ class WhyPanel(Listing):
             self.on_click(row, partial(self.console.open_case, case))
         pen.text(weight, f"{case.weight:.1%}", 12)
         pen.text(weather, f"{speeds.text(case.wind_speed)}, {case.wave_height:.1f} m", 12)
-        inks = colours.accent_soft, colours.warning, colours.alarm
         # One bar for each of the next 15 minutes, under a line at 5 m.
         bar, scale = (width - 70) / max(1, len(case.drift_next)), (ROW - 5) / OUTER_RING
         classes = drift_class(case.drift_next)
         for minute, drift in enumerate(case.drift_next):
             tall = max(1.0, min(drift, OUTER_RING) * scale)
-            ink = inks[classes[minute]]
+            ink = colours.drift_classes[classes[minute]]
             pen.box((left + minute * bar, top + ROW - 2 - tall, bar * 0.7, tall), ink)
         ring = top + ROW - 2 - INNER_RING * scale
         pen.line((left, ring), (left + width - 70, ring), colours.muted, 0.6, dashed=True)

@@ -16,11 +16,11 @@ from dpsim.log.source import Envelope
 from weather_data import clock
 from weather_data.spans import Span
 
-from ..drawing.palettes import Palette
 from ..drawing.symbols import verdict_colours
+from ..drawing.theme import Palette
 
 _OUTER_HEIGHT = 0.75  # the share of the lane below 10 m; all that is further shares the rest
-_LEAST_TOP = 15.0  # m
+_MIN_TOP_M = 15.0  # m
 # Height as well as colour tells the verdicts apart.
 _HEIGHTS = {
     Verdict.RETURN_NOW: 1.0,
@@ -36,7 +36,7 @@ def drift_top(envelope: Envelope, covered: Span) -> float:
     """The drift at the top of the lane, m. It does not give away a peak that is `covered`."""
     ticks, _, maxima = envelope
     seen = (ticks < covered[0]) | (ticks >= covered[1])
-    return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_LEAST_TOP)))
+    return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_MIN_TOP_M)))
 
 
 def drift_height(drift: NDArray[np.floating] | float, top: float) -> NDArray[np.float64]:

@@ -7,7 +7,7 @@ from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock
 
-from ..drawing.canvas import RIGHT, Pen
+from ..drawing.pen import RIGHT, Pen
 from ..drawing.pictures import Picture
 from ..models.replay import Replay
 
@@ -19,7 +19,7 @@ def _share(part: int, whole: int, digits: int) -> str:
 
 
 class ScorecardPicture(Picture):
-    least = (270, 104)
+    min_size = (270, 104)
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         replay, colours = self.console.session, pen.colours

@@ -15,7 +15,7 @@ from agent.drift import INNER_RING, OUTER_RING
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock, spans
 
-from ..drawing.canvas import CENTRE, RIGHT, Box, Pen, faded
+from ..drawing.pen import CENTRE, RIGHT, Box, Pen, faded
 from ..drawing.pictures import Picture
 from ..models.replay import Replay
 from . import lanes
@@ -27,7 +27,7 @@ LANE = 14
 
 
 class TimelinePicture(Picture):
-    least = (600, 104)
+    min_size = (600, 104)
     replay: Replay
     _width = 1.0  # of the lanes, in design pixels
     _images: tuple[object, QImage | None, QImage | None] = (None, None, None)
@@ -110,13 +110,10 @@ class TimelinePicture(Picture):
         view, log, (_, top, _, height) = replay.view, replay.log, body
         start, stop = int(view.start), int(view.stop) + 1
         trained = spans.clip(replay.review.trained if replay.review else [], start, stop)
+        gaps = spans.between(log.spans, start, min(stop, log.stop))
         stretches = [
             (trained, "the model was trained on this time", faded(colours.muted, 0.22)),
-            (
-                spans.between(log.spans, start, min(stop, log.stop)),
-                "no data",
-                QColor(colours.panel),
-            ),
+            (gaps, "no data", QColor(colours.panel)),
             ([replay.selection] if replay.selection else [], "", faded(colours.accent, 0.25)),
         ]
         for found, words, ink in stretches:
@@ -193,7 +190,7 @@ class TimelinePicture(Picture):
 
 _NOTCH = 120  # of a mouse wheel, in Qt's units
 _ZOOM_A_NOTCH = 1.6
-_SLACK = 4  # design pixels within which the mouse is on something, or has not moved
+_MOUSE_TOLERANCE = 4  # design pixels within which the mouse is on something, or has not moved
 _MOST_TIPS = 8
 
 
@@ -206,17 +203,16 @@ class Timeline(TimelinePicture):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         view, notches = self.replay.view, event.angleDelta() / _NOTCH
-        view.zoom(
-            _ZOOM_A_NOTCH ** (-event.angleDelta().y() / _NOTCH), self.tick_at(event.position())
-        )
+        factor = _ZOOM_A_NOTCH ** (-event.angleDelta().y() / _NOTCH)
+        view.zoom(factor, self.tick_at(event.position()))
         view.show(view.start - 0.1 * view.width * notches.x(), view.width)
-        self.console.pulse()
+        self.console.poll()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         replay, point = self.replay, event.position()
         view, anchor = replay.view, self.tick_at(point)
         self._pressed, self._moved = point, False
-        on_cursor = abs(point.x() / self.zoom - self.place(replay.tick)) <= _SLACK
+        on_cursor = abs(point.x() / self.zoom - self.place(replay.tick)) <= _MOUSE_TOLERANCE
         if self._selects(event):
             self._drag = lambda to: replay.select(round(anchor), round(self.tick_at(to)))
         elif on_cursor or point.y() / self.zoom < AXIS:
@@ -227,10 +223,12 @@ class Timeline(TimelinePicture):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag is None:
             return
-        self._moved |= (event.position() - self._pressed).manhattanLength() > _SLACK * self.zoom
+        self._moved |= (
+            event.position() - self._pressed
+        ).manhattanLength() > _MOUSE_TOLERANCE * self.zoom
         if self._moved:
             self._drag(event.position())
-            self.console.pulse()
+            self.console.poll()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._drag and not self._moved:
@@ -250,7 +248,7 @@ class Timeline(TimelinePicture):
 
     def tip(self, point: QPointF) -> str:
         """The time under the mouse, and the events, bookmarks and actions there, as HTML."""
-        replay, slack = self.replay, QPointF(_SLACK * self.zoom, 0)
+        replay, slack = self.replay, QPointF(_MOUSE_TOLERANCE * self.zoom, 0)
         first, last = self.tick_at(point - slack), self.tick_at(point + slack)
         lines = [f"{clock.to_text(int(self.tick_at(point)))} UTC"]
         if int(first) in range(*self.console.covered):

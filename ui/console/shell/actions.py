@@ -31,7 +31,9 @@ class DialogActions:
         assert isinstance(self.console.session, Live)
         return self.console.session
 
-    def _trying(self, title: str, action: Callable[[Path], object]) -> Callable[[Path], object]:
+    def _reporting_errors(
+        self, title: str, action: Callable[[Path], object]
+    ) -> Callable[[Path], object]:
         return lambda path: self.console.attempt(title, lambda: action(path))
 
     def leave(self) -> None:
@@ -72,15 +74,15 @@ class DialogActions:
             return "The live run has the instructor's changes, and is not saved."
         return ""
 
-    def after_warning_of_loss(self, verb: str, action: Callable[[], object]) -> None:
+    def confirm_loss(self, verb: str, action: Callable[[], object]) -> None:
         if loss := self.loss():
             dialogs.ask(self.window, "End this session?", loss, verb, action)
         else:
             action()
 
     def open_log(self, path: Path) -> None:
-        opening = self._trying("The log could not be opened", self.console.open_log)
-        self.after_warning_of_loss("Open anyway", lambda: opening(path))
+        opening = self._reporting_errors("The log could not be opened", self.console.open_log)
+        self.confirm_loss("Open anyway", lambda: opening(path))
 
     def choose_log(self) -> None:
         dialogs.choose_folder(self.window, "Open a log (a folder)", self.open_log)
@@ -98,7 +100,7 @@ class DialogActions:
                 raise InputError(f"{log} is a log. Choose a folder outside it.")
             write(path)
 
-        saving = self._trying(f"The {what} could not be saved", write_outside_logs)
+        saving = self._reporting_errors(f"The {what} could not be saved", write_outside_logs)
         dialogs.choose_new_file(self.window, f"Save the {what}", name, kinds, saving)
 
     def save_log(self) -> None:

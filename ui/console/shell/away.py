@@ -12,8 +12,8 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL
 from agent.watchkeeping.wording import FAULTS_NOTE
 
-from ..drawing.canvas import CENTRE, RIGHT, Box, Pen
 from ..drawing.controls import button
+from ..drawing.pen import CENTRE, RIGHT, Box, Pen
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign
 from ..drawing.theme import Theme
@@ -22,9 +22,9 @@ from ..panels.advice import draw_verdict
 
 
 class AwayPicture(Picture):
-    least = (1000, 500)
+    min_size = (1000, 500)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         return self.isVisible() and (self.console.revision, self._recall_state())
 
     def _recall_state(self) -> tuple[Priority, bool] | None:
@@ -62,11 +62,8 @@ class AwayPicture(Picture):
                 pen.polygon(corners, None, pen.colours.text, 8 * (priority - 1))
 
     def _figures(self, pen: Pen, width: float, top: float) -> None:
-        console, readings, absence = (
-            self.console,
-            self.console.readings,
-            self.console.keeper.absence,
-        )
+        console = self.console
+        readings, absence = console.readings, console.keeper.absence
         if readings is None or absence is None:
             return
         speeds = console.preferences.speeds
@@ -104,9 +101,9 @@ class BriefingCard(Picture):
     """Lies over a panel until it is dismissed; the advice and the position stay in view."""
 
     ROW = 22
-    least = (380, 120)
+    min_size = (380, 120)
 
-    def subject(self) -> object:
+    def depends_on(self) -> object:
         return self.console.keeper.briefing
 
     def _recall_height(self, recall: str) -> int:

@@ -13,7 +13,7 @@ from .away import BriefingCard
 class Slot(QWidget):
     """A frame with one panel, or several as tabs."""
 
-    def __init__(self, panels: list[QWidget], titles: list[str]) -> None:
+    def __init__(self, panels: list[tuple[str, QWidget]]) -> None:
         super().__init__()
         self.setObjectName("panel")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -27,10 +27,10 @@ class Slot(QWidget):
         column.setSpacing(0)
         column.addWidget(self.tabs, alignment=Qt.AlignmentFlag.AlignLeft)
         column.addLayout(self.stack, 1)
-        for panel, title in zip(panels, titles, strict=True):
+        for title, panel in panels:
             self.stack.addWidget(panel)
             self.tabs.addTab(title)
-        self.tabs.setVisible(any(titles))
+        self.tabs.setVisible(any(title for title, _ in panels))
         self.tabs.currentChanged.connect(self.stack.setCurrentIndex)
 
     def next_tab(self) -> None:
@@ -48,8 +48,7 @@ class Desk(QWidget):
             column = QSplitter(Qt.Orientation.Vertical)
             for name in slots:
                 kinds = [kind for kind, slot in PANELS if slot == name]
-                panels: list[QWidget] = [kind(console, theme) for kind in kinds]
-                self.slots[name] = Slot(panels, [kind.title for kind in kinds])
+                self.slots[name] = Slot([(kind.title, kind(console, theme)) for kind in kinds])
                 column.addWidget(self.slots[name])
             across.addWidget(column)
             self.splitters.append(column)
@@ -86,7 +85,7 @@ class Desk(QWidget):
         if height:
             under = self.slots["trends"]
             corner = under.mapTo(self, QPoint(0, under.height()))
-            self.briefing.least = (self.briefing.least[0], height)
+            self.briefing.min_size = (self.briefing.min_size[0], height)
             tall = min(max(self.theme.px(height), under.height()), corner.y())
             self.briefing.setGeometry(corner.x(), corner.y() - tall, under.width(), tall)
             self.briefing.raise_()

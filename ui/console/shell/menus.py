@@ -13,7 +13,7 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.units import SpeedUnit
 from weather_data import clock
 
-from ..drawing.palettes import PALETTES
+from ..drawing.theme import PALETTES
 from ..live.instructor import InstructorDock
 from ..models.console import Console
 from ..models.live import Live
@@ -49,15 +49,17 @@ class Command(NamedTuple):
     run: Callable[[], object]
     checked: Callable[[], bool] | None = None
     only: type | None = None  # the kind of session that it needs
+    repeats: bool = False  # whether holding the key down repeats it
 
 
-Menu = list[Command | None]  # None is a rule
+Menu = list[Command | QMenu | None]  # None is a separator line
 
 
 # fmt: off
-def _file(actions: DialogActions) -> Menu:
+def _file(actions: DialogActions, recent: QMenu) -> Menu:
     return [
         Command("open", "Open a log...", "Ctrl+O", actions.choose_log),
+        recent,
         None,
         Command("save log", "Save the run as a log...", "Ctrl+S", actions.save_log, only=Live),
         Command("save scenario", "Save the run as a scenario...", "Ctrl+Shift+S",
@@ -101,16 +103,16 @@ def _go(console: Console, actions: DialogActions) -> Menu:
         Command("faster", "Faster", "Up", lambda: console.session.change_speed(1)),
         Command("slower", "Slower", "Down", lambda: console.session.change_speed(-1)),
         None,
-        *(Command(name, text, key, partial(step, ticks), only=Replay)
+        *(Command(name, text, key, partial(step, ticks), only=Replay, repeats=True)
           for name, (text, ticks, key) in _STEPS.items()),
         Command("go to", "Go to a time...", "G; Ctrl+G", actions.go_to, only=Replay),
         Command("go back", "Back to before the jump", "Backspace; Alt+Left",
                 lambda: actions.replay.go_back(), only=Replay),
         None,
         *(Command(f"{way} {landmark}", f"{way.capitalize()} {landmark}", shift + key,
-                  partial(find, landmark, way == "next"), only=Replay)
+                  partial(find, landmark, forwards), only=Replay)
           for landmark, key in _LANDMARK_KEYS.items()
-          for way, shift in (("next", ""), ("previous", "Shift+"))),
+          for way, forwards, shift in (("next", True, ""), ("previous", False, "Shift+"))),
         None,
         Command("bookmark", "Bookmark this moment...", "B", actions.bookmark, only=Replay),
         Command("select from", "Select from here", "I", lambda: actions.replay.select_from_here(),
@@ -143,8 +145,8 @@ def _view(console: Console, actions: DialogActions, desk: Desk,
                 lambda: preferences.head_up),
         Command("plot", "Position or capability", "C", desk.slots["plot"].next_tab),
         None,
-        Command("zoom in", "Zoom in", "+; =", partial(zoom, 0.25), only=Replay),
-        Command("zoom out", "Zoom out", "-", partial(zoom, 4), only=Replay),
+        Command("zoom in", "Zoom in", "+; =", partial(zoom, 0.25), only=Replay, repeats=True),
+        Command("zoom out", "Zoom out", "-", partial(zoom, 4), only=Replay, repeats=True),
         Command("whole log", "Show the whole log", "0", partial(zoom, 1e12), only=Replay),
         Command("outcome", "Show the outcome", "O",
                 lambda: console.show_outcome(not console.outcome_shown),
@@ -190,7 +192,7 @@ class Menus:
         self.recent = QMenu("Recent logs", window)
         self.recent.aboutToShow.connect(lambda: self._list_recent(actions.open_log))
         for title, commands in {
-            "&File": _file(actions),
+            "&File": _file(actions, self.recent),
             "&Watch": _watch(console, actions),
             "&Go": _go(console, actions),
             "&View": _view(console, actions, desk, reset_layout),
@@ -201,10 +203,10 @@ class Menus:
             for command in commands:
                 if command is None:
                     menu.addSeparator()
-                    continue
-                menu.addAction(self._action(command))
-                if command.name == "open":
-                    menu.addMenu(self.recent)
+                elif isinstance(command, QMenu):
+                    menu.addMenu(command)
+                else:
+                    menu.addAction(self._action(command))
         self._refresh()
         console.changed.observe(self._refresh)
 
@@ -212,7 +214,7 @@ class Menus:
         action = QAction(command.text, self.window)
         action.setShortcuts(QKeySequence.listFromString(command.keys))
         action.setCheckable(command.checked is not None)
-        action.setAutoRepeat(command.name.startswith(("step", "minute", "zoom")))
+        action.setAutoRepeat(command.repeats)
         action.triggered.connect(lambda: self._run(command))
         self._commands.append(command)
         self.actions[command.name] = action
@@ -220,7 +222,7 @@ class Menus:
 
     def _run(self, command: Command) -> None:
         command.run()
-        self.console.pulse()
+        self.console.poll()
 
     def _refresh(self) -> None:
         session = self.console.session

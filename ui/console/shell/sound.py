@@ -7,13 +7,13 @@ from PySide6.QtCore import QBuffer, QByteArray, QLoggingCategory, QObject
 
 from agent.watchkeeping.watchkeeper import Tone
 
-RATE = 44100  # samples a second
+SAMPLE_RATE_HZ = 44100  # samples a second
 _TEST_SECONDS = 2.0
-_RAMP = 0.008  # s at each end of a note, against clicks
+_RAMP_SECONDS = 0.008  # s at each end of a note, against clicks
 
 # Loudness, then (Hz, seconds) for each note; 0 Hz is a rest. As in MSC.302(87), an alarm is three
 # short signals and a warning two, between 200 and 2,500 Hz.
-_SCORES = {
+_MELODIES = {
     Tone.WARNING: (0.5, [(660, 0.18), (0, 0.12)] * 2 + [(0, 5.4)]),
     Tone.ALARM: (0.8, [(990, 0.18), (0, 0.1)] * 3 + [(0, 2.2)]),
     Tone.RECALL: (0.7, [(523, 0.25), (659, 0.25), (784, 0.5), (0, 1.5)]),
@@ -23,11 +23,11 @@ _SCORES = {
 
 def waveform(tone: Tone) -> np.ndarray:
     """One round of `tone`, as 16-bit samples."""
-    loudness, notes = _SCORES[tone]
+    loudness, notes = _MELODIES[tone]
     parts = []
     for pitch, seconds in notes:
-        t = np.arange(int(seconds * RATE)) / RATE
-        envelope = np.clip(np.minimum(t, seconds - t) / _RAMP, 0, 1)
+        t = np.arange(int(seconds * SAMPLE_RATE_HZ)) / SAMPLE_RATE_HZ
+        envelope = np.clip(np.minimum(t, seconds - t) / _RAMP_SECONDS, 0, 1)
         phase = 2 * np.pi * pitch * t
         parts.append(envelope * (0.75 * np.sin(phase) + 0.25 * np.sin(2 * phase)))
     return (32767 * loudness * np.concatenate(parts)).astype(np.int16)
@@ -73,7 +73,7 @@ class Sounder(QObject):
         from PySide6.QtMultimedia import QAudioFormat, QAudioSink
 
         form = QAudioFormat()
-        form.setSampleRate(RATE)
+        form.setSampleRate(SAMPLE_RATE_HZ)
         form.setChannelCount(1)
         form.setSampleFormat(QAudioFormat.SampleFormat.Int16)
         self._buffer.setData(QByteArray(waveform(tone).tobytes()))

@@ -1,4 +1,4 @@
-"""The console's window: it puts the parts together and keeps the console's pulse going."""
+"""The console's window: it puts the parts together and keeps the console's poll going."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -22,13 +22,12 @@ from ..models.live import Live
 from . import dialogs
 from .actions import DialogActions
 from .away import AwayView
+from .bars import TopBar, Transport
 from .desk import Desk
 from .menus import Menus
 from .sound import Sounder
-from .top_bar import TopBar
-from .transport import Transport
 
-PULSE = 10  # ms
+POLL_INTERVAL_MS = 10  # ms
 _TIMELINE_HEIGHT = 152  # design pixels, with its buttons
 _INSTRUCTOR_WIDTH = 250
 
@@ -56,13 +55,13 @@ class Window(QMainWindow):
 
         console.changed.observe(self._refresh)
         console.session_replaced.observe(self._fit_session)
-        console.trouble.observe(lambda title, text: dialogs.tell(self, title, text))
+        console.failed.observe(lambda title, text: dialogs.tell(self, title, text))
         console.leave_asked.observe(self.dialog_actions.leave)
         console.other_log_asked.observe(self._open_beside)
         self._restore_layout()
         self._fit_session()
-        self.timer = QTimer(self, interval=PULSE, timerType=Qt.TimerType.PreciseTimer)
-        self.timer.timeout.connect(console.pulse)
+        self.timer = QTimer(self, interval=POLL_INTERVAL_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(console.poll)
         self.timer.start()
 
     def _assemble(self) -> None:
@@ -158,12 +157,12 @@ class Window(QMainWindow):
         try:
             self.console.preferences.save(self.settings)
         except OSError as error:
-            self.console.tell(f"The settings were not saved: {error.strerror}.")
+            self.console.show_notice(f"The settings were not saved: {error.strerror}.")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.dialog_actions.loss() and not self._may_close:
             event.ignore()
-            self.dialog_actions.after_warning_of_loss("Quit anyway", self.end)
+            self.dialog_actions.confirm_loss("Quit anyway", self.end)
             return
         if not self.timer.isActive():
             return

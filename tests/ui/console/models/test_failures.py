@@ -12,8 +12,7 @@ from PySide6.QtCore import Qt
 import dpsim
 from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
-from ui.console import system
-from weather_data import InputError, Weather
+from weather_data import Weather
 from weather_data.clock import HOUR, MINUTE
 
 
@@ -51,7 +50,7 @@ def assert_recalled_with_no_advice(operator, reason):
 def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
     release = threading.Event()
     away.session.advisor.tamper = lambda advice: release.wait(60) and advice
-    monkeypatch.setattr("ui.console.models.session.STALL", 0.1)
+    monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", 0.1)
     assert_recalled_with_no_advice(away, "stalled")
     assert away.read(away.panel("plot")) == "No data"
     release.set()
@@ -82,8 +81,8 @@ def test_the_end_of_the_log_recalls(away, log):
 
 def test_a_failing_console_recalls(away, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(RuntimeError):
-        patch.setattr(away.session, "pulse", Mock(side_effect=RuntimeError("planted")))
-        away.console.pulse()
+        patch.setattr(away.session, "poll", Mock(side_effect=RuntimeError("planted")))
+        away.console.poll()
     assert away.console.keeper.recall == "The console has failed."
     assert away.window.sounder.tone is Tone.RECALL
 
@@ -93,12 +92,12 @@ def test_slowing_down_never_turns_the_clock_back(operate, log):
     session.seek(wanted := session.tick + MINUTE)
     session.worker.deliver = lambda: None  # the picture lags, as it does at high speed
     session.play(True)
-    session.pulse()
+    session.poll()
     assert session.tick == wanted
 
 
 def test_a_pause_is_no_stall(away, monkeypatch, qtbot):
-    monkeypatch.setattr("ui.console.models.session.STALL", 0.05)
+    monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", 0.05)
     qtbot.wait(200)
     assert "MAY LEAVE" in away.read(away.window.away.picture)
 
@@ -132,15 +131,6 @@ def test_another_vessel_has_instruments_but_no_advice(operate, tmp_path):
     assert "train" in operator.card
     for thruster in operator.session.vessel.thrusters:
         assert thruster.name in operator.read(operator.panel("thrusters"))
-
-
-def test_a_missing_library_is_named_with_its_package(monkeypatch):
-    monkeypatch.setattr(system.sys, "platform", "linux")
-    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
-    monkeypatch.setattr(system, "_loads", lambda library: "cursor" not in library)
-    system.check_libraries(window=False)
-    with pytest.raises(InputError, match=r"apt-get install libxcb-cursor0$"):
-        system.check_libraries(window=True)
 
 
 @pytest.fixture(scope="module")

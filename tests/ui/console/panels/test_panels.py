@@ -17,7 +17,7 @@ def test_low_certainty_and_unfamiliar_look_different(operate, log):
     }.items():
         advice = replace(session.advice, verdict=Verdict.STAY, **change)
         session.frame = session.frame._replace(advice=advice)
-        operator.console.pulse()
+        operator.console.poll()
         assert words in operator.card
 
 

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from agent.watchkeeping.units import SpeedUnit
-from ui.console.drawing.canvas import Canvas
+from ui.console.drawing.pictures import Picture
 from weather_data.clock import HOUR, MINUTE
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -15,7 +15,9 @@ def assert_nothing_is_clipped(operator):
     window.grab()
     assert window.minimumSizeHint().width() <= window.width()
     assert window.minimumSizeHint().height() <= window.height()
-    assert [c.cut_short for c in window.findChildren(Canvas) if c.isVisible() and c.cut_short] == []
+    assert [
+        c.cut_short for c in window.findChildren(Picture) if c.isVisible() and c.cut_short
+    ] == []
     for control in (*window.findChildren(QPushButton), *window.findChildren(QLabel)):
         if control.isVisible() and not getattr(control, "wordWrap", bool)():
             assert control.width() >= control.sizeHint().width(), control.text()
@@ -61,7 +63,7 @@ def test_the_study_setting_withholds_on_every_display(operate, log):
     seen = []
     for level in ("none", "advice", "certainty", "explanation"):
         window.menus.actions[f"show {level}"].trigger()
-        pictures = (each for each in window.findChildren(Canvas) if each.isVisible())
+        pictures = (each for each in window.findChildren(Picture) if each.isVisible())
         text = " ".join(map(operator.read, pictures))
         seen.append([part in text for part in ("Time freed", "MAY LEAVE", "% sure", why)])
     assert seen == [[0, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0], [1, 1, 1, 1]]

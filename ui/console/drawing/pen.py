@@ -1,31 +1,19 @@
 """The base of every drawn instrument, and the pen that it draws with."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import (
-    QColor,
-    QFont,
-    QFontMetricsF,
-    QMouseEvent,
-    QPainter,
-    QPainterPath,
-    QPaintEvent,
-    QPen,
-    QPolygonF,
-)
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
 
-from .palettes import Palette
-from .theme import Theme, font
+from .theme import Palette, font
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
-SMALLEST = 0.75  # text may shrink to this share of its size to fit, before it is cut short
+MIN_TEXT_SCALE = 0.75  # text may shrink to this share of its size to fit, before it is cut short
 _WRAPPED = int(Qt.AlignmentFlag.AlignTop) | int(Qt.TextFlag.TextWordWrap)
 
 Colour = str | QColor | None
@@ -153,7 +141,7 @@ class Pen:
         self.written.append(text)
         room, wanted = box[2], self.width(text, size, bold)
         if wanted > room:
-            size = max(int(size * room / wanted), int(size * SMALLEST))
+            size = max(int(size * room / wanted), int(size * MIN_TEXT_SCALE))
             if self.width(text, size, bold) > room + 1:
                 self.cut_short.append(text)
                 text = _typeface(size, bold)[1].elidedText(text, Qt.TextElideMode.ElideRight, room)
@@ -167,13 +155,17 @@ class Pen:
         """Write one line centred on a point."""
         self.text((centre[0] - 200, centre[1] - 20, 400, 40), text, size, colour, CENTRE, bold)
 
+    def placeholder(self, width: float, height: float, text: str) -> None:
+        """Write `text` in the middle of a panel that has nothing else to show."""
+        self.text((0, 0, width, height), text, 14, self.colours.muted, CENTRE)
+
     def paragraph(
         self, box: Box, text: str, size: int = 14, colour: Colour = None, centred: bool = False
     ) -> float:
         """Write wrapped lines from the top of `box`; return how high they came out."""
         self.written.append(text)
         flags = _WRAPPED | (int(Qt.AlignmentFlag.AlignHCenter) if centred else 0)
-        for fitted in range(size, int(size * SMALLEST) - 1, -1):
+        for fitted in range(size, int(size * MIN_TEXT_SCALE) - 1, -1):
             height = self.height(text, box[2], fitted)
             if height <= box[3] + 1:
                 break
@@ -186,55 +178,3 @@ class Pen:
         self.painter.setFont(_typeface(size, bold)[0])
         self.painter.setPen(QColor(ink or self.colours.text))
         self.painter.drawText(QRectF(*box), flags, text)
-
-
-class Canvas(QWidget):
-    """Subclasses `draw` in design pixels, and never get less room than `least` to do it in."""
-
-    least: tuple[int, int] = (200, 100)
-
-    def __init__(self, theme: Theme) -> None:
-        super().__init__()
-        self.theme = theme
-        self.written: list[str] = []  # all text of the last picture, which screen readers get
-        self.cut_short: list[str] = []
-        self._targets: list[tuple[QRectF, Callable[[], object]]] = []
-        self.zoom = 1.0  # pixels to a design pixel
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMouseTracking(True)
-
-    def draw(self, pen: Pen, width: float, height: float) -> None:
-        raise NotImplementedError
-
-    def on_click(self, box: Box, action: Callable[[], object]) -> None:
-        """Make a part of the picture being drawn clickable."""
-        self._targets.append((QRectF(*box), action))
-
-    def targets(self) -> list[QPointF]:
-        """The middle of each clickable part, in the widget's pixels."""
-        return [box.center() * self.zoom for box, _ in self._targets]
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(*self.least) * 0.6
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        wide, high = self.width() / self.least[0], self.height() / self.least[1]
-        self.zoom, self._targets = min(self.theme.scale, wide, high), []
-        with QPainter(self) as painter:
-            painter.scale(self.zoom, self.zoom)
-            pen = Pen(painter, self.theme.colours)
-            self.draw(pen, self.width() / self.zoom, self.height() / self.zoom)
-        self.written, self.cut_short = pen.written, pen.cut_short
-        self.setAccessibleDescription(" ".join(pen.written))
-
-    def _target(self, event: QMouseEvent) -> Callable[[], object] | None:
-        point = event.position() / self.zoom
-        return next((action for box, action in self._targets if box.contains(point)), None)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        shapes = Qt.CursorShape
-        self.setCursor(shapes.PointingHandCursor if self._target(event) else shapes.ArrowCursor)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and (action := self._target(event)):
-            action()

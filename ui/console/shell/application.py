@@ -1,0 +1,80 @@
+"""Start Qt, and either show a window until it is closed or save a picture of it."""
+
+import signal
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication
+
+from weather_data import InputError
+from weather_data.clock import DAY
+from weather_data.outputs import replacing
+
+from ..drawing.theme import font
+from ..models.replay import Replay
+from .window import Window
+
+_WIDEST_SCREENSHOT_TICKS = 28 * DAY  # limited, because a screenshot waits for all advice in view
+
+
+def application(offscreen: bool) -> QApplication:
+    """Qt's one application, in the console's style."""
+    app = QApplication.instance()
+    if not isinstance(app, QApplication):
+        # Only Linux can lack a display; elsewhere Qt's offscreen platform would lack the fonts.
+        platform = ["-platform", "offscreen"] if offscreen and sys.platform == "linux" else []
+        app = QApplication(["dpwatch", *platform])
+    app.setStyle("Fusion")
+    app.setFont(font(13))
+    return app
+
+
+def run(app: QApplication, window: Window) -> None:
+    if window.placed:
+        window.show()
+    else:
+        window.showMaximized()
+    before = signal.signal(signal.SIGINT, lambda *_: app.exit())
+    try:
+        app.exec()
+    finally:
+        signal.signal(signal.SIGINT, before)
+        for each in (window, *window.others):
+            each.end()
+
+
+def save_screenshot(
+    app: QApplication, window: Window, path: Path, size: tuple[int, int], maker: str
+) -> None:
+    session, errors = window.console.session, []
+    window.timer.setInterval(60_000)
+    window.console.failed.clear()
+    window.console.failed.observe(lambda _, text: errors.append(text))
+    window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    window.resize(*size)
+    window.show()
+    playing, session.playing = session.playing, False
+    if isinstance(session, Replay):
+        session.view.follow(session.tick, _WIDEST_SCREENSHOT_TICKS)
+    try:
+        calm = 0
+        while calm < 3:  # a picture can ask for more, as the timeline does on learning its width
+            window.console.poll()
+            app.processEvents()
+            calm = calm + 1 if session.complete else 0
+            window.grab() if calm == 1 else time.sleep(0.03)
+        if errors:
+            raise InputError(errors[0])
+        session.playing = playing
+        window.console.changed()
+        picture = window.grab().toImage()
+        picture.setText("Software", maker)
+        with replacing(path) as scratch:
+            if not picture.save(str(scratch)):
+                raise InputError(f"{path} could not be written.")
+    finally:
+        window.end()
+        window.deleteLater()  # else it is kept, and styled again, with every later picture
+        app.sendPostedEvents(window, QEvent.Type.DeferredDelete)
