@@ -1,9 +1,11 @@
+from .batch.simulated_log import SimulatedLog as SimulatedLog
+from .batch.simulated_log import open_log as open_log
 from .capability import assess_capability as assess_capability
 from .engine.run import Run as Run
 from .live import LiveRun as LiveRun
 from .log.export import export as export
 from .log.reader import Log as Log
-from .log.reader import open_log as open_log
+from .log.recording import Recording as Recording
 from .log.source import Source as Source
 from .operability import Job as Job
 from .operability import assess_operability as assess_operability

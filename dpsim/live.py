@@ -14,13 +14,14 @@ from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
 from weather_data.outputs import replacing
 from weather_data.spans import Span
 
-from .batch.parallel import Progress
-from .batch.segments import settled
-from .batch.writing import write_log
+from .batch.simulated_log import SimulatedLog
+from .batch.writing import simulate_log
+from .engine.run import settled
 from .log import packing, seams, source
+from .log.channels import Channel
 from .log.layout import MISSING, SEGMENT, decode
-from .log.reader import Log
 from .log.source import Envelope, Samples, Values
+from .parallel import Progress
 from .scenario import AnyEvent, Scenario
 from .scenario.schedule import with_faults_ended
 from .scenario.setup import Setup
@@ -39,7 +40,7 @@ class LiveRun:
     def __init__(self, setup: Setup, history: int = HISTORY) -> None:
         self._setup = setup
         self._history = history
-        self._resolutions = {name: each.resolution for name, each in setup.channels.items()}
+        self._resolutions = {name: each["resolution"] for name, each in setup.channels.items()}
         self._rings = {name: np.full(history, MISSING, np.int16) for name in self._resolutions}
         self._lock = threading.RLock()
         self._breaks: list[int] = []
@@ -56,6 +57,10 @@ class LiveRun:
     @property
     def vessel(self) -> Vessel:
         return self._setup.vessel
+
+    @property
+    def channels(self) -> dict[str, Channel]:
+        return self._setup.channels
 
     @property
     def start(self) -> int:
@@ -112,10 +117,10 @@ class LiveRun:
 
     def save_log(
         self, path: str | Path, overwrite: bool = False, progress: Progress | None = None
-    ) -> Log:
+    ) -> SimulatedLog:
         """Write the whole run so far as an ordinary log, by simulating it again."""
         setup, stop = self._so_far()
-        return write_log(path, setup, stop, overwrite=overwrite, progress=progress)
+        return simulate_log(path, setup, stop, overwrite=overwrite, progress=progress)
 
     def repeating_scenario(self) -> Scenario:
         """The scenario that repeats the run so far, given the same vessel and weather."""

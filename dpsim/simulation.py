@@ -11,10 +11,10 @@ import weather_data
 from weather_data import InputError, Weather, spans
 from weather_data.clock import DAY, MINUTE, Time, to_text
 
-from .batch.parallel import Progress
-from .batch.writing import write_log
-from .log.reader import Log
+from .batch.simulated_log import SimulatedLog
+from .batch.writing import simulate_log
 from .log.source import as_tick
+from .parallel import Progress
 from .scenario import Scenario, load_scenario
 from .scenario.setup import Setup
 from .vessel import Vessel, load_vessel
@@ -35,7 +35,7 @@ def simulate(
     scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
-) -> Log:
+) -> SimulatedLog:
     """Write a 2 Hz log at `out`, or finish or repair the one there if its settings are the same.
 
     Args:
@@ -51,7 +51,7 @@ def simulate(
     """
     setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
     stop = stop_of(setup, setup.scenario.days if days is None else days)
-    return write_log(
+    return simulate_log(
         out,
         setup,
         stop,

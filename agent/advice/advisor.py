@@ -67,7 +67,7 @@ class Advisor:
         """Whether the model was trained for `vessel`. Any other gets "no advice"."""
         return particulars(vessel) in map(particulars, self.model.header.vessels)
 
-    def trained_on_weather(self, digest: str) -> list[Span]:
+    def trained_on_weather(self, digest: str | None) -> list[Span]:
         """The time that training saw of the weather records with this digest."""
         logs = self.model.header.logs
         return join(span for log in logs if log.weather == digest for span in log.spans)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Source, Vessel
-from dpsim.log.channels import NOTICE, Status
+from dpsim.log.channels import PLAN_MINUTES, Status
 from weather_data.clock import MINUTE, SECOND, STEP
 from weather_data.spans import clip
 
@@ -181,7 +181,7 @@ def _sudden_sea(bridge: Bridge) -> Flags:
 
 def _settings(bridge: Bridge) -> Flags:
     turning = np.abs(signed(change(bridge["heading_setpoint"], 10 * SECOND))) > 1
-    replanned = np.abs(signed(change(bridge["heading_planned"], NOTICE * MINUTE // 4))) > 10
+    replanned = np.abs(signed(change(bridge["heading_planned"], PLAN_MINUTES * MINUTE // 4))) > 10
     cut = change(bridge["power_limit"]) < 0
     return (change(bridge["gain"]) != 0) | cut | (turning & replanned)
 

@@ -41,7 +41,7 @@ class Bridge:
 
     def __init__(self, source: Source, start: int, stop: int) -> None:
         self.vessel = source.vessel
-        names = [name for name, channel in channels(self.vessel).items() if not channel.truth]
+        names = [name for name, channel in channels(self.vessel).items() if not channel["truth"]]
         self._samples = source.read(start, stop, names)
 
     def __getitem__(self, name: str) -> Series:

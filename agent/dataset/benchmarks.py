@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from dpsim import Scenario, Vessel
-from dpsim.batch.parallel import Progress
-from dpsim.batch.segments import settled
-from dpsim.batch.writing import write_log
+from dpsim.batch.writing import simulate_log
+from dpsim.engine.run import settled
+from dpsim.parallel import Progress
 from dpsim.scenario.setup import Setup
 from dpsim.settings import Settings
 from dpsim.simulation import prepare
@@ -76,7 +76,7 @@ def build_benchmark(
         return progress and (lambda done, total: progress(first + (last - first) * done / total, 1))
 
     path, stop = Path(out) / BENCHMARK_LOG, benchmark.splits[-1].stop
-    log = write_log(
+    log = simulate_log(
         path, benchmark.setup(), stop, overwrite=overwrite, progress=part(0, _SIMULATING)
     )
     return build_dataset(

@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from dpsim import Log, open_log
-from dpsim.batch.parallel import Progress
+from dpsim import Log, SimulatedLog, open_log
+from dpsim.parallel import Progress
 from weather_data import InputError
 from weather_data.clock import MINUTE
 from weather_data.outputs import replacing
@@ -58,7 +58,7 @@ def build_dataset(
     training period agree with it. `certify` may refuse or name the result before it is stored.
     """
     given = logs if isinstance(logs, Sequence) and not isinstance(logs, str) else [logs]
-    opened = [log if isinstance(log, Log) else open_log(log) for log in given]
+    opened = [_simulated(log) for log in given]
     _check_logs(opened)
     spans_by_weather: dict[str, list[Span]] = collections.defaultdict(list)
     for log in opened:
@@ -91,7 +91,17 @@ def build_dataset(
     return load_dataset(out)
 
 
-def _check_logs(logs: Sequence[Log]) -> None:
+def _simulated(log: LogOrPath) -> SimulatedLog:
+    opened = log if isinstance(log, Log) else open_log(log)
+    if not isinstance(opened, SimulatedLog):
+        raise InputError(
+            f"{opened.path} was not simulated, and a dataset needs the true drift and weather. "
+            "Name logs that 'dpwatch simulate' wrote."
+        )
+    return opened
+
+
+def _check_logs(logs: Sequence[SimulatedLog]) -> None:
     if not logs:
         raise InputError("Name at least one log to build the dataset from.")
     for log in logs:
@@ -109,7 +119,7 @@ def _check_logs(logs: Sequence[Log]) -> None:
             )
 
 
-def _too_short(logs: Sequence[Log], result: str) -> InputError:
+def _too_short(logs: Sequence[SimulatedLog], result: str) -> InputError:
     return InputError(
         f"{', '.join(str(log.path) for log in logs)}: too little unbroken time on station, which "
         f"leaves {result}. A row needs the hour before it and 15 minutes after. "
@@ -131,7 +141,10 @@ def _staged(out: Path) -> Iterator[dict[str, Path]]:
 
 
 def _write_tables(
-    logs: Sequence[Log], periods: list[Period], paths: dict[str, Path], progress: Progress | None
+    logs: Sequence[SimulatedLog],
+    periods: list[Period],
+    paths: dict[str, Path],
+    progress: Progress | None,
 ) -> pd.DataFrame:
     """Write both tables; returns the few columns of all minutes that the header is made from."""
     total = sum(1 for _ in stretches(logs))
@@ -155,7 +168,7 @@ def _write_tables(
     return pa.concat_tables(counted).to_pandas()
 
 
-def _tables(logs: Sequence[Log], periods: list[Period]) -> Iterator[pa.Table]:
+def _tables(logs: Sequence[SimulatedLog], periods: list[Period]) -> Iterator[pa.Table]:
     """The rows of each stretch in order, made on threads that run only a little ahead."""
     threads = min(os.cpu_count() or 1, _MAX_THREADS)
     with ThreadPoolExecutor(threads) as pool:
@@ -178,7 +191,7 @@ def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
     )
 
 
-def _count_left_out(logs: Sequence[Log], minutes: pd.DataFrame) -> dict[str, int]:
+def _count_left_out(logs: Sequence[SimulatedLog], minutes: pd.DataFrame) -> dict[str, int]:
     counts = {reason: int((minutes["left_out"] == reason).sum()) for reason in REASONS}
     simulated = sum(length(log.spans) for log in logs) // MINUTE
     counts[BREAK] += simulated - len(minutes)  # those too soon after a break to have features
@@ -191,7 +204,7 @@ def _count_left_out(logs: Sequence[Log], minutes: pd.DataFrame) -> dict[str, int
     return counts
 
 
-def _record(log: Log, out: Path) -> LogRecord:
+def _record(log: SimulatedLog, out: Path) -> LogRecord:
     path, folder = Path(log.path).resolve(), out.resolve()
     if path.anchor == folder.anchor:  # Windows has no relative path to another drive
         path = Path(os.path.relpath(path, folder))

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -20,9 +19,7 @@ from weather_data.spans import Span
 from ..drift import CLASSES
 from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header, StoredFile
 from .splits import SPLITS, Split
-
-if TYPE_CHECKING:
-    from .windows import Batch
+from .windows import Batch, bridge_channels, windows
 
 _PARQUET = pyarrow.dataset.ParquetFileFormat(pre_buffer=False, page_checksum_verification=True)
 _CATEGORIES = {
@@ -85,7 +82,7 @@ class Dataset:
         """The ticks [start, stop) of each stretch of time that is set aside for `split`."""
         return [(start, stop) for start, stop, name in self.splits if name == known_split(split)]
 
-    def open_log(self, index: int = 0) -> "dpsim.Log":
+    def open_log(self, index: int = 0) -> "dpsim.SimulatedLog":
         """The log that the rows with this `log` number were taken from."""
         record = self.logs[index]
         path = (self.path / record.path).resolve()
@@ -94,7 +91,7 @@ class Dataset:
                 f"{self.path} was built from the log {path}, which is not there. "
                 "Put the log back, or build the dataset again."
             )
-        log = dpsim.open_log(path)
+        log = dpsim.SimulatedLog(path)
         if (log.identity, log.fingerprint) != (record.identity, record.fingerprint):
             raise InputError(
                 f"{path} is no longer the log that {self.path} was built from. "
@@ -105,9 +102,7 @@ class Dataset:
     @property
     def channels(self) -> list[str]:
         """The sensor and thruster channels that `windows` yields by default, in order."""
-        from .windows import bridge_channels
-
-        return bridge_channels(self)
+        return bridge_channels(map(self.open_log, range(len(self.logs))))
 
     def windows(
         self,
@@ -117,14 +112,14 @@ class Dataset:
         batch_size: int = 128,
         channels: Sequence[str] | None = None,
         seed: int | None = None,
-    ) -> Iterator["Batch"]:
+    ) -> Iterator[Batch]:
         """Batches of the `length` raw 2 Hz samples that end at each row: up to 7,200, an hour.
 
         They come in the order of `rows(split)`, or shuffled if a `seed` is given.
         """
-        from .windows import windows
-
-        return windows(self, known_split(split), length, batch_size, channels, seed)
+        rows = self.rows(known_split(split), ["row_id", "log", "tick", "label"])
+        logs: list[dpsim.Log] = [self.open_log(index) for index in range(len(self.logs))]
+        return windows(rows, logs, length, batch_size, channels, seed)
 
     def _read(self, name: str, columns: Sequence[str] | None, filters: list | None) -> pa.Table:
         path = self.path / name

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from dpsim import Log
+from dpsim import Log, SimulatedLog
 from weather_data.clock import DAY, MINUTE, to_times
 
 from .. import features
@@ -39,7 +39,7 @@ def stretches(logs: Sequence[Log]) -> Iterator[Stretch]:
                 yield Stretch(index, piece, min(piece + _STRETCH, end), end)
 
 
-def make_rows(log: Log, stretch: Stretch, periods: Sequence[Period]) -> pa.Table:
+def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) -> pa.Table:
     """Every minute of `stretch`; `left_out` gives the reason where it belongs to no split."""
     ticks = np.arange(stretch.start, stretch.stop, MINUTE)
     last = min(ticks[-1] + AHEAD, (stretch.end - 1) // MINUTE * MINUTE)

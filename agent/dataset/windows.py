@@ -1,7 +1,7 @@
 """Raw 2 Hz channels that end at each row, for sequence models."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,10 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from dpsim import Log, Vessel
-from dpsim.log.channels import channels as channels_of
+from dpsim import Log
 from weather_data import InputError
 from weather_data.clock import HOUR
 
-from .dataset import Dataset
 from .splits import HISTORY
 
 MAX_LENGTH = HISTORY
@@ -33,26 +31,26 @@ class Batch(NamedTuple):
     row_id: NDArray[np.int64]  # (rows,)
 
 
-def bridge_channels(dataset: Dataset) -> list[str]:
-    """The channels that a real bridge could record, and that all the dataset's vessels have."""
-    first, *others = (channels_of(Vessel.model_validate(log.vessel)) for log in dataset.logs)
+def bridge_channels(logs: Iterable[Log]) -> list[str]:
+    """Name the channels that a real bridge could record, and that all of `logs` have."""
+    first, *others = (log.channels for log in logs)
     return [
         name
         for name, channel in first.items()
-        if not channel.truth and all(name in other for other in others)
+        if not channel["truth"] and all(name in other for other in others)
     ]
 
 
 def windows(
-    dataset: Dataset,
-    split: str,
+    rows: pd.DataFrame,
+    logs: list[Log],
     length: int,
     batch_size: int,
     channels: Sequence[str] | None,
     seed: int | None,
 ) -> Iterator[Batch]:
-    """See `Dataset.windows`. The arguments are checked at once, not at the first batch."""
-    allowed = bridge_channels(dataset)
+    """Do the work of `Dataset.windows`. The arguments are checked before the first batch."""
+    allowed = bridge_channels(logs)
     names = list(allowed if channels is None else channels)
     if not names or set(names) - set(allowed):
         raise InputError(
@@ -64,13 +62,11 @@ def windows(
     largest = MAX_BATCH_BYTES // (length * len(names) * np.dtype(np.float32).itemsize)
     if not 1 <= batch_size <= largest:
         raise InputError(f"batch_size = {batch_size}: must be 1 to {largest} (1 GiB a batch).")
-    rows = dataset.rows(split, ["row_id", "log", "tick", "label"])
-    logs = {index: dataset.open_log(index) for index in rows["log"].unique()}
     return _batches(_each_window(rows, logs, names, length, seed), batch_size)
 
 
 def _each_window(
-    rows: pd.DataFrame, logs: dict[int, Log], names: list[str], length: int, seed: int | None
+    rows: pd.DataFrame, logs: list[Log], names: list[str], length: int, seed: int | None
 ) -> Iterator[_Window]:
     pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _PIECE])]
     random = np.random.default_rng(seed)

@@ -17,9 +17,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim import Log
-from dpsim.batch.parallel import task_runner
-from dpsim.batch.segments import settled
+from dpsim import SimulatedLog
+from dpsim.engine.run import settled
+from dpsim.parallel import task_runner
 from dpsim.scenario.setup import Setup
 from weather_data import InputError
 from weather_data.cache import cache_folder
@@ -87,7 +87,7 @@ def _tail(mean: NDArray[np.floating], deviation: NDArray[np.floating]) -> NDArra
 
 
 def _tally(
-    log: Log,
+    log: SimulatedLog,
     ticks: NDArray[np.int64],
     reruns: int,
     scheduler: str | None,
@@ -122,7 +122,7 @@ def _tally(
     return tally
 
 
-def _check_repeats(log: Log) -> None:
+def _check_repeats(log: SimulatedLog) -> None:
     """Refuse a log whose first hour this simulator does not give, to within rounding."""
     start, stop = log.spans[0]
     logged = log.read(start, min(start + HOUR, stop), ["drift"])["drift"]
@@ -146,7 +146,7 @@ def _read_cache(path: Path, length: int) -> NDArray:
         return np.zeros(length, _TALLY)
 
 
-def _stretches(log: Log, ticks: NDArray[np.int64]) -> list[Stretch]:
+def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:
     """Cut the rows wherever a minute is missing, a fault starts or ends, or a few hours are up."""
     found = []
     cuts = (np.diff(ticks) != MINUTE) | (np.diff(ticks // _STRETCH) != 0)

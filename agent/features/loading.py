@@ -4,7 +4,7 @@ import numpy as np
 
 from dpsim import Vessel
 from dpsim.loads.exposure import exposure_of
-from dpsim.log.channels import NOTICE
+from dpsim.log.channels import PLAN_MINUTES
 from dpsim.thrusters.losses import USABLE, Immersion, immersion_of
 
 from ..bridge.signals import Bridge, components, magnitude, signed
@@ -111,9 +111,9 @@ def _turn(
     bridge: Bridge, weather: SeaState, running: Table, now: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
     heading, planned = last(bridge["heading_setpoint"]), last(bridge["heading_planned"])
-    # What was planned some minutes ago is ordered for that much less than NOTICE from now.
-    ahead = [signed(earlier(planned, NOTICE - n) - heading) for n in range(1, HORIZON + 1)]
-    replanned = np.abs(signed(planned - earlier(planned, NOTICE - HORIZON))) > _LEAST_TURN
+    # What was planned some minutes ago is ordered for that much less than PLAN_MINUTES from now.
+    ahead = [signed(earlier(planned, PLAN_MINUTES - n) - heading) for n in range(1, HORIZON + 1)]
+    replanned = np.abs(signed(planned - earlier(planned, PLAN_MINUTES - HORIZON))) > _LEAST_TURN
     # A plan changed at once shows in the setpoint, and voids what was planned before.
     at_once = replanned & (np.abs(signed(heading - earlier(heading, 1))) > _LEAST_TURN)
     turn = np.where(at_once, signed(planned - heading), ahead[-1])

@@ -47,7 +47,7 @@ class Readings:
         self.vessel, self.tick = vessel, tick
         self.guards: Guard | None = None  # those tripped in the last seconds, once checked
         self.straying: list[int] = []  # the thrusters that tripped one, from 0
-        hidden = {name for name, channel in channels(vessel).items() if channel.truth}
+        hidden = {name for name, channel in channels(vessel).items() if channel["truth"]}
         self.truth = {name: float(samples[name][-1]) for name in hidden if name in samples}
         self._series = {name: values for name, values in samples.items() if name not in hidden}
         self._derived: dict[str, Series] = {}

@@ -1,53 +1,90 @@
-"""What is known of a run before it is simulated: its events, and where its weather was bridged."""
+"""A log that the simulator wrote, which also holds its seed, scenario, weather and events.
 
+Opening a log must be quick, so each of those loads its libraries only when it is asked for.
+"""
+
+from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
+from weather_data.spans import Span
 
-from weather_data import spans
-from weather_data.clock import MINUTE
-
-from ..log.documents import Document
-from ..log.layout import SEGMENT
+from ..log import documents
+from ..log.header import load_header
+from ..log.layout import EVENTS
+from ..log.reader import Log
 
 if TYPE_CHECKING:
-    from ..scenario import AnyEvent
+    from weather_data import Weather
+
+    from ..scenario import AnyEvent, Scenario
     from ..scenario.setup import Setup
 
 
+def open_log(path: str | Path) -> Log:
+    """Open the log in the folder `path`. Of an interrupted log, the finished weeks can be read.
+
+    Returns:
+        A `SimulatedLog` if the simulator wrote it, and otherwise a plain `Log`.
+    """
+    simulated = "scenario" in load_header(Path(path))["settings"]
+    return (SimulatedLog if simulated else Log)(Path(path))
+
+
 class LoggedEvent(NamedTuple):
-    """`event` was under way from the tick `start` to `stop`. Its `kind` says what it was."""
+    """A scenario's `event`, which was under way from the tick `start` to `stop`."""
 
     start: int
     stop: int
     event: "AnyEvent"
 
 
-def planned(setup: "Setup", stop: int) -> Document:
-    """The content of the events file of a log that ends at `stop`."""
-    from ..scenario.schedule import schedule
+class SimulatedLog(Log):
+    """A `Log` with all that it takes to simulate any part of it again."""
 
-    events = [
-        {
-            "start": max(each.start, setup.start),
-            "stop": min(each.stop, stop),
-            "event": each.event.model_dump(mode="json"),
-        }
-        for each in schedule(setup, setup.start, stop)
-    ]
-    bridged = []
-    for span in spans.clip(setup.weather.spans, setup.start, stop):
-        for first, last in spans.cut(*span, 10 * SEGMENT, setup.start):
-            minutes = setup.weather.bridged(np.arange(first, last, MINUTE))
-            bridged += spans.clip(spans.where(minutes, first, MINUTE), first, last)
-    return {"events": events, "bridged": spans.join(bridged)}
+    weather_digest: str
 
+    @property
+    def seed(self) -> int:
+        return int(self._settings["seed"])
 
-def logged_events(content: Document) -> list[LoggedEvent]:
-    """The events in what `planned` gave."""
-    from ..scenario import EVENTS
+    @cached_property
+    def scenario(self) -> "Scenario":
+        from ..scenario import Scenario
+        from ..settings import validate
 
-    return [
-        LoggedEvent(each["start"], each["stop"], EVENTS[each["event"]["kind"]](**each["event"]))
-        for each in content["events"]
-    ]
+        return validate(self._settings["scenario"], Scenario, str(self.path))
+
+    @cached_property
+    def weather(self) -> "Weather":
+        from ..log.metadata import load_weather
+
+        self._files.check_unchanged()
+        return load_weather(self.path, self.weather_digest)
+
+    @cached_property
+    def setup(self) -> "Setup":
+        from ..scenario.setup import Setup
+
+        noise_seed = self._settings["noise_seed"]
+        return Setup(self.vessel, self.weather, self.scenario, self.seed, self.start, noise_seed)
+
+    @property
+    def bridged(self) -> list[Span]:
+        """The stretches in which a variable of the weather records had to be filled in."""
+        return [(start, stop) for start, stop in self._planned["bridged"]]
+
+    @cached_property
+    def events(self) -> list[LoggedEvent]:
+        """The scenario's events as they were scheduled, in order of time."""
+        from ..scenario import EVENTS as KINDS
+
+        return [
+            LoggedEvent(each["start"], each["stop"], KINDS[each["event"]["kind"]](**each["event"]))
+            for each in self._planned["events"]
+        ]
+
+    @cached_property
+    def _planned(self) -> documents.Document:
+        self._files.check_unchanged()
+        return documents.load(self.path, EVENTS)

@@ -7,7 +7,7 @@ from weather_data.clock import MINUTE, SECOND
 
 from ..control.allocation import allocation_of, available_power
 from ..control.controller import natural_frequency
-from ..log.channels import NOTICE
+from ..log.channels import PLAN_MINUTES
 from ..scenario import EVENTS, GAINS, events
 from ..scenario.schedule import ALWAYS, Job, Occurrence
 from ..scenario.setup import Setup, struck_thrusters
@@ -26,7 +26,7 @@ class Plan(NamedTuple):
 
     def changes(self) -> set[int]:
         """The ticks at which conditions may change."""
-        ticks = {job.start - early for job in self.jobs for early in (0, NOTICE * MINUTE)}
+        ticks = {job.start - early for job in self.jobs for early in (0, PLAN_MINUTES * MINUTE)}
         for start, stop, _ in self.events:
             ticks |= {start, start + _DETECTION, stop}
         return ticks
@@ -50,7 +50,7 @@ def _give_orders(
     def heading_at(time: int) -> float | None:
         return next((job.heading for job in reversed(jobs) if job.start <= time), None)
 
-    order, planned = heading_at(tick), heading_at(tick + NOTICE * MINUTE)
+    order, planned = heading_at(tick), heading_at(tick + PLAN_MINUTES * MINUTE)
     gain = setup.scenario.gain
     for _, _, event in present:
         if isinstance(event, events.HeadingChange):

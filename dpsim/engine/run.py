@@ -7,11 +7,13 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from weather_data import InputError
 from weather_data.clock import HOUR, MINUTE, to_times
 from weather_data.synthesis import Series
 from weather_data.synthesis.noise import Stream, draws
 
-from ..log.channels import NOTICE, channels
+from ..log.channels import PLAN_MINUTES, channels
+from ..log.seams import Track, last_minute
 from ..scenario import AnyEvent, Scenario
 from ..scenario.schedule import jobs, schedule
 from ..scenario.setup import Setup
@@ -46,7 +48,8 @@ class Run:
             return {name: np.empty(0, np.float32) for name in self._names}
         setup, start, stop = self.setup, self.tick, self.tick + int(samples)
         plan = Plan(
-            schedule(setup, start - AFTERMATH, stop), jobs(setup, start, stop + NOTICE * MINUTE)
+            schedule(setup, start - AFTERMATH, stop),
+            jobs(setup, start, stop + PLAN_MINUTES * MINUTE),
         )
         sea = felt_weather(setup, plan.events, start, stop)
         noise = draws(setup.noise, Stream.SENSORS, start, stop - start, DRAWS)
@@ -60,6 +63,10 @@ class Run:
             self._ship = apply_conditions(self._ship, setup, plan, first)
             run_ticks(self._ship, sea, noise, table, start, (first - start, last - start))
         self.tick = stop
+        if np.isnan(table[0, samples - 1]):  # A log would store this as a missing sample.
+            raise InputError(
+                "The simulation diverged. Check the vessel and weather for a wrong unit."
+            )
         columns = sea._asdict() | dict(zip(computed, table[:, :samples], strict=True))
         return {name: columns[name] for name in self._names}
 
@@ -77,3 +84,9 @@ class Run:
         twin.setup = replace(self.setup, noise_seed=seed, redrawn_from=self.tick)
         twin._ship = copy.deepcopy(self._ship)
         return twin
+
+
+def settled(setup: Setup, tick: int) -> tuple[Run, Track]:
+    """Return a run that stands at `tick` with its lead-in behind it, and that lead-in's end."""
+    run = Run(setup, tick - LEAD_IN)
+    return run, last_minute(run.advance(LEAD_IN))

@@ -1,1 +1,1 @@
-"""The log: a run's samples at 2 Hz as a Zarr store, with all that it takes to repeat them."""
+"""The log: a vessel's samples at 2 Hz in a Zarr store, with its own list of channels."""

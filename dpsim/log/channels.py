@@ -1,32 +1,40 @@
-"""The glossary: every 2 Hz channel's name, unit, stored resolution and meaning."""
+"""The glossary of 2 Hz channels: the name, unit, stored resolution and meaning of each."""
 
 import math
 from enum import IntFlag
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, TypedDict
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 if TYPE_CHECKING:
     from ..vessel import Vessel
 
-NOTICE = 20  # minutes by which the bridge knows the next job's heading
-POSITION_RANGE = 320.0  # m; a position reading goes no further
+PLAN_MINUTES = 20  # The bridge knows the next job's heading this long before it is ordered.
+POSITION_RANGE = 320.0  # m from the setpoint; no position reading goes further
 
 
-class Channel(NamedTuple):
-    """A value divided by its `resolution` fits a 16-bit integer. No bridge can see `truth`."""
+class Channel(TypedDict):
+    """What a log says about one of its channels."""
 
     unit: str
-    resolution: float
-    truth: bool
+    resolution: float  # A value divided by this must fit a 16-bit integer.
+    truth: bool  # Only a simulator knows this channel. No real bridge can see it.
     description: str
 
 
 class Status(IntFlag):
-    """Bits of the `status` channel."""
+    """The bits of the `status` channel."""
 
-    OFF_STATION = 1  # the job is abandoned
-    GPS_DROPOUT = 2  # no fix arrived; the reading repeats the last one
-    GPS_REJECTED = 4  # the observer took the fix for an outlier or frozen, and is dead reckoning
-    SATURATED = 8  # the thrusters cannot give the force that the controller asks
+    OFF_STATION = 1  # The job is abandoned.
+    GPS_DROPOUT = 2  # No fix arrived, so the reading repeats the last one.
+    GPS_REJECTED = 4  # The observer rejected the fix, and is dead reckoning.
+    SATURATED = 8  # The thrusters cannot give the force that the controller demands.
+
+
+def has_bits(values: ArrayLike, bits: int) -> NDArray[np.bool_]:
+    """Whether any of `bits` is set in each sample of a channel. A missing sample has none set."""
+    return np.fmax(values, 0).astype(np.int16) & np.int16(bits) != 0
 
 
 _TRUTH = {
@@ -65,7 +73,7 @@ _BRIDGE = {
     "estimate_north": ("m", 0.01, "the observer's position, wave motion filtered out"),
     "estimate_east": ("m", 0.01, "the observer's position, wave motion filtered out"),
     "heading_setpoint": ("degree", 0.1, "the heading that the controller holds now"),
-    "heading_planned": ("degree", 0.1, f"the heading ordered for {NOTICE} minutes from now"),
+    "heading_planned": ("degree", 0.1, f"the heading ordered for {PLAN_MINUTES} minutes from now"),
     "gain": ("1", 1, "of the controller: 0 low, 1 medium, 2 high"),
     "power": ("kW", 1, "drawn by the thrusters"),
     "power_limit": ("kW", 1, "available to the thrusters"),
@@ -78,19 +86,19 @@ _THRUSTER = {
     "angle_order": ("degree", 0.5, "direction of thrust ordered, clockwise from the bow"),
     "angle_feedback": ("degree", 0.5, "direction of thrust reported, clockwise from the bow"),
 }
-SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # all but the thrusters'
+SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # The thrusters' channels follow these.
 
 
 def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:
-    """Every channel of a run of `vessel`, in water up to `deepest` metres deep."""
+    """Return the channels that simulating `vessel` gives, in water up to `deepest` metres."""
     bridge = dict(_BRIDGE)
     for number, thruster in enumerate(vessel.thrusters, start=1):
         for name, entry in _THRUSTER.items():
             if thruster.kind == "azimuth" or not name.startswith("angle"):
                 bridge[f"thruster_{number}_{name}"] = entry
     table = {
-        name: Channel(unit, resolution, name in _TRUTH, description)
-        for name, (unit, resolution, description) in (_TRUTH | bridge).items()
+        name: Channel(unit=unit, resolution=step, truth=name in _TRUTH, description=text)
+        for name, (unit, step, text) in (_TRUTH | bridge).items()
     }
     largest = {
         "depth": deepest + 20,
@@ -99,8 +107,5 @@ def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:
         "power_limit": vessel.thruster_power,
     }
     for name, value in largest.items():
-        resolution = table[name].resolution
-        table[name] = table[name]._replace(
-            resolution=resolution * math.ceil(value / resolution / 32_000)
-        )
+        table[name]["resolution"] *= math.ceil(value / table[name]["resolution"] / 32_000)
     return table

@@ -7,17 +7,15 @@ from typing import Any
 
 from weather_data import InputError
 
-from .layout import FORMAT, HEADER
-
 Document = dict[str, Any]
 
 
 def damaged(log: Path, key: str, cause: Exception | str) -> InputError:
-    """The error for the file `key` of `log`."""
+    """Return the error that says that the file `key` of `log` is damaged."""
     reason = "it is missing" if isinstance(cause, FileNotFoundError) else cause
     return InputError(
         f"{log} is damaged at {key}: {reason}. Copy the log again, or repair it by running the "
-        "'dpwatch simulate' command that made it."
+        "command that made it, such as 'dpwatch simulate'."
     )
 
 
@@ -34,22 +32,11 @@ def dump(content: Document) -> bytes:
 
 
 def load(log: Path, key: str) -> Document:
-    """The content of the file `key`, which `dump` made."""
-    return _unseal(_parse(log, key), log, key)
+    """Return the content of the file `key` that `dump` made, after checking its checksum."""
+    return unseal(parse(log, key), log, key)
 
 
-def load_header(log: Path) -> Document:
-    """The attributes of the store's root, once they prove to be a log's and intact."""
-    if not log.exists():
-        raise InputError(f"{log} does not exist. Make a log with 'dpwatch simulate --out {log}'.")
-    if not (log / HEADER).is_file():
-        raise InputError(f"{log} is not a dpwatch log, which is a folder with a {HEADER} in it.")
-    attributes = _parse(log, HEADER).get("attributes", {})
-    FORMAT.check(attributes, log)
-    return _unseal(attributes, log, HEADER)
-
-
-def _parse(log: Path, key: str) -> Document:
+def parse(log: Path, key: str) -> Document:
     try:
         return dict(json.loads((log / key).read_bytes()))
     except FileNotFoundError as error:
@@ -58,7 +45,7 @@ def _parse(log: Path, key: str) -> Document:
         raise damaged(log, key, "it is cut short or garbled") from None
 
 
-def _unseal(content: Document, log: Path, key: str) -> Document:
+def unseal(content: Document, log: Path, key: str) -> Document:
     if content.pop("checksum", None) != digest(content):
         raise damaged(log, key, "its checksum is wrong")
     return content

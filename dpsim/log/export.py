@@ -16,7 +16,7 @@ from weather_data.clock import Time, to_text, to_times
 from weather_data.outputs import replacing
 
 from .disk import require_space
-from .header import attributes, resolutions
+from .header import attributes
 from .layout import CHUNK, MISSING, TIME, TIME_ATTRIBUTES
 from .reader import Log
 from .source import GPS_DRIFT, Samples
@@ -35,9 +35,16 @@ def export(
     names: Iterable[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> int:
-    """Write the samples from `start` up to `end` at `path`, replacing it, and count the rows.
+    """Write a stretch of `log` to a file, replacing any file at `path`.
 
-    The name's ending chooses the format. Time without samples has no rows.
+    Args:
+        path: the file to write. Its ending chooses the format: .csv, .parquet or .nc.
+        start, end: UTC times or ticks, by default the log's own. `end` is excluded.
+        names: the channels to write, by default all.
+        progress: called with the rows written and the rows in all.
+
+    Returns:
+        The number of rows. Time outside the log's spans has none.
     """
     path = Path(path)
     if path.suffix.lower() not in FORMATS:
@@ -111,7 +118,7 @@ def _write_csv(path: Path, log: Log, names: list[str], batches: Batches) -> None
 def _write_parquet(path: Path, log: Log, names: list[str], batches: Batches) -> None:
     columns = [pa.field(TIME, pa.timestamp("ms", "UTC"))]
     for name in names:
-        described = {key: str(value) for key, value in attributes(log.header, name).items()}
+        described = {key: str(value) for key, value in attributes(log.arrays[name]).items()}
         columns.append(pa.field(name, pa.float32(), metadata=described))
     schema = pa.schema(columns, _about(log))
     options = {"use_dictionary": names, "column_encoding": {TIME: "DELTA_BINARY_PACKED"}}
@@ -123,7 +130,6 @@ def _write_parquet(path: Path, log: Log, names: list[str], batches: Batches) -> 
 def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> None:
     import netCDF4
 
-    steps = resolutions(log.header)
     with netCDF4.Dataset(path, "w") as file:
         file.setncatts(_about(log))
         file.createDimension(TIME, None)
@@ -139,13 +145,14 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
                 chunk_cache=16 * CHUNK,  # the default keeps up to 64 MB of every variable
                 fill_value=MISSING if kind == "i2" else None,
             )
-            variable.setncatts(TIME_ATTRIBUTES if name == TIME else attributes(log.header, name))
+            variable.setncatts(TIME_ATTRIBUTES if name == TIME else attributes(log.arrays[name]))
             if kind == "i2":
-                variable.scale_factor = float(steps[name])
+                variable.scale_factor = float(log.arrays[name]["resolution"])
         row = 0
         for times, samples in batches:
             for name, values in ({TIME: times.view(np.int64)} | samples).items():
-                file[name][row : row + len(times)] = values
+                # A mask, unlike NaN, becomes the fill value of a 16-bit variable.
+                file[name][row : row + len(times)] = np.ma.fix_invalid(values, fill_value=0)
             row += len(times)
 
 

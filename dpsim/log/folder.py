@@ -14,7 +14,7 @@ from weather_data import InputError
 from weather_data.variables import VARIABLES
 
 from . import documents
-from .header import differences
+from .header import differences, load_header
 from .layout import EVENTS, HEADER, LEDGER, SUMMARIES, TIME, WEATHER
 from .ledger import Ledger
 from .source import GPS_DRIFT
@@ -26,7 +26,7 @@ _SHARD = re.compile(r"c(\.\d+)+")
 
 
 class Folder(NamedTuple):
-    """Leave to write into `path`. It ends when `scratch` goes, also for a straggling worker."""
+    """A folder open for writing. Once `scratch` is deleted, late workers can no longer write."""
 
     path: Path
     scratch: Path
@@ -76,7 +76,7 @@ def resumable(path: Path, header: documents.Document, overwrite: bool) -> Ledger
         return None
     old = ledger = None
     with suppress(InputError):
-        old = documents.load_header(path)
+        old = load_header(path)
     with suppress(InputError):
         ledger = Ledger.load(path)
     if old is None and ledger is None:

@@ -1,76 +1,92 @@
-"""What a log says about itself: its settings, its channels and its weather's sources."""
+"""What a log says about itself: its vessel, its time, its channels and how it was made."""
 
-import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
+from weather_data import InputError
+from weather_data.clock import to_text
 
-from weather_data.clock import MINUTE, to_text
-
-from .documents import Document, digest
-from .layout import FORMAT
-from .source import GPS_DRIFT
+from . import documents
+from .channels import Channel
+from .documents import Document
+from .layout import FORMAT, HEADER
+from .source import GPS_DRIFT, readable
 
 if TYPE_CHECKING:
-    from ..scenario.setup import Setup
+    from ..vessel import Vessel
 
-_GPS_DRIFT: Document = {"unit": "m", "description": "Distance from the setpoint by GPS", "truth": 0}
+# NetCDF has no nested attributes, so these are stored as JSON text. xarray can then convert a log.
+_NESTED = ("settings", "channels", "spans", "provenance")
 
 
-def make_header(setup: "Setup", stop: int) -> Document:
-    """The header of the log of `setup` from its start to `stop`."""
-    weather = setup.weather
-    settings = {
-        "vessel": setup.vessel.model_dump(mode="json"),
-        "scenario": setup.scenario.model_dump(mode="json"),
-        "seed": setup.seed,
-        "noise_seed": setup.noise_seed,
-        "start": setup.start,
-        "stop": stop,
-        "weather": weather.digest,
-    }
+def make_header(
+    vessel: "Vessel", start: int, stop: int, channels: Mapping[str, Channel], made_from: Document
+) -> Document:
+    """Return the header of a log with samples throughout the ticks [start, stop).
+
+    `made_from` holds whatever else decides the samples, such as a simulation's seed.
+    """
+    settings = {"vessel": vessel.model_dump(mode="json"), "start": start, "stop": stop} | made_from
     return FORMAT.stamp() | {
-        "identity": digest(settings),
-        "fingerprint": _fingerprint(setup),
+        "identity": documents.digest(settings),
+        "fingerprint": "",
         "settings": settings,
-        "channels": {name: each._asdict() for name, each in setup.channels.items()},
-        "weather_spans": [list(span) for span in weather.spans],
-        "provenance": dict(weather.provenance),
-        "notes": weather.notes,
-        "credits": weather.credits,
+        "channels": dict(channels),
+        "spans": [[start, stop]],
+        "provenance": {},
+        "notes": [],
+        "credits": [],
     }
 
 
-def _fingerprint(setup: "Setup") -> str:
-    """A hash of the first samples, which tells one simulator or kind of processor from another."""
-    from ..batch.segments import settled
-
-    run, _ = settled(setup, setup.start)
-    return hashlib.sha256(np.stack(list(run.advance(MINUTE).values())).tobytes()).hexdigest()
+def root_attributes(header: Document) -> Document:
+    """Return `header` as the attributes of the Zarr store's root, with their checksum."""
+    return documents.seal(header | {key: json.dumps(header[key]) for key in _NESTED})
 
 
-def resolutions(header: Document) -> dict[str, float]:
-    """The worth of one code, for each channel and for the derived one that has summaries."""
-    steps = {name: float(each["resolution"]) for name, each in header["channels"].items()}
-    # The distance reaches further than either of its parts.
-    return steps | {GPS_DRIFT: 2 * steps["gps_north"]}
+def load_header(log: Path) -> Document:
+    """Read and check the header of the log in the folder `log`."""
+    if not log.exists():
+        raise InputError(f"{log} does not exist. Make a log with 'dpwatch simulate --out {log}'.")
+    if not (log / HEADER).is_file():
+        raise InputError(f"{log} is not a dpwatch log, which is a folder with a {HEADER} in it.")
+    stored = documents.parse(log, HEADER).get("attributes", {})
+    FORMAT.check(stored, log)
+    header = documents.unseal(stored, log, HEADER)
+    if header["format_version"] == 1:
+        return header | {"spans": header["weather_spans"]}
+    return header | {key: json.loads(header[key]) for key in _NESTED}
 
 
-def attributes(header: Document, name: str) -> dict[str, Any]:
-    """The CF attributes of the channel `name`, and whether it is truth that no sensor shows."""
-    channel = _GPS_DRIFT if name == GPS_DRIFT else header["channels"][name]
+def arrays(header: Document) -> dict[str, Channel]:
+    """Return the log's channels, and `gps_drift`, of which it stores only the summaries."""
+    channels = dict(header["channels"])
+    if GPS_DRIFT in readable(channels):
+        step = 2 * channels["gps_north"]["resolution"]  # A distance reaches further than its parts.
+        description = "Distance from the setpoint by GPS"
+        channels[GPS_DRIFT] = Channel(
+            unit="m", resolution=step, truth=False, description=description
+        )
+    return channels
+
+
+def attributes(channel: Channel) -> dict[str, Any]:
+    """Return a channel's CF attributes, and `truth`, which is 1 if no sensor shows it."""
     truth = int(channel["truth"])
     return {"units": channel["unit"], "long_name": channel["description"], "truth": truth}
 
 
 def differences(old: Document, new: Document) -> list[str]:
-    """How the log with the header `old` differs from `new`, in words."""
+    """Say in words how the log with the header `old` differs from one with the header `new`."""
     was, now = old["settings"], new["settings"]
     words = {
-        "seed": f"seed {was['seed']}, not {now['seed']}",
+        "seed": f"seed {was.get('seed')}, not {now.get('seed')}",
         "start": f"start {to_text(was['start'])}, not {to_text(now['start'])}",
         "stop": f"end {to_text(was['stop'])}, not {to_text(now['stop'])}",
         "weather": "other weather",
+        "samples": "other samples",
     }
     found = [words.get(name, f"another {name}") for name in now if was.get(name) != now[name]]
     if not found and any(old.get(key) != new[key] for key in ("fingerprint", "channels")):

@@ -1,19 +1,21 @@
-"""Where a log keeps what, and how a value becomes a 16-bit code."""
+"""How a log is laid out: its files, its segments of time and its 16-bit codes."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from weather_data import spans
 from weather_data.clock import DAY, HOUR, MINUTE
 from weather_data.outputs import Format
 
-from .source import Values
+from .seams import Track
+from .source import Samples, Values
 
-FORMAT = Format("log", 1)
+FORMAT = Format("log", 2)
 
-SEGMENT = 7 * DAY  # simulated in one go, and one file of each array
-CHUNK = 6 * HOUR  # compressed and checked as one
+SEGMENT = 7 * DAY  # A segment is written by one task, as one file of each array.
+CHUNK = 6 * HOUR  # A chunk is compressed and checksummed as a whole.
 
 HEADER = "zarr.json"
 LEDGER = "ledger.json"
@@ -21,15 +23,37 @@ EVENTS = "events.json"
 WEATHER = "weather"
 TIME = "time"
 TIME_ATTRIBUTES: dict[str, Any] = {
+    "standard_name": "time",
     "units": "milliseconds since 1970-01-01",
     "calendar": "proleptic_gregorian",
 }
 
-MISSING = -32768  # the code for "no sample": never 0, which would read as a vessel on station
+MISSING = -32768  # The code of a missing sample. Zero would read as a vessel on station.
 LARGEST = 32767
 NO_TIME = -(2**63)  # NaT
 
 Codes = NDArray[np.int16]
+
+
+class Segment(NamedTuple):
+    """The ticks [start, stop) of a log, and their number in the order of time."""
+
+    number: int
+    start: int
+    stop: int
+
+
+class Piece(NamedTuple):
+    """Consecutive samples of every channel, from `tick` on."""
+
+    tick: int
+    samples: Samples
+    lead: Track | None = None  # Where a simulation restarts, the last minute of its lead-in.
+
+
+def plan(start: int, stop: int) -> list[Segment]:
+    """Cut the ticks [start, stop) into segments."""
+    return [Segment(n, *span) for n, span in enumerate(spans.cut(start, stop, SEGMENT, start))]
 
 
 class Level(NamedTuple):
@@ -42,14 +66,14 @@ class Level(NamedTuple):
 
     @property
     def chunks(self) -> int:
-        """How many chunks make a segment's file."""
+        """The number of chunks in a segment's file."""
         return SEGMENT // (self.step * self.rows)
 
     def array(self, name: str) -> str:
         return f"{self.group}/{name}" if self.group else name
 
     def key(self, name: str, segment: int) -> str:
-        """The file that holds `segment` of the array `name`."""
+        """Name the file that holds `segment` of the array `name`."""
         return f"{self.array(name)}/c.{segment}" + ".0" * len(self.columns)
 
 
@@ -60,7 +84,7 @@ SUMMARIES = (MINUTES, HOURS)
 
 
 def decode(codes: Codes, resolution: float) -> Values:
-    """The values that `codes` stand for, NaN where one is missing."""
+    """Return the values that `codes` stand for, NaN where one is missing."""
     # Dividing by 100 gives the float nearest to 0.07; multiplying by 0.01 does not.
     values = np.divide(codes, np.float32(1 / resolution), dtype=np.float32)
     if codes.min(initial=0) == MISSING:

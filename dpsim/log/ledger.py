@@ -1,4 +1,4 @@
-"""Which segments of a log are finished, and what is known only once they are."""
+"""The record of which segments of a log are finished, and of what writing them found."""
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -11,7 +11,7 @@ from .layout import FORMAT, LEDGER, SEGMENT
 from .seams import Track, mismatch
 
 
-class Outcome(NamedTuple):
+class SegmentReport(NamedTuple):
     """What writing a segment found. `lead` and `tail` are None beside a gap in the weather."""
 
     lead: Track | None  # the minute before the segment, as its lead-in had it
@@ -21,18 +21,18 @@ class Outcome(NamedTuple):
 
 @dataclass
 class Ledger:
-    """Written after a segment's files, so whatever it lists is whole.
+    """The ledger is written after a segment's files, so every segment that it lists is whole.
 
     A seam has the number of the segment after it, as text because JSON's keys are text.
     """
 
-    identity: str  # these two tie it to its header
+    identity: str  # This and the fingerprint tie the ledger to its header.
     fingerprint: str
-    segments: int  # when it is complete
+    segments: int  # how many the complete log has
     finished: list[int] = field(default_factory=list)
     off_station: list[Span] = field(default_factory=list)
     seams: dict[str, float] = field(default_factory=dict)  # mismatch, m
-    waiting: dict[str, Track] = field(default_factory=dict)  # one side of a seam
+    waiting: dict[str, Track] = field(default_factory=dict)  # seams of which one side is written
 
     @classmethod
     def blank(cls, header: documents.Document) -> Self:
@@ -56,13 +56,13 @@ class Ledger:
     def dump(self) -> bytes:
         return documents.dump(FORMAT.stamp() | vars(self))
 
-    def record(self, number: int, outcome: Outcome) -> None:
+    def record(self, number: int, report: SegmentReport) -> None:
         """Mark a segment finished. The result does not depend on the order of the calls."""
         if number in self.finished:  # it has been repaired
             return
         self.finished = sorted([*self.finished, number])
-        self.off_station = sorted(self.off_station + outcome.off_station)
-        for seam, track in ((str(number), outcome.lead), (str(number + 1), outcome.tail)):
+        self.off_station = sorted(self.off_station + report.off_station)
+        for seam, track in ((str(number), report.lead), (str(number + 1), report.tail)):
             if track is not None and seam in self.waiting:
                 self.seams[seam] = mismatch(self.waiting.pop(seam), track)
             elif track is not None:

@@ -1,4 +1,4 @@
-"""The Zarr hierarchy of a log, as zarr itself writes it, and the weather records inside it."""
+"""The Zarr metadata of a log, as the zarr library writes it, and any weather records in it."""
 
 import warnings
 from pathlib import Path
@@ -14,23 +14,24 @@ from weather_data import VARIABLES, InputError, Weather
 from weather_data.variables import make_records
 
 from . import documents, shards
-from .header import attributes, resolutions
+from .header import arrays, attributes, root_attributes
 from .layout import MISSING, NO_TIME, SAMPLES, SUMMARIES, TIME, TIME_ATTRIBUTES, WEATHER, Level
 from .source import GPS_DRIFT
 
 
-def hierarchy(header: documents.Document, records: xr.Dataset) -> dict[str, bytes]:
-    """Every file of an empty log, by its key."""
+def hierarchy(header: documents.Document, records: xr.Dataset | None) -> dict[str, bytes]:
+    """Return every file of a log that has no samples yet, by its path in the log."""
     store: dict[str, Any] = {}
-    root = zarr.create_group(store, attributes=documents.seal(header))
+    root = zarr.create_group(store, attributes=root_attributes(header))
     ticks = header["settings"]["stop"] - header["settings"]["start"]
     for level in (SAMPLES, *SUMMARIES):
         _add_array(root, level, TIME, ticks, np.int64(NO_TIME), (), TIME_ATTRIBUTES)
-        for name, resolution in resolutions(header).items():
-            described = attributes(header, name) | {"scale_factor": resolution}
+        for name, channel in arrays(header).items():
+            described = attributes(channel) | {"scale_factor": float(channel["resolution"])}
             if level is not SAMPLES or name != GPS_DRIFT:
                 _add_array(root, level, name, ticks, np.int16(MISSING), level.columns, described)
-    _add_weather(root, records)
+    if records is not None:
+        _add_weather(root, records)
     with warnings.catch_warnings():  # xarray warns if it is absent, and zarr if it is written
         warnings.filterwarnings("ignore", "Consolidated metadata")
         zarr.consolidate_metadata(store)
@@ -83,7 +84,7 @@ def _add_weather(root: zarr.Group, records: xr.Dataset) -> None:
 
 
 def load_weather(log: Path, digest: str) -> Weather:
-    """The weather embedded in `log`, which must have `digest`."""
+    """Read the weather that is stored in `log`, and check that it has the hash `digest`."""
     try:
         group = zarr.open_group(log / WEATHER, mode="r")
         columns = {name: np.asarray(array[:]) for name, array in group.arrays()}

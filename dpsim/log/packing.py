@@ -11,11 +11,14 @@ from .source import Values
 
 
 def encode(name: str, values: Values, resolution: float, codes: Codes) -> None:
-    """Fill `codes`. A value that would wrap around, or is NaN, is an error."""
+    """Fill `codes` with the nearest steps to `values`. NaN is stored as a missing sample.
+
+    A value that does not fit 16 bits is an `InputError`, which names the channel `name`.
+    """
     if _round(values, np.float32(1 / resolution), codes) > _LIMIT:
         raise InputError(
             f"{name} left the range that a log holds, +-{LARGEST * resolution:g}: it reached "
-            f"{np.abs(values).max():g}. Check the vessel, scenario and weather for a wrong unit."
+            f"{np.nanmax(np.abs(values)):g}. Check the input for a wrong unit."
         )
 
 
@@ -24,12 +27,14 @@ _LIMIT = np.float32(LARGEST).view(np.int32)
 
 @jit
 def _round(values: Values, scale: np.float32, codes: Codes) -> int:
-    """Returns the bits of the largest magnitude: they rank NaN on top, even under fastmath."""
+    """Fill `codes`, and return the bits of the largest magnitude, since integers vectorise."""
     largest = np.int32(0)
     for i in range(len(values)):
         code = np.rint(values[i] * scale)
-        largest = max(largest, np.int32(np.float32(code).view(np.int32) & 0x7FFFFFFF))
-        codes[i] = np.int16(np.int32(code))
+        missing = code != code
+        size = np.int32(np.float32(code).view(np.int32) & 0x7FFFFFFF)
+        largest = max(largest, np.int32(0) if missing else size)
+        codes[i] = np.int16(MISSING) if missing else np.int16(np.int32(code))
     return int(largest)
 
 
@@ -38,7 +43,7 @@ def minute_extremes(codes: Codes, extremes: Codes) -> None:
     """Fill a row of `extremes` with the minimum and maximum of each whole minute of `codes`."""
     for row in range(len(codes) // MINUTE):
         minute = codes[row * MINUTE : (row + 1) * MINUTE]
-        # Taking 1 away wraps the missing code round to the top, where a minimum passes it by.
+        # Subtracting 1 wraps the missing code round to the largest, so the minimum ignores it.
         low, high = np.int16(LARGEST), np.int16(MISSING)
         for i in range(MINUTE):
             low = min(low, np.int16(minute[i] - 1))
@@ -48,6 +53,6 @@ def minute_extremes(codes: Codes, extremes: Codes) -> None:
 
 
 def coarsen(extremes: Codes, factor: int) -> Codes:
-    """The extremes of each `factor` rows of `extremes`."""
+    """Return the extremes of each `factor` rows of `extremes`."""
     lows, highs = extremes.T.reshape(2, -1, factor)
     return np.stack([(lows - np.int16(1)).min(1) + np.int16(1), highs.max(1)], axis=1)

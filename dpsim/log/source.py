@@ -1,4 +1,4 @@
-"""What a stored log and a live run have in common, so that their readers take either."""
+"""What every source of samples offers, whether it is a stored log, a live run or arrays."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -10,18 +10,20 @@ from weather_data import InputError
 from weather_data.clock import Time, to_tick
 from weather_data.spans import Span
 
+from .channels import Channel
+
 if TYPE_CHECKING:
     from ..vessel import Vessel
 
 Values = NDArray[np.float32]
 Samples = dict[str, Values]
 
-GPS_DRIFT = "gps_drift"  # m from the setpoint as the GPS has it: derived, not a channel
+GPS_DRIFT = "gps_drift"  # The measured distance from the setpoint, derived from the two below.
 _GPS = ("gps_north", "gps_east")
 
 
 class Envelope(NamedTuple):
-    """A channel's extremes in equal bins, each starting at its tick. An empty bin is NaN."""
+    """A channel's extremes in equal bins of time, each from its tick on. Empty bins are NaN."""
 
     ticks: NDArray[np.int64]
     minima: Values
@@ -29,7 +31,14 @@ class Envelope(NamedTuple):
 
 
 class Source(Protocol):
-    """A vessel's samples at 2 Hz. Times are ticks, and ranges are half open."""
+    """A vessel's samples at 2 Hz. Times are ticks, and a range excludes its stop.
+
+    A source may lack any channel, and any sample may be missing (NaN).
+    """
+
+    @property
+    def channels(self) -> Mapping[str, Channel]:
+        """The channels that this source has, by name."""
 
     @property
     def vessel(self) -> "Vessel": ...
@@ -45,42 +54,71 @@ class Source(Protocol):
         """The unbroken stretches. No feature or label may reach from one into another."""
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
-        """The channels `names`, or all, from `start` to `stop`; NaN outside the spans."""
+        """Return the channels `names`, or all, from `start` to `stop`; NaN where missing."""
 
 
 def as_tick(time: Time | int) -> int:
-    """The tick of a time, as public calls take it: ISO text, a datetime, or a tick already."""
+    """Return the tick of a time that is given as ISO text, as a datetime or as a tick."""
     return int(time) if isinstance(time, int | np.integer) else to_tick(time)
 
 
-def select(names: Iterable[str] | None, known: Collection[str]) -> list[str]:
-    """`names`, or all `known` channels, once each is sure to exist."""
-    chosen = [names] if isinstance(names, str) else list(known if names is None else names)
-    for name in chosen:
-        if name != GPS_DRIFT and name not in known:
-            raise InputError(f"There is no channel '{name}'. Choose from {', '.join(known)}.")
+def readable(channels: Collection[str]) -> list[str]:
+    """Return the names that can be read: the `channels`, and `gps_drift` if it can be derived."""
+    return [*channels, *[GPS_DRIFT] * all(axis in channels for axis in _GPS)]
+
+
+def select(names: Iterable[str] | None, channels: Collection[str]) -> list[str]:
+    """Return `names`, or else all `channels`. A name that cannot be read is an `InputError`."""
+    chosen = [names] if isinstance(names, str) else list(channels if names is None else names)
+    if unknown := set(chosen).difference(readable(channels)):
+        raise InputError(
+            f"There is no channel '{min(unknown)}'. Choose from {', '.join(channels)}."
+        )
     return list(dict.fromkeys(chosen))
 
 
 def gather(
-    names: Iterable[str] | None, known: Collection[str], read: Callable[[str], Values]
+    names: Iterable[str] | None, channels: Collection[str], read: Callable[[str], Values]
 ) -> Samples:
-    """`read` each of `names`, which are `known` channels or derived from them."""
+    """Call `read` for each of `names`, or for the channels that it is derived from."""
     return {
         name: gps_drift({axis: read(axis) for axis in _GPS}) if name == GPS_DRIFT else read(name)
-        for name in select(names, known)
+        for name in select(names, channels)
     }
 
 
-def gps_drift(samples: Mapping[str, Values]) -> Values:
-    """The measured distance from the setpoint, m."""
-    squared = np.square(samples["gps_north"])  # np.hypot takes ten times as long
-    squared += np.square(samples["gps_east"])
+def read_or_missing(source: Source, start: int, stop: int, names: Collection[str]) -> Samples:
+    """Read `names` from `source`. A channel that it lacks comes back as all missing (NaN)."""
+    present = set(readable(source.channels))
+    samples = source.read(start, stop, [name for name in names if name in present])
+    absent = [name for name in names if name not in present]
+    return samples | {name: np.full(stop - start, np.nan, np.float32) for name in absent}
+
+
+def drift_channel(source: Source) -> str:
+    """Name the drift that `source` is judged by: the true one, or else the measured one."""
+    return "drift" if "drift" in source.channels else GPS_DRIFT
+
+
+def span_at(source: Source, tick: int) -> Span | None:
+    """Return the unbroken stretch of `source` that holds `tick`, if there is one."""
+    return next((span for span in source.spans if span[0] <= tick < span[1]), None)
+
+
+def magnitude(x: Values, y: Values) -> Values:
+    """Return the length of each vector (x, y). `np.hypot` takes ten times as long."""
+    squared = x * x
+    squared += y * y
     return np.sqrt(squared, out=squared)
 
 
+def gps_drift(samples: Mapping[str, Values]) -> Values:
+    """Return the measured distance from the setpoint, in metres."""
+    return magnitude(*(samples[axis] for axis in _GPS))
+
+
 def bin_edges(start: int, stop: int, points: int, origin: int, step: int = 1) -> range:
-    """The starts of bins that cover [start, stop), each a whole number of `step`s wide.
+    """Return the starts of bins that cover [start, stop), each a whole number of `step`s wide.
 
     Bins count from `origin`, so that they stay put while a view pans. That can add one to `points`.
     """
@@ -91,7 +129,7 @@ def bin_edges(start: int, stop: int, points: int, origin: int, step: int = 1) ->
 
 
 def binned(bins: range, lows: Values, highs: Values) -> Envelope:
-    """The envelope of `lows` and `highs`, which cover `bins` exactly."""
+    """Return the envelope of `lows` and `highs`, which cover `bins` exactly."""
     shape = (len(bins), len(lows) // max(len(bins), 1))
     return Envelope(
         np.arange(bins.start, bins.stop, bins.step, dtype=np.int64),

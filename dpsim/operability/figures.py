@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from weather_data.clock import HOUR, MINUTE
 
-from ..batch.segments import Segment, pieces
+from ..batch.segments import pieces
 from ..log.channels import Status
-from ..log.layout import decode
+from ..log.layout import Segment, decode
 from ..log.packing import encode
 from ..log.source import Samples, Values
 from ..scenario.setup import Setup
@@ -38,7 +38,7 @@ def _hour_figures(samples: Samples, setup: Setup) -> dict[str, NDArray[np.floati
 
     def logged(name: str, chosen: NDArray[np.int64] | slice = slice(None)) -> Values:
         """Rounded as a log holds it, so that the figures equal those taken from one."""
-        values, resolution = samples[name][chosen], channels[name].resolution
+        values, resolution = samples[name][chosen], channels[name]["resolution"]
         codes = np.empty(len(values), np.int16)
         encode(name, values, resolution, codes)
         return decode(codes, resolution)

@@ -13,10 +13,10 @@ from weather_data.cache import cache_folder
 from weather_data.clock import HOUR
 from weather_data.outputs import Format, replacing
 
-from ..batch.parallel import Progress, TaskRunner
-from ..batch.segments import plan
+from ..batch.writing import header_of
 from ..log.documents import digest
-from ..log.header import make_header
+from ..log.layout import plan
+from ..parallel import Progress, TaskRunner
 from ..scenario.setup import Setup
 from .figures import FIGURES, segment_figures
 
@@ -69,7 +69,7 @@ def simulate_figures(
 
 def _checkpoint(setups: list[Setup], stop: int) -> Path:
     """A name that changes with the settings, the simulator and the kind of processor."""
-    header = make_header(setups[0], stop)
+    header = header_of(setups[0], stop)
     identity = FORMAT.stamp() | {
         "first": [header["identity"], header["fingerprint"]],
         "cases": [[setup.seed, setup.scenario.model_dump(mode="json")] for setup in setups],

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, Time, to_tick
 
-from ..batch.parallel import Progress, task_runner
 from ..capability import Envelope, assess_capability, single_failures
+from ..parallel import Progress, task_runner
 from ..scenario import ThrusterLoss
 from ..scenario.setup import Setup
 from ..simulation import WeatherLike, prepare, stop_of

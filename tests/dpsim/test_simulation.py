@@ -5,7 +5,6 @@ import xarray as xr
 import dpsim
 import weather_data
 from dpsim import Scenario
-from dpsim.batch.segments import map_segments, pieces, plan
 from dpsim.log import seams
 from dpsim.log.channels import Status
 from dpsim.scenario import EVENTS, GpsDropout, ThrusterLoss
@@ -84,7 +83,7 @@ def test_neighbouring_segments_agree(small_log):
 
 
 def test_a_lead_in_too_short_to_settle_makes_a_break(tmp_path, monkeypatch):
-    monkeypatch.setattr("dpsim.batch.segments.LEAD_IN", MINUTE)
+    monkeypatch.setattr("dpsim.engine.run.LEAD_IN", MINUTE)
     log = dpsim.simulate(tmp_path, start="2009-12-10T21:00", days=7.1)
     seam = to_tick("2009-12-17T21:00")
 
@@ -103,22 +102,6 @@ def test_the_seed_decides_the_samples_and_the_length_does_not(small_log, tmp_pat
     )
     np.testing.assert_array_equal(drift(same), drift(small_log))
     assert np.mean(drift(other) != drift(small_log)) > 0.9
-
-
-def largest_drift(setup, segment):
-    return max(piece.samples["drift"].max() for piece in pieces(setup, segment))
-
-
-def test_segments_serve_other_work_than_logs(small_log):
-    segments = plan(small_log.start, small_log.start + 3 * HOUR, HOUR)
-    seen = []
-    peaks = map_segments(
-        largest_drift, small_log.setup, segments, progress=lambda *done: seen.append(done)
-    )
-    stored = small_log.envelope("drift", small_log.start, small_log.start + 3 * HOUR, 3)
-
-    np.testing.assert_allclose(peaks, stored.maxima, atol=0.05)
-    assert seen == [(1, 3), (2, 3), (3, 3)]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from .progress import progress_bar
 from .weather_options import WeatherFiles, takes_weather
 
 if TYPE_CHECKING:
-    from dpsim import Log
+    from dpsim import SimulatedLog
 
 
 @takes_weather
@@ -57,7 +57,7 @@ def simulate(
         typer.echo(line)
 
 
-def _summary(log: "Log", out: Path, days: float | None) -> list[str]:
+def _summary(log: "SimulatedLog", out: Path, days: float | None) -> list[str]:
     from weather_data.clock import DAY, HOUR, to_text
     from weather_data.spans import Span, length
 
@@ -68,7 +68,7 @@ def _summary(log: "Log", out: Path, days: float | None) -> list[str]:
     ticks = log.stop - log.start
     cut_short = days is not None and days * DAY > ticks + 1
     rows = [
-        ("Log", f"{out}, {log.size / 1e6:,.1f} MB"),
+        ("SimulatedLog", f"{out}, {log.size / 1e6:,.1f} MB"),
         ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.2f} days"),
         *([("", f"The weather ends there, short of {days:g} days.")] if cut_short else []),
         ("Samples", f"{length(log.spans):,} of {len(log.channels)} channels"),

@@ -20,7 +20,9 @@ def test_a_minute_rests_on_the_bridge_channels_of_its_last_hour_alone(small_log,
 
     def blank_all_else(name, ticks, values):
         seen = (
-            (ticks > tick - HOUR) & (ticks <= tick) & (not channels(small_log.vessel)[name].truth)
+            (ticks > tick - HOUR)
+            & (ticks <= tick)
+            & (not channels(small_log.vessel)[name]["truth"])
         )
         return np.where(seen, values, 1)
 

@@ -12,9 +12,9 @@ import pytest
 import xarray as xr
 
 import dpsim
-from dpsim.batch.segments import plan
-from dpsim.batch.writing import Job, write_segment
 from dpsim.log.folder import Folder, locked
+from dpsim.log.layout import plan
+from dpsim.log.writer import Writing, write_segment
 from weather_data import InputError
 from weather_data.clock import DAY
 
@@ -153,7 +153,7 @@ def test_other_settings_are_refused_unless_overwriting(tmp_path, contents, chang
 
 def test_another_simulators_log_is_not_resumed(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("dpsim.batch.segments.LEAD_IN", 240)
+        patch.setattr("dpsim.engine.run.LEAD_IN", 240)
         dpsim.simulate(tmp_path, **SHORT)
     with pytest.raises(InputError, match="another version of dpwatch"):
         dpsim.simulate(tmp_path, **SHORT)
@@ -202,7 +202,7 @@ def test_overwrite_spares_a_users_file_at_any_depth(tmp_path, name):
 
 
 def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(small_log, tmp_path):
-    job = Job(small_log.setup, Folder(tmp_path / "log", tmp_path / "log" / "scratch"), {})
+    job = Writing(None, Folder(tmp_path / "log", tmp_path / "log" / "scratch"), {})
     with pytest.raises(InputError, match="shared file system"):
         write_segment(job, plan(small_log.start, small_log.stop)[0])
     assert list(tmp_path.iterdir()) == []

@@ -186,4 +186,4 @@ def test_any_valid_vessel_in_any_weather_gives_numbers_that_a_log_can_hold(stead
     )
     samples = run.advance(3 * HOUR)
     for name, channel in channels(vessel, 50).items():
-        assert np.abs(samples[name]).max() / channel.resolution < 32_767, name
+        assert np.abs(samples[name]).max() / channel["resolution"] < 32_767, name

@@ -19,7 +19,7 @@ def test_values_come_back_as_the_nearest_step():
 
 
 @pytest.mark.parametrize("place", [0, 50, 99])
-@pytest.mark.parametrize("wrong", [327.68, -327.68, 655.36, 1e30, np.nan, -np.inf])
+@pytest.mark.parametrize("wrong", [327.68, -327.68, 655.36, 1e30, np.inf, -np.inf])
 def test_a_value_that_would_wrap_is_an_error(wrong, place):
     values = np.zeros(100)
     values[place] = wrong
@@ -40,3 +40,10 @@ def test_extremes_pass_missing_samples_by():
         values = decode(codes, 1).reshape(-1, width)
         expected = np.stack([np.nanmin(values, 1), np.nanmax(values, 1)], 1)
         np.testing.assert_array_equal(decode(found, 1), expected)
+
+
+@pytest.mark.parametrize("place", [0, 50, 99])
+def test_nan_is_stored_as_a_missing_sample(place):
+    values = np.ones(100)
+    values[place] = np.nan
+    np.testing.assert_array_equal(decode(encoded(values), 0.01), values)

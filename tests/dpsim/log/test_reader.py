@@ -8,9 +8,9 @@ import pytest
 import xarray as xr
 
 import dpsim
+from dpsim.batch.writing import header_of
 from dpsim.engine.run import LEAD_IN, Run
 from dpsim.log import reader
-from dpsim.log.header import make_header
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick, to_times
 
@@ -53,7 +53,7 @@ def test_a_log_embeds_what_made_it(small_log):
 
     assert (log.vessel, log.scenario) == (dpsim.load_vessel(), dpsim.load_scenario())
     assert log.weather.digest == bundled.digest
-    assert make_header(log.setup, log.stop) == log.header
+    assert header_of(log.setup, log.stop) == log.header
     assert (log.notes, log.credits) == (log.weather.notes, bundled.credits)
     assert log.provenance == bundled.provenance
     assert (log.start, log.stop) == (to_tick("2009-12-12"), to_tick("2009-12-21"))

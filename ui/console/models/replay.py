@@ -17,6 +17,7 @@ from agent.replay.review import Review
 from agent.replay.timeline import Survey
 from agent.watchkeeping import journal
 from agent.watchkeeping.wording import event_title
+from dpsim import SimulatedLog
 from dpsim.log.source import GPS_DRIFT, Envelope
 from weather_data import InputError, clock
 from weather_data.clock import SECOND
@@ -62,8 +63,9 @@ class Replay(Session):
             tick = min(first + DEFAULT_START_TICKS, (first + last) // 2)
         else:
             log.stretch(tick, tick + 1)  # refuses a time outside the log
+        events = log.events if isinstance(log, SimulatedLog) else []
             self.view.follow(tick, CLOSE_UP_TICKS)
-        self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in log.events]
+        self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in events]
         self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
         super().__init__(log.vessel, log.path.name, tick)
         self.source = log
