@@ -21,7 +21,7 @@ def naive_class(drift, off_station):
     return ">10m" if off_station or drift > 10 else "5-10m" if drift >= 5 else "<5m"
 
 
-class Altered(dpsim.Log):
+class Altered(dpsim.SimulatedLog):
     """A log whose samples pass through `change(name, ticks, values)`."""
 
     def __init__(self, log, change):

@@ -63,8 +63,8 @@ class Replay(Session):
             tick = min(first + DEFAULT_START_TICKS, (first + last) // 2)
         else:
             log.stretch(tick, tick + 1)  # refuses a time outside the log
-        events = log.events if isinstance(log, SimulatedLog) else []
             self.view.follow(tick, CLOSE_UP_TICKS)
+        events = log.events if isinstance(log, SimulatedLog) else []
         self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in events]
         self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
         super().__init__(log.vessel, log.path.name, tick)
