@@ -10,6 +10,7 @@ from .dataset import dataset
 from .demo import demo
 from .evaluate import evaluate
 from .export import export
+from .help import use_plain_help
 from .moe import moe
 from .operability import operability
 from .reproduce import reproduce
@@ -38,10 +39,11 @@ app.command()(reproduce)
 app.command()(console)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")
+use_plain_help(app)
 
 
 def main() -> None:
-    """Run the command line; a user's mistake ends in one message and no traceback."""
+    """Run the command line. A user's mistake ends in one message, with no traceback."""
     from weather_data import InputError
 
     try:

@@ -1,4 +1,4 @@
-"""`python -m ui.cli`, which is how a command starts another in a child process."""
+"""Runs the command line as `python -m ui.cli`, which is how `demo` starts a child process."""
 
 from . import main
 

@@ -1,4 +1,4 @@
-"""`dpwatch capability`."""
+"""`dpwatch capability`: the static capability of a vessel, as a table, JSON or a plot."""
 
 import json
 from pathlib import Path
@@ -6,24 +6,26 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import VesselName
+from .options import VesselName, option
 from .outputs import Overwrite, claim_file
 
 if TYPE_CHECKING:
     from dpsim.capability import Capability
 
-_CREATOR = "dpwatch capability"  # in a plot's metadata, by which --overwrite knows it
+_CREATOR = "dpwatch capability"  # kept in the plot's metadata, so --overwrite can recognise it
 
 
 def capability(
     vessel: VesselName = None,
-    plot: Annotated[
-        Path | None, typer.Option(metavar="PNG", help="Save the polar plot (.png, .svg or .pdf).")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
+    plot: Annotated[Path | None, option("FILE", "Save a polar plot as .png, .svg or .pdf.")] = None,
+    as_json: Annotated[bool, option(None, "Print JSON instead of a table.", "--json")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Static DP capability by DNV-ST-0111 Level 1, intact and after the worst single failure."""
+    """Work out the wind that a vessel can hold station in.
+
+    This is the static capability of DNV-ST-0111 Level 1, for each direction of the weather, both
+    intact and after the worst single failure.
+    """
     import dpsim
 
     if plot:

@@ -2,69 +2,51 @@
 
 import re
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from weather_data import InputError
 
-from .options import Seed, VesselName
+from .options import Model, ScenarioName, Seed, VesselName, argument, option
 from .outputs import Overwrite, claim_file
 from .weather import WeatherFiles, takes_weather
 
 _SMALLEST, _LARGEST = (1120, 600), (7680, 4320)  # pixels
 
 
-class Show(StrEnum):
-    NONE = "none"
-    ADVICE = "advice"
-    CERTAINTY = "certainty"
-    EXPLANATION = "explanation"
-
-
-class Palette(StrEnum):
-    DAY = "day"
-    DUSK = "dusk"
-    NIGHT = "night"
-
-
 @takes_weather
 def console(
     weather: WeatherFiles,
-    log: Annotated[
-        Path | None, typer.Argument(metavar="[LOG]", help="A log to replay; without one, live.")
-    ] = None,
-    model: Annotated[
-        Path | None, typer.Option("--model", metavar="MODEL", help="[default: the bundled one]")
-    ] = None,
-    at: Annotated[str | None, typer.Option(metavar="TIME", help="Where to begin, UTC.")] = None,
-    scenario: Annotated[
-        str | None, typer.Option(metavar="NAME|TOML", help="A shipped scenario, or your own.")
-    ] = None,
+    log: Annotated[Path | None, argument("LOG", "The log to replay.")] = None,
+    model: Model = None,
+    at: Annotated[str | None, option("TIME", "The time to open at, in UTC.")] = None,
+    scenario: ScenarioName = None,
     vessel: VesselName = None,
     seed: Seed = None,
     show: Annotated[
-        Show, typer.Option(help="How much of the advice to show, for studies of trust.")
-    ] = Show.EXPLANATION,
-    journal: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Record what is shown and done.")
+        Literal["none", "advice", "certainty", "explanation"],
+        option("none|advice|certainty|explanation", "How much of the advice the operator sees."),
+    ] = "explanation",
+    journal: Annotated[Path | None, option("CSV", "Record what is shown and done here.")] = None,
+    palette: Annotated[
+        Literal["day", "dusk", "night"] | None,
+        option("day|dusk|night", "The colours to use.  [default: the last ones used]"),
     ] = None,
-    palette: Annotated[Palette | None, typer.Option(help="[default: the last one used]")] = None,
-    screenshot: Annotated[
-        Path | None, typer.Option(metavar="PNG", help="Save a picture and exit; needs no display.")
-    ] = None,
-    size: Annotated[str, typer.Option(metavar="WxH", help="Of the screenshot.")] = "1920x1080",
+    screenshot: Annotated[Path | None, option("PNG", "Save a picture here and exit.")] = None,
+    size: Annotated[str, option("WxH", "The screenshot's size in pixels.")] = "1920x1080",
     overwrite: Overwrite = False,
 ) -> None:
-    """Open the operator's console: replay of LOG, or a live simulation without it.
+    """Open the operator's console, on a log or a live simulation.
 
-    --scenario, --vessel, --seed and --weather set up the live simulation.
+    With LOG it replays that log. Without, it runs a live simulation, which --scenario, --vessel,
+    --seed and --weather set up. Unless --at is given, it opens early in the log, or on an ordinary
+    working day. --screenshot needs no display.
     """
     from ui.console.launch import MAKER, open_console
 
-    if weather.files and log and log.is_file():  # the second name of "--weather a b"
+    if weather.files and log and log.is_file():  # in "--weather a b", b arrives as LOG
         weather, log = replace(weather, files=[*weather.files, log]), None
     live = {"weather": weather.files or None, "vessel": vessel, "scenario": scenario, "seed": seed}
     if log and (given := [f"--{name}" for name, value in live.items() if value is not None]):
@@ -94,7 +76,7 @@ def console(
         seed=seed,
         show=show,
         journal=journal,
-        palette=palette and palette.value,
+        palette=palette,
     )
     if screenshot:
         typer.echo(f"Saved {screenshot}")

@@ -7,6 +7,7 @@ import typer
 
 from weather_data import InputError
 
+from .options import argument, option
 from .outputs import Overwrite, claim_folder
 from .progress import progress_bar
 
@@ -15,26 +16,19 @@ if TYPE_CHECKING:
 
 
 def dataset(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
-    logs: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[LOG]...", help="Sites, seeds or vessels to join."),
-    ] = None,
-    benchmark: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME", help="Make northsea-weather-v1 or northsea-faults-v1 instead."
-        ),
-    ] = None,
-    splits_from: Annotated[
-        Path | None,
-        typer.Option(metavar="DATASET", help="Split time as this dataset does, for more seeds."),
-    ] = None,
+    out: Annotated[Path, option("DIR", "The folder to write the dataset to.")],
+    logs: Annotated[list[Path] | None, argument("LOG", "The logs to build it from.")] = None,
+    benchmark: Annotated[str | None, option("NAME", "Build this benchmark, with no LOG.")] = None,
+    splits_from: Annotated[Path | None, option("DIR", "Split time as this dataset does.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Build a dataset from logs, or a named benchmark from nothing.
+    """Turn logs into a dataset with one labelled row a minute.
 
-    A benchmark keeps its log in DIR. If it is interrupted, the same command resumes it.
+    Name several logs to join sites, seeds or vessels. For more seeds of an earlier dataset's
+    weather, use --splits-from, so that both hold back the same days for testing.
+
+    The benchmarks are northsea-weather-v1 and northsea-faults-v1. Each simulates its own log into
+    --out. If that is interrupted, the same command resumes it.
     """
     if bool(logs) == bool(benchmark):
         raise InputError("Name one or more logs, or else a --benchmark.")

@@ -9,6 +9,7 @@ import typer
 
 from weather_data import InputError
 
+from .options import option
 from .progress import progress_bar
 
 _NOTE = "made-by-dpwatch-demo.txt"
@@ -16,10 +17,10 @@ _OUTPUTS = ("log.zarr", "dataset", "model", "console.png")
 
 
 def demo(
-    out: Annotated[Path, typer.Option(help="The folder to work in.")] = Path("dpwatch-demo"),
-    no_console: Annotated[
-        bool, typer.Option("--no-console", help="Stop after the scores.")
-    ] = False,
+    out: Annotated[Path, option("DIR", "The folder to write everything to.")] = Path(
+        "dpwatch-demo"
+    ),
+    no_console: Annotated[bool, option(None, "Stop after the scores.", "--no-console")] = False,
 ) -> None:
     """Simulate stormy weeks, train an advisor on them, score it, and open the console."""
     import agent
@@ -83,7 +84,10 @@ def _claim(out: Path) -> list[Path]:
 
 
 def _train_in_child(dataset: Path, model: Path) -> None:
-    """TensorFlow's half a gigabyte stays out of the console. -P ignores a stranger's `ui` here."""
+    """Train in a child process, so that TensorFlow's half a gigabyte is freed afterwards.
+
+    Python's -P keeps it from importing some other package called `ui` from the working folder.
+    """
     arguments = ["train", f"--out={model}", "--overwrite", "--", str(dataset)]
     if code := subprocess.call([sys.executable, "-P", "-m", "ui.cli", *arguments]):
         raise typer.Exit(code)

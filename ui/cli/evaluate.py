@@ -8,6 +8,7 @@ import typer
 
 from weather_data import InputError
 
+from .options import argument, option
 from .outputs import Overwrite, claim_file, claim_folder
 from .progress import progress_bar
 
@@ -15,37 +16,41 @@ _JSON, _HTML, _ADVICE = _FILES = ("report.json", "report.html", "advice.parquet"
 
 
 def evaluate(
-    dataset: Annotated[Path, typer.Argument(metavar="DATASET", help="From `dpwatch dataset`.")],
+    dataset: Annotated[Path, argument("DATASET", "The dataset to score on.")],
+    # A shell turns "--predictions runs/*" into one option and further arguments.
     more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="FILE")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The folder to write.")] = None,
+    out: Annotated[Path | None, option("DIR", "The folder to write the report to.")] = None,
     model: Annotated[
         list[str] | None,
-        typer.Option("--model", metavar="MODEL", help="Repeat it to compare.  [default: bundled]"),
+        option("DIR", "The model to score. Repeat it to compare models.  [default: bundled]"),
     ] = None,
     predictions: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE...", help="Score these CSV or Parquet files of probabilities."),
+        list[Path] | None, option("FILE...", "Score these CSV or Parquet files of probabilities.")
     ] = None,
-    template: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Only write the rows that --predictions has to fill."),
-    ] = None,
-    oracle: Annotated[
-        bool, typer.Option("--oracle", help="Add the oracle: minutes at first, then cached.")
-    ] = False,
-    reruns: Annotated[int, typer.Option(metavar="N", min=2, help="The oracle's, at most.")] = 64,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run the oracle on this Dask cluster.")
-    ] = None,
-    moe: Annotated[
-        str, typer.Option(metavar="home|away|TOML", help="The required levels to judge by.")
-    ] = "home",
+    template: Annotated[Path | None, option("FILE", "Only write a file for --predictions.")] = None,
+    oracle: Annotated[bool, option(None, "Also score the oracle.", "--oracle")] = False,
+    reruns: Annotated[
+        int, option("N", "The most times that the oracle simulates each stretch again.", min=2)
+    ] = 64,
+    scheduler: Annotated[str | None, option("ADDRESS", "A Dask cluster for the oracle.")] = None,
+    moe: Annotated[str, option("home|away|TOML", "The levels that a model must reach.")] = "home",
     split: Annotated[
-        Literal["test", "validation"], typer.Option(help="Score on validation while you tune.")
+        Literal["test", "validation"],
+        option("test|validation", "The part to score on. Use validation while you tune a model."),
     ] = "test",
     overwrite: Overwrite = False,
 ) -> None:
-    """Score advice beside the baselines, and write report.html, report.json and advice.parquet."""
+    """Score a model's advice, or your own predictions, against the baselines.
+
+    It writes report.html, report.json and advice.parquet. To score a predictor of your own, write
+    a --template, fill in its probabilities, and pass it to --predictions.
+
+    --moe home sets the required levels for the site that the model was trained on, and away those
+    for a new site or a weakened vessel. A TOML file sets your own.
+
+    The oracle knows the mean weather to come, but not the gusts or the single waves, so it shows
+    the best score that is possible. It takes minutes the first time, and is then cached.
+    """
     if more and not predictions:
         raise InputError(
             f"{more[0]}: name one dataset. Files of probabilities follow --predictions."

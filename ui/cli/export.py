@@ -5,26 +5,23 @@ from typing import Annotated
 
 import typer
 
+from .options import argument, option
 from .outputs import Overwrite, claim_file
 from .progress import progress_bar
 
 
 def export(
-    log: Annotated[Path, typer.Argument(help="A log made by 'dpwatch simulate'.")],
-    out: Annotated[Path, typer.Option(help="The file to write: .csv, .parquet or .nc.")],
-    start: Annotated[
-        str | None, typer.Option(metavar="TIME", help="From this time, UTC.  [default: its start]")
-    ] = None,
-    end: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Up to this time, UTC.  [default: its end]")
-    ] = None,
-    channels: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME,...", help="Only these channels.  [default: all]"),
-    ] = None,
+    log: Annotated[Path, argument("LOG", "A log from `dpwatch simulate`.")],
+    out: Annotated[Path, option("FILE", "The file to write: .csv, .parquet or .nc.")],
+    start: Annotated[str | None, option("TIME", "Start at this time, in UTC.")] = None,
+    end: Annotated[str | None, option("TIME", "Stop before this time, in UTC.")] = None,
+    channels: Annotated[list[str] | None, option("NAME,...", "Write only these channels.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a stretch of a log as CSV, Parquet or NetCDF."""
+    """Write a log, or part of it, as CSV, Parquet or NetCDF.
+
+    By default it writes every channel, from the log's start to its end.
+    """
     import dpsim
     from dpsim.log.export import FORMATS, is_export
     from weather_data import InputError
@@ -34,7 +31,7 @@ def export(
         raise InputError(f"{out} is not an earlier export, so it stays. Choose another name.")
     opened = dpsim.open_log(log)
     names = [name for given in channels or [] for name in given.replace(",", " ").split()]
-    names = [name for name in names if name != "time"]  # which every export has
+    names = [name for name in names if name != "time"]  # the time is always written
     with progress_bar("Exporting") as progress:
         rows = dpsim.export(opened, out, start, end, names or None, progress)
     first, stop = opened.stretch(start, end)

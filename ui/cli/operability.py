@@ -1,11 +1,11 @@
-"""`dpwatch operability`."""
+"""`dpwatch operability`: how much of the time a job can be done."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import Days, Scheduler, Seed, Start, VesselName, Workers
+from .options import Days, Scheduler, Seed, Start, VesselName, Workers, option
 from .outputs import Overwrite, claim_folder
 from .progress import progress_bar
 from .weather import WeatherFiles, takes_weather
@@ -16,26 +16,22 @@ _FILES = "study.json", "report.html", *(f"{table}.csv" for table in _TABLES)
 
 @takes_weather
 def operability(
-    job: Annotated[str, typer.Option(metavar="NAME|TOML", help="A job file, or 'example'.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="For report.html and the CSV tables.")],
+    job: Annotated[str, option("NAME|TOML", "A file with the job's limits, or 'example'.")],
+    out: Annotated[Path, option("DIR", "The folder to write report.html and the tables to.")],
     weather: WeatherFiles,
     vessel: VesselName = None,
     start: Start = None,
     days: Days = None,
     seed: Seed = None,
-    seeds: Annotated[
-        int | None,
-        typer.Option(
-            metavar="N",
-            help="Runs of each case; more than 1 gives each hour's chance to finish.  "
-            "[default: 30 for up to 16 days of weather, else 1]",
-        ),
-    ] = None,
+    seeds: Annotated[int | None, option("N", "Simulate each case with this many seeds.")] = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """When and how often a job can be done, from the full simulation.
+    """Find by simulation when and how often a job can be done.
+
+    With more than one seed, the report gives the chance of finishing a job that starts in each
+    hour. --seeds is 30 by default for up to 16 days of weather, and otherwise 1.
 
     If it is interrupted, the same command resumes it.
     """

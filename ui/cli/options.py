@@ -1,24 +1,53 @@
-"""Options that every command which simulates takes in the same way."""
+"""Options that several commands share, and a short way to declare an option."""
 
-from typing import Annotated
+import textwrap
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-VesselName = Annotated[
-    str | None, typer.Option(metavar="NAME|TOML", help="A shipped vessel, or your own.")
+import dpsim
+
+
+def option(placeholder: str | None, meaning: str, *flags: str, min: int | None = None) -> Any:
+    """Declare an option, for use inside `Annotated`.
+
+    Args:
+        placeholder: What stands for the value in `--help`, or None for a switch.
+        meaning: The sentence that `--help` shows.
+        flags: The option's spellings, if not just the parameter's name.
+        min: The lowest number that is accepted.
+    """
+    return typer.Option(*flags, metavar=placeholder, help=meaning, min=min)
+
+
+def argument(placeholder: str, meaning: str) -> Any:
+    """Declare a positional argument, in the same way as an `option`."""
+    return typer.Argument(metavar=placeholder, help=meaning)
+
+
+def _shipped_or_own(kind: str) -> Any:
+    """Declare `--vessel` or `--scenario`, with the names of the shipped files in its help."""
+    files = Path(dpsim.__file__).with_name(kind).glob("shipped/*.toml")
+    names = textwrap.fill(", ".join(sorted(f.stem for f in files)), 44, break_on_hyphens=False)
+    meaning = f"Your own {kind} file, or the name of a shipped {kind} below.  [default: default]"
+    # After \b the lines are shown as they are, so that no name is broken at a hyphen.
+    return option("NAME|TOML", f"{meaning}\n\n\b\n{names}")
+
+
+VesselName = Annotated[str | None, _shipped_or_own("vessel")]
+ScenarioName = Annotated[str | None, _shipped_or_own("scenario")]
+Model = Annotated[
+    Path | None, option("DIR", "A model from `dpwatch train`.  [default: the bundled one]")
 ]
 Start = Annotated[
-    str | None, typer.Option(metavar="TIME", help="UTC.  [default: the weather's start]")
+    str | None, option("TIME", "When to start, in UTC.  [default: the weather's start]")
 ]
-Days = Annotated[
-    float | None, typer.Option(metavar="N", help="How long.  [default: to the weather's end]")
-]
+Days = Annotated[float | None, option("N", "Days to simulate.  [default: to the weather's end]")]
 Seed = Annotated[
-    int | None, typer.Option(metavar="N", help="Of gusts, waves, noise, events.  [default: 0]")
+    int | None, option("N", "The random seed for gusts, waves, noise and events.  [default: 0]")
 ]
-Workers = Annotated[
-    int | None, typer.Option(metavar="N", help="Threads.  [default: one for each core]")
-]
+Workers = Annotated[int | None, option("N", "Threads to run on.  [default: one for each core]")]
 Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+    str | None, option("ADDRESS", "Run on this Dask cluster, not on this machine.")
 ]

@@ -1,4 +1,4 @@
-"""A progress bar with an estimate, on standard error."""
+"""A progress bar on standard error, with an estimate of the time left."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
-    """Yield a `progress(done, total)` callback, as every long library call takes."""
+    """Show a bar named `label`, and yield the `progress(done, total)` callback that moves it."""
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress, TimeElapsedColumn
@@ -17,5 +17,5 @@ def progress_bar(label: str) -> Iterator[Callable[[float, float], None]]:
         try:
             yield lambda done, total: bar.update(task, completed=done, total=total)
         except Exception:
-            bar.live.transient = True  # the error's message stands alone
+            bar.live.transient = True  # remove the bar, so that only the error is left
             raise

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from .options import Model, option
 from .outputs import Overwrite, claim_folder
 from .progress import progress_bar
 
@@ -13,27 +14,19 @@ _JSON, _HTML = _FILES = ("reproduction.json", "report.html")
 
 
 def reproduce(
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
-    dataset: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="For the DP curve.  [default: see --days]")
-    ] = None,
-    model: Annotated[
-        Path | None,
-        typer.Option("--model", metavar="MODEL", help="The drift predictor.  [default: bundled]"),
-    ] = None,
-    days: Annotated[
-        int,
-        typer.Option(
-            metavar="N",
-            min=0,
-            help="Without --dataset, simulate the bundled weather's last N days; 0 leaves DP out.",
-        ),
-    ] = 120,
-    draws: Annotated[int, typer.Option(metavar="N", min=2, help="Of each memory.")] = 20,
-    seed: Annotated[int, typer.Option(metavar="N", min=0)] = 0,
+    out: Annotated[Path, option("DIR", "The folder to write the report to.")],
+    dataset: Annotated[Path | None, option("DIR", "The dataset for the DP experiment.")] = None,
+    model: Model = None,
+    days: Annotated[int, option("N", "Days to simulate if there is no --dataset.", min=0)] = 120,
+    draws: Annotated[int, option("N", "How many random memories to average over.", min=2)] = 20,
+    seed: Annotated[int, option("N", "The random seed of the experiments.", min=0)] = 0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Repeat the ICM paper's experiments, and say which of its claims hold."""
+    """Repeat the experiments of the ICM paper, and say which of its claims hold.
+
+    ICM is the certainty measure of van der Waa and others (2018). Without --dataset, the DP
+    experiment simulates the last days of the bundled weather; --days 0 leaves it out.
+    """
     claim_folder(out, overwrite, "reproduction", *_FILES)
 
     import agent

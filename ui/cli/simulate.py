@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .options import Days, Scheduler, Seed, Start, VesselName, Workers
+from .options import Days, ScenarioName, Scheduler, Seed, Start, VesselName, Workers, option
 from .outputs import Overwrite
 from .progress import progress_bar
 from .weather_options import WeatherFiles, takes_weather
@@ -16,12 +16,10 @@ if TYPE_CHECKING:
 
 @takes_weather
 def simulate(
-    out: Annotated[Path, typer.Option(metavar="LOG", help="The folder to write, or to resume.")],
+    out: Annotated[Path, option("LOG", "The log folder to write, or to resume.")],
     weather: WeatherFiles,
     vessel: VesselName = None,
-    scenario: Annotated[
-        str | None, typer.Option(metavar="NAME|TOML", help="A shipped scenario, or your own.")
-    ] = None,
+    scenario: ScenarioName = None,
     start: Start = None,
     days: Days = None,
     seed: Seed = None,

@@ -1,30 +1,28 @@
-"""`dpwatch train`."""
+"""`dpwatch train`: datasets become a model."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from .options import argument, option
 from .outputs import Overwrite, claim_folder
 from .progress import progress_bar
 
 
 def train(
-    datasets: Annotated[
-        list[Path],
-        typer.Argument(metavar="DATASET...", help="Folders that `dpwatch dataset` wrote."),
-    ],
-    out: Annotated[Path, typer.Option(help="The folder to write the model to.")],
-    preset: Annotated[
-        str, typer.Option(help="The network: default, or paper (ReLU 1536-256-64).")
-    ] = "default",
-    risk: Annotated[
-        float, typer.Option(help='The chance of 5 m or more above which "may leave" is withdrawn.')
-    ] = 0.05,
-    seed: Annotated[int, typer.Option(help="The same seed gives the same model.")] = 0,
+    datasets: Annotated[list[Path], argument("DATASET", "Datasets from `dpwatch dataset`.")],
+    out: Annotated[Path, option("DIR", "The folder to write the model to.")],
+    preset: Annotated[str, option("default|paper", "The network to train.")] = "default",
+    risk: Annotated[float, option("P", "The risk cap, as a probability.")] = 0.05,
+    seed: Annotated[int, option("N", "The random seed. The same seed gives the same model.")] = 0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train the drift predictor, its certainty memory and the advice thresholds."""
+    """Train a model that predicts drift and says how certain it is.
+
+    "May leave" is withdrawn when the chance of drifting 5 m or more within 15 minutes is above the
+    risk cap. The paper preset is the ICM paper's network, with ReLU layers of 1536, 256 and 64.
+    """
     import agent
     from agent.predictor.model import FILES
 

@@ -1,37 +1,41 @@
-"""`dpwatch vessel new`."""
+"""`dpwatch vessel new`: a few particulars become a whole vessel file."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from .options import option
 from .outputs import Overwrite, claim_file
 
-vessel = typer.Typer(help="Describe a vessel.", no_args_is_help=True, rich_markup_mode=None)
-
-
-def _option(unit: str, meaning: str) -> Any:
-    return typer.Option(metavar=unit, help=meaning)
+vessel = typer.Typer(
+    help="Make a file that describes your own vessel.", no_args_is_help=True, rich_markup_mode=None
+)
 
 
 @vessel.command()
 def new(
-    out: Annotated[Path, _option("TOML", "The file to write.")],
-    name: Annotated[str | None, _option("TEXT", "As reports show it.")] = None,
-    length: Annotated[float | None, _option("M", "Between perpendiculars.")] = None,
-    beam: Annotated[float | None, _option("M", "At the waterline.")] = None,
-    draught: Annotated[float | None, typer.Option("--draught", "--draft", metavar="M")] = None,
-    displacement: Annotated[float | None, _option("TONNES", "At that draught.")] = None,
-    front_area: Annotated[float | None, _option("M2", "Above water, from ahead.")] = None,
-    side_area: Annotated[float | None, _option("M2", "Above water, from abeam.")] = None,
-    azimuths: Annotated[int, _option("N", "Azimuth thrusters at the stern.")] = 2,
-    tunnels: Annotated[int, _option("N", "Tunnel thrusters at the bow.")] = 2,
-    bow_azimuths: Annotated[int, _option("N", "Azimuths below the keel, forward.")] = 0,
-    azimuth_power: Annotated[float | None, _option("KW", "Of each at the stern.")] = None,
-    bow_power: Annotated[float | None, _option("KW", "Of each thruster forward.")] = None,
+    out: Annotated[Path, option("TOML", "The vessel file to write.")],
+    name: Annotated[str | None, option("TEXT", "The vessel's name, as reports show it.")] = None,
+    length: Annotated[float | None, option("M", "Length between perpendiculars, in m.")] = None,
+    beam: Annotated[float | None, option("M", "Beam at the waterline, in m.")] = None,
+    draught: Annotated[
+        float | None, option("M", "The draught, in m.", "--draught", "--draft")
+    ] = None,
+    displacement: Annotated[float | None, option("T", "The displacement, in tonnes.")] = None,
+    front_area: Annotated[float | None, option("M2", "Windage area from ahead, in m2.")] = None,
+    side_area: Annotated[float | None, option("M2", "Windage area from abeam, in m2.")] = None,
+    azimuths: Annotated[int, option("N", "The number of azimuth thrusters at the stern.")] = 2,
+    tunnels: Annotated[int, option("N", "The number of tunnel thrusters at the bow.")] = 2,
+    bow_azimuths: Annotated[int, option("N", "The number of azimuth thrusters forward.")] = 0,
+    azimuth_power: Annotated[float | None, option("KW", "Power per stern thruster, in kW.")] = None,
+    bow_power: Annotated[float | None, option("KW", "Power per bow thruster, in kW.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Write a commented vessel file. Whatever you leave out is estimated, and marked so."""
+    """Write a vessel file from the main particulars.
+
+    Whatever you leave out is estimated, and marked as an estimate in the file's comments.
+    """
     options = dict(locals())
     from dpsim import assess_capability
     from dpsim.capability.sizing import Particulars, estimate_vessel

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
+from agent.evaluation.baselines import ORACLE
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -43,6 +45,7 @@ def page(report: dict[str, Any]) -> str:
         cell=_cell,
         number=_number,
         required=required,
+        oracle=ORACLE,
         tradeoff=plots.tradeoff(report),
         reliability=plots.reliability(model),
         warning_times=plots.warning_times(model),
@@ -81,7 +84,7 @@ def summary(card: "Scorecard") -> str:
             for each in findings
             if each["verdict"] != "pass"
         ]
-    if "oracle" not in card.table().index:
+    if ORACLE not in card.table().index:
         lines.append("Measures against the oracle stay undetermined without --oracle.")
     return "\n".join([*lines, *(f"Warning: {text}" for text in report["warnings"])])
 

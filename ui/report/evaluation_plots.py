@@ -7,11 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
+from agent.evaluation.baselines import BOOSTING, ORACLE, PERSISTENCE
+
 Report = dict[str, Any]
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _MODELS = ("#0072b2", "#cc79a7", "#56b4e9", "#d55e00")
-_BASELINES = {"persistence": "#e69f00", "boosting": "#009e73", "oracle": "#000000"}
+_BASELINES = {PERSISTENCE: "#e69f00", BOOSTING: "#009e73", ORACLE: "#000000"}
 _FLOOR = 1e-4  # of a logarithmic axis of shares
 _FEWEST_ROWS = 30  # in a bin that is drawn
 _ON_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}  # dots are drawn whole
@@ -54,7 +56,7 @@ def reliability(model: Report) -> Figure:
     for axes, (name, title) in zip(panels, titles.items(), strict=False):
         _diagram(axes, diagrams[name], _MODELS[0], _FLOOR)
         axes.set(title=title, xscale="log", yscale="log", xlim=(_FLOOR, 1), ylim=(_FLOOR, 1))
-    _diagram(panels[2], diagrams["top_score"], _BASELINES["persistence"], 0, "top score")
+    _diagram(panels[2], diagrams["top_score"], _BASELINES[PERSISTENCE], 0, "top score")
     _diagram(panels[2], diagrams["certainty"], _MODELS[0], 0, "ICM")
     panels[2].set(title="Certainty of being right", xlim=(0, 1), ylim=(0, 1))
     panels[2].legend(loc="upper left")

@@ -57,6 +57,17 @@ def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
     away.wait(lambda: "MAY LEAVE" in away.card)
 
 
+def test_advice_that_never_follows_a_jump_is_a_stall(away, log, monkeypatch):
+    release = threading.Event()
+    away.session.advisor.tamper = lambda advice: release.wait(60) and advice
+    away.session.seek(log.start + 2 * HOUR)
+    away.wait(lambda: away.session.frame.tick == away.session.tick)
+    monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", 0.1)
+    away.wait(lambda: "stalled" in away.card)
+    release.set()
+    away.wait(lambda: not away.session.stalled)
+
+
 def test_a_failing_advisor_recalls_and_the_instruments_go_on(away):
     away.session.advisor.tamper = Mock(side_effect=RuntimeError("planted"))
     assert_recalled_with_no_advice(away, "The advisor has failed")

@@ -1,0 +1,19 @@
+from types import SimpleNamespace
+
+import dpsim
+from dpsim.scenario import ThrusterLoss
+from ui.console.drawing.theme import Theme
+from ui.console.live.event_form import EventForm
+from ui.console.models.preferences import Preferences
+
+
+def test_a_thruster_called_all_is_still_one_thruster(qtbot):
+    vessel = dpsim.load_vessel()
+    first, *others = vessel.thrusters
+    thrusters = (first.model_copy(update={"name": "All"}), *others)
+    session = SimpleNamespace(vessel=vessel.model_copy(update={"thrusters": thrusters}))
+    console = SimpleNamespace(session=session, preferences=Preferences())
+    qtbot.addWidget(form := EventForm(console, Theme(), ThrusterLoss))
+    assert form.entered().thruster == 1
+    form.fields["thruster"].setCurrentIndex(len(thrusters))
+    assert form.entered().thruster == "all"
