@@ -1,1 +1,1 @@
-"""What people touch: the command line, the console and the reports."""
+"""The user interface: the command line, the operator's console and the reports."""

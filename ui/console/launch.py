@@ -1,4 +1,8 @@
-"""Open the console, or take a picture of it."""
+"""Open the console, or save a screenshot of it.
+
+The machine is checked before Qt is imported, because Qt aborts the whole process when a system
+library or the display is missing.
+"""
 
 import ctypes
 import os
@@ -31,10 +35,24 @@ def open_console(
     journal: str | Path | None = None,
     palette: str | None = None,
 ) -> None:
-    """Replay `log` from the time `at`, or without a log run a live simulation.
+    """Open the console on a log or a live simulation, and return when its window is closed.
 
-    It returns when the window is closed. With `screenshot` it needs no display, opens no window,
-    and saves a picture of `size` pixels in the default settings.
+    Args:
+        log: The log to replay. Without one, a live simulation is run.
+        model: A model's folder. The default is the bundled model.
+        at: The time to open at, in UTC, or a tick (half a second).
+        screenshot: Save a picture to this file instead of opening a window. It needs no display,
+            and uses the default settings.
+        size: The screenshot's width and height in pixels.
+        weather: The live simulation's weather. The default is the bundled hindcast.
+        vessel, scenario: The live simulation's, each a shipped name or a TOML file.
+        seed: The live simulation's random seed.
+        show: How much the operator sees: "none", "advice", "certainty" or "explanation".
+        journal: A CSV file in which to record what is shown and done.
+        palette: "day", "dusk" or "night". The default is the one last used.
+
+    Raises:
+        InputError: An input cannot be used, or the machine lacks a display or a system library.
     """
     if screenshot is None and not has_display() and "QT_QPA_PLATFORM" not in os.environ:
         raise InputError("There is no display to open the console on. Try --screenshot X.png.")
@@ -54,7 +72,7 @@ def open_console(
         raise InputError(f"palette must be one of {', '.join(get_args(PaletteName))}.")
     library, tick = Library(Path(model) if model else None), None if at is None else as_tick(at)
     if model:
-        library.advisor()  # a wrong path is told at once
+        library.advisor()  # report a wrong path now, before the window opens
     if log is None:
         session: Session = library.live(weather, vessel, scenario, seed, tick)
     else:
@@ -107,14 +125,17 @@ _X11 = {
 
 
 def has_display() -> bool:
-    """Whether a window that was opened could be seen."""
+    """Return whether there is a screen on which a window could be seen."""
     if os.environ.get("QT_QPA_PLATFORM") == "offscreen":
         return False
     return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY")))
 
 
 def check_libraries(window: bool) -> None:
-    """Name the system libraries that are missing, for a real `window` or for drawing unseen."""
+    """Raise an `InputError` that names any system library that Qt needs and cannot load.
+
+    Set `window` if a real window will open, which needs more than drawing off screen does.
+    """
     if sys.platform != "linux":
         return
     x11 = window and not os.environ.get("WAYLAND_DISPLAY")

@@ -8,7 +8,7 @@ from dpsim.capability.scale import NUMBERS
 
 
 def polar_plot(capability: Capability) -> Figure:
-    """DP number and limiting wind by the direction that the weather comes from, bow up."""
+    """Plot the DP number and the limiting wind (m/s) by the weather's direction, bow up."""
     figure = Figure(figsize=(10, 5.9), layout="constrained")
     numbers, winds = figure.subplots(1, 2, subplot_kw={"projection": "polar"})
     angles = np.radians([*capability.intact.direction, 360])

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from agent.evaluation import Scorecard
 
-# Measure: its heading and format.
+# The heading and the number format of each measure.
 MEASURES = {
     "brier": ("Brier", ".4f"),
     "accuracy": ("Accuracy", ".2%"),
@@ -31,7 +31,7 @@ _UNDEFINED = "n/a"
 
 
 def page(report: dict[str, Any]) -> str:
-    """The self-contained page. Its details are those of the first model."""
+    """Return the HTML page for the content of `report.json`. Only the first model gets details."""
     from . import evaluation_plots as plots
     from .page import render
 
@@ -53,7 +53,7 @@ def page(report: dict[str, Any]) -> str:
 
 
 def score_table(scores: "pd.DataFrame") -> str:
-    """The main columns of `quick_scores` or `Scorecard.table`, as text."""
+    """Return the main columns of `quick_scores` or `Scorecard.table` as a text table."""
     headings = [MEASURES[name][0] for name in _BRIEF]
     width = max(map(len, scores.index))
     lines = ["  ".join(["".ljust(width), *(heading.rjust(6) for heading in headings)])]
@@ -67,7 +67,7 @@ def score_table(scores: "pd.DataFrame") -> str:
 
 
 def summary(card: "Scorecard") -> str:
-    """The benchmark's name, the score table, each model's verdict and any warnings."""
+    """Return the text for the terminal: the benchmark, scores, verdicts and any warnings."""
     report, data = card.report, card.report["dataset"]
     lines = [
         f"Benchmark: {report['benchmark']}, {sum(data['rows']):,} {data['split']} rows",
@@ -90,6 +90,7 @@ def summary(card: "Scorecard") -> str:
 
 
 def required(finding: dict[str, Any]) -> str:
+    """Return a measure's required level in words, such as "at least 0.9"."""
     sides = {"at least": finding["at_least"], "at most": finding["at_most"]}
     return " and ".join(f"{side} {level:g}" for side, level in sides.items() if level is not None)
 
@@ -99,7 +100,7 @@ def _number(value: float | None, spec: str) -> str:
 
 
 def _cell(estimate: dict[str, float | None], spec: str) -> Markup:
-    """A value, with its interval in small print below it."""
+    """Return the HTML of a value, with its interval in small print below it."""
     value, low, high = (_number(estimate[end], spec) for end in ("value", "low", "high"))
     if estimate["low"] is None:
         return Markup("{}").format(value)

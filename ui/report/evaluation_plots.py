@@ -14,14 +14,14 @@ Report = dict[str, Any]
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _MODELS = ("#0072b2", "#cc79a7", "#56b4e9", "#d55e00")
 _BASELINES = {PERSISTENCE: "#e69f00", BOOSTING: "#009e73", ORACLE: "#000000"}
-_FLOOR = 1e-4  # of a logarithmic axis of shares
-_FEWEST_ROWS = 30  # in a bin that is drawn
+_FLOOR = 1e-4  # the lowest share that a logarithmic axis shows
+_FEWEST_ROWS = 30  # a bin with fewer rows is not drawn
 _ON_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}  # dots are drawn whole
 _PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}%")
 
 
 def tradeoff(report: Report) -> Figure:
-    """Time freed against the share of wrong "may leave", for every method."""
+    """Plot the time freed against the share of wrong "may leave", for every method."""
     figure, (axes,) = _figure(1, height=4.2)
     colours = {m["name"]: _MODELS[i % len(_MODELS)] for i, m in enumerate(report["models"])}
     colours |= _BASELINES
@@ -30,7 +30,7 @@ def tradeoff(report: Report) -> Figure:
         if (colour := colours.get(method["name"])) is None:
             continue
         freed, wrong = (np.array(method["tradeoff"][name]) for name in ("freed", "wrong"))
-        # The most that any threshold frees with at most that share wrong.
+        # Show the most time that any threshold frees without exceeding each share of wrong advice.
         least_wrong = np.minimum.accumulate(wrong[::-1])[::-1]
         lines += axes.plot(np.maximum(least_wrong, _FLOOR / 2), freed, color=colour)
         names.append(method["name"].replace("$", r"\$"))
@@ -49,7 +49,7 @@ def tradeoff(report: Report) -> Figure:
 
 
 def reliability(model: Report) -> Figure:
-    """Stated against observed chances: of each ring being passed, and of being right."""
+    """Plot stated against observed chances: of passing 5 m, of passing 10 m, and of being right."""
     figure, panels = _figure(3)
     diagrams = model["reliability"]
     titles = {"risk_5m": "Chance of 5 m or more", "risk_10m": "Chance of over 10 m"}
@@ -70,7 +70,7 @@ def reliability(model: Report) -> Figure:
 
 
 def warning_times(model: Report) -> Figure:
-    """The share of excursions that had at least so much warning."""
+    """Plot the share of excursions that had at least a given warning time."""
     figure, (axes,) = _figure(1)
     for (ring, found), colour in zip(model["excursions"].items(), _MODELS, strict=False):
         minutes = np.sort([max(each["warning_minutes"], 0.5) for each in found])

@@ -38,6 +38,7 @@ def write_report(study: Study, folder: Path) -> None:
 
 
 def report_page(study: Study) -> str:
+    """Return the report of `study` as one self-contained HTML page."""
     summary, limits = study.summary, study.job.limits.given()
     headings = summary[summary["month"] == ALL]
     chosen = summary[summary["heading"] == study.overall["heading"]]
@@ -77,13 +78,14 @@ def report_page(study: Study) -> str:
 
 
 def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """Format a share from 0 to 1. Rounding never gives 0% or 100%, which mean none and all."""
     if math.isnan(share):
         return "unknown"
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
 def number(value: float, decimals: int = 0) -> str:
+    """Format a figure. NaN is "unknown", and infinity (the drift when off station) is "lost"."""
     if math.isinf(value):
         return "lost"
     return "unknown" if math.isnan(value) else f"{value:,.{decimals}f}"

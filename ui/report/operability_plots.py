@@ -18,6 +18,7 @@ _ABOVE = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2, "frameon": 
 
 
 def month_plot(months: pd.DataFrame) -> Figure:
+    """Plot the workable share of each month, and the hours of waiting for a window."""
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     share, wait = figure.subplots(1, 2, sharex=True)
     x = np.arange(len(months))
@@ -37,6 +38,7 @@ def month_plot(months: pd.DataFrame) -> Figure:
 
 
 def heading_plot(summary: pd.DataFrame) -> Figure:
+    """Plot the workable share of each heading in each month, as a coloured table."""
     months = summary[summary["month"] != ALL]
     table = 100 * months.pivot(index="heading", columns="month", values="workable")
     table = table.loc[months["heading"].unique()]
@@ -53,7 +55,7 @@ def heading_plot(summary: pd.DataFrame) -> Figure:
 
 
 def footprint_plot(hours: xr.Dataset, bands: pd.DataFrame, limits: Mapping[str, float]) -> Figure:
-    """Where each hour's largest drift lay, and its size by sea state, for one heading."""
+    """Plot where each hour's largest drift lay, and its size by sea state, for one heading."""
     rows = hours.to_dataframe().query("known and off_station == 0")
     rows = rows.iloc[:: len(rows) // _MOST_POINTS + 1].sort_values("wave_height", ascending=False)
     figure = Figure(figsize=(10, 4.3), layout="constrained")
@@ -78,6 +80,7 @@ def footprint_plot(hours: xr.Dataset, bands: pd.DataFrame, limits: Mapping[str, 
 
 
 def forecast_plot(forecast: pd.DataFrame, limits: Mapping[str, float]) -> Figure:
+    """Plot the chance of finishing a job that starts in each hour, above the waves and wind."""
     figure = Figure(figsize=(10, 5.2), layout="constrained")
     chance, waves, wind = figure.subplots(3, sharex=True, height_ratios=[2, 1, 1])
     time = forecast["time"].to_numpy()

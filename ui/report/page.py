@@ -12,7 +12,10 @@ _DOTS_PER_INCH = 110
 
 
 def render(template: str, **values: Any) -> str:
-    """Fill a template from `templates/`; `{{ figure | image("what it shows") }}` embeds a plot."""
+    """Return the HTML of a file in `templates/`, filled in with `values`, which are escaped.
+
+    In a template, `{{ figure | image("what it shows") }}` embeds a Matplotlib figure.
+    """
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ui.report"),
         autoescape=True,

@@ -21,6 +21,7 @@ _LINES = {"published": "#0072b2", "baseline": "#e69f00", "always": "#777777", "d
 
 
 def page(found: Reproduction) -> str:
+    """Return the HTML page of the reproduction."""
     dp = found.report["dp"]
     curve = _curve(dp["curve"]) if dp else None
     plots = {"maps": _maps(found), "curve": curve}

@@ -1,4 +1,4 @@
-"""Buttons, labels and fields, made the console's way: users' text is never taken for markup."""
+"""The console's buttons, labels and fields. Labels never take a user's text for markup."""
 
 from collections.abc import Callable
 
@@ -28,6 +28,7 @@ _GLYPHS: dict[str, list[list[Point]]] = {
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Make a plain-text label. `role` picks a style from the theme's style sheet."""
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setProperty("role", role)
@@ -37,6 +38,7 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 def button(text: str, action: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:
+    """Make a button that calls `action`. `role` picks a style, and `tip` is the tooltip."""
     return _wire(QPushButton(text), action, role, tip)
 
 
@@ -44,13 +46,13 @@ def _wire(made: QPushButton, action: Callable[[], object], role: str, tip: str) 
     made.setProperty("role", role)
     made.setToolTip(tip)
     made.setAutoDefault(False)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys to the shortcuts
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so shortcuts still work after a click
     made.clicked.connect(lambda: action())
     return made
 
 
 class GlyphButton(QPushButton):
-    """A button with a drawn sign, since no one font has them all."""
+    """A button whose symbol is drawn, because no font can be relied on to have them all."""
 
     def __init__(self, theme: Theme, glyph: str, action: Callable[[], object], tip: str) -> None:
         super().__init__()
@@ -81,7 +83,7 @@ class GlyphButton(QPushButton):
 
 
 class Choice(QComboBox):
-    """A drop-down list whose arrow follows the palette."""
+    """A drop-down list whose arrow is drawn in the palette's colour."""
 
     def __init__(self, theme: Theme, options: list[str] | None = None) -> None:
         super().__init__()
@@ -100,7 +102,7 @@ class Choice(QComboBox):
 
 
 class NumberField(QDoubleSpinBox):
-    """Takes a decimal point or comma alike, so that 3,5 is never read as 35."""
+    """A field that accepts a decimal point or a decimal comma, so 3,5 is never read as 35."""
 
     def __init__(self, low: float, high: float, decimals: int = 1, unit: str = "") -> None:
         super().__init__()
@@ -123,7 +125,7 @@ class NumberField(QDoubleSpinBox):
 
 
 def row(*parts: QWidget | QBoxLayout | int, spacing: int = 4) -> QHBoxLayout:
-    """`parts` side by side; a number is that much stretch."""
+    """Lay `parts` out side by side. A number among them is a gap with that stretch factor."""
     layout = QHBoxLayout()
     layout.setSpacing(spacing)
     for part in parts:

@@ -1,4 +1,4 @@
-"""The base of every drawn instrument, and the pen that it draws with."""
+"""A thin layer over Qt's painter, with which every instrument is drawn."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from .theme import Palette, font
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
-MIN_TEXT_SCALE = 0.75  # text may shrink to this share of its size to fit, before it is cut short
+MIN_TEXT_SCALE = 0.75  # text shrinks to this share of its size before it is cut short
 _WRAPPED = int(Qt.AlignmentFlag.AlignTop) | int(Qt.TextFlag.TextWordWrap)
 
 Colour = str | QColor | None
@@ -28,19 +28,24 @@ def _typeface(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
 
 
 def faded(colour: str, opacity: float) -> QColor:
+    """Return `colour` with an `opacity` from 0 (invisible) to 1 (solid)."""
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
 
 
 def polar(radius: float, bearing: float) -> Point:
-    """The point at `bearing` degrees clockwise from straight up."""
+    """Return the point `radius` from the origin, at `bearing` degrees clockwise from up."""
     angle = math.radians(bearing)
     return radius * math.sin(angle), -radius * math.cos(angle)
 
 
 class Pen:
-    """Draws in design pixels. Text is always plain, and is fitted to the box that it is given."""
+    """Draws shapes and plain text, in design pixels with y pointing down.
+
+    A shape has a `fill` and a `line` colour, and None leaves that part out. Text is fitted to its
+    box. `written` collects all text, and `cut_short` the text that did not fit.
+    """
 
     def __init__(self, painter: QPainter, colours: Palette) -> None:
         self.painter, self.colours = painter, colours
@@ -50,7 +55,7 @@ class Pen:
 
     @contextmanager
     def at(self, x: float, y: float, turn: float = 0.0, zoom: float = 1.0) -> Iterator[None]:
-        """Draw about another origin, turned clockwise by `turn` degrees."""
+        """Draw about (x, y) within the block, turned `turn` degrees clockwise and zoomed."""
         self.painter.save()
         self.painter.translate(x, y)
         self.painter.rotate(turn)
@@ -105,7 +110,7 @@ class Pen:
         self.painter.drawPolygon(QPolygonF([QPointF(*point) for point in points]))
 
     def curve(self, points: Iterable[Point], colour: Colour, width: float = 0) -> None:
-        """An open line. Width 0 is one screen pixel, which Qt draws a hundred times as fast."""
+        """Draw a line through `points`. Width 0 means one screen pixel, which is far faster."""
         self._ink(None, colour, width)
         self.painter.drawPolyline(QPolygonF([QPointF(*point) for point in points]))
 
@@ -121,10 +126,11 @@ class Pen:
         self.painter.drawPath(path)
 
     def width(self, text: str, size: int = 12, bold: bool = False) -> float:
+        """Return the width of `text` on one line."""
         return _typeface(size, bold)[1].horizontalAdvance(text)
 
     def height(self, text: str, width: float, size: int) -> float:
-        """How high `text` comes out when wrapped to `width`."""
+        """Return the height of `text` when it is wrapped to `width`."""
         metrics = _typeface(size, False)[1]
         return metrics.boundingRect(QRectF(0, 0, width, 10_000), _WRAPPED, text).height()
 
@@ -137,7 +143,7 @@ class Pen:
         align: Qt.AlignmentFlag = LEFT,
         bold: bool = False,
     ) -> float:
-        """Write one line; return how wide it came out."""
+        """Write one line in `box`, shrunk or shortened to fit, and return its width."""
         self.written.append(text)
         room, wanted = box[2], self.width(text, size, bold)
         if wanted > room:
@@ -162,7 +168,7 @@ class Pen:
     def paragraph(
         self, box: Box, text: str, size: int = 14, colour: Colour = None, centred: bool = False
     ) -> float:
-        """Write wrapped lines from the top of `box`; return how high they came out."""
+        """Write wrapped lines from the top of `box`, and return their height."""
         self.written.append(text)
         flags = _WRAPPED | (int(Qt.AlignmentFlag.AlignHCenter) if centred else 0)
         for fitted in range(size, int(size * MIN_TEXT_SCALE) - 1, -1):

@@ -1,4 +1,4 @@
-"""What all panels share."""
+"""The base classes of the widgets that draw the console's state with a `Pen`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
@@ -17,7 +17,11 @@ Item = TypeVar("Item")
 
 
 class Picture(QWidget):
-    """Subclasses `draw` in design pixels, and never get less room than `least` to do it in."""
+    """A widget that is drawn by its `draw` method, and again whenever `depends_on` changes.
+
+    `min_size` is the least width and height that `draw` is given, in design pixels. In a smaller
+    widget the whole picture is scaled down.
+    """
 
     min_size: tuple[int, int] = (200, 100)
 
@@ -25,16 +29,16 @@ class Picture(QWidget):
         super().__init__()
         self.console, self.theme = console, theme
         self._drawn: object = None
-        self.written: list[str] = []  # all text of the last picture, which screen readers get
+        self.written: list[str] = []  # all the text last drawn, for screen readers
         self.cut_short: list[str] = []
         self._targets: list[tuple[QRectF, Callable[[], object]]] = []
-        self.zoom = 1.0  # pixels to a design pixel
+        self.zoom = 1.0  # screen pixels per design pixel
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
         console.changed.observe(self.refresh)
 
     def depends_on(self) -> object:
-        """What the picture depends on; it is redrawn only when this changes."""
+        """Return the state that the picture shows. It is redrawn only when this value changes."""
         return self.console.revision
 
     def refresh(self) -> None:
@@ -44,14 +48,15 @@ class Picture(QWidget):
             self.update()
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
+        """Draw the picture in an area of `width` by `height` design pixels."""
         raise NotImplementedError
 
     def on_click(self, box: Box, action: Callable[[], object]) -> None:
-        """Make a part of the picture being drawn clickable."""
+        """Make a click in `box` call `action`. Call this from `draw`."""
         self._targets.append((QRectF(*box), action))
 
     def targets(self) -> list[QPointF]:
-        """The middle of each clickable part, in the widget's pixels."""
+        """Return the middle of each clickable part, in screen pixels."""
         return [box.center() * self.zoom for box, _ in self._targets]
 
     def minimumSizeHint(self) -> QSize:
@@ -91,7 +96,7 @@ class Listing(Picture):
         self.update()
 
     def rows(self, pen: Pen, box: Box, items: Sequence[Item]) -> Iterator[tuple[Box, Item]]:
-        """Each of `items` that is in view within `box`, and its place."""
+        """Yield the box and the item of each row that is in view, and draw the scroll bar."""
         left, top, width, height = box
         room = max(1, int(height / self.ROW))
         self.first = max(0, min(self.first, len(items) - room))
@@ -104,7 +109,7 @@ class Listing(Picture):
 
 
 class Instrument(Picture):
-    """A picture of the readings. Without fresh ones it says so, and shows no old values."""
+    """A picture of the sensors' readings. Without fresh ones it says "No data"."""
 
     def depends_on(self) -> object:
         return self.console.readings
@@ -117,4 +122,5 @@ class Instrument(Picture):
             self.show_readings(pen, width, height, readings)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
+        """Draw `readings` in an area of `width` by `height` design pixels."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Shapes that repeat what colour says, and the outlines that several instruments share."""
+"""Symbols that several panels share. Each state has its own shape as well as its colour."""
 
 import math
 
@@ -16,7 +16,7 @@ _TRIANGLE = [(0, -10), (11, 9), (-11, 9)]
 
 
 def verdict_colours(colours: Palette, verdict: Verdict) -> tuple[str, str]:
-    """The ground of a verdict, and what is written on it. "Stay" is no alert, so it is not red."""
+    """Return the background and text colours of a verdict. "Stay" is not an alert, so not red."""
     return {
         Verdict.MAY_LEAVE: (colours.good, colours.on_good),
         Verdict.STAY: (colours.stay, colours.panel),
@@ -28,7 +28,7 @@ def verdict_colours(colours: Palette, verdict: Verdict) -> tuple[str, str]:
 def verdict_sign(
     pen: Pen, centre: Point, size: float, verdict: Verdict, ground: str, ink: str
 ) -> None:
-    """A ticked disc, a barred octagon, a triangle, or a broken ring."""
+    """Draw the verdict's symbol: a ticked disc, a barred octagon, a triangle or a broken ring."""
     with pen.at(*centre, zoom=size / 20):
         if verdict is Verdict.MAY_LEAVE:
             pen.circle((0, 0), 10, ink)
@@ -52,7 +52,10 @@ def _exclamation(pen: Pen, colour: Colour, y: float) -> None:
 def alert_sign(
     pen: Pen, centre: Point, size: float, priority: Priority, lit: bool = True, ticked: bool = False
 ) -> None:
-    """A triangle for an alarm, a circle for a warning, a square for a caution."""
+    """Draw a triangle for an alarm, a circle for a warning, or a square for a caution.
+
+    It is filled when `lit`, and `ticked` shows that the cause has been rectified.
+    """
     colour, ink = pen.colours.of(priority)
     fill, ink = (colour, ink) if lit else (None, colour)
     with pen.at(*centre, zoom=size / 20):
@@ -76,7 +79,7 @@ def tick_sign(pen: Pen, centre: Point, size: float, colour: Colour) -> None:
 
 
 def hull(length: float, breadth: float) -> QPainterPath:
-    """A ship's outline about midships, bow up."""
+    """Return a ship's outline with midships at the origin and the bow up."""
     x, y = breadth / 2, length / 2
     path = QPainterPath()
     path.moveTo(0, -y)
@@ -91,7 +94,7 @@ def hull(length: float, breadth: float) -> QPainterPath:
 
 
 def force_arrow(pen: Pen, kind: str, colour: Colour) -> None:
-    """An arrow 24 long about the origin, pointing down: "wind", "waves" or "current"."""
+    """Draw the arrow of "wind", "waves" or "current" at the origin, 24 long and pointing down."""
     if kind == "wind":
         pen.polygon([(0, 12), (-6, 0), (6, 0)], colour)
         pen.line((0, 0), (0, -11), colour, 2.4)
@@ -108,7 +111,7 @@ def force_arrow(pen: Pen, kind: str, colour: Colour) -> None:
 
 
 def sources(readings: Readings) -> dict[str, float]:
-    """The bearing that each kind of weather acts from."""
+    """Return the bearing that wind, waves and current each come from, in degrees."""
     return {
         "wind": readings.now("wind_from"),
         "waves": readings.now("waves_from"),
@@ -117,14 +120,17 @@ def sources(readings: Readings) -> dict[str, float]:
 
 
 def draw_forces(pen: Pen, readings: Readings, radius: float, up: float = 0.0) -> None:
-    """Arrows outside a ring about the origin, pointing the way that the weather pushes."""
+    """Draw the weather's arrows outside a ring of `radius`, pointing the way that each pushes.
+
+    `up` is the bearing at the top of the screen, in degrees.
+    """
     for kind, bearing in _spread(sources(readings), math.degrees(17 / (radius + 18))).items():
         with pen.at(*polar(radius + 18, bearing - up), bearing - up, 0.85):
             force_arrow(pen, kind, pen.colours.neutral)
 
 
 def _spread(bearings: dict[str, float], least: float) -> dict[str, float]:
-    """`bearings` with the later ones moved aside where their arrows would cover an earlier one."""
+    """Move later bearings aside until all are `least` degrees apart, so arrows do not overlap."""
     placed: dict[str, float] = {}
     for name, bearing in bearings.items():
         tries = (bearing + least * step / 4 for n in range(13) for step in (n, -n))

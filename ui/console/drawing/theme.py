@@ -1,4 +1,4 @@
-"""The palette and the scale that every widget draws with."""
+"""The colours, fonts and scale that every widget draws with."""
 
 from string import Template
 from typing import get_args
@@ -74,20 +74,25 @@ QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 
 
 def font(size: float, bold: bool = False) -> QFont:
+    """Return the console's font, `size` pixels high."""
     chosen = QFont(FAMILIES)
     chosen.setPixelSize(round(size))
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # it is drawn scaled
+    chosen.setHintingPreference(
+        QFont.HintingPreference.PreferNoHinting
+    )  # hints distort scaled text
     return chosen
 
 
 class Theme:
+    """The present palette (`colours`), and the screen pixels per design pixel (`scale`)."""
+
     def __init__(self) -> None:
         self.colours = PALETTES["dusk"]
         self.scale = 0.0
 
     def fit(self, window: QWidget, palette: str, width: int, height: int) -> bool:
-        """Style `window` for a desk of this size; say whether anything changed."""
+        """Style `window` for this palette and size in pixels. Return whether anything changed."""
         scale = max(0.8, int(20 * min(width / DESIGN_WIDTH, height / DESIGN_HEIGHT) + 0.3) / 20)
         if (PALETTES[palette], scale) == (self.colours, self.scale):
             return False
@@ -102,7 +107,7 @@ class Theme:
         """Scale the margins and gaps within `widget`, which were given in design pixels."""
         for layout in widget.findChildren(QBoxLayout) + widget.findChildren(QGridLayout):
             owner = layout.parentWidget()
-            if owner is None or isinstance(owner.window(), QDialog):  # they go by their font
+            if owner is None or isinstance(owner.window(), QDialog):  # spaced by font size
                 continue
             if layout.property("design") is None:
                 edges = layout.contentsMargins()
@@ -113,10 +118,11 @@ class Theme:
             layout.setSpacing(gap)
 
     def px(self, design_pixels: float) -> int:
+        """Convert design pixels to screen pixels."""
         return round(design_pixels * self.scale)
 
     def _qt_palette(self) -> QPalette:
-        """For what a style sheet does not reach: arrows, ticks, title buttons and placeholders."""
+        """Return colours for what a style sheet cannot set: arrows, ticks and placeholders."""
         colours = self.colours
         palette = QPalette(QColor(colours.face), QColor(colours.panel))
         for role in ("WindowText", "Text", "ButtonText"):

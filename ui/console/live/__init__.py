@@ -1,1 +1,1 @@
-"""The instructor's panel."""
+"""The widgets that only a live simulation has: the instructor's panel and its forms."""

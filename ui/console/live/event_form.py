@@ -1,4 +1,4 @@
-"""A form for any kind of scenario event, made from its fields. A new fault needs no work here."""
+"""A form for any kind of scenario event. It is built from the event's fields."""
 
 from collections.abc import Callable, Collection
 from typing import Any, Literal, get_args, get_origin
@@ -18,6 +18,8 @@ _SCHEDULING = ("kind", "after", "at", "per_day")
 
 
 class EventForm(QWidget):
+    """A form for an event of this `kind`. It leaves out the timing, and the fields in `without`."""
+
     def __init__(
         self, console: Console, theme: Theme, kind: type[AnyEvent], without: Collection[str] = ()
     ) -> None:
@@ -25,8 +27,8 @@ class EventForm(QWidget):
         self.console, self.theme, self.kind = console, theme, kind
         self.fields: dict[str, QWidget] = {}
         self._readers: dict[str, Callable[[], Any]] = {}
-        self._speeds: dict[str, tuple[NumberField, float]] = {}  # and the most in m/s
-        self._factor = 1.0
+        self._speeds: dict[str, tuple[NumberField, float]] = {}  # each with its maximum in m/s
+        self._factor = 1.0  # converts m/s to the operator's unit
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
@@ -89,12 +91,13 @@ class EventForm(QWidget):
             self._factor = factor
 
     def fill(self, values: dict[str, float]) -> None:
-        """Put in those of `values`, in SI units and degrees, that the form has a field for."""
+        """Fill in each field that is named in `values`, which are in SI units and degrees."""
         for name, field in self.fields.items():
             if name in values and isinstance(field, NumberField):
                 field.setValue(values[name] * (self._factor if name in self._speeds else 1))
 
     def entered(self) -> AnyEvent:
+        """Return the event as entered. A bad entry raises an `InputError`."""
         values = {name: read() for name, read in self._readers.items()}
         if values.get("switchboard"):
             values["thruster"] = None

@@ -1,4 +1,4 @@
-"""The instructor's panel: weather, heading, gain and faults. It docks, floats or hides."""
+"""The instructor's panel, which injects faults and changes the weather, heading and gain."""
 
 from collections.abc import Callable
 
@@ -33,7 +33,7 @@ class InstructorPanel(QWidget):
         self.change_weather = self._button("Change", self.weather.entered)
         self.turn = self._button("Turn", self.heading.entered)
         self.gains = [self._button(g.capitalize(), lambda g=g: GainChange(gain=g)) for g in GAINS]
-        self.end = button("End faults", self._end_faults, "small", "All but squalls, at once")
+        self.end = button("End faults", self._end_faults, "small", "End all faults but squalls")
         self.last = label(role="note", wrap=True)
         self._filled = False
 
@@ -72,20 +72,21 @@ class InstructorPanel(QWidget):
     def _button(self, text: str, make: Callable[..., AnyEvent]) -> QWidget:
         def act() -> None:
             if focused := self.focusWidget():
-                focused.clearFocus()  # a number that is being typed counts
+                focused.clearFocus()  # so that a number still being typed is used
             self.console.inject(event := make())
             self._note(event_title(event.kind))
 
-        return button(text, lambda: self.console.attempt("Not done", act), "small")
+        return button(text, lambda: self.console.attempt("Nothing was changed", act), "small")
 
     def _end_faults(self) -> None:
-        if self.console.attempt("Not done", self.console.end_faults):
+        if self.console.attempt("Nothing was changed", self.console.end_faults):
             self._note("Faults ended")
 
     def _note(self, done: str) -> None:
         self.last.setText(f"{done} at {clock.to_text(self.console.session.frame.tick)[11:]}")
 
     def fill(self) -> None:
+        """Fill the forms with the present weather and heading."""
         if readings := self.console.readings:
             self._filled = True
             self.weather.fill(readings.truth | {"wind_speed": readings.now("wind")})
@@ -101,6 +102,8 @@ class InstructorPanel(QWidget):
 
 
 class InstructorDock(QDockWidget):
+    """The frame of the instructor's panel, which can be docked, floated or hidden."""
+
     def __init__(self, console: Console, theme: Theme, parent: QWidget) -> None:
         super().__init__("Instructor", parent)
         self.console, self.theme = console, theme
@@ -117,7 +120,7 @@ class InstructorDock(QDockWidget):
         self.panel: InstructorPanel | None = None
 
     def _title_bar(self) -> QWidget:
-        """Qt's own has black signs, which the dark palettes hide."""
+        """Make a title bar. Qt's own has black symbols, which are lost on the dark palettes."""
         bar, hide = QWidget(), button("Hide", self.hide, "small")
         floating = button("Float", lambda: self.setFloating(not self.isFloating()), "small")
         self.topLevelChanged.connect(lambda free: floating.setText("Dock" if free else "Float"))
@@ -128,14 +131,14 @@ class InstructorDock(QDockWidget):
         return bar
 
     def showEvent(self, event: QShowEvent) -> None:
-        if self.panel is None:  # most starts never show it
+        if self.panel is None:  # built only now, to keep the console's start quick
             self.panel = InstructorPanel(self.console, self.theme)
             self.area.setWidget(self.panel)
             self.theme.space(self.panel)
         super().showEvent(event)
 
     def to_other_screen(self) -> None:
-        """Float on the next screen, or beside the desk where there is only one."""
+        """Float on another screen, or at the side of this one if there is no other."""
         own = self.desk.screen()
         screen = next((each for each in own.virtualSiblings() if each is not own), own)
         self.setFloating(True)

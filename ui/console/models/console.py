@@ -1,4 +1,4 @@
-"""The whole state of one console. Widgets read it, call it, and redraw when it has `changed`."""
+"""The whole state of one console window."""
 
 import time
 from collections.abc import Callable
@@ -25,19 +25,25 @@ from .replay import Replay
 from .session import Session, explain, no_advice
 from .signals import Signal
 
-_FLASH_SECONDS = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # s for one flash
-NOTICE_SECONDS = 6.0  # s that a notice stays
-# Well past the horizon, because the "stay" that follows an excursion would give it away.
+_FLASH_SECONDS = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # the period of the flashing
+NOTICE_SECONDS = 6.0  # how long a notice stays in the status line
+# Well over 15 minutes, because the "stay" that follows an excursion would give it away.
 _COVERED_TICKS = HOUR
 _FAILED = "The console has failed."
 
 
 class Console:
+    """The session, the watchkeeper (alerts, absence and recall), the journal and the settings.
+
+    Widgets read its attributes, call its methods, and redraw when it signals `changed`. `revision`
+    counts changes to the session, and `settings_revision` those made by the user.
+    """
+
     def __init__(self, library: Library, preferences: Preferences, session: Session) -> None:
         self.library, self.preferences = library, preferences
         self.journal = Journal()
         self.keeper = Watchkeeper(self.journal)
-        self.truth = False  # the instructor's overlay
+        self.truth = False  # whether the simulator's true values are drawn over the readings
         self.outcome_shown = False
         self.notice = ""
         self.unsaved_preferences = False
@@ -47,7 +53,7 @@ class Console:
         self.failed: Signal[str, str] = Signal()  # a title and a message
         self.leave_asked: Signal[[]] = Signal()
         self.other_log_asked: Signal[Path, int] = Signal()
-        self._watch_time = 0.0  # s; stands still while an attended session is paused
+        self._watch_time = 0.0  # seconds for timing alerts; runs only while `attentive`
         self._polled_at = self._noticed_at = time.monotonic()
         self._seen: object = None
         self._adopt(session)
@@ -70,11 +76,12 @@ class Console:
 
     @property
     def readings(self) -> Readings | None:
+        """The readings on show, or None if there are none or they are stale."""
         return None if self.session.stalled else self.session.frame.readings
 
     @property
     def attentive(self) -> bool:
-        """Whether alerts sound and escalate. A pause to talk something over is quiet."""
+        """Whether alerts sound and escalate. They do not while paused with the operator present."""
         session = self.session
         return session.playing or self.keeper.absence is not None or bool(session.fault)
 
@@ -88,14 +95,18 @@ class Console:
 
     @property
     def covered(self) -> Span:
-        """What the timeline hides until it is asked for: the next hour, or in play all to come."""
+        """The ticks that the timeline hides, so as not to give the outcome away.
+
+        That is the next hour while paused, and the rest of the log while playing. The span is empty
+        once the user asks to see the outcome.
+        """
         session, first = self.session, self.session.frame.tick + 1
         if self.outcome_shown or not isinstance(session, Replay):
             return first, first
         return first, session.log.stop if session.playing else first + _COVERED_TICKS
 
     def lit(self, alert: Alert) -> bool:
-        """The flashing of an alert that waits. All flash by one clock."""
+        """Return whether `alert` is lit just now. Unacknowledged alerts flash in step."""
         if not (alert.waiting and self.attentive):
             return True
         return (
@@ -103,7 +114,7 @@ class Console:
         )
 
     def poll(self) -> None:
-        """Bring everything up to date; call it many times a second."""
+        """Bring everything up to date, and signal `changed`. Call this many times a second."""
         try:
             self._advance()
         except Exception:
@@ -124,7 +135,7 @@ class Console:
         readings = None if session.seeking else self.readings
         keeper.observe(readings, session.advice, session.fault, self._watch_time)
         if keeper.recall and not recalled:
-            session.set_speed(1)  # the way back to the desk takes real time
+            session.set_speed(1)  # the operator walks back to the desk in real time
         if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
         if failure := self.journal.take_failure():
@@ -134,10 +145,11 @@ class Console:
         self._seen = seen
 
     def show_notice(self, notice: str) -> None:
+        """Show `notice` in the status line for a few seconds."""
         self.notice, self._noticed_at = notice, time.monotonic()
 
     def attempt(self, title: str, action: Callable[[], object]) -> bool:
-        """Do something that a bad file or entry can defeat; report that under `title`."""
+        """Call `action` and return whether it worked. A bad input is reported under `title`."""
         try:
             action()
         except (InputError, OSError) as error:
@@ -158,7 +170,7 @@ class Console:
         self.changed()
 
     def open_log(self, path: Path, tick: int | None = None) -> None:
-        """Replay `path`. If it cannot be opened, the present session carries on."""
+        """Replay the log at `path`. If it cannot be opened, the present session carries on."""
         replay = self.library.replay(path, tick)
         self.session.close()
         self.outcome_shown, self.notice = False, ""
@@ -166,6 +178,7 @@ class Console:
         self.session_replaced()
 
     def can_open(self, case: SimilarCase) -> bool:
+        """Return whether the log that `case` comes from can be found."""
         return self._in_this_log(case) or self.library.find(case.log) is not None
 
     def _in_this_log(self, case: SimilarCase) -> bool:
@@ -173,6 +186,7 @@ class Console:
         return isinstance(session, Replay) and (case.recent or case.log == session.log.identity)
 
     def open_case(self, case: SimilarCase) -> None:
+        """Jump to `case` if it is in this log, or else ask for a second window to show it."""
         self.journal.act("open case")
         if isinstance(self.session, Replay) and self._in_this_log(case):
             self.session.jump(case.tick)
@@ -180,6 +194,7 @@ class Console:
             self.other_log_asked(path, case.tick)
 
     def prefer(self, **changes: Any) -> None:
+        """Change the named `Preferences`, and mark them to be saved."""
         for name, value in changes.items():
             setattr(self.preferences, name, value)
         self.keeper.speeds = self.preferences.speeds
@@ -192,6 +207,7 @@ class Console:
         self.prefer(limits=self.preferences.limits | {self.session.vessel.name: limits})
 
     def disclose(self, level: Disclosure) -> None:
+        """Set how much of the advice the operator is shown."""
         self.keeper.disclosure = level
         self._after_setting()
 
@@ -206,7 +222,7 @@ class Console:
         self._after_setting()
 
     def inject(self, event: AnyEvent) -> None:
-        """The instructor's doing. It is noted in the journal, and nowhere on the desk."""
+        """Start an instructor's event. The journal records it, but the operator is not told."""
         assert isinstance(self.session, Live)
         self.session.inject(event)
         self.journal.act(f"instructor: {event_title(event.kind)}", event_settings(event))

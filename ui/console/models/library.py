@@ -1,4 +1,4 @@
-"""The model in use, and the logs that are at hand for its similar cases."""
+"""Opens sessions with the model in use, and finds the logs that its similar cases come from."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,6 +22,8 @@ def is_log(folder: Path) -> bool:
 
 
 class Library:
+    """Holds the advisor, which is loaded on first use, and the paths of the known logs."""
+
     def __init__(self, model: Path | None = None, advisor: "Advisor | None" = None) -> None:
         self._model, self._advisor = model, advisor
         self._logs: dict[str, Path] = {}  # by identity
@@ -34,6 +36,7 @@ class Library:
         return self._advisor
 
     def replay(self, path: Path, tick: int | None = None) -> Replay:
+        """Open the log at `path` for replay from `tick`."""
         log = dpsim.open_log(path)
         self._logs[log.identity] = log.path
         return Replay(log, self.advisor, tick)
@@ -46,7 +49,7 @@ class Library:
         seed: int | None,
         tick: int | None,
     ) -> Live:
-        """Start a live simulation that opens at `tick`. None takes the default of anything."""
+        """Start a live simulation that opens at `tick`. None stands for the default."""
         from agent.watchkeeping.exercise import plan
 
         settings = dpsim.load_vessel(vessel), dpsim.load_scenario(scenario)
@@ -54,7 +57,7 @@ class Library:
         return Live(plan(advisor, weather, *settings, seed, tick), advisor)
 
     def find_logs(self, recent: Iterable[str]) -> None:
-        """Note the logs among the `recent` ones, in the working folder, and beside the model."""
+        """Look for logs among the `recent` paths, in the working folder, and beside the model."""
         folders = [Path.cwd(), *([self._model.resolve().parent] if self._model else [])]
         nearby = (header.parent for folder in folders for header in folder.glob(f"*/{LEDGER}"))
         for path in [*map(Path, recent), *nearby]:
@@ -62,4 +65,5 @@ class Library:
                 self._logs.setdefault(dpsim.open_log(path).identity, path)
 
     def find(self, identity: str) -> Path | None:
+        """Return the path of the log with this identity, or None if it is not known."""
         return self._logs.get(identity)

@@ -1,4 +1,4 @@
-"""A live simulation, which the instructor changes as it goes."""
+"""A live simulation, which the instructor can change while it runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class Live(Session):
+    """A session whose samples are simulated as the clock reaches them."""
+
     SPEEDS = (1, 2, 5, 10, 20, 50, 100)
 
     def __init__(self, exercise: "Exercise", advisor: "Advisor") -> None:
@@ -28,7 +30,7 @@ class Live(Session):
         super().__init__(setup.vessel, f"live: {setup.scenario.name}, seed {setup.seed}", opening)
         self.exercise = exercise
         self.run: LiveRun | None = None
-        self.unsaved = False  # whether the instructor has done what no file holds yet
+        self.unsaved = False  # whether the instructor has made changes that are not saved
         self.playing = True
         starting = "Starting the simulation. The first start after installing takes a minute."
         self.frame = Frame(opening, None, no_advice(opening, starting))
@@ -40,7 +42,7 @@ class Live(Session):
             run = LiveRun(setup, history=LOOK_BACK + HOUR)
             self._run_to(run, opening)
             advise = advisor.watch(run).advise
-            advise(opening)  # the first call loads compiled code, which is no stall
+            advise(opening)  # load the compiled code now, before stalls are timed
             return run, advise
 
         def begin(ready: "tuple[LiveRun, Callable[[int], Advice]]") -> None:
@@ -70,7 +72,7 @@ class Live(Session):
 
     def _show(self, frame: Frame) -> None:
         super()._show(frame)
-        self._move(max(self._cursor, frame.tick))  # the run passes a gap in the weather at once
+        self._move(max(self._cursor, frame.tick))  # the run skips gaps in the weather
 
     def _begun(self) -> "LiveRun":
         if self.run is None:
@@ -78,7 +80,7 @@ class Live(Session):
         return self.run
 
     def inject(self, event: "AnyEvent") -> None:
-        """Let `event` start at the next sample."""
+        """Start `event` at the next sample."""
         self._change(partial(self._begun().add, event))
 
     def end_faults(self) -> None:
@@ -97,6 +99,7 @@ class Live(Session):
         self._save(path, lambda: run.save_log(path))
 
     def save_scenario(self, path: Path) -> None:
+        """Write a scenario file that repeats this run, with the instructor's events."""
         run = self._begun()
         self._save(path, lambda: run.save_scenario(path, overwrite=True))
 

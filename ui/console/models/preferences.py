@@ -29,11 +29,14 @@ class Preferences(BaseModel):
     head_up: bool = False
     limits: dict[str, OperatingLimits] = {}  # by the vessel's name
     recent: list[str] = []
-    layout: dict[str, str] = {}  # Qt's own states, in base 64
+    layout: dict[str, str] = {}  # window and splitter states from Qt, in base 64
 
     @classmethod
     def load(cls, path: Path) -> "Preferences":
-        """The preferences in `path`, or the defaults if there is no such file."""
+        """Read the preferences in `path`, or return the defaults if there is no such file.
+
+        An unreadable file is renamed, so that it is not lost, and raises an `InputError`.
+        """
         if not path.exists():
             return cls()
         try:
@@ -56,5 +59,6 @@ class Preferences(BaseModel):
             scratch.write_text(json.dumps(stored, indent=1), encoding="utf-8")
 
     def remember(self, log: Path) -> None:
+        """Put `log` first in the list of recent logs."""
         name = str(log.resolve())
         self.recent = [name, *(other for other in self.recent if other != name)][:RECENT_FILES]

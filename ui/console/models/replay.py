@@ -1,4 +1,4 @@
-"""Replay of a stored log."""
+"""Replay of a stored log, and the part of it that the timeline shows."""
 
 import math
 from collections.abc import Callable
@@ -29,13 +29,15 @@ if TYPE_CHECKING:
     from agent import Advisor
     from dpsim import Log, Source
 
-DEFAULT_START_TICKS = 90 * clock.MINUTE  # into a log, where there is history enough for advice
-CLOSE_UP_TICKS = 6 * clock.HOUR  # the widest view after a jump to something
+DEFAULT_START_TICKS = 90 * clock.MINUTE  # late enough in a log for there to be advice
+CLOSE_UP_TICKS = 6 * clock.HOUR  # the widest view after a jump
 ENDED = "The log ends here."
-_MOST_EVENTS_NAMED = 4  # events named on one flag
+_MOST_EVENTS_NAMED = 4  # on one marker of the timeline
 
 
 class Landmark(StrEnum):
+    """A kind of moment that the user can jump to. The value is its name on screen."""
+
     EXCURSION = "excursion"
     MISS = "wrong advice"
     RECALL = "recall"
@@ -43,7 +45,7 @@ class Landmark(StrEnum):
 
 
 class EventMarker(NamedTuple):
-    """A scenario's event on the timeline."""
+    """A scenario's event as the timeline shows it, from the tick `start` to the tick `stop`."""
 
     start: int
     stop: int
@@ -51,6 +53,8 @@ class EventMarker(NamedTuple):
 
 
 class Replay(Session):
+    """A session that plays a log, while all of its advice is worked out in the background."""
+
     SPEEDS = (1, 2, 5, 10, 30, 60, 120, 300, 600)
 
     def __init__(self, log: "Log", load_advisor: Callable[[], "Advisor"], tick: int | None) -> None:
@@ -62,7 +66,7 @@ class Replay(Session):
             first, last = log.spans[0]
             tick = min(first + DEFAULT_START_TICKS, (first + last) // 2)
         else:
-            log.stretch(tick, tick + 1)  # refuses a time outside the log
+            log.stretch(tick, tick + 1)  # raises an InputError for a time outside the log
             self.view.follow(tick, CLOSE_UP_TICKS)
         events = log.events if isinstance(log, SimulatedLog) else []
         self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in events]
@@ -80,14 +84,14 @@ class Replay(Session):
         self._before_jump = tick
         self._sought: tuple[Landmark, bool] | None = None
         self.surveying = True
-        self._ran_out = False  # it was played to its end
+        self._ran_out = False  # whether the log was played to its end
         self._load_advisor: Callable[[], Advisor] | None = load_advisor
         self._ask()
         self._ask_for_envelope()
 
     @property
     def advice(self) -> Advice:
-        """A pause keeps the advice. The log's end does not, for no recall could follow."""
+        """The advice on show. It is withdrawn at the log's end, where no recall could follow."""
         return no_advice(self.frame.tick, ENDED) if self._ran_out else super().advice
 
     @property
@@ -102,7 +106,7 @@ class Replay(Session):
         def load() -> "tuple[Advisor, Callable]":
             advisor = load_advisor()
             watch = advisor.watch(log)
-            watch.advise(tick)  # the first call loads compiled code, which is no stall
+            watch.advise(tick)  # load the compiled code now, before stalls are timed
             return advisor, watch.advise
 
         self.background.submit("advisor", load, self._take_advisor, self._do_without_advisor)
@@ -141,7 +145,7 @@ class Replay(Session):
         self._survey(lambda: survey.extend(self.tick), take)
 
     def poll(self) -> None:
-        if self._load_advisor and self.worker.idle:  # not before, or the first picture would wait
+        if self._load_advisor and self.worker.idle:  # wait until the first picture is ready
             self._start_background(self._load_advisor)
             self._load_advisor = None
         super().poll()
@@ -185,7 +189,7 @@ class Replay(Session):
             self.view.follow(self._cursor)
 
     def seek(self, tick: int) -> None:
-        """Go to `tick`. The advice of another minute leaves the card at once."""
+        """Go to `tick`. If that is over a minute away, the old advice is withdrawn at once."""
         tick, self._sought = min(max(tick, self.log.start), self.log.stop - 1), None
         far = abs(tick - self.tick) > clock.MINUTE
         self._cursor, self._ran_out = float(tick), False
@@ -199,7 +203,7 @@ class Replay(Session):
         self._ask()
 
     def jump(self, tick: int) -> None:
-        """Go to `tick` and look closely."""
+        """Go to `tick`, zoom the timeline in on it, and remember the way back."""
         self._before_jump = self.tick
         self.seek(tick)
         self.view.follow(self.tick, CLOSE_UP_TICKS)
@@ -208,12 +212,13 @@ class Replay(Session):
         self.jump(self._before_jump)
 
     def go_to(self, time: str) -> None:
+        """Jump to a time typed by the user, in UTC. A time outside the log is an `InputError`."""
         tick = clock.to_tick(time)
         self.log.stretch(tick, tick + 1)
         self.jump(tick)
 
     def find(self, landmark: Landmark, forwards: bool = True) -> None:
-        """Go to the next or previous `landmark`, as soon as the advice between is worked out."""
+        """Go to the next or previous `landmark`, once the log has been searched that far."""
         self._sought = landmark, forwards
         self._look_for(landmark, forwards)
 
@@ -245,7 +250,10 @@ class Replay(Session):
         return np.array([] if found is None else found, np.int64)
 
     def events_in_view(self, most: int, covered: Span) -> list[EventMarker]:
-        """The events in view; those that start within a `most`th of it share one flag."""
+        """Return at most `most` markers for the events in view. Close events share a marker.
+
+        Events that start within the `covered` ticks are left out.
+        """
         view, (starts, stops) = self.view, self._event_spans.T
         shown = (starts < covered[0]) | (starts >= covered[1])
         inside = np.flatnonzero(shown & (starts < view.stop) & (stops > view.start))
@@ -262,6 +270,7 @@ class Replay(Session):
         return [a for a in self.actions if self.view.start <= a.tick <= self.view.stop]
 
     def select(self, one_end: int, other_end: int) -> None:
+        """Select the time between two ticks. Equal ticks clear the selection."""
         start, stop = np.clip(sorted((one_end, other_end)), *self.view.whole).tolist()
         self.selection = (start, stop) if start < stop else None
         self.revision += 1
@@ -275,7 +284,7 @@ class Replay(Session):
         self.select(start if start < self.tick else int(self.view.start), self.tick)
 
     def export(self, path: Path) -> None:
-        """Write the selection, or else all that is in view."""
+        """Write the selection to `path`, or all that is in view if nothing is selected."""
         start, stop = self.selection or (math.floor(self.view.start), math.ceil(self.view.stop))
 
         def write() -> None:
@@ -286,7 +295,7 @@ class Replay(Session):
         self._write("Exporting", path, write)
 
     def open_journal(self, path: Path, go: bool = True) -> None:
-        """Show the actions in a journal, and perhaps `go` to the first."""
+        """Show the actions in the journal at `path`. With `go`, also jump to the first."""
 
         def take(actions: list[journal.Action]) -> None:
             self.actions = [a for a in actions if self.log.start <= a.tick < self.log.stop]
@@ -303,29 +312,31 @@ NARROWEST_TICKS = 5 * SECOND  # ten samples across the screen
 
 
 class View:
+    """The part of a log that the timeline shows, from the tick `start` to the tick `stop`."""
+
     def __init__(self, first: int, last: int) -> None:
         self.whole = (first, last)
         self.start, self.stop = float(first), float(last)
-        self.columns = 1000  # of pixels
+        self.columns = 1000  # the timeline's width in screen pixels
 
     @property
     def width(self) -> float:
         return self.stop - self.start
 
     def show(self, start: float, width: float) -> None:
-        """Show `width` ticks from `start`, or the nearest to that which lies within the log."""
+        """Show `width` ticks from `start`, moved or narrowed as needed to stay within the log."""
         first, last = self.whole
         width = self._allowed(width)
         self.start = min(max(start, first), last - width)
         self.stop = self.start + width
 
     def zoom(self, factor: float, about: float) -> None:
-        """Widen by `factor`, keeping the tick `about` where it is on the screen."""
+        """Multiply the width by `factor`, keeping the tick `about` at its place on the screen."""
         width = self._allowed(self.width * factor)
         self.show(about - (about - self.start) * width / self.width, width)
 
     def follow(self, tick: float, widest: float = float("inf")) -> None:
-        """Bring `tick` into a view of at most `widest`, moving only if it must."""
+        """Bring `tick` into view, and narrow the view to `widest` ticks, if either is needed."""
         if self.width > widest or not self.start <= tick < self.stop:
             width = min(self.width, widest)
             self.show(tick - width / 3, width)

@@ -1,4 +1,4 @@
-"""A source of samples, played against the operator's clock. Live and replay both build on it."""
+"""What live runs and replays share: a clock, and frames that are prepared off the main thread."""
 
 import logging
 import time
@@ -20,17 +20,17 @@ if TYPE_CHECKING:
     from dpsim import Source, Vessel
     from dpsim.capability import Envelope
 
-MIN_FRAME_SECONDS = 0.028  # s between pictures at the least
+MIN_FRAME_SECONDS = 0.028  # the shortest time between two frames
 WORKING = "Working out the advice."
 _STARTING = "Starting the advisor."
-STALL_SECONDS = 1.5  # s without an answer, after which the advice is no longer believed
-_LONGEST_STEP_SECONDS = 0.25  # s; after a longer hiccup the clock carries on, and does not leap
+STALL_SECONDS = 1.5  # with no answer for this long, the advice is withdrawn
+_LONGEST_STEP_SECONDS = 0.25  # so that the clock does not leap after the program hangs
 
 logger = logging.getLogger(__name__)
 
 
 class Frame(NamedTuple):
-    """All that is known at one tick. Instruments and advice travel together, so they agree."""
+    """The readings and the advice at one tick. They are kept together so that they always agree."""
 
     tick: int
     readings: Readings | None
@@ -46,7 +46,7 @@ def no_advice(tick: int, reason: str) -> Advice:
 
 
 def explain(error: Exception) -> str:
-    """`error` in words for the operator. One that is not the user's doing is also logged."""
+    """Describe `error` for the operator. An error that is not due to an input is also logged."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):
@@ -56,6 +56,13 @@ def explain(error: Exception) -> str:
 
 
 class Session:
+    """Plays a source of samples against the real clock, at a chosen speed.
+
+    `tick` is the moment that the operator wants to see, and `frame` is the latest one that is
+    ready. `worker` prepares frames and `background` does all slow work, so that the picture never
+    waits for that. If no frame comes for `STALL_SECONDS`, the advice is withdrawn.
+    """
+
     SPEEDS: ClassVar[tuple[int, ...]]
 
     def __init__(self, vessel: "Vessel", title: str, tick: int) -> None:
@@ -66,12 +73,12 @@ class Session:
         self.frame = Frame(tick, None, no_advice(tick, _STARTING))
         self.starting = True
         self.stalled = False
-        self.seeking = False  # the readings are still those of before a jump
-        self.writing = 0  # files under way
+        self.seeking = False  # whether the readings on show are from before a jump
+        self.writing = 0  # the number of files being written
         self.jumped: Signal[[]] = Signal()
         self.failed: Signal[[str]] = Signal()
         self.noticed: Signal[[str]] = Signal()
-        self.worker = Worker("console frames")  # the picture; it never waits for the background
+        self.worker = Worker("console frames")  # prepares the frames
         self.background = Worker("console background")
         self.revision = 0  # counts changes to anything but the frame
         self._advise: Callable[[int], Advice] | None = None
@@ -81,11 +88,11 @@ class Session:
         self._asked: int | None = None
         self._jumps = 0  # counts jumps; a frame from before the last one is dropped
         self._asked_at = self._polled_at = time.monotonic()
-        self._waited = 0.0  # s for an answer
+        self._waited = 0.0  # seconds spent waiting for the present frame
 
     @property
     def tick(self) -> int:
-        """Where the operator wants to be; `frame` catches up with it."""
+        """The moment that the operator wants to see. `frame` can lag behind it."""
         return int(self._cursor)
 
     @property
@@ -96,11 +103,12 @@ class Session:
 
     @property
     def fault(self) -> str:
+        """A sentence that says what has failed or stalled. It is empty if all is well."""
         return "The data or the advisor has stalled." if self.stalled else self.frame.fault
 
     @property
     def settled(self) -> bool:
-        """Whether the picture is complete and of the present tick."""
+        """Whether the frame on show is complete and belongs to the present tick."""
         asked = self.source is None or self._asked == self.tick
         return not self.starting and asked and self.worker.idle
 
@@ -118,12 +126,16 @@ class Session:
         self.revision += 1
 
     def change_speed(self, steps: int) -> None:
+        """Go `steps` up or down the list of `SPEEDS`, which are multiples of real time."""
         index = self.SPEEDS.index(self.speed) + steps
         self.set_speed(self.SPEEDS[min(max(index, 0), len(self.SPEEDS) - 1)])
 
     def capability(self, lost: tuple[int, ...]) -> "tuple[Envelope, Envelope] | None":
-        """The envelope without the thrusters `lost`, and the intact vessel's after its worst
-        single failure. The first call only asks for them."""
+        """Return two capability envelopes, or None while they are being worked out.
+
+        The first is without the thrusters whose indices are in `lost`. The second is the intact
+        vessel's after her worst single failure.
+        """
 
         def assess() -> "tuple[Envelope, Envelope]":
             from dpsim.capability import assess_capability, find_envelope
@@ -146,7 +158,7 @@ class Session:
         self.worker.deliver()
         if self.playing and not (self.starting or self.seeking):
             rate = self.speed * clock.SECOND
-            # The clock waits for a slow worker, so that the work to catch up cannot grow.
+            # The clock stays within a real second of the frame, so a slow worker can catch up.
             lead = max(0.0, self.frame.tick + rate - self._cursor)
             self._move(self._cursor + min(elapsed * rate, lead))
         if self.starting or (self.frame.tick == self.tick and not self.frame.pending):
@@ -167,7 +179,7 @@ class Session:
         self.background.submit(key, work, take, lambda error: self.failed(explain(error)))
 
     def _write(self, doing: str, path: Path, write: Callable[[], object]) -> None:
-        """Write a file in the background, and say how it went."""
+        """Call `write` in the background, and tell the user whether `path` was saved."""
 
         def finish(event: Signal[[str]], message: str) -> None:
             self.writing -= 1
@@ -186,7 +198,7 @@ class Session:
         self._cursor = cursor
 
     def _reach(self, tick: int) -> int:
-        """Make the samples up to `tick` exist; return the last that does. On the worker."""
+        """Make sure that samples exist up to `tick`, and return the last. Runs on the worker."""
         return tick
 
     def _take_advisor(self, loaded: "tuple[Advisor, Callable[[int], Advice]]") -> None:
@@ -203,6 +215,7 @@ class Session:
         self._ask()
 
     def _ask(self) -> None:
+        """Ask the worker for the frame at the present tick."""
         if self.source is None:
             return
         source, tick, jumps = self.source, self.tick, self._jumps
@@ -216,7 +229,7 @@ class Session:
             if jumps == self._jumps:
                 self._fail(tick, error)
 
-        # After a jump the advisor has hours to read up on, so the instruments are drawn first.
+        # After a jump the advisor must read hours of history, so the readings are shown first.
         if self.seeking or self.starting:
             work = partial(self._pending, source, tick, _STARTING if self.starting else WORKING)
         else:
@@ -228,18 +241,18 @@ class Session:
             self._waited = 0.0
         self.frame, sought, self.seeking = frame, self.seeking, False
         if sought:
-            self._ask()  # for the advice, which is worked out while the instruments are drawn
+            self._ask()  # now ask for the advice, which the first frame after a jump lacks
 
     def _fail(self, tick: int, error: Exception) -> None:
         advice = no_advice(tick, explain(error))
-        first = type(error) is not type(self.frame.error)  # one dialog for a run of like failures
+        first = type(error) is not type(self.frame.error)  # do not repeat the same dialog
         self._show(Frame(tick, None, advice, "The data has stopped.", error=error))
         self.play(False)
         if first:
             self.failed(advice.reason)
 
     def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
-        """A frame that has no advice, for `reason`."""
+        """Return a frame with the readings at `wanted`, and with `reason` in place of advice."""
         tick = self._reach(wanted)
         readings = Readings.take(source, tick)
         if readings and not self.starting:
@@ -253,6 +266,7 @@ class Session:
         return frame._replace(pending=frame.readings is not None)
 
     def _advised(self, source: "Source", wanted: int) -> Frame:
+        """Return a frame with the readings and the advice at `wanted`."""
         frame = self._unadvised(source, wanted, self._no_advisor)
         if frame.readings is None or self._advise is None:
             return frame

@@ -8,6 +8,8 @@ Arguments = ParamSpec("Arguments")
 
 
 class Signal(Generic[Arguments]):
+    """A list of callbacks. Calling the signal calls each of them with the same arguments."""
+
     def __init__(self) -> None:
         self._observers: list[Callable[Arguments, object]] = []
 

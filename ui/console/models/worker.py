@@ -15,9 +15,9 @@ class _Request(NamedTuple):
 
 
 class Worker:
-    """Runs requests in order, off the window's thread. Of those with one key, only the last waits.
+    """Runs requests in order on its own thread. A new request replaces a waiting one with its key.
 
-    Answers are handed over by `deliver`, so `done` and `failed` run on the caller's thread.
+    Results are handed over by `deliver`, so the callbacks run on the thread that calls that.
     """
 
     def __init__(self, name: str) -> None:
@@ -36,12 +36,14 @@ class Worker:
         done: Callable[[Result], None],
         failed: Callable[[Exception], object],
     ) -> None:
+        """Queue `work`. Later, `deliver` passes its result to `done` or its error to `failed`."""
         with self._changed:
             self._waiting.pop(key, None)
             self._waiting[key] = _Request(work, done, failed)
             self._changed.notify_all()
 
     def deliver(self) -> None:
+        """Call the callbacks of all requests that have finished."""
         while not self._answers.empty() and not self._closed:
             callback, answer = self._answers.get()
             callback(answer)
@@ -58,6 +60,7 @@ class Worker:
             self._changed.wait_for(lambda: not (self._waiting or self._working), seconds)
 
     def close(self, patience: float = 2.0) -> None:
+        """Drop the waiting requests, and wait up to `patience` seconds for the running one."""
         with self._changed:
             self._closed = True
             self._waiting.clear()

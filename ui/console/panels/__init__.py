@@ -1,6 +1,7 @@
 """The panels of the desk. A new panel is one file here and one line in `PANELS`.
 
-A panel is a widget made from `(console, theme)` with a `title`. Panels in one slot become tabs.
+A panel is a widget that is made from `(console, theme)` and has a `title`. `PANELS` gives each its
+slot on the desk. Panels that share a slot become tabs.
 """
 
 from .advice import AdvicePanel
@@ -14,7 +15,7 @@ from .thrusters import ThrusterPanel
 from .trends import TrendPanel
 from .why import WhyPanel
 
-# Each column's slots from the top, with their shares of its height.
+# The slots of each column from the top down, with their relative heights.
 COLUMNS = (
     {"advice": 350, "why": 190},
     {"plot": 370, "trends": 170},

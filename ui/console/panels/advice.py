@@ -1,4 +1,4 @@
-"""The advice card: may the operator leave, how sure is that, and for what reason."""
+"""The advice card: whether the operator may leave, how certain that is, and the reason."""
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor
@@ -80,19 +80,19 @@ class AdviceCard(Picture):
                 pen.box((left + 13 + 11 * step, top + 40 - tall, 8, tall), ink, radius=1.5)
         claim = "No certainty can be given" if advice.unfamiliar else advice.claim
         pen.text((left + 62, top + 4, width - 68, 24), words, 18, bold=True)
-        if not advice.unfamiliar:  # its figure is not the network's, and may differ
+        if not advice.unfamiliar:  # name the source: it can differ from the network's figure
             corner = (left, top + 8, width - 10, 18)
             pen.text(corner, "vote of similar cases", 12, colours.muted, RIGHT)
         pen.text((left + 62, top + 28, width - 68, 20), claim, 15, colours.neutral)
 
 
 def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:
-    """The coloured band with the verdict, as large as `box` allows."""
+    """Draw the coloured band with the verdict, filling `box`. `beneath` replaces its small text."""
     left, top, width, height = box
     ground, ink = verdict_colours(pen.colours, advice.verdict)
     absent = advice.verdict is Verdict.NO_ADVICE
     edge = pen.colours.muted if absent else ground
-    if pen.colours is PALETTES["night"]:  # a field this large would spoil the eyes' dark vision
+    if pen.colours is PALETTES["night"]:  # a large bright area would spoil night vision
         ground, ink = QColor(ground).darker(500).name(), ink if absent else ground
     pen.box(box, ground, edge, 4, dashed=absent)
     word, beneath = advice.verdict.text.upper(), beneath or horizon(advice.verdict)
@@ -105,6 +105,8 @@ def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:
 
 
 class AdvicePanel(QWidget):
+    """The advice card, with the button for leaving the desk."""
+
     title = ""
 
     def __init__(self, console: Console, theme: Theme) -> None:

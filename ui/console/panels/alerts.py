@@ -12,12 +12,13 @@ from ..models.console import Console
 
 
 def alert_states(console: Console) -> object:
-    """All that a picture of the alerts depends on."""
+    """Return a value that changes whenever the alerts must be redrawn."""
     alerts = console.keeper.alerts.ordered()
     return [(a.text, a.tick, a.priority, a.state, console.lit(a)) for a in alerts]
 
 
 def draw_alert(pen: Pen, box: Box, alert: Alert, lit: bool, size: int) -> None:
+    """Draw one alert as a row in `box`: its symbol, text, state and time."""
     left, top, width, height = box
     colours = pen.colours
     sign = (left + size * 0.7, top + height / 2)

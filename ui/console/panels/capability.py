@@ -1,4 +1,4 @@
-"""The static capability round the hull, with the present wind on it."""
+"""The capability plot: the wind that the vessel can hold from each side, and the wind now."""
 
 import math
 

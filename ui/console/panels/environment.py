@@ -73,7 +73,7 @@ class EnvironmentPanel(Instrument):
         pen.text((left, top + 45, width, 16), detail, 12, ink)
 
     def _symbol(self, pen: Pen, name: str, readings: Readings) -> None:
-        """Arrows turn with the position plot; the hulls heel and trim with the vessel."""
+        """Draw an arrow, turned as in the position plot, or a hull that rolls or pitches."""
         colours, now = pen.colours, readings.now
         if name in _TRUE_NAMES:
             up = now("heading") if self.console.preferences.head_up else 0

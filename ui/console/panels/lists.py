@@ -1,4 +1,4 @@
-"""Replay's lists: the bookmarks, and the actions from a journal. A click on a row goes there."""
+"""The lists of bookmarks and journal actions in replay. A click on a row jumps to its time."""
 
 from functools import partial
 from typing import NamedTuple
@@ -17,6 +17,8 @@ class Note(NamedTuple):
 
 
 class NoteList(Listing):
+    """A list of timed notes. Subclasses give the `notes`, and the text to show when `empty`."""
+
     min_size = (400, 72)
     replay_only = True
     empty = ""

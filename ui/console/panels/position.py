@@ -1,4 +1,4 @@
-"""The position plot: the hull and its trace about the setpoint, within the 5 and 10 m rings."""
+"""The position plot: the vessel and her track about the setpoint, with the 5 and 10 m rings."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ..drawing.pen import CENTRE, RIGHT, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull
 
-RANGES_M = (12.5, 25.0, 50.0, 100.0)  # m to the edge of the plot
+RANGES_M = (12.5, 25.0, 50.0, 100.0)  # from the setpoint to the edge of the plot
 TRACE_TICKS = 5 * clock.MINUTE
 _TRACE_PARTS = 5  # older parts are fainter
 
@@ -65,7 +65,7 @@ class PositionPlot(Instrument):
         colours, vessel = pen.colours, readings.vessel
 
         def place(east: np.ndarray, north: np.ndarray) -> list[tuple[float, float]]:
-            """Metres to pixels; what lies off the plot is held at its edge."""
+            """Convert metres to pixels. A point outside the plot is drawn at its edge."""
             fit = np.minimum(scale, radius / np.maximum(np.hypot(east, north), 1e-6))
             return list(zip((east * fit).tolist(), (-north * fit).tolist(), strict=True))
 
@@ -95,7 +95,7 @@ class PositionPlot(Instrument):
                 pen.circle((0, 0), 4.5, None, colours.warning_text, 1.6)
 
     def _bearings(self, pen: Pen, readings: Readings, radius: float) -> None:
-        """The heading and its setpoint on the ring, and the weather outside it."""
+        """Mark the heading and its setpoint on the ring, and the weather outside it."""
         colours = pen.colours
         with pen.at(0, 0, readings.now("heading_setpoint")):
             pen.polygon([(0, -radius), (-5, -radius - 7), (5, -radius - 7)], None, colours.text)
@@ -104,6 +104,7 @@ class PositionPlot(Instrument):
         draw_forces(pen, readings, radius)
 
     def _corners(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
+        """Write the figures in the four corners, and the switch for north up or head up."""
         colours, console = pen.colours, self.console
         deviation = readings.now("deviation")
         pen.text((12, 0, 110, 16), "Off position", 12, colours.muted)

@@ -11,7 +11,7 @@ from ..drawing.pen import CENTRE, RIGHT, Pen, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign
 
-CELL = (100, 138)  # of one thruster
+CELL = (100, 138)  # the width and height for one thruster
 RADIUS = 34
 
 
@@ -66,7 +66,7 @@ class ThrusterPanel(Instrument):
         pen.text((-49, 52, 98, 16), ordered, 11, colours.muted, CENTRE)
 
     def _bar(self, pen: Pen, thruster: ThrusterReading, half: float) -> None:
-        """Filled from the middle, the way that the thruster pushes; a triangle marks the order."""
+        """Draw the feedback as a bar in the direction of thrust, and mark the order."""
         colours = pen.colours
         if thruster.azimuth:
             outline = [(0, -half - 4), (7, -half + 2), (7, half), (-7, half), (-7, -half + 2)]

@@ -13,13 +13,15 @@ from weather_data import clock
 from ..drawing.theme import Theme, font
 from ..models.console import Console
 
-# Each trend, and the least that its scale reaches, in SI units.
+# The lowest top of each trend's axis, in m, m/s, % and m.
 TRENDS = {"deviation": 6.0, "wind": 10.0, "thrust": 50.0, "waves": 2.0}
-BIN_TICKS = 10 * clock.SECOND  # a point is the largest value in this time
-_REDRAW_SECONDS = 0.25  # s between redraws in play; nothing in a half-hour trend moves faster
+BIN_TICKS = 10 * clock.SECOND  # each point is the largest value in a bin of this length
+_REDRAW_SECONDS = 0.25  # often enough while playing, for a half-hour trend
 
 
 class Trend(pg.PlotItem):
+    """The plot of one quantity, with its lowest operating limit as a dashed line."""
+
     def __init__(self, name: str) -> None:
         super().__init__(enableMenu=False)
         self.quantity = name
@@ -35,6 +37,7 @@ class Trend(pg.PlotItem):
         self.caption.setParentItem(self)
 
     def restyle(self, theme: Theme, timed: bool) -> None:
+        """Apply the theme. `timed` says whether the time axis is labelled."""
         colours = theme.colours
         fill = pg.mkColor(colours.accent_soft)
         fill.setAlphaF(0.18)
@@ -76,6 +79,7 @@ class Trend(pg.PlotItem):
 
 
 def _round_up(value: float) -> float:
+    """Round up to a number that suits the top of an axis."""
     decade = 10 ** np.floor(np.log10(value))
     return float(next(s * decade for s in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if s * decade >= value))
 

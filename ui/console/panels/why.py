@@ -1,4 +1,4 @@
-"""Why the certainty is what it is: the vote in a sentence, and the past cases that cast it."""
+"""The explanation: a sentence on how similar past cases turned out, and a list of those cases."""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""The timeline and what else only replay has."""
+"""The widgets that only replay has: the timeline and the scorecard."""

@@ -1,6 +1,7 @@
-"""The timeline's drift and advice as images, one column of pixels for each slice of time.
+"""The parts of the timeline that are computed: its drift and advice images, and its time labels.
 
-NumPy fills them in a time that depends on the screen's width alone, never on the log's length.
+Each column of pixels stands for a slice of time. The work depends only on the screen's width, not
+on the log's length.
 """
 
 import math
@@ -19,7 +20,7 @@ from weather_data.spans import Span
 from ..drawing.symbols import verdict_colours
 from ..drawing.theme import Palette
 
-_OUTER_HEIGHT = 0.75  # the share of the lane below 10 m; all that is further shares the rest
+_OUTER_HEIGHT = 0.75  # the share of the lane for drift up to 10 m; the rest is compressed
 _MIN_TOP_M = 15.0  # m
 # Height as well as colour tells the verdicts apart.
 _HEIGHTS = {
@@ -29,23 +30,23 @@ _HEIGHTS = {
     Verdict.NO_ADVICE: 0.12,
 }
 
-Edges = NDArray[np.float64]  # the tick at each side of each column
+Edges = NDArray[np.float64]  # the ticks at the boundaries of the pixel columns
 
 
 def drift_top(envelope: Envelope, covered: Span) -> float:
-    """The drift at the top of the lane, m. It does not give away a peak that is `covered`."""
+    """Return the drift at the top of the lane, in m. Peaks within `covered` do not count."""
     ticks, _, maxima = envelope
     seen = (ticks < covered[0]) | (ticks >= covered[1])
     return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_MIN_TOP_M)))
 
 
 def drift_height(drift: NDArray[np.floating] | float, top: float) -> NDArray[np.float64]:
-    """The share of the lane's height at which `drift` is drawn."""
+    """Return how far up the lane `drift` (m) is drawn, from 0 to 1, when its top is `top` m."""
     return np.asarray(np.interp(drift, (0, OUTER_RING, top), (0, _OUTER_HEIGHT, 1)))
 
 
 def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
-    """The largest drift of the bins that each column touches; NaN where it touches none."""
+    """Return the largest drift in each column, in m, or NaN where there is no data."""
     ticks, _, maxima = envelope
     step = ticks[1] - ticks[0] if len(ticks) > 1 else edges[-1] - edges[0]
     padded = np.concatenate(([np.nan], maxima, [np.nan])).astype(np.float32)
@@ -57,6 +58,7 @@ def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
 def drift_image(
     envelope: Envelope, edges: Edges, top: float, rows: int, colours: Palette
 ) -> QImage:
+    """Draw the drift as columns, `rows` pixels high at `top` m, that change colour at each ring."""
     heights = np.nan_to_num(drift_height(column_peaks(envelope, edges), top))
     levels = np.arange(rows)[::-1] / rows
     band = np.searchsorted(drift_height(np.array([INNER_RING, OUTER_RING]), top), levels + 1 / rows)
@@ -65,7 +67,7 @@ def drift_image(
 
 
 def advice_image(review: Review, edges: Edges, rows: int, colours: Palette) -> QImage:
-    """Where a column holds several verdicts, they are stacked by their shares of its time."""
+    """Draw the advice. Verdicts within one column are stacked by their shares of its time."""
     levels = (np.arange(rows)[::-1, None] + 0.5) / rows
     pixels, floor = np.zeros((rows, len(edges) - 1), np.uint32), np.zeros(len(edges) - 1)
     shares = review.shares(edges)
@@ -99,7 +101,7 @@ _MONTH_NAMES = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()  # noqa
 
 
 def time_labels(start: float, stop: float, most: int) -> dict[int, str]:
-    """At most about `most` round ticks from `start` to `stop`, each with its label."""
+    """Return up to about `most` round ticks between `start` and `stop`, each with its label."""
     least = (stop - start) / most
     if step := next((step for step in _STEPS if step >= least), None):
         ticks = range(math.ceil(start / step) * step, math.floor(stop) + 1, step)

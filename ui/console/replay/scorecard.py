@@ -1,4 +1,4 @@
-"""The outcome of the present advice, and the advice's score over the time in view."""
+"""The scorecard: what followed the present advice, and how the advice did in the time in view."""
 
 import math
 
@@ -40,6 +40,7 @@ class ScorecardPicture(Picture):
         pen.paragraph((8, top, width - 18, height - top), note, 11 if rows else 12, colours.muted)
 
     def _outcome(self, replay: Replay) -> tuple[str, bool]:
+        """Return the outcome in words, and whether it shows that the advice was wrong."""
         outcome = replay.frame.outcome
         if not self.console.outcome_shown:
             return "hidden until you ask", False
@@ -50,12 +51,13 @@ class ScorecardPicture(Picture):
         return words + (", advice wrong" if wrong else ""), wrong
 
     def _score(self, replay: Replay) -> tuple[dict[str, str], str]:
+        """Return the scorecard's figures by their titles, and the note to show below them."""
         if self.console.keeper.disclosure is Disclosure.NONE:
             return {}, "No scorecard while the advice is switched off."
         if replay.review is None:
             return {}, "Working out the advice..." if replay.surveying else "No advice to score."
         view, (first, last) = replay.view, self.console.covered
-        # The minutes just before the cover are judged by what is under it.
+        # The last 15 minutes before the hidden time are left out too: their outcome lies in it.
         hidden = [(first - AHEAD, last)] if first < last else []
         card = replay.review.scorecard(math.ceil(view.start), math.ceil(view.stop), hidden)
         if card.pending and replay.surveying:

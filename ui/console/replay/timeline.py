@@ -1,4 +1,4 @@
-"""The picture of a log in time: drift, advice, events, bookmarks and actions."""
+"""The timeline of a log: its drift, advice, events, bookmarks and actions."""
 
 import html
 import math
@@ -21,23 +21,26 @@ from ..models.replay import Replay
 from . import lanes
 from .lanes import time_labels
 
-GUTTER = 54  # for the lanes' names
-AXIS = 18
-LANE = 14
+GUTTER = 54  # the width for the lanes' names
+AXIS = 18  # the height of the time axis
+LANE = 14  # the height of the advice lane, and of the events lane
 
 
 class TimelinePicture(Picture):
+    """Draws the timeline. Its subclass `Timeline` adds the handling of the mouse."""
+
     min_size = (600, 104)
     replay: Replay
-    _width = 1.0  # of the lanes, in design pixels
+    _width = 1.0  # the width of the lanes, in design pixels
     _images: tuple[object, QImage | None, QImage | None] = (None, None, None)
 
     def place(self, tick: float) -> float:
-        """Where `tick` is drawn; one far out of view is held just beyond the edge."""
+        """Return the x of `tick` in design pixels, kept to just beyond the edges of the view."""
         view = self.replay.view
         return GUTTER + self._width * min(max((tick - view.start) / view.width, -0.01), 1.01)
 
     def tick_at(self, point: QPointF) -> float:
+        """Return the tick under `point`, which is in screen pixels."""
         view = self.replay.view
         return view.start + (point.x() / self.zoom - GUTTER) / self._width * view.width
 
@@ -72,7 +75,7 @@ class TimelinePicture(Picture):
                 pen.label((x, AXIS / 2 - 1), text, 11, colours.neutral)
 
     def _overview(self, pen: Pen, top: float) -> None:
-        """Where the view lies in the whole log."""
+        """Draw a bar that shows where the view lies within the whole log."""
         view = self.replay.view
         scale = self._width / (view.whole[1] - view.whole[0])
         wide = max(8.0, view.width * scale)
@@ -106,6 +109,7 @@ class TimelinePicture(Picture):
                 pen.text((0, y - 7, GUTTER - 4, 14), f"{metres:g} m", 10, colours.muted, RIGHT)
 
     def _shade(self, pen: Pen, body: Box) -> None:
+        """Shade the training time, the gaps and the selection, and cover the hidden outcome."""
         replay, colours = self.replay, pen.colours
         view, log, (_, top, _, height) = replay.view, replay.log, body
         start, stop = int(view.start), int(view.stop) + 1
@@ -137,7 +141,7 @@ class TimelinePicture(Picture):
         pen.text(box, words, 11, pen.colours.neutral, CENTRE)
 
     def _events(self, pen: Pen, lane: Box) -> None:
-        """Each event as a flag with its length; a name where there is room for it."""
+        """Mark each event's start and length, and name it where there is room."""
         replay, colours, top = self.replay, pen.colours, lane[1]
         flags = replay.events_in_view(int(self._width / 4), self.console.covered)
         lefts, edge, taken = [self.place(flag.start) for flag in flags], GUTTER + self._width, 0.0
@@ -152,7 +156,7 @@ class TimelinePicture(Picture):
             taken = max(taken, left)
 
     def _places(self, ticks: ArrayLike) -> list[float]:
-        """Where `ticks` are drawn, with one place for those that would cover each other."""
+        """Return the x of those `ticks` that are in view, without any that would overlap."""
         view, ticks = self.replay.view, np.asarray(ticks)
         inside = ticks[(view.start <= ticks) & (ticks <= view.stop)]
         xs = GUTTER + (inside - view.start) * self._width / view.width
@@ -188,14 +192,18 @@ class TimelinePicture(Picture):
         pen.polygon([(x - 5, AXIS - 7), (x + 5, AXIS - 7), (x, AXIS)], colours.text, colours.panel)
 
 
-_NOTCH = 120  # of a mouse wheel, in Qt's units
+_NOTCH = 120  # one step of a mouse wheel, in Qt's units
 _ZOOM_A_NOTCH = 1.6
-_MOUSE_TOLERANCE = 4  # design pixels within which the mouse is on something, or has not moved
+_MOUSE_TOLERANCE = 4  # design pixels by which a click may miss, or move before it is a drag
 _MOST_TIPS = 8
 
 
 class Timeline(TimelinePicture):
-    """Click to go, drag to pan, wheel to zoom; drag the cursor to scrub, and Shift to select."""
+    """The timeline, worked with the mouse.
+
+    A click goes to that time, dragging pans and the wheel zooms. Dragging the cursor or the axis
+    scrubs, and dragging with Shift or the right button selects.
+    """
 
     _drag: Callable[[QPointF], None] | None = None
     _pressed = QPointF()
@@ -247,7 +255,7 @@ class Timeline(TimelinePicture):
         return int(min(max(self.tick_at(point), view.start + 0.999), view.stop - 0.001))
 
     def tip(self, point: QPointF) -> str:
-        """The time under the mouse, and the events, bookmarks and actions there, as HTML."""
+        """Return the tooltip at `point` as HTML: the time, and all that happened then."""
         replay, slack = self.replay, QPointF(_MOUSE_TOLERANCE * self.zoom, 0)
         first, last = self.tick_at(point - slack), self.tick_at(point + slack)
         lines = [f"{clock.to_text(int(self.tick_at(point)))} UTC"]

@@ -1,4 +1,4 @@
-"""The commands that go through a dialog."""
+"""The menu actions that need a dialog: leaving the desk, opening, saving and bookmarking."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -18,6 +18,8 @@ from .sound import Sounder
 
 
 class DialogActions:
+    """Each public method asks the user what it needs to know, and then acts on the console."""
+
     def __init__(self, window: QWidget, console: Console, sounder: Sounder) -> None:
         self.window, self.console, self.sounder = window, console, sounder
 
@@ -37,7 +39,7 @@ class DialogActions:
         return lambda path: self.console.attempt(title, lambda: action(path))
 
     def leave(self) -> None:
-        """Leave the desk, after a warning if no recall could be heard or the advice is against."""
+        """Leave the desk. Ask first if there is no sound, or the advice is not "may leave"."""
         keeper, warnings = self.console.keeper, []
         if trouble := self.sounder.trouble():
             warnings.append(f"{trouble} A recall will be shown, but you will not hear it.")
@@ -49,7 +51,7 @@ class DialogActions:
         seen = keeper.shown.verdict
 
         def confirm() -> None:
-            # What was agreed to no longer holds if the advice changed behind the dialog.
+            # If the advice changed while the dialog was open, the operator must be asked again.
             if keeper.shown.verdict is seen or keeper.shown.may_leave:
                 self.console.leave()
             else:
@@ -66,7 +68,7 @@ class DialogActions:
         dialogs.LimitsDialog(self.window, self.console)
 
     def loss(self) -> str:
-        """What would be lost if the session ended now."""
+        """Return a sentence on what would be lost if the session ended now, or "" if nothing."""
         session = self.console.session
         if session.writing:
             return "A file is still being written."
@@ -75,6 +77,7 @@ class DialogActions:
         return ""
 
     def confirm_loss(self, verb: str, action: Callable[[], object]) -> None:
+        """Call `action`, but ask first if work would be lost. `verb` labels the button."""
         if loss := self.loss():
             dialogs.ask(self.window, "End this session?", loss, verb, action)
         else:

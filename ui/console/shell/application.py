@@ -20,7 +20,7 @@ _WIDEST_SCREENSHOT_TICKS = 28 * DAY  # limited, because a screenshot waits for a
 
 
 def application(offscreen: bool) -> QApplication:
-    """Qt's one application, in the console's style."""
+    """Return Qt's one application, made if need be, and set to the console's style."""
     app = QApplication.instance()
     if not isinstance(app, QApplication):
         # Only Linux can lack a display; elsewhere Qt's offscreen platform would lack the fonts.
@@ -32,6 +32,7 @@ def application(offscreen: bool) -> QApplication:
 
 
 def run(app: QApplication, window: Window) -> None:
+    """Show `window`, and return when it is closed or on Ctrl-C."""
     if window.placed:
         window.show()
     else:
@@ -48,6 +49,7 @@ def run(app: QApplication, window: Window) -> None:
 def save_screenshot(
     app: QApplication, window: Window, path: Path, size: tuple[int, int], maker: str
 ) -> None:
+    """Save a picture of `size` pixels once all is drawn. `maker` goes into its metadata."""
     session, errors = window.console.session, []
     window.timer.setInterval(60_000)
     window.console.failed.clear()
@@ -59,12 +61,12 @@ def save_screenshot(
     if isinstance(session, Replay):
         session.view.follow(session.tick, _WIDEST_SCREENSHOT_TICKS)
     try:
-        calm = 0
-        while calm < 3:  # a picture can ask for more, as the timeline does on learning its width
+        quiet_polls = 0
+        while quiet_polls < 3:  # drawing can start more work, as the timeline's does
             window.console.poll()
             app.processEvents()
-            calm = calm + 1 if session.complete else 0
-            window.grab() if calm == 1 else time.sleep(0.03)
+            quiet_polls = quiet_polls + 1 if session.complete else 0
+            window.grab() if quiet_polls == 1 else time.sleep(0.03)
         if errors:
             raise InputError(errors[0])
         session.playing = playing
@@ -76,5 +78,5 @@ def save_screenshot(
                 raise InputError(f"{path} could not be written.")
     finally:
         window.end()
-        window.deleteLater()  # else it is kept, and styled again, with every later picture
+        window.deleteLater()  # or Qt would keep it, and restyle it for every later screenshot
         app.sendPostedEvents(window, QEvent.Type.DeferredDelete)

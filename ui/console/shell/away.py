@@ -1,4 +1,4 @@
-"""The view that is read from across the bridge, and the briefing on coming back."""
+"""The large view shown while the operator is away, and the briefing on their return."""
 
 from dataclasses import replace
 
@@ -22,12 +22,15 @@ from ..panels.advice import draw_verdict
 
 
 class AwayPicture(Picture):
+    """The advice and a few figures, large enough to read from across the bridge."""
+
     min_size = (1000, 500)
 
     def depends_on(self) -> object:
         return self.isVisible() and (self.console.revision, self._recall_state())
 
     def _recall_state(self) -> tuple[Priority, bool] | None:
+        """Return the recall's priority and whether it is lit, or None if there is no recall."""
         console = self.console
         recalls = (alert for alert in console.keeper.alerts.ordered() if alert.source == RECALL)
         alert = next(recalls, None)
@@ -52,7 +55,7 @@ class AwayPicture(Picture):
         pen.text((0, height - 34, width, 26), FAULTS_NOTE, 18, colours.neutral, CENTRE)
 
     def _recall(self, pen: Pen, band: Box, priority: Priority, lit: bool) -> None:
-        """A recall stands until the operator is back, whatever the advice has become since."""
+        """Draw the recall. It stays until the operator is back, even if the advice improves."""
         returning = replace(self.console.keeper.shown, verdict=Verdict.RETURN_NOW)
         draw_verdict(pen, band, returning, "you are needed at the desk")
         if not lit:
@@ -98,7 +101,7 @@ class AwayView(QWidget):
 
 
 class BriefingCard(Picture):
-    """Lies over a panel until it is dismissed; the advice and the position stay in view."""
+    """What happened during an absence. It covers the trends, never the advice or the position."""
 
     ROW = 22
     min_size = (380, 120)
@@ -111,6 +114,7 @@ class BriefingCard(Picture):
         return 6 + 18 * (1 + (len(recall) + 10) // letters_a_line) if recall else 0
 
     def design_height(self) -> int:
+        """Return the height that the card needs in design pixels, or 0 if there is no briefing."""
         briefing = self.console.keeper.briefing
         if briefing is None:
             return 0

@@ -1,4 +1,4 @@
-"""The bar that is always in view: menus, vessel, time, and the alert that matters most."""
+"""The bar above the desk, and the bar with the playback controls below it."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
@@ -19,6 +19,8 @@ from ..replay.timeline import Timeline
 
 
 class Banner(Picture):
+    """The vessel's name, the mode and speed, the time, and the most urgent alert."""
+
     min_size = (620, 38)
 
     def sizeHint(self) -> QSize:
@@ -57,6 +59,8 @@ class Banner(Picture):
 
 
 class TopBar(QWidget):
+    """The bar that is always in view: the menus, the banner and the buttons for alerts."""
+
     def __init__(self, console: Console, theme: Theme) -> None:
         super().__init__()
         self.console = console
@@ -66,8 +70,12 @@ class TopBar(QWidget):
         self.menus = QMenuBar()
         self.menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.banner = Banner(console, theme)
-        self.acknowledge = button("Acknowledge", console.acknowledge, tip="The first alert (A)")
-        self.silence = button("Silence", console.silence, tip="For 30 seconds (S)")
+        self.acknowledge = button(
+            "Acknowledge", console.acknowledge, tip="Acknowledge the first alert (A)"
+        )
+        self.silence = button(
+            "Silence", console.silence, tip="Silence the alerts for 30 seconds (S)"
+        )
         layout = row(self.menus, self.banner, self.acknowledge, self.silence)
         layout.setContentsMargins(4, 1, 6, 2)
         self.setLayout(layout)
@@ -83,6 +91,8 @@ _UNLIMITED = 100_000  # pixels
 
 
 class StatusLine(Picture):
+    """The latest notice or, in replay, how much time is selected or in view."""
+
     min_size = (120, 22)
 
     def sizeHint(self) -> QSize:
@@ -102,7 +112,10 @@ class StatusLine(Picture):
 
 
 class Transport(QWidget):
-    """Its buttons stand for `actions` of the menus, whose keys their tips name."""
+    """Play, pause and speed, and in replay the timeline and the buttons to move through the log.
+
+    Each button triggers one of the menus' `actions`, and its tooltip names that action's key.
+    """
 
     def __init__(self, console: Console, theme: Theme, actions: dict[str, QAction]) -> None:
         super().__init__()

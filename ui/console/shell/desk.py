@@ -1,4 +1,4 @@
-"""The desk: the registered panels in resizable columns, and the briefing above them."""
+"""The desk: the panels in resizable columns, with the briefing laid over them."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar, QVBoxLayout, QWidget
@@ -11,7 +11,7 @@ from .away import BriefingCard
 
 
 class Slot(QWidget):
-    """A frame with one panel, or several as tabs."""
+    """A frame for one panel, or for several as tabs. Each panel comes with its title."""
 
     def __init__(self, panels: list[tuple[str, QWidget]]) -> None:
         super().__init__()
@@ -74,7 +74,8 @@ class Desk(QWidget):
             slot.tabs.updateGeometry()
 
     def reset(self) -> None:
-        # Sizes far above any screen's are taken as proportions.
+        """Give every column and slot its default size."""
+        # Qt takes sizes that are far larger than the screen as proportions.
         self.splitters[0].setSizes([35_000, 33_000, 32_000])
         for splitter, slots in zip(self.splitters[1:], COLUMNS, strict=True):
             splitter.setSizes([100 * share for share in slots.values()])

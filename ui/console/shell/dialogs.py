@@ -1,4 +1,4 @@
-"""Dialogs. None blocks: the watch goes on behind it, and the answer comes by callback."""
+"""The dialogs. None of them blocks: the watch goes on behind it, and a callback gets the answer."""
 
 from collections.abc import Callable
 from itertools import chain, count
@@ -18,7 +18,7 @@ from ..models.library import is_log
 
 
 class Dialog(QDialog):
-    """A title, some content, and buttons. An `InputError` from `confirm` keeps it open."""
+    """A title, some text and buttons. Add any fields to `column`, then call `offer`."""
 
     def __init__(self, parent: QWidget, title: str, text: str = "") -> None:
         super().__init__(parent)
@@ -39,7 +39,11 @@ class Dialog(QDialog):
     def offer(
         self, verb: str, confirm: Callable[[], object] | None = None, *others: QWidget
     ) -> None:
-        """Add the buttons and show the dialog. Without `confirm` there is nothing to cancel."""
+        """Add the buttons and show the dialog.
+
+        The button labelled `verb` calls `confirm`. If that raises an `InputError`, the dialog shows
+        it and stays open. Without `confirm` there is no Cancel. `others` are further buttons.
+        """
         self._confirm = confirm
         self.ok, self.cancel = button(verb, self._try), button("Cancel", self.reject)
         self.column.addWidget(self.error)
@@ -61,10 +65,12 @@ class Dialog(QDialog):
 
 
 def tell(parent: QWidget, title: str, text: str) -> None:
+    """Show a message."""
     Dialog(parent, title, text).offer("Close")
 
 
 def ask(parent: QWidget, title: str, text: str, verb: str, action: Callable[[], object]) -> None:
+    """Ask whether to go ahead. The button labelled `verb` calls `action`."""
     Dialog(parent, title, text).offer(verb, action)
 
 
@@ -77,6 +83,7 @@ def ask_text(
     action: Callable[[str], object],
     *others: QWidget,
 ) -> Dialog:
+    """Ask for a line of text, starting from `text`, and pass the answer to `action`."""
     dialog, field = Dialog(parent, title, prompt), QLineEdit(text)
     dialog.column.addWidget(field)
     dialog.offer(verb, lambda: action(field.text()), *others)
@@ -88,7 +95,7 @@ def ask_text(
 def _file_dialog(parent: QWidget, title: str, action: Callable[[Path], object]) -> QFileDialog:
     dialog = QFileDialog(parent, title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    # The system's own dialog is white, which would cost the night watch its dark vision.
+    # The system's own dialog is white, which would spoil night vision.
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
     dialog.setViewMode(QFileDialog.ViewMode.List)
     folder = Path(dialog.directory().path())  # where the last dialog was left
@@ -115,14 +122,17 @@ def choose_file(parent: QWidget, title: str, kinds: str, action: Callable[[Path]
 def choose_new_file(
     parent: QWidget, title: str, name: str, kinds: dict[str, str], action: Callable[[Path], object]
 ) -> None:
-    """`kinds` names each suffix on offer. Qt asks before an existing file is replaced."""
+    """Ask where to save a file, suggesting `name`, and pass the path to `action`.
+
+    `kinds` maps each suffix on offer to its description. Qt asks before a file is replaced.
+    """
     dialog = _file_dialog(parent, title, action)
     filters = {f"{words} (*.{suffix})": suffix for suffix, words in kinds.items()}
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(filters))
     dialog.setDefaultSuffix(next(iter(kinds)))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    # Qt takes the name of an earlier log, which is a folder, for an order to go into it.
+    # Suggest an unused name. A log is a folder, so Qt would enter an existing one, not save.
     folder = Path(dialog.directory().path())
     names = chain([name], (f"{name}-{number}" for number in count(2)))
     dialog.selectFile(next(each for each in names if not any(folder.glob(f"{each}.*"))))
@@ -130,6 +140,8 @@ def choose_new_file(
 
 
 class LimitsDialog(Dialog):
+    """The form for the vessel's operating limits, with speeds in the operator's unit."""
+
     def __init__(self, parent: QWidget, console: Console) -> None:
         vessel = console.session.vessel.name
         text = f"For {vessel}. An empty field raises no alert. Limits do not change the advice."
@@ -173,7 +185,7 @@ class LimitsDialog(Dialog):
             typed = float(text.replace(",", "."))
         except ValueError:
             raise InputError(f"{QUANTITIES[name].title}: '{text}' is not a number.") from None
-        # An untouched field keeps its exact value, which showing it in knots has rounded.
+        # The field shows a rounded value. If it was not edited, keep the exact one.
         untouched = exact is not None and typed == self._rounded(name, exact)
         return exact if untouched else typed / self._factor(name)
 

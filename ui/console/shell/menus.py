@@ -1,4 +1,4 @@
-"""Every command of the console, with its menu and its key."""
+"""The menus: every command of the console, with its text and its keyboard shortcut."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,7 +27,7 @@ _LANDMARK_KEYS = {
     Landmark.RECALL: "R",
     Landmark.BOOKMARK: "M",
 }
-_STEPS = {  # name: words, ticks, key
+_STEPS = {  # name: (text, ticks to move, key)
     "step on": ("Half a second on", 1, "Right"),
     "step back": ("Half a second back", -1, "Left"),
     "minute on": ("A minute on", clock.MINUTE, "Shift+Right"),
@@ -43,9 +43,11 @@ _DISCLOSURES = {
 
 
 class Command(NamedTuple):
+    """One entry of a menu. `name` identifies it in code, and `text` is what the user sees."""
+
     name: str
     text: str
-    keys: str  # alternatives are parted by "; "
+    keys: str  # shortcuts, separated by "; "
     run: Callable[[], object]
     checked: Callable[[], bool] | None = None
     only: type | None = None  # the kind of session that it needs
@@ -178,6 +180,11 @@ def _study(console: Console, dock: InstructorDock) -> Menu:
 
 
 class Menus:
+    """Fills the menu `bar`, and keeps each entry's tick and enabled state up to date.
+
+    `actions` holds Qt's action for each command, by the command's name.
+    """
+
     def __init__(
         self,
         bar: QMenuBar,
@@ -236,7 +243,7 @@ class Menus:
         self.recent.clear()
         names = self.console.preferences.recent
         for name in names:
-            # A single & would be taken for a key's mark.
+            # Qt would take a single & as the mark of a shortcut letter.
             self.recent.addAction(name.replace("&", "&&"), partial(open_log, Path(name)))
         if not names:
             self.recent.addAction("None yet").setEnabled(False)

@@ -1,4 +1,4 @@
-"""Alert tones. Each has its own pitch and rhythm, so that it is known from another room."""
+"""The alert tones. Each has its own pitch and rhythm, so it can be recognised from another room."""
 
 import time
 
@@ -9,7 +9,7 @@ from agent.watchkeeping.watchkeeper import Tone
 
 SAMPLE_RATE_HZ = 44100  # samples a second
 _TEST_SECONDS = 2.0
-_RAMP_SECONDS = 0.008  # s at each end of a note, against clicks
+_RAMP_SECONDS = 0.008  # each note fades in and out, so that it does not click
 
 # Loudness, then (Hz, seconds) for each note; 0 Hz is a rest. As in MSC.302(87), an alarm is three
 # short signals and a warning two, between 200 and 2,500 Hz.
@@ -22,7 +22,7 @@ _MELODIES = {
 
 
 def waveform(tone: Tone) -> np.ndarray:
-    """One round of `tone`, as 16-bit samples."""
+    """Return one round of `tone` as 16-bit samples at `SAMPLE_RATE_HZ`."""
     loudness, notes = _MELODIES[tone]
     parts = []
     for pitch, seconds in notes:
@@ -34,7 +34,7 @@ def waveform(tone: Tone) -> np.ndarray:
 
 
 class Sounder(QObject):
-    """Repeats one tone at a time. Without an audio device it keeps quiet and says why."""
+    """Repeats one tone at a time. Without an audio device it is silent, and `trouble` says why."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -52,7 +52,7 @@ class Sounder(QObject):
         return Tone.RECALL if time.monotonic() < self._testing_until else None
 
     def trouble(self) -> str:
-        """Why nothing can be heard; empty if it can."""
+        """Return a sentence on why no sound can be played, or "" if it can."""
         QLoggingCategory.setFilterRules("qt.multimedia*=false")
         try:
             from PySide6.QtMultimedia import QMediaDevices
@@ -61,7 +61,7 @@ class Sounder(QObject):
         return "No audio device was found." if QMediaDevices.defaultAudioOutput().isNull() else ""
 
     def sound(self, tone: Tone | None) -> None:
-        """Keep `tone` going; call this often."""
+        """Play `tone`, or stop for None. Call this often, to keep the tone repeating."""
         if tone is self.tone and not (self._sink and self._buffer.atEnd()):
             return
         self.tone = tone

@@ -1,4 +1,4 @@
-"""The console's window: it puts the parts together and keeps the console's poll going."""
+"""The console's window. It puts the parts together, and polls the console on a timer."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -27,16 +27,16 @@ from .desk import Desk
 from .menus import Menus
 from .sound import Sounder
 
-POLL_INTERVAL_MS = 10  # ms
+POLL_INTERVAL_MS = 10
 _TIMELINE_HEIGHT = 152  # design pixels, with its buttons
 _INSTRUCTOR_WIDTH = 250
 
 
 class Window(QMainWindow):
-    others: ClassVar[list["Window"]] = []  # opened for similar cases, and kept alive here
+    others: ClassVar[list["Window"]] = []  # second windows, kept from the garbage collector
 
     def __init__(self, console: Console, settings: Path | None = None) -> None:
-        """The layout and the preferences are saved to `settings`, if that is given."""
+        """Show `console`. The layout and preferences are saved to the file `settings`, if given."""
         super().__init__()
         self.console, self.settings, self.theme = console, settings, Theme()
         theme = self.theme
@@ -77,7 +77,7 @@ class Window(QMainWindow):
         column = QVBoxLayout(self.body)
         column.setContentsMargins(4, 4, 4, 4)
         column.addWidget(self.split)
-        self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # takes the keys back from a field
+        self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click here leaves a field
         self.setMenuWidget(self.top_bar)
         self.setCentralWidget(self.body)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.instructor)
@@ -96,7 +96,7 @@ class Window(QMainWindow):
         self._fit_scale()
 
     def _fit_scale(self) -> None:
-        """Set the sizes that a style sheet does not reach."""
+        """Set the sizes that a style sheet cannot set."""
         self.instructor.setMinimumWidth(self.theme.px(_INSTRUCTOR_WIDTH))
         self.top_bar.banner.updateGeometry()
 
@@ -115,7 +115,7 @@ class Window(QMainWindow):
             self._save_preferences()
 
     def _open_beside(self, log: Path, tick: int) -> None:
-        """Replay another log in a window of its own, so that this watch goes on."""
+        """Replay another log in a second window, so that this watch goes on."""
         console = self.console
 
         def open_window() -> None:
@@ -178,6 +178,6 @@ class Window(QMainWindow):
             self.others.remove(self)
 
     def end(self) -> None:
-        """Close without asking."""
+        """Close the window without asking about unsaved work."""
         self._may_close = True
         self.close()
