@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -136,3 +137,20 @@ def row(*parts: QWidget | QBoxLayout | int, spacing: int = 4) -> QHBoxLayout:
         else:
             layout.addLayout(part)
     return layout
+
+
+def column(owner: QWidget, margins: tuple[int, int, int, int], spacing: int = -1) -> QVBoxLayout:
+    """Give `owner` a vertical layout. The `margins` are left, top, right and bottom."""
+    layout = QVBoxLayout(owner)
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    return layout
+
+
+class Styled(QWidget):
+    """A widget with the background and border that the theme gives to "panel" or "bar"."""
+
+    def __init__(self, style: str) -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)

@@ -75,6 +75,12 @@ class Console:
             self.unsaved_preferences = True
 
     @property
+    def live(self) -> Live:
+        """The session, for callers that only run during a live simulation."""
+        assert isinstance(self.session, Live)
+        return self.session
+
+    @property
     def readings(self) -> Readings | None:
         """The readings on show, or None if there are none or they are stale."""
         return None if self.session.stalled else self.session.frame.readings
@@ -223,13 +229,11 @@ class Console:
 
     def inject(self, event: AnyEvent) -> None:
         """Start an instructor's event. The journal records it, but the operator is not told."""
-        assert isinstance(self.session, Live)
-        self.session.inject(event)
+        self.live.inject(event)
         self.journal.act(f"instructor: {event_title(event.kind)}", event_settings(event))
 
     def end_faults(self) -> None:
-        assert isinstance(self.session, Live)
-        self.session.end_faults()
+        self.live.end_faults()
         self.journal.act("instructor: End faults")
 
     def ask_to_leave(self) -> None:

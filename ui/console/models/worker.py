@@ -3,15 +3,10 @@
 import queue
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from functools import partial
+from typing import TypeVar
 
 Result = TypeVar("Result")
-
-
-class _Request(NamedTuple):
-    work: Callable[[], Any]
-    done: Callable[[Any], object]
-    failed: Callable[[Exception], object]
 
 
 class Worker:
@@ -21,8 +16,8 @@ class Worker:
     """
 
     def __init__(self, name: str) -> None:
-        self._waiting: dict[Hashable, _Request] = {}
-        self._answers: queue.SimpleQueue[tuple[Callable[[Any], object], Any]] = queue.SimpleQueue()
+        self._waiting: dict[Hashable, Callable[[], None]] = {}
+        self._answers: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._changed = threading.Condition()
         self._working = self._closed = False
         # A daemon, because a request that hangs must not keep the program from ending.
@@ -37,16 +32,23 @@ class Worker:
         failed: Callable[[Exception], object],
     ) -> None:
         """Queue `work`. Later, `deliver` passes its result to `done` or its error to `failed`."""
+
+        def request() -> None:
+            try:
+                self._answers.put(partial(done, work()))
+            except Exception as error:
+                self._answers.put(partial(failed, error))
+
         with self._changed:
             self._waiting.pop(key, None)
-            self._waiting[key] = _Request(work, done, failed)
+            self._waiting[key] = request
             self._changed.notify_all()
 
     def deliver(self) -> None:
         """Call the callbacks of all requests that have finished."""
         while not self._answers.empty() and not self._closed:
-            callback, answer = self._answers.get()
-            callback(answer)
+            callback = self._answers.get()
+            callback()
 
     @property
     def idle(self) -> bool:
@@ -77,7 +79,4 @@ class Worker:
                     return
                 request = self._waiting.pop(next(iter(self._waiting)))
                 self._working = True
-            try:
-                self._answers.put((request.done, request.work()))
-            except Exception as error:
-                self._answers.put((request.failed, error))
+            request()

@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Advice, Verdict
 from agent.drift import HORIZON
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
-from ..drawing.controls import button
+from ..drawing.controls import button, column
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen, polar
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
@@ -113,9 +113,7 @@ class AdvicePanel(QWidget):
         super().__init__()
         self.card = AdviceCard(console, theme)
         self.leave = button("Leave desk", console.ask_to_leave, role="large")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(4, 4, 4, 8)
-        column.setSpacing(2)
-        column.addWidget(self.card, 1)
-        column.addWidget(self.leave, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout = column(self, (4, 4, 4, 8), spacing=2)
+        layout.addWidget(self.card, 1)
+        layout.addWidget(self.leave, alignment=Qt.AlignmentFlag.AlignHCenter)
         console.changed.observe(lambda: self.leave.setEnabled(console.can_leave))

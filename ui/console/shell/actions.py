@@ -28,11 +28,6 @@ class DialogActions:
         assert isinstance(self.console.session, Replay)
         return self.console.session
 
-    @property
-    def live(self) -> Live:
-        assert isinstance(self.console.session, Live)
-        return self.console.session
-
     def _reporting_errors(
         self, title: str, action: Callable[[Path], object]
     ) -> Callable[[Path], object]:
@@ -107,11 +102,11 @@ class DialogActions:
         dialogs.choose_new_file(self.window, f"Save the {what}", name, kinds, saving)
 
     def save_log(self) -> None:
-        live, journal = self.live, self.console.journal
+        live, journal = self.console.live, self.console.journal
         self._save("run", "exercise", {"zarr": "Log"}, lambda path: live.save_log(path, journal))
 
     def save_scenario(self) -> None:
-        self._save("scenario", "exercise", {"toml": "Scenario"}, self.live.save_scenario)
+        self._save("scenario", "exercise", {"toml": "Scenario"}, self.console.live.save_scenario)
 
     def save_journal(self) -> None:
         self._save("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Verdict
 from agent.watchkeeping.alerts import Priority
@@ -12,7 +12,7 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL
 from agent.watchkeeping.wording import FAULTS_NOTE
 
-from ..drawing.controls import button
+from ..drawing.controls import button, column
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign
@@ -89,10 +89,9 @@ class AwayView(QWidget):
         self.console = console
         self.picture = AwayPicture(console, theme)
         self.back = button("", console.come_back, role="huge")
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 16)
-        column.addWidget(self.picture, 1)
-        column.addWidget(self.back, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout = column(self, (0, 0, 0, 16))
+        layout.addWidget(self.picture, 1)
+        layout.addWidget(self.back, alignment=Qt.AlignmentFlag.AlignHCenter)
         console.changed.observe(self._refresh)
 
     def _refresh(self) -> None:

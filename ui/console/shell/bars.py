@@ -1,13 +1,13 @@
 """The bar above the desk, and the bar with the playback controls below it."""
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenuBar, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenuBar, QPushButton, QSizePolicy, QWidget
 
 from agent.watchkeeping.briefing import duration_text
 from weather_data import clock
 
-from ..drawing.controls import Choice, GlyphButton, button, label, row
+from ..drawing.controls import Choice, GlyphButton, Styled, button, column, label, row
 from ..drawing.pen import RIGHT, Pen
 from ..drawing.pictures import Picture
 from ..drawing.theme import Theme
@@ -58,14 +58,12 @@ class Banner(Picture):
             pen.text(inside, "No alerts", 13, colours.muted)
 
 
-class TopBar(QWidget):
+class TopBar(Styled):
     """The bar that is always in view: the menus, the banner and the buttons for alerts."""
 
     def __init__(self, console: Console, theme: Theme) -> None:
-        super().__init__()
+        super().__init__("bar")
         self.console = console
-        self.setObjectName("bar")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.menus = QMenuBar()
         self.menus.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
@@ -111,17 +109,15 @@ class StatusLine(Picture):
         pen.text((6, 0, width - 12, height), self.depends_on(), 12, ink, RIGHT)
 
 
-class Transport(QWidget):
+class Transport(Styled):
     """Play, pause and speed, and in replay the timeline and the buttons to move through the log.
 
     Each button triggers one of the menus' `actions`, and its tooltip names that action's key.
     """
 
     def __init__(self, console: Console, theme: Theme, actions: dict[str, QAction]) -> None:
-        super().__init__()
+        super().__init__("panel")
         self.console, self.theme, self._actions = console, theme, actions
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.buttons: dict[str, QPushButton] = {}
         self.play = self._button("play", glyph="play")
         self.speed = Choice(theme)
@@ -143,16 +139,14 @@ class Transport(QWidget):
         self._live_parts = live
         self._shape: object = None
 
-        column = QVBoxLayout(self)
-        column.setContentsMargins(6, 4, 4, 4)
-        column.setSpacing(3)
-        column.addLayout(
+        layout = column(self, (6, 4, 4, 4), spacing=3)
+        layout.addLayout(
             row(steps[0], self.play, steps[1], self.speed, *tools, *live, self.status, spacing=3)
         )
         pictures = row(self.timeline, self.scorecard)
         pictures.setStretch(0, 39)
         pictures.setStretch(1, 10)
-        column.addLayout(pictures, 1)
+        layout.addLayout(pictures, 1)
         self._fit_session()
         console.session_replaced.observe(self._fit_session)
         console.changed.observe(self._refresh)

@@ -1,8 +1,9 @@
 """The desk: the panels in resizable columns, with the briefing laid over them."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar, QWidget
 
+from ..drawing.controls import Styled, column
 from ..drawing.theme import Theme
 from ..models.console import Console
 from ..models.replay import Replay
@@ -10,23 +11,19 @@ from ..panels import COLUMNS, PANELS
 from .away import BriefingCard
 
 
-class Slot(QWidget):
+class Slot(Styled):
     """A frame for one panel, or for several as tabs. Each panel comes with its title."""
 
     def __init__(self, panels: list[tuple[str, QWidget]]) -> None:
-        super().__init__()
-        self.setObjectName("panel")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        super().__init__("panel")
         self.tabs, self.stack = QTabBar(), QStackedLayout()
         self.tabs.setExpanding(False)
         self.tabs.setDrawBase(False)
         self.tabs.setUsesScrollButtons(False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(1, 1, 1, 1)
-        column.setSpacing(0)
-        column.addWidget(self.tabs, alignment=Qt.AlignmentFlag.AlignLeft)
-        column.addLayout(self.stack, 1)
+        layout = column(self, (1, 1, 1, 1), spacing=0)
+        layout.addWidget(self.tabs, alignment=Qt.AlignmentFlag.AlignLeft)
+        layout.addLayout(self.stack, 1)
         for title, panel in panels:
             self.stack.addWidget(panel)
             self.tabs.addTab(title)
@@ -45,17 +42,16 @@ class Desk(QWidget):
         across = QSplitter(Qt.Orientation.Horizontal)
         self.splitters = [across]
         for slots in COLUMNS:
-            column = QSplitter(Qt.Orientation.Vertical)
+            down = QSplitter(Qt.Orientation.Vertical)
             for name in slots:
                 kinds = [kind for kind, slot in PANELS if slot == name]
                 self.slots[name] = Slot([(kind.title, kind(console, theme)) for kind in kinds])
-                column.addWidget(self.slots[name])
-            across.addWidget(column)
-            self.splitters.append(column)
+                down.addWidget(self.slots[name])
+            across.addWidget(down)
+            self.splitters.append(down)
         for splitter in self.splitters:
             splitter.setChildrenCollapsible(False)  # the advice can never be dragged out of view
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = column(self, (0, 0, 0, 0))
         layout.addWidget(across)
         self.briefing = BriefingCard(console, theme)
         self.briefing.setParent(self)

@@ -5,14 +5,14 @@ from itertools import chain, count
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QWidget
 
 from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.limits import QUANTITIES, Limit, OperatingLimits
 from dpsim.settings import validate
 from weather_data import InputError
 
-from ..drawing.controls import button, label, row
+from ..drawing.controls import button, column, label, row
 from ..models.console import Console
 from ..models.library import is_log
 
@@ -29,9 +29,7 @@ class Dialog(QDialog):
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         em = parent.fontMetrics().height()
         self.setMinimumWidth(27 * em)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(em, em, em, em)
-        self.column.setSpacing(2 * em // 3)
+        self.column = column(self, (em, em, em, em), spacing=2 * em // 3)
         self.column.addWidget(self.heading)
         self.column.addWidget(self.text)
         self.text.setVisible(bool(text))

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QSplitter,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
+from ..drawing.controls import column
 from ..drawing.theme import Theme
 from ..live.instructor import InstructorDock
 from ..models.console import Console
@@ -74,9 +74,8 @@ class Window(QMainWindow):
         self.split.addWidget(self.transport)
         self.body = QWidget()
         self.body.setObjectName("desk")
-        column = QVBoxLayout(self.body)
-        column.setContentsMargins(4, 4, 4, 4)
-        column.addWidget(self.split)
+        layout = column(self.body, (4, 4, 4, 4))
+        layout.addWidget(self.split)
         self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click here leaves a field
         self.setMenuWidget(self.top_bar)
         self.setCentralWidget(self.body)
