@@ -1,4 +1,8 @@
-"""Trigonometry for the inner loop: polynomials good to about 1e-5, several times libm's speed."""
+"""Trigonometry in radians for the compiled loop.
+
+The polynomials are accurate to about 1e-5 and several times as fast as the C library. Arithmetic on
+angles in degrees is in `weather_data.angles`.
+"""
 
 import math
 
@@ -9,13 +13,13 @@ from .compiled import block
 
 @block
 def wrap(angle: float) -> float:
-    """The same direction in [-pi, pi]."""
+    """Return the same direction in [-pi, pi]."""
     return angle - math.tau * np.rint(angle / math.tau)
 
 
 @block
 def bearing(angle: float) -> float:
-    """`angle` (rad) as degrees in [0, 360]."""
+    """Convert `angle` from radians to degrees in [0, 360]."""
     turns = angle / math.tau
     return 360.0 * (turns - np.floor(turns))
 
@@ -33,7 +37,7 @@ def sin_cos(angle: float) -> tuple[float, float]:
 
 @block
 def atan2(y: float, x: float) -> float:
-    """Angle of the vector (x, y), and 0 for no vector (Abramowitz and Stegun 4.4.47)."""
+    """Return the angle of the vector (x, y), or 0 if it is zero (Abramowitz and Stegun 4.4.47)."""
     ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-300)
     r2 = ratio * ratio
     r4 = r2 * r2
@@ -46,11 +50,14 @@ def atan2(y: float, x: float) -> float:
 
 @block
 def rotate(x: float, y: float, sin: float, cos: float) -> tuple[float, float]:
-    """Body axes to north and east, for a heading of this sine and cosine; -sin turns back."""
+    """Rotate a vector from body axes to north and east, given the heading's sine and cosine.
+
+    Pass `-sin` to rotate from north and east to body axes.
+    """
     return cos * x - sin * y, sin * x + cos * y
 
 
 @block
 def clip(value: float, limit: float) -> float:
-    """`value` kept within +-`limit`."""
+    """Limit `value` to the range from -`limit` to `limit`."""
     return min(max(value, -limit), limit)

@@ -24,7 +24,7 @@ _BOUNDS = {
 
 
 class Settings(BaseModel):
-    """Base of all settings: immutable, finite, and a misspelt field is an error."""
+    """The base of all settings. They are immutable, and reject NaN and unknown fields."""
 
     model_config = ConfigDict(
         frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
@@ -32,8 +32,11 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _takes_no_number_by_guess(cls, fields: Any) -> Any:
-        """pydantic would read `true` as 1, and a number as a time in 1970."""
+    def _refuse_wrong_types(cls, fields: Any) -> Any:
+        """Refuse `true` for a number, and a number for a time.
+
+        pydantic would read the first as 1, and the second as a time in 1970.
+        """
         for name, value in fields.items() if isinstance(fields, dict) else ():
             declared = cls.model_fields[name].annotation if name in cls.model_fields else bool
             types = {declared, *get_args(declared)}
@@ -57,7 +60,7 @@ def load_toml(path: str | Path, model: type[Model]) -> Model:
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8, as TOML requires.") from None
     except tomllib.TOMLDecodeError as error:
-        # Quoted as Python would, which shows a no-break space for what it is.
+        # The line is quoted with repr, which makes characters such as a no-break space visible.
         at = re.search(r"line (\d+), column \d+\)$", str(error))
         line = text.split("\n")[int(at[1]) - 1 if at else -1]
         raise InputError(f"{path}: not valid TOML: {error}: {line[:100]!r}.") from None
@@ -67,7 +70,7 @@ def load_toml(path: str | Path, model: type[Model]) -> Model:
 
 
 def load_named(name_or_path: str | Path, shipped: Path, model: type[Model]) -> Model:
-    """Read the settings of that name in the folder `shipped`, or else the user's file."""
+    """Read the file of that name in the folder `shipped`, or else the file at that path."""
     names = sorted(file.stem for file in shipped.glob("*.toml"))
     if str(name_or_path) in names:
         return load_toml(shipped / f"{name_or_path}.toml", model)
@@ -91,7 +94,10 @@ def validate(fields: Any, model: type[Model], source: str) -> Model:
 
 
 def _fields_at(problem: Any, schema: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """The fields that `problem` may be about. Those of an event of another kind are not."""
+    """List the name and schema of each field that a validation error may refer to.
+
+    The fields of other kinds of event are left out.
+    """
     tables = [each.get("properties", {}) for each in (schema, *schema.get("$defs", {}).values())]
     return [
         field
@@ -102,6 +108,7 @@ def _fields_at(problem: Any, schema: dict[str, Any]) -> list[tuple[str, dict[str
 
 
 def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
+    """Turn one of pydantic's validation errors into a sentence for the user."""
     location, kind = problem["loc"], problem["type"]
     place = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
     reason = problem["msg"].removeprefix("Value error, ")
@@ -126,7 +133,7 @@ def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
 
 
 def _allowed_range(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str | None:
-    """Both ends of the range; pydantic's own message gives only the end that was passed."""
+    """Describe a field's whole range, since pydantic names only the bound that was exceeded."""
     (passed,) = problem["ctx"].values()
     for name, field in known:
         for option in field.get("anyOf", [field]):

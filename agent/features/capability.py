@@ -13,10 +13,8 @@ from numpy.typing import NDArray
 
 from dpsim import Vessel
 from dpsim.compiled import jit
-from dpsim.loads.current import current_load
 from dpsim.loads.exposure import Exposure, flow_at
-from dpsim.loads.waves import drift_load
-from dpsim.loads.wind import wind_load
+from dpsim.loads.forces import current_load, drift_load, wind_load
 from dpsim.thrusters.losses import Immersion, ventilation
 
 Table = NDArray[np.float64]

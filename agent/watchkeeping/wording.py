@@ -1,20 +1,14 @@
 """The words that go with the advice wherever it is shown."""
 
-from pydantic.fields import FieldInfo
-
 from agent.advice.verdict import Advice, Verdict
 from agent.drift import HORIZON
 from dpsim.scenario import AnyEvent
+from dpsim.scenario.events import unit_of
 
 CLASS_NAMES = ("under 5 m", "5 to 10 m", "over 10 m")
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
 
 _HIGH, _MODERATE = 0.95, 0.75  # the vote's share for the likelier side of 5 m
-# A field's description starts with its unit. The longer of two like beginnings comes first.
-_UNITS = {
-    "m/s": "m/s", "m a minute": "m/min", "minutes": "min", "degrees a minute": "°/min",
-    "degrees": "°", "m,": "m", "s,": "s",
-}  # fmt: skip
 
 
 def horizon(verdict: Verdict) -> str:
@@ -54,9 +48,3 @@ def event_settings(event: AnyEvent) -> str:
         text = f"{value:g} {unit_of(fields[name])}" if isinstance(value, float) else value
         parts.append(f"{name.replace('_', ' ')} {text}".replace(" °", "°").strip())
     return ", ".join(parts)
-
-
-def unit_of(field: FieldInfo) -> str:
-    """The unit of a field of a scenario's event; empty if it has none."""
-    description = f"{field.description},"
-    return next((unit for start, unit in _UNITS.items() if description.startswith(start)), "")

@@ -8,10 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..loads.current import current_load
 from ..loads.exposure import Exposure, exposure_of, flow_at
-from ..loads.waves import drift_load
-from ..loads.wind import wind_load
+from ..loads.forces import current_load, drift_load, wind_load
 from ..thrusters.losses import POWER_RESERVE, immersion_of, ventilation
 from ..vessel import Vessel
 from . import scale

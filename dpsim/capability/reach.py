@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..thrusters.losses import USABLE
-from ..thrusters.sectors import forbidden_sectors
+from ..thrusters.losses import USABLE, forbidden_zones
 from ..vessel import Vessel
 from .balance import Floats, Reach
 from .skeg import skeg_loss
@@ -26,7 +25,7 @@ def reach_of(vessel: Vessel, index: int, lost: Collection[int], power_limited: b
         dip = skeg_loss(vessel, thruster)
         barred = [
             (sector.centre, sector.half_width)
-            for sector in forbidden_sectors(vessel)
+            for sector in forbidden_zones(vessel)
             if sector.thruster == index and sector.target not in lost
         ]
         arcs = _arcs(barred, [angle for angle, _ in dip])

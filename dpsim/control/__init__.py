@@ -1,1 +1,1 @@
-"""The DP system: observer, heading, controller and allocation. It sees sensors only."""
+"""The DP system: observer, controller and thrust allocation. It sees only sensor readings."""

@@ -1,37 +1,42 @@
-"""Keep azimuths out of their forbidden sectors.
+"""Keep azimuth thrusters out of their forbidden zones.
 
-A disc with a sector cut out is not convex. Each step therefore picks, for each azimuth, a
-half-plane that excludes the nearest sector, and the allocation stays within it.
+The solver needs each thruster's possible forces to form a convex set, and a disc with a sector cut
+out is not convex. At each step, every azimuth is therefore confined to a half-plane that excludes
+its nearest zone.
 """
 
 import math
 from collections.abc import Collection
 
 from ..compiled import Record, block
-from ..thrusters.sectors import forbidden_sectors
+from ..thrusters.losses import forbidden_zones
 from ..vessel import Vessel
 from .least_thrust import Actuator
 
-_AWAY = math.cos(math.radians(135))  # beyond this from the centre, the sector is simply behind
-_RELUCTANCE = 0.7  # share of the half-width that a wish must pass the centre by to change sides
-_WIDEST = math.radians(85)  # half-width; a half-plane can exclude no more than 90 degrees
+# When the demand points more than 135 degrees away from a zone's centre, the half-plane is simply
+# the one opposite the zone.
+_BEHIND_COS = math.cos(math.radians(135))
+# The azimuth changes sides only when the demanded direction is past the zone's centre by 70% of its
+# half-width.
+_HYSTERESIS = 0.7
+_MAX_HALF_WIDTH = math.radians(85)  # a half-plane can exclude at most 90 degrees to each side
 
 
-class Barrier(Record):
-    """A forbidden sector of one thruster, or several that overlap."""
+class Zone(Record):
+    """A forbidden zone of one thruster. Zones that overlap are merged into one."""
 
     thruster: int
-    centre_x: float  # unit vector
+    centre_x: float  # unit vector along the middle of the zone
     centre_y: float
     sin: float  # of the half-width
     cos: float
-    side: float  # +1 clockwise of the centre, -1 anticlockwise: where the thruster last was
+    side: float  # the side the thruster is on: +1 clockwise of the centre, -1 anticlockwise
 
 
-def barriers_of(vessel: Vessel, lost: Collection[int]) -> list[Barrier]:
-    """The sectors that protect working thrusters, in the order of the thrusters that they bind."""
+def zones_of(vessel: Vessel, lost: Collection[int]) -> list[Zone]:
+    """Return the zones that protect working thrusters, sorted by the thruster they restrict."""
     arcs: list[tuple[int, float, float]] = []
-    for thruster, target, centre, half_width in forbidden_sectors(vessel):
+    for thruster, target, centre, half_width in forbidden_zones(vessel):
         if target in lost:
             continue
         for other in [arc for arc in arcs if arc[0] == thruster]:
@@ -40,9 +45,9 @@ def barriers_of(vessel: Vessel, lost: Collection[int]) -> list[Barrier]:
                 arcs.remove(other)
                 low, high = min(-half_width, apart - other[2]), max(half_width, apart + other[2])
                 centre, half_width = centre + (low + high) / 2, (high - low) / 2
-        arcs.append((thruster, centre, min(half_width, _WIDEST)))
-    return Barrier.table(
-        Barrier(
+        arcs.append((thruster, centre, min(half_width, _MAX_HALF_WIDTH)))
+    return Zone.table(
+        Zone(
             thruster=thruster,
             centre_x=math.cos(centre),
             centre_y=math.sin(centre),
@@ -55,44 +60,47 @@ def barriers_of(vessel: Vessel, lost: Collection[int]) -> list[Barrier]:
 
 
 @block
-def nearness(barrier: Barrier, x: float, y: float) -> float:
-    """How far the force (x, y) lies inside the sector's nearer edge; negative outside."""
-    along = barrier.centre_x * x + barrier.centre_y * y
-    across = barrier.centre_x * y - barrier.centre_y * x
-    return along * barrier.sin - abs(across) * barrier.cos
+def depth_inside(zone: Zone, x: float, y: float) -> float:
+    """Return how far the force (x, y) lies inside the zone's nearer edge; negative outside."""
+    along = zone.centre_x * x + zone.centre_y * y
+    across = zone.centre_x * y - zone.centre_y * x
+    return along * zone.sin - abs(across) * zone.cos
 
 
 @block
-def set_fence(actuator: Actuator, barrier: Barrier, x: float, y: float) -> bool:
-    """Fence `actuator` for its wish (x, y). Returns whether the fence moved."""
-    along = barrier.centre_x * x + barrier.centre_y * y
-    across = barrier.centre_x * y - barrier.centre_y * x
-    crossed = -barrier.side * across * barrier.cos > _RELUCTANCE * along * barrier.sin
-    barrier.side = math.copysign(1.0, across) if crossed else barrier.side
-    fence_x, fence_y = _edge_normal(barrier, barrier.side)
-    if along < 0 and along * along > _AWAY**2 * (x * x + y * y):
-        fence_x, fence_y = -barrier.centre_x, -barrier.centre_y
-    moved = fence_x != actuator.fence_x or fence_y != actuator.fence_y
-    actuator.fence_x, actuator.fence_y = fence_x, fence_y
+def choose_half_plane(actuator: Actuator, zone: Zone, x: float, y: float) -> bool:
+    """Confine `actuator` to the half-plane that suits the demanded force (x, y).
+
+    Returns whether the half-plane changed.
+    """
+    along = zone.centre_x * x + zone.centre_y * y
+    across = zone.centre_x * y - zone.centre_y * x
+    crossed = -zone.side * across * zone.cos > _HYSTERESIS * along * zone.sin
+    zone.side = math.copysign(1.0, across) if crossed else zone.side
+    allowed_x, allowed_y = _edge_normal(zone, zone.side)
+    if along < 0 and along * along > _BEHIND_COS**2 * (x * x + y * y):
+        allowed_x, allowed_y = -zone.centre_x, -zone.centre_y
+    moved = allowed_x != actuator.allowed_x or allowed_y != actuator.allowed_y
+    actuator.allowed_x, actuator.allowed_y = allowed_x, allowed_y
     return moved
 
 
 @block
-def turn_out(barrier: Barrier, x: float, y: float) -> tuple[float, float]:
-    """The force (x, y), or the nearest on the sector's edge if it lies inside."""
-    inside = nearness(barrier, x, y)
+def move_out_of_zone(zone: Zone, x: float, y: float) -> tuple[float, float]:
+    """Return the force (x, y), moved to the zone's nearer edge if it lies inside the zone."""
+    inside = depth_inside(zone, x, y)
     if inside <= 0:
         return x, y
-    side = math.copysign(1.0, barrier.centre_x * y - barrier.centre_y * x)
-    normal_x, normal_y = _edge_normal(barrier, side)
+    side = math.copysign(1.0, zone.centre_x * y - zone.centre_y * x)
+    normal_x, normal_y = _edge_normal(zone, side)
     return x + inside * normal_x, y + inside * normal_y
 
 
 @block
-def _edge_normal(barrier: Barrier, side: float) -> tuple[float, float]:
-    """The unit vector that points out of the sector at its edge on that side."""
-    along, across = -barrier.sin, side * barrier.cos
+def _edge_normal(zone: Zone, side: float) -> tuple[float, float]:
+    """Return the outward unit normal of the zone's edge on the given side."""
+    along, across = -zone.sin, side * zone.cos
     return (
-        barrier.centre_x * along - barrier.centre_y * across,
-        barrier.centre_y * along + barrier.centre_x * across,
+        zone.centre_x * along - zone.centre_y * across,
+        zone.centre_y * along + zone.centre_x * across,
     )

@@ -1,8 +1,10 @@
-"""The least sum of squared forces that gives a load, each force within a convex set.
+"""The allocation's solver: meet a load with the least sum of squared thruster forces.
 
-With multipliers m for the three load equations, a thruster's best force is the point of its set
-nearest to (m_x - y m_n, m_y + x m_n). Newton's method finds m, starting from the last step's, so
-one round is the rule. A load that cannot be given is missed by least squares, the moment last.
+Each force must stay within a convex set. Given Lagrange multipliers m for the three load equations,
+the best force of a thruster at (x, y) is the point of its set that is nearest to (m_x - y m_n, m_y
++ x m_n). Newton's method finds m. It starts from the previous step's value, so one iteration is
+usually enough. If the load cannot be met, the squared error is minimised, and the moment has
+priority over the forces.
 """
 
 import math
@@ -10,36 +12,39 @@ import math
 from ..compiled import Record, block
 from ..loads.exposure import Load
 
-# What is missed of the load, per unit of multiplier.
+# The load may be missed by this much per unit of multiplier. The moment has far less slack, which
+# gives it priority.
 FORCE_SLACK = 3e-3
 MOMENT_SLACK = 1e-5
-_MOST_ROUNDS = 40
+_MAX_ITERATIONS = 40
 
 
 class Actuator(Record):
-    """A thruster as the allocation sees it. Arms are in units of the allocation's lever."""
+    """A thruster as the solver sees it. Its position (x, y) is in units of `Budget.lever`."""
 
     x: float
     y: float
     steerable: bool
     limit: float  # N
-    fence_x: float  # an azimuth's force stays on the side to which this unit vector points
-    fence_y: float
+    allowed_x: float  # unit normal into the half-plane that an azimuth's force must stay in
+    allowed_y: float
     force_x: float  # N
     force_y: float
 
 
 class Solver(Record):
+    """The multipliers, and the sums over all thrusters that a Newton step needs."""
+
     tolerance: float  # N
-    stale: bool  # whether a limit or a fence has changed since the sums below were made
+    stale: bool  # whether a limit or a half-plane has changed since the sums below were made
     m_x: float  # N
     m_y: float
     m_n: float
     given_x: float  # N, the load of the present forces, slack included
     given_y: float
     given_n: float
-    cost: float  # N^2; the function to minimise is this less m . load
-    h_xx: float  # the derivative of `given` by m
+    cost: float  # N^2; the solver minimises cost - m . load
+    h_xx: float  # the Hessian: derivatives of `given` with respect to m
     h_xy: float
     h_xn: float
     h_yy: float
@@ -49,10 +54,10 @@ class Solver(Record):
 
 @block
 def solve(solver: Solver, actuators: list[Actuator], load: Load) -> None:
-    """Set each actuator's force for `load`, whose moment is in N times the lever."""
+    """Set each actuator's force to meet `load`, whose moment is divided by `Budget.lever`."""
     if solver.stale:
         respond(solver, actuators)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ITERATIONS):
         miss = load[0] - solver.given_x, load[1] - solver.given_y, load[2] - solver.given_n
         if _dot(miss, miss) < solver.tolerance**2:
             return
@@ -68,26 +73,27 @@ def solve(solver: Solver, actuators: list[Actuator], load: Load) -> None:
             gained = before - solver.cost + _dot((solver.m_x, solver.m_y, solver.m_n), load)
             if gained > 0.01 * length * descent or not length > 1e-7:
                 break
-            # A saturated thruster hides its curvature: fall back to the parabola's lowest point.
+            # The step overshot, as it can when a thruster is saturated. Shorten it to the minimum
+            # of a parabola fitted along it.
             length *= max(0.5 * length * descent / (length * descent - gained), 0.1)
 
 
 @block
 def respond(solver: Solver, actuators: list[Actuator]) -> None:
-    """Give each actuator its best force for the present multipliers, and sum them up."""
+    """Set each actuator's best force for the present multipliers, and update the solver's sums."""
     m_x, m_y, m_n = solver.m_x, solver.m_y, solver.m_n
     x, y, n = FORCE_SLACK * m_x, FORCE_SLACK * m_y, MOMENT_SLACK * m_n
     cost = 0.5 * (x * m_x + y * m_y + n * m_n)
     h_xx, h_xy, h_xn, h_yy, h_yn, h_nn = FORCE_SLACK, 0.0, 0.0, FORCE_SLACK, 0.0, MOMENT_SLACK
     for index in range(len(actuators)):
         each = actuators[index]
-        wish_y = m_y + each.x * m_n
+        demand_y = m_y + each.x * m_n
         if each.steerable:
-            wish_x = m_x - each.y * m_n
-            f_x, f_y, j_xx, j_xy, j_yy = _nearest_azimuth_force(each, wish_x, wish_y)
+            demand_x = m_x - each.y * m_n
+            f_x, f_y, j_xx, j_xy, j_yy = _nearest_azimuth_force(each, demand_x, demand_y)
             x += f_x
             n -= each.y * f_x
-            cost += f_x * (wish_x - 0.5 * f_x)
+            cost += f_x * (demand_x - 0.5 * f_x)
             j_xn, j_yn = each.x * j_xy - each.y * j_xx, each.x * j_yy - each.y * j_xy
             h_xx += j_xx
             h_xy += j_xy
@@ -95,12 +101,12 @@ def respond(solver: Solver, actuators: list[Actuator]) -> None:
             h_nn -= each.y * j_xn
             each.force_x = f_x
         else:
-            f_y = min(max(wish_y, -each.limit), each.limit)
-            j_yy = 1.0 if abs(wish_y) < each.limit else 0.0
+            f_y = min(max(demand_y, -each.limit), each.limit)
+            j_yy = 1.0 if abs(demand_y) < each.limit else 0.0
             j_yn = each.x * j_yy
         y += f_y
         n += each.x * f_y
-        cost += f_y * (wish_y - 0.5 * f_y)
+        cost += f_y * (demand_y - 0.5 * f_y)
         h_yy += j_yy
         h_yn += j_yn
         h_nn += each.x * j_yn
@@ -115,24 +121,24 @@ def respond(solver: Solver, actuators: list[Actuator]) -> None:
 def _nearest_azimuth_force(
     actuator: Actuator, x: float, y: float
 ) -> tuple[float, float, float, float, float]:
-    """The nearest force within fence and limit, and its derivative (xx, xy, yy) by (x, y)."""
-    inside = actuator.fence_x * x + actuator.fence_y * y
-    fenced = inside < 0
-    normal_x = actuator.fence_x if fenced else 0.0
-    normal_y = actuator.fence_y if fenced else 0.0
+    """Return the allowed force nearest to (x, y), and its Jacobian (xx, xy, yy)."""
+    inside = actuator.allowed_x * x + actuator.allowed_y * y
+    on_edge = inside < 0
+    normal_x = actuator.allowed_x if on_edge else 0.0
+    normal_y = actuator.allowed_y if on_edge else 0.0
     x, y = x - inside * normal_x, y - inside * normal_y
     squared = x * x + y * y
     if squared < actuator.limit * actuator.limit:
         return x, y, 1 - normal_x * normal_x, -normal_x * normal_y, 1 - normal_y * normal_y
     inverse = 1 / math.sqrt(squared + 1e-30)
     scale = actuator.limit * inverse
-    turning = 0.0 if fenced else scale * inverse * inverse
+    turning = 0.0 if on_edge else scale * inverse * inverse
     return scale * x, scale * y, turning * y * y, -turning * x * y, turning * x * x
 
 
 @block
 def newton_step(solver: Solver, miss: Load) -> Load:
-    """The change of multipliers that would make up `miss`, by Cramer's rule."""
+    """Return the change of multipliers that makes up the load `miss`, by Cramer's rule."""
     c_xx = solver.h_yy * solver.h_nn - solver.h_yn * solver.h_yn
     c_xy = solver.h_xn * solver.h_yn - solver.h_xy * solver.h_nn
     c_xn = solver.h_xy * solver.h_yn - solver.h_xn * solver.h_yy

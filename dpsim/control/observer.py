@@ -1,4 +1,8 @@
-"""Slow position and heading from GPS and gyro, with outlier rejection and dead reckoning."""
+"""Estimate the low-frequency position and heading from the GPS and the gyro.
+
+A fix that is repeated, or too far from the prediction, is rejected, and the observer goes on by
+dead reckoning.
+"""
 
 from typing import NamedTuple
 
@@ -12,16 +16,20 @@ from ..motion.manoeuvring import Matrix
 from ..sensors.instruments import Sensors
 from .wave_filter import Axis, Tuning, correct, predict, restart
 
-_GATE = 2.0  # m that a fix may lie from the prediction, in calm water and without noise
+# A fix is rejected if it is further from the prediction than this, plus allowances for the wave
+# height and the GPS noise.
+_GATE = 2.0  # m
 _GATE_PER_HS = 0.5
 _GATE_PER_NOISE = 6.0
-_PATIENCE = 20.0  # s of dead reckoning, after which any fresh fix is believed
-_BIAS_MEMORY = 300.0  # s
+_DEAD_RECKONING_LIMIT = 20.0  # s; after this long without a fix, any new fix is accepted
+_BIAS_TIME_CONSTANT = 300.0  # s
 
 
 class Reckoning(Record):
+    """The state that the three axes share, and the vessel model for dead reckoning."""
+
     dt: float  # s
-    a_uu: float  # M^-1
+    a_uu: float  # entries of the inverse mass matrix
     a_vv: float
     a_vr: float
     a_rr: float
@@ -29,7 +37,7 @@ class Reckoning(Record):
     cos: float
     last_north: float  # m, the previous reading
     last_east: float
-    blind: float  # s since a fix was used
+    since_fix: float  # s since a fix was used
 
 
 class Observer(NamedTuple):
@@ -47,7 +55,7 @@ def observer_of(inertia: Matrix, dt: float) -> Observer:
 
 @block
 def observe(observer: Observer, tuning: Tuning, sensors: Sensors, known: Load) -> None:
-    """One step, given the `known` load of thrust and wind since the last."""
+    """Advance the estimates by one step, given the `known` load of thrust and wind during it."""
     north, east, heading, own = observer
     sway = own.a_vv * known[1] + own.a_vr * known[2]
     northward, eastward = rotate(own.a_uu * known[0], sway, own.sin, own.cos)
@@ -63,6 +71,7 @@ def observe(observer: Observer, tuning: Tuning, sensors: Sensors, known: Load) -
 
 @block
 def _use_fix(observer: Observer, tuning: Tuning, sensors: Sensors) -> None:
+    """Correct the position with the latest fix, restart from it, or go on by dead reckoning."""
     north, east, _, own = observer
     fresh = sensors.north != own.last_north or sensors.east != own.last_east
     own.last_north, own.last_east = sensors.north, sensors.east
@@ -73,19 +82,19 @@ def _use_fix(observer: Observer, tuning: Tuning, sensors: Sensors) -> None:
     if fresh and off_north * off_north + off_east * off_east < gate * gate:
         correct(north, tuning, off_north)
         correct(east, tuning, off_east)
-        north.mean_bias += own.dt / _BIAS_MEMORY * (north.bias - north.mean_bias)
-        east.mean_bias += own.dt / _BIAS_MEMORY * (east.bias - east.mean_bias)
-        own.blind = 0.0
-    elif fresh and own.blind >= _PATIENCE:
+        north.mean_bias += own.dt / _BIAS_TIME_CONSTANT * (north.bias - north.mean_bias)
+        east.mean_bias += own.dt / _BIAS_TIME_CONSTANT * (east.bias - east.mean_bias)
+        own.since_fix = 0.0
+    elif fresh and own.since_fix >= _DEAD_RECKONING_LIMIT:
         restart(north, sensors.north)
         restart(east, sensors.east)
-        own.blind = 0.0
+        own.since_fix = 0.0
     else:
-        # The latest bias holds the last wave group; the mean is the better guess of what comes.
+        # The latest bias reflects the last wave group, so the mean bias predicts better.
         north.bias, east.bias = north.mean_bias, east.mean_bias
         north.position = clip(north.position, POSITION_RANGE)
         east.position = clip(east.position, POSITION_RANGE)
-        own.blind += own.dt
+        own.since_fix += own.dt
 
 
 @block

@@ -1,25 +1,26 @@
-"""One axis of the observer: a slow motion and a wave oscillation, told apart in one reading.
+"""The wave filter: split one axis's reading into slow motion and wave-frequency motion.
 
-The poles are those of Fossen and Strand's passive observer, mapped to exp(s dt). Stepping that
-observer with its continuous-time gains instead is unstable at 2 Hz in short seas.
+The poles are those of Fossen and Strand's passive observer, mapped to discrete time by exp(s dt).
+Using that observer's continuous-time gains directly is unstable at 2 Hz in short seas.
 """
 
 import numpy as np
 
 from ..compiled import Record, block
-from ..motion.periods import PERIODS
+from ..motion.seakeeping import PERIODS
 
-_WAVE_DAMPING = 0.1  # lambda
-_NOTCH = 1.0  # zeta
-_CUT_OFF = 1.2255  # wc / w0
-# s. A hull hardly moves in shorter seas, and longer ones are too slow to tell from drift.
+_WAVE_DAMPING = 0.1  # lambda, the relative damping of the wave model
+_NOTCH = 1.0  # zeta, which sets the depth of the notch
+_CUT_OFF = 1.2255  # wc / w0: the cut-off frequency divided by the peak wave frequency
+# The filter is tuned within this range of peak periods, in seconds. A hull hardly moves in shorter
+# seas, and longer waves are too slow to tell from drift.
 _FILTERED_PERIODS = (3.0, 18.0)
 
 
 class Tuning(Record):
-    """The filter for one peak period."""
+    """The filter's coefficients for one peak period."""
 
-    wave_cos: float  # a step turns and damps the wave by this complex number
+    wave_cos: float  # each step multiplies the wave state by wave_cos + i wave_sin
     wave_sin: float
     wave: float  # the gain from the innovation to each state of an Axis
     quadrature: float
@@ -29,6 +30,8 @@ class Tuning(Record):
 
 
 class Axis(Record):
+    """The estimated state of one axis: north, east or heading."""
+
     wave: float  # m or rad
     quadrature: float
     position: float  # m or rad
@@ -38,7 +41,7 @@ class Axis(Record):
 
 
 def tunings(dt: float) -> list[Tuning]:
-    """The filter at each of PERIODS."""
+    """Return the filter's coefficients for each of PERIODS, at a time step of `dt` seconds."""
     w0 = 2 * np.pi / np.clip(PERIODS, *_FILTERED_PERIODS)
     turn = np.exp(w0 * dt * complex(-_WAVE_DAMPING, np.sqrt(1 - _WAVE_DAMPING**2)))
     step = _matrices(
@@ -62,7 +65,7 @@ def tunings(dt: float) -> list[Tuning]:
 
 
 def _poles(w0: np.ndarray) -> np.ndarray:
-    """Of the passive observer's error. K3 and K4 are per unit of mass."""
+    """Return the poles of the passive observer's error dynamics. K3 and K4 are per unit mass."""
     k1 = -2 * (_NOTCH - _WAVE_DAMPING) * _CUT_OFF
     k2 = 2 * (_NOTCH - _WAVE_DAMPING) * w0
     wc = _CUT_OFF * w0
@@ -79,7 +82,7 @@ def _poles(w0: np.ndarray) -> np.ndarray:
 
 
 def _matrices(*rows: list[float | np.ndarray]) -> np.ndarray:
-    """One matrix for each of PERIODS."""
+    """Build one matrix for each of PERIODS, from entries that are numbers or arrays over them."""
     entries = [[np.broadcast_to(entry, PERIODS.shape) for entry in row] for row in rows]
     return np.moveaxis(np.array(entries, float), -1, 0)
 

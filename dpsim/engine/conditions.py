@@ -1,4 +1,4 @@
-"""Set a ship to the orders and faults that hold at a tick."""
+"""Apply the scenario's orders and faults to a ship, as they stand at a given tick."""
 
 import math
 from typing import NamedTuple
@@ -9,44 +9,46 @@ from ..control.allocation import allocation_of, available_power
 from ..control.controller import natural_frequency
 from ..log.channels import PLAN_MINUTES
 from ..scenario import EVENTS, GAINS, events
-from ..scenario.schedule import ALWAYS, Job, Occurrence
-from ..scenario.setup import Setup, struck_thrusters
+from ..scenario.schedule import ALWAYS, Occurrence, PlannedHeading
+from ..scenario.setup import Setup, affected_thrusters
 from ..sensors.instruments import SensorFaults
 from .ship import Ship
 
-_DETECTION = 4 * SECOND  # until the DP system takes a stopped thruster out of the allocation
+_DETECTION_DELAY = 4 * SECOND  # ticks until the DP system stops using a failed thruster
 _BITS = {kind: 1 << bit for bit, kind in enumerate(EVENTS)}
 
 
 class Plan(NamedTuple):
-    """What is scheduled around a stretch of time."""
+    """The events and planned headings that affect a stretch of time."""
 
     events: list[Occurrence]
-    jobs: list[Job]
+    jobs: list[PlannedHeading]
 
     def changes(self) -> set[int]:
-        """The ticks at which conditions may change."""
+        """Return the ticks at which an order or a fault may change."""
         ticks = {job.start - early for job in self.jobs for early in (0, PLAN_MINUTES * MINUTE)}
         for start, stop, _ in self.events:
-            ticks |= {start, start + _DETECTION, stop}
+            ticks |= {start, start + _DETECTION_DELAY, stop}
         return ticks
 
 
 def apply_conditions(ship: Ship, setup: Setup, plan: Plan, tick: int) -> Ship:
-    """`ship` under the conditions at `tick`. Applying the same ones again changes nothing."""
+    """Return `ship` with the orders and faults of `tick`. Calling it twice does no harm."""
     present = [each for each in plan.events if each.start <= tick < each.stop]
     ship.station.faults = sum({_BITS[each.event.kind] for each in present})
     _give_orders(ship, setup, plan.jobs, present, tick)
     faults = _sensor_faults(present, setup.start)
-    if not ship.station.under_way:  # a sensor needs one reading to freeze on
+    if not ship.station.under_way:  # a sensor cannot freeze before its first reading
         faults.gps_frozen = faults.gyro_frozen = faults.wind_frozen = False
     ship = ship._replace(sensor_faults=faults)
     return _with_thruster_faults(ship, setup, present, tick)
 
 
 def _give_orders(
-    ship: Ship, setup: Setup, jobs: list[Job], present: list[Occurrence], tick: int
+    ship: Ship, setup: Setup, jobs: list[PlannedHeading], present: list[Occurrence], tick: int
 ) -> None:
+    """Set the ordered heading, the next planned heading and the controller's gain."""
+
     def heading_at(time: int) -> float | None:
         return next((job.heading for job in reversed(jobs) if job.start <= time), None)
 
@@ -65,6 +67,7 @@ def _give_orders(
 
 
 def _sensor_faults(present: list[Occurrence], origin: int) -> SensorFaults:
+    """Combine the sensor faults under way, with offsets as they are at the tick `origin`."""
     faults = SensorFaults(origin=origin, wind_scale=1)
 
     def shift_gps(direction: float | None, offset: float, rate: float) -> None:
@@ -99,6 +102,7 @@ def _sensor_faults(present: list[Occurrence], origin: int) -> SensorFaults:
 
 
 def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], tick: int) -> Ship:
+    """Apply thruster and power faults, and rebuild the allocation if its resources changed."""
     vessel = setup.vessel
     for drive in ship.drives:
         drive.stopped, drive.runaway, drive.health = False, False, 1.0
@@ -108,7 +112,7 @@ def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], t
             power = min(power, event.share * vessel.thruster_power)
         if not isinstance(event, events.ThrusterEvent):
             continue
-        for index in struck_thrusters(event, vessel):
+        for index in affected_thrusters(event, vessel):
             drive = ship.drives[index]
             if isinstance(event, events.ThrusterWear):
                 drive.health *= 1 - event.loss
@@ -116,7 +120,7 @@ def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], t
                 drive.runaway = True
             else:
                 drive.stopped = True
-                if tick >= start + _DETECTION:
+                if tick >= start + _DETECTION_DELAY:
                     lost.add(index)
                     dead_boards.add(event.switchboard or "")
     power = min(power, available_power(vessel, dead_boards))

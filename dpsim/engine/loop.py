@@ -1,4 +1,4 @@
-"""The closed loop, wired as its diagram reads:
+"""The closed simulation loop, in the order of its block diagram.
 
 weather -> loads -> motion -> sensors -> observer -> controller -> allocation -> thrusters
 """
@@ -14,15 +14,12 @@ from weather_data.synthesis import Series
 from ..angles import rotate, wrap
 from ..compiled import block
 from ..control.allocation import allocate
-from ..control.controller import control, measured_wind_load
-from ..control.heading import steer, watch_weather
+from ..control.controller import control, head_into_weather, measured_wind_load, steer
 from ..control.observer import observe, restart_observer
 from ..loads.exposure import Flow, flow_at, flow_from
-from ..loads.waves import reflected_load, reflection
-from ..loads.wind import wind_load
+from ..loads.forces import reflected_load, reflection, wind_load
 from ..motion.manoeuvring import hull_load, integrate, put_on_station
-from ..motion.periods import period_index
-from ..motion.seakeeping import WaveMotion, wave_motion
+from ..motion.seakeeping import WaveMotion, period_index, wave_motion
 from ..sensors.instruments import (
     noise_at,
     read_attitude,
@@ -38,7 +35,7 @@ from ..thrusters.losses import ventilation
 from .recording import Table, record_bridge, record_truth
 from .ship import RESUME_SLOT, Ship
 
-_SLOW = 10 * SECOND  # ticks between readings of current and depth
+_SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
 
 
 @block
@@ -50,7 +47,16 @@ def run_ticks(
     origin: int,
     span: tuple[int, int],
 ) -> None:
-    """Run the columns `span` of `sea`, `draws` and `out`, whose column 0 is the tick `origin`."""
+    """Advance `ship` by a span of ticks and record each one.
+
+    Args:
+        ship: The parameters and state of every block. The state is changed in place.
+        sea: The weather at each tick.
+        draws: The random numbers for each tick's sensor noise.
+        out: The table to fill, with a row for each channel and a column for each tick.
+        origin: The tick that index 0 of `sea`, `draws` and `out` stands for.
+        span: The first index to run, and the index to stop before.
+    """
     station, body, sensors = ship.station, ship.body, ship.sensors
     for at in range(span[0], span[1]):
         tick = origin + at
@@ -62,7 +68,7 @@ def run_ticks(
         motion = wave_motion(
             ship.responses[station.response], ship.roll, waves, elevation, quadrature
         )
-        # A wave group drifts the hull as a steady sea of this Hs^2 would.
+        # A passing wave group pushes the hull as hard as a steady sea with this Hs^2.
         group = 8 * (elevation * elevation + quadrature * quadrature)
         drift = reflected_load(
             ship.hull, waves, group * station.lengthwise, group * station.crosswise
@@ -96,15 +102,18 @@ def run_ticks(
 
 @block
 def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, tick: int) -> None:
-    """What changes too slowly to need every tick, and the very first tick."""
+    """Update current and depth every 10 s, and the sea state every minute.
+
+    On the first tick of a run this updates both, and puts the vessel on station.
+    """
     station, sensors, helm = ship.station, ship.sensors, ship.helm
     first = not station.under_way
-    if first or tick % _SLOW == 1:
+    if first or tick % _SLOW_INTERVAL == 1:
         current = flow_at(sea.current_speed[at], math.radians(sea.current_direction[at]))
         ship.body.current_north, ship.body.current_east = current.ahead, current.abeam
         read_water(sensors, slow_noise_at(draws, at), current.speed, current.angle, sea.depth[at])
         if helm.weathervane and not first:
-            watch_weather(helm, ship.hull, sensors, _SLOW * STEP)
+            head_into_weather(helm, ship.hull, sensors, _SLOW_INTERVAL * STEP)
     if first:
         if helm.weathervane:
             helm.order = helm.planned = math.radians(sea.wind_direction[at])
@@ -127,7 +136,7 @@ def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, ti
 
 @block
 def _apparent_wind(ship: Ship, wind: Flow) -> Flow:
-    """The wind as felt on board. `wind` is as seen when heading north."""
+    """Return the wind relative to the moving vessel, from the true `wind` in earth axes."""
     body = ship.body
     ahead, abeam = rotate(
         wind.ahead + body.current_north, wind.abeam + body.current_east, -body.sin, body.cos
@@ -137,7 +146,7 @@ def _apparent_wind(ship: Ship, wind: Flow) -> Flow:
 
 @block
 def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
-    """True north, east and heading, wave motion included."""
+    """Return the true north (m), east (m) and heading (rad), including wave motion."""
     body = ship.body
     north, east = rotate(motion.surge, motion.sway, body.sin, body.cos)
     return body.north + north, body.east + east, body.heading + motion.yaw
@@ -145,6 +154,7 @@ def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
 
 @block
 def _dp_system(ship: Ship) -> None:
+    """Run the observer, the controller and the thrust allocation for one step."""
     station, budget = ship.station, ship.allocation.budget
     wind = measured_wind_load(ship.controller, ship.hull, ship.sensors)
     known = wind[0] + station.reported_x, wind[1] + station.reported_y, wind[2] + station.reported_n
@@ -156,11 +166,12 @@ def _dp_system(ship: Ship) -> None:
 
 @block
 def _thrusters(ship: Ship) -> None:
+    """Move each thruster towards its order, and sum the true and the reported thrust."""
     x = y = n = reported_x = reported_y = reported_n = 0.0
     for index in range(len(ship.drives)):
         drive, wanted = ship.drives[index], ship.allocation.actuators[index]
         follow(drive, wanted.force_x, wanted.force_y)
-        ship.allocation.shares[index].ordered = abs(drive.order) * drive.usable
+        ship.allocation.capacities[index].ordered = abs(drive.order) * drive.usable
         force_x = drive.feedback * (drive.usable * drive.cos)
         force_y = drive.feedback * (drive.usable * drive.sin)
         moment = drive.x * force_y - drive.y * force_x
@@ -178,6 +189,6 @@ def _thrusters(ship: Ship) -> None:
 
 @block
 def _take_station(ship: Ship) -> None:
-    """Start afresh at the setpoint. How the crew gets back there is not simulated."""
+    """Put the vessel at rest on the setpoint. The way back to it is not simulated."""
     put_on_station(ship.body, ship.helm.setpoint)
     restart_observer(ship.observer, ship.helm.setpoint)

@@ -18,7 +18,8 @@ from .ship import Ship
 
 Table = NDArray[np.float32]
 
-# The weather's channels need no copy. Each thruster's rows follow the named ones, in order.
+# The weather channels already exist as arrays, so they have no rows here. The rows of each thruster
+# follow the named rows, in the order of the vessel file.
 _NAMED = [name for name in SHIP_CHANNELS if name not in Series._fields]
 _ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
 _FIRST_THRUSTER = len(_NAMED)
@@ -28,6 +29,7 @@ _REJECTED, _SATURATED = Status.GPS_REJECTED.value, Status.SATURATED.value
 
 @block
 def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotion) -> None:
+    """Write the vessel's true position and motion into column `at`."""
     out[_ROW.north, at] = pose[0]
     out[_ROW.east, at] = pose[1]
     out[_ROW.heading, at] = bearing(pose[2])
@@ -39,6 +41,7 @@ def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotio
 
 @block
 def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
+    """Write the readings, orders, status and thruster signals into column `at`."""
     sensors, station, budget = ship.sensors, ship.station, ship.allocation.budget
     out[_ROW.faults, at] = station.faults
     out[_ROW.gps_north, at] = sensors.north
@@ -65,7 +68,7 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     status = _OFF_STATION if tick < station.resume_at else 0
     if ship.sensor_faults.gps_dropout:
         status |= _DROPOUT
-    elif ship.observer.reckoning.blind > 0:
+    elif ship.observer.reckoning.since_fix > 0:
         status |= _REJECTED
     if abs(budget.short_x) + abs(budget.short_y) + abs(budget.short_n) > 0:
         status |= _SATURATED

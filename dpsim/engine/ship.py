@@ -1,4 +1,4 @@
-"""The whole simulated vessel: every block's parameters and state, as the loop takes them."""
+"""The simulated vessel: the parameters and state of every block, in the form the loop takes."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -7,8 +7,7 @@ from weather_data.clock import HOUR, MINUTE, STEP
 
 from ..compiled import Record
 from ..control.allocation import Allocation, allocation_of
-from ..control.controller import Controller, controller_of
-from ..control.heading import Helm
+from ..control.controller import Controller, Helm, controller_of
 from ..control.observer import Observer, observer_of
 from ..control.wave_filter import Tuning, tunings
 from ..loads.exposure import Exposure, exposure_of
@@ -20,36 +19,40 @@ from ..thrusters.drive import Drive, drive_of
 from ..thrusters.losses import Immersion, immersion_of
 from ..vessel import Vessel
 
-RESUME_SLOT = HOUR // 4  # work resumes on the quarter hour, so neighbouring segments agree on it
+# Work resumes only on the quarter hour, so that segments simulated apart agree on when.
+RESUME_SLOT = HOUR // 4
 
 
 class Station(Record):
-    """The job, and what the loop keeps from tick to tick for no one block."""
+    """The loop's own state: the station-keeping job, and values that pass between blocks."""
 
-    abandon_distance: float  # m
-    resume_after: int  # ticks
+    abandon_distance: float  # m of drift at which the job is abandoned
+    resume_after: int  # ticks from losing station until work may resume
     resume_at: int  # the vessel is off station before this tick
     under_way: bool  # whether the first tick has been run
-    substeps: int
+    substeps: int  # integration and control steps in each tick
 
-    gain: int  # the values of three channels, set by the scenario
+    # The scenario sets these three, and the channels of the same names record them.
+    gain: int
     faults: int
     thrusters_lost: int
 
-    response: int  # index of the sea's period
-    tuning: int  # and of its measured period
-    lengthwise: float  # shares of wave drift at that period
-    crosswise: float
+    response: int  # index into `Ship.responses`, for the true peak period
+    tuning: int  # index into `Ship.tunings`, for the measured peak period
+    lengthwise: float  # share of the short-wave drift load left at that period, in surge
+    crosswise: float  # the same in sway
 
-    thrust_x: float  # N, that the thrusters give
+    thrust_x: float  # N, the total that the thrusters really give
     thrust_y: float
     thrust_n: float  # N m
-    reported_x: float  # N, that their feedback claims
+    reported_x: float  # N, the total according to their feedback signals
     reported_y: float
     reported_n: float  # N m
 
 
 class Ship(NamedTuple):
+    """One record, or table of records, for each block of the loop."""
+
     station: Station
     hull: Exposure
     body: Body
@@ -67,7 +70,7 @@ class Ship(NamedTuple):
 
 
 def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
-    """A ship before its first tick, integrated and controlled `substeps` times a tick."""
+    """Build a ship ready for its first tick. Each tick will take `substeps` steps."""
     dt = STEP / substeps
     inertia = inertia_of(vessel)
     return Ship(
@@ -93,7 +96,8 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
     )
 
 
-# The two tables are only read, and take as long to make as hours of simulation.
+# These two tables are cached. They never change, and making them takes as long as simulating
+# several hours.
 _tunings = lru_cache(maxsize=4)(tunings)
 
 

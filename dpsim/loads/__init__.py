@@ -1,6 +1,6 @@
-"""Wind, current and wave drift loads by DNV-ST-0111 Level 1 (December 2021).
+"""Wind, current and wave-drift loads by DNV-ST-0111 Level 1 (December 2021).
 
-Each gives (X, Y, N): force forward and to starboard in N, and moment in N m that turns the bow
-to starboard. The standard's own frame has y to port, so Y and N have the other sign there. Its
-factor of 1.25 is a static allowance and is not included.
+A load is (X, Y, N): the forces forward and to starboard in N, and the moment in N m that turns the
+bow to starboard. The standard has y to port, so its Y and N have the opposite sign. Its factor of
+1.25 is an allowance for static analysis, and is not included here.
 """

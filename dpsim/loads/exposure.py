@@ -1,4 +1,4 @@
-"""What the load formulas need to know of a hull, and of a flow that meets it."""
+"""The inputs of the load formulas: a hull's coefficients, and a flow that meets the hull."""
 
 import math
 from typing import NamedTuple
@@ -11,6 +11,8 @@ Load = tuple[float, float, float]  # X (N), Y (N), N (N m)
 
 
 class Exposure(Record):
+    """A hull's load coefficients. Each `centre` is an x from midships."""
+
     length: float  # m, Lpp
     wind_surge: float  # N per (m/s)^2, head on
     wind_sway: float  # N per (m/s)^2, abeam
@@ -24,8 +26,8 @@ class Exposure(Record):
     wave_length: float  # m, Los
     bow_shape: float  # h1 in head seas
     stern_shape: float  # h1 in following seas
-    surge_period: float  # s, the Tz above which waves pass under the hull lengthwise
-    sway_period: float  # s, and crosswise
+    surge_period: float  # s, the Tz above which the drift load in surge falls off
+    sway_period: float  # s, the same in sway
 
 
 def exposure_of(vessel: Vessel, air_density: float = AIR_DENSITY) -> Exposure:
@@ -51,7 +53,7 @@ def exposure_of(vessel: Vessel, air_density: float = AIR_DENSITY) -> Exposure:
 
 
 class Flow(NamedTuple):
-    """Air, water or waves as the hull meets them, named by where they come from."""
+    """Wind, current or waves relative to the hull. The angle is where they come from."""
 
     speed: float  # m/s
     angle: float  # rad in [-pi, pi], clockwise from the bow
@@ -61,6 +63,7 @@ class Flow(NamedTuple):
 
 @block
 def flow_at(speed: float, angle: float) -> Flow:
+    """Make a flow from its speed (m/s) and its angle off the bow (rad)."""
     angle = wrap(angle)
     sin, cos = sin_cos(angle)
     return Flow(speed, angle, speed * cos, speed * sin)
@@ -68,4 +71,5 @@ def flow_at(speed: float, angle: float) -> Flow:
 
 @block
 def flow_from(ahead: float, abeam: float) -> Flow:
+    """Make a flow from its components from ahead and from starboard (m/s)."""
     return Flow(math.sqrt(ahead * ahead + abeam * abeam), atan2(abeam, ahead), ahead, abeam)

@@ -1,6 +1,7 @@
-"""Slow surge, sway and yaw: M dv/dt + C(v) v + D v = load, with v the velocity through the water.
+"""Low-frequency motion in surge, sway and yaw: M dv/dt + C(v) v + D v = load.
 
-Fossen's relative-velocity form, about midships, for a current that is the same all along the hull.
+This is Fossen's relative-velocity form about midships: v is the velocity through the water, and the
+current is the same all along the hull.
 """
 
 import numpy as np
@@ -8,18 +9,21 @@ from numpy.typing import NDArray
 
 from ..angles import clip, rotate, sin_cos, wrap
 from ..compiled import Record, block
-from ..loads.current import current_load, turning_drag
 from ..loads.exposure import Exposure, Load, flow_from
+from ..loads.forces import current_load, turning_drag
 from ..vessel import Vessel
 
 Matrix = NDArray[np.float64]
 
-# Far beyond station keeping. They keep the step finite for a dinghy in a hurricane.
+# These limits are far beyond station keeping. They keep the integration finite for a very small
+# vessel in extreme weather.
 _TOP_SPEED = 10.0  # m/s
 _TOP_YAW_RATE = 0.5  # rad/s
 
 
 class Body(Record):
+    """The hull's mass and damping matrices, and its low-frequency state."""
+
     dt: float  # s
     m_uu: float  # M: kg
     m_vv: float  # kg
@@ -48,7 +52,7 @@ class Body(Record):
 
 
 def inertia_of(vessel: Vessel) -> Matrix:
-    """M, added mass included."""
+    """Return the mass matrix M, including added mass."""
     mass, dynamics = vessel.mass, vessel.dynamics
     coupling = mass * dynamics.centre_of_gravity
     own = mass * (dynamics.yaw_radius * vessel.hull.length) ** 2
@@ -58,12 +62,12 @@ def inertia_of(vessel: Vessel) -> Matrix:
 
 
 def damping_of(vessel: Vessel) -> Matrix:
-    """D. Yaw only: the current load already holds all drag in surge and sway."""
+    """Return the linear damping D. It acts only in yaw, as the current load has all other drag."""
     return np.diag([0, 0, inertia_of(vessel)[2, 2] / vessel.dynamics.yaw_decay])
 
 
 def body_of(inertia: Matrix, damping: Matrix, dt: float) -> Body:
-    """A body at rest, heading north."""
+    """Build a body at rest and heading north, to be integrated in steps of `dt` seconds."""
     step = dt * np.linalg.inv(inertia + dt / 2 * damping)
     entries = {"uu": (0, 0), "vv": (1, 1), "vr": (1, 2), "rv": (2, 1), "rr": (2, 2)}
     return Body(
@@ -77,7 +81,7 @@ def body_of(inertia: Matrix, damping: Matrix, dt: float) -> Body:
 
 @block
 def coriolis(body: Body) -> Load:
-    """-C(v) v."""
+    """Return the Coriolis and centripetal load, -C(v) v."""
     surge_momentum = body.m_uu * body.u
     sway_momentum = body.m_vv * body.v + body.m_vr * body.r
     return (
@@ -89,7 +93,7 @@ def coriolis(body: Body) -> Load:
 
 @block
 def hull_load(body: Body, hull: Exposure) -> Load:
-    """Coriolis terms and drag. Both hold the Munk moment, so it is taken out once."""
+    """Return the Coriolis load plus drag. Both include the Munk moment, so one is subtracted."""
     turning = coriolis(body)
     drag = current_load(hull, flow_from(body.u, body.v))
     munk = (body.m_uu - body.m_vv) * body.u * body.v
@@ -99,7 +103,7 @@ def hull_load(body: Body, hull: Exposure) -> Load:
 
 @block
 def integrate(body: Body, load: Load) -> None:
-    """One step under `load`, carried by the current."""
+    """Advance the body by one step under `load`, and let the current carry it."""
     surge = load[0] - body.d_uu * body.u
     sway = load[1] - body.d_vv * body.v - body.d_vr * body.r
     yaw = load[2] - body.d_rv * body.v - body.d_rr * body.r
@@ -120,7 +124,7 @@ def integrate(body: Body, load: Load) -> None:
 
 @block
 def put_on_station(body: Body, heading: float) -> None:
-    """At the setpoint, and at rest over the ground."""
+    """Place the body on the setpoint at `heading` (rad), at rest over the ground."""
     body.north = body.east = body.r = 0.0
     body.heading = wrap(heading)
     body.sin, body.cos = sin_cos(body.heading)

@@ -1,8 +1,8 @@
-"""Motion at wave frequency, in six degrees of freedom.
+"""Wave-frequency motion in six degrees of freedom, tabulated on a grid of peak periods.
 
-The response to each frequency is that of a box of the hull's waterplane and volume under the
-undisturbed wave pressure (Froude-Krylov), in deep water. Its root mean square over the sea's
-spectrum scales the passing wave, and roll also rings at its own period.
+The hull is treated as a box with the same waterplane and volume, in deep water, under the pressure
+of the undisturbed wave (Froude-Krylov). The motion is the passing wave times the root mean square
+of that response over the spectrum. Roll also resonates at its natural period.
 """
 
 import math
@@ -16,7 +16,6 @@ from weather_data.synthesis.spectra import Floats, jonswap_shares
 from ..compiled import Record, block
 from ..loads.exposure import Flow
 from ..vessel import GRAVITY, WATER_DENSITY, Vessel
-from .periods import PERIODS
 
 _FREQUENCIES = np.arange(1, 257) / 256  # Hz
 _GAMMA = np.array(3.3)
@@ -25,15 +24,19 @@ _SPREAD = 0.15  # share of the slope's variance that lies across the waves, as f
 _ALONG, _ACROSS = math.sqrt(1 - _SPREAD), math.sqrt(_SPREAD)
 _ROLL_LIMIT = math.radians(40)  # linear theory overstates large roll
 
+_SHORTEST, _LONGEST, _COUNT = 1.0, 30.0, 200
+PERIODS = np.geomspace(_SHORTEST, _LONGEST, _COUNT)  # s, 1.7% apart; the wave filter uses them too
+_PER_LOG = (_COUNT - 1) / math.log(_LONGEST / _SHORTEST)
+
 
 class Response(Record):
-    """Motion per metre of wave elevation, at one peak period, in the seas that give the most."""
+    """Motion per metre of wave elevation at one peak period, each from its worst direction."""
 
     surge: float  # m/m
     sway: float  # m/m
     head_heave: float  # m/m
     beam_heave: float  # m/m
-    roll: float  # rad/m, into the resonator
+    roll: float  # rad/m, the input to the `Roll` resonator
     pitch: float  # rad/m
     yaw: float  # rad/m
 
@@ -63,12 +66,12 @@ def roll_of(vessel: Vessel) -> Roll:
 
 
 def responses_of(vessel: Vessel) -> list[Response]:
-    """The response at each of PERIODS."""
+    """Return the vessel's response at each of PERIODS."""
     hull, dynamics = vessel.hull, vessel.dynamics
     block = vessel.mass / (WATER_DENSITY * hull.length * hull.beam * hull.draught)
     waterplane = (1 + 2 * block) / 3  # Schneekluth's estimate
     length, depth = waterplane * hull.length, hull.draught * block / waterplane
-    added = math.pi / 8 * waterplane * hull.beam / depth  # heave: a half cylinder on the beam
+    added = math.pi / 8 * waterplane * hull.beam / depth  # added mass of a half cylinder
 
     omega = math.tau * _FREQUENCIES
     k = omega**2 / GRAVITY
@@ -98,17 +101,21 @@ def responses_of(vessel: Vessel) -> list[Response]:
 
 
 def _mean(x: Floats) -> Floats:
-    """What is left of a wave when averaged over x radians of phase to either side."""
+    """Return the share of a wave's height left after averaging over x radians to either side."""
     return np.sinc(x / math.pi)
 
 
 def _slope(x: Floats) -> Floats:
-    """And of its slope, when a straight line is fitted there."""
+    """Return the share of a wave's slope left in a line fitted over x radians to either side."""
     return 3 * (np.sin(x) - x * np.cos(x)) / x**3
 
 
 def _amplification(tuning: Floats, damping: float, carried: float) -> Floats:
-    """Gain of an oscillator at (frequency / its own)^2, `carried` of whose mass is moving water."""
+    """Return the gain of a damped oscillator.
+
+    `tuning` is (frequency / natural frequency)^2, and `carried` is the share of the oscillator's
+    mass that is added mass.
+    """
     friction = 2j * damping * np.sqrt(tuning)
     return np.abs((1 - carried * tuning + friction) / (1 - tuning + friction))
 
@@ -117,7 +124,7 @@ def _amplification(tuning: Floats, damping: float, carried: float) -> Floats:
 def wave_motion(
     response: Response, roll: Roll, waves: Flow, elevation: float, quadrature: float
 ) -> WaveMotion:
-    """The motion at this tick, in `waves` of unit speed."""
+    """Return this tick's wave motion, and advance `roll`. `waves` gives only the direction."""
     cos, sin = waves.ahead, waves.abeam
     along, across = _ALONG * quadrature, _ACROSS * elevation
     drive = response.roll * (sin * along + cos * across)
@@ -130,3 +137,9 @@ def wave_motion(
         response.pitch * (sin * across - cos * along),
         response.yaw * 2 * sin * cos * elevation,
     )
+
+
+@block
+def period_index(period: float) -> int:
+    """Return the index of the entry in PERIODS that is nearest to `period` (s)."""
+    return int(_PER_LOG * math.log(min(max(period, _SHORTEST), _LONGEST) / _SHORTEST) + 0.5)

@@ -11,6 +11,8 @@ from .events import AnyEvent, Gain
 
 
 class HeadingPlan(Settings):
+    """How the ordered heading is chosen during a run."""
+
     mode: Literal["jobs", "fixed", "weathervane"] = Field(
         "jobs", description="jobs (each on a random heading), fixed or weathervane"
     )
@@ -28,6 +30,11 @@ class HeadingPlan(Settings):
 
 
 class Scenario(Settings):
+    """The heading plan, controller gain and events of a run.
+
+    `load_scenario` reads one from a TOML file. docs/vessels.md lists each field with its unit.
+    """
+
     name: str = Field("custom", max_length=80, description="as logs and reports show it")
     description: str = Field("", description="a line on what it is for")
     seed: int | None = Field(None, ge=0, lt=2**63, description="used unless --seed is given")
@@ -45,5 +52,13 @@ class Scenario(Settings):
 
 
 def load_scenario(name_or_path: str | Path | None = None) -> Scenario:
-    """A shipped scenario by name, or the one in a TOML file."""
+    """Read and check a scenario.
+
+    Args:
+        name_or_path: A shipped scenario, such as "faults", or the path of a TOML file. None means
+            "default".
+
+    Raises:
+        InputError: The file does not exist, or a field is missing, unknown or out of range.
+    """
     return load_named(name_or_path or "default", Path(__file__).with_name("shipped"), Scenario)

@@ -1,9 +1,10 @@
 """The kinds of event that a scenario can hold: squalls, orders and faults."""
 
 from datetime import datetime
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
+from pydantic.fields import FieldInfo
 
 from ..settings import Settings
 
@@ -12,14 +13,25 @@ GAINS: tuple[Gain, ...] = ("low", "medium", "high")
 LONGEST_RANDOM_EVENT = 24 * 60  # minutes
 
 
+def _quantity(default: float | None, unit: str, description: str, **bounds: Any) -> Any:
+    """Declare a numeric field whose unit `unit_of` can look up."""
+    return Field(default, description=description, json_schema_extra={"unit": unit}, **bounds)
+
+
+def unit_of(field: FieldInfo) -> str:
+    """Return the unit of an event's field, such as "m/s", or "" if it has none."""
+    extra = field.json_schema_extra
+    return str(extra["unit"]) if isinstance(extra, dict) else ""
+
+
 class Event(Settings):
     """An event starts `after` some minutes, `at` a time, or at random `per_day`."""
 
-    after: float | None = Field(None, ge=0, le=1e8, description="minutes from the run's start")
+    after: float | None = _quantity(None, "min", "minutes from the run's start", ge=0, le=1e8)
     at: datetime | None = Field(None, description="a time, UTC unless it names a zone")
     per_day: float | None = Field(None, gt=0, le=48, description="mean number a day, at random")
-    duration: float | None = Field(
-        None, gt=0, le=1e8, description="minutes; to the end of the run if left out"
+    duration: float | None = _quantity(
+        None, "min", "minutes; to the end of the run if left out", gt=0, le=1e8
     )
 
     @model_validator(mode="after")
@@ -35,11 +47,11 @@ class Squall(Event):
     """Extra wind that rises quickly and dies away over the rest of its duration."""
 
     kind: Literal["squall"] = "squall"
-    duration: float = Field(20, ge=2, le=600, description="minutes")
-    wind: float = Field(12, ge=0, le=40, description="m/s added at its height")
-    veer: float = Field(40, ge=-180, le=180, description="degrees that the wind turns clockwise")
-    rise: float = Field(
-        1.5, ge=0.1, le=60, description="minutes to reach its height; half the duration at most"
+    duration: float = _quantity(20, "min", "minutes", ge=2, le=600)
+    wind: float = _quantity(12, "m/s", "m/s added at its height", ge=0, le=40)
+    veer: float = _quantity(40, "°", "degrees that the wind turns clockwise", ge=-180, le=180)
+    rise: float = _quantity(
+        1.5, "min", "minutes to reach its height; half the duration at most", ge=0.1, le=60
     )
 
 
@@ -47,21 +59,21 @@ class WeatherChange(Event):
     """Mean weather in place of the records'; a variable left out stays as it is."""
 
     kind: Literal["weather"] = "weather"
-    wind_speed: float | None = Field(None, ge=0, le=60, description="m/s at 10 m")
-    wind_direction: float | None = Field(None, ge=0, le=360, description="degrees, coming from")
-    wave_height: float | None = Field(None, ge=0, le=20, description="m, Hs")
-    wave_period: float | None = Field(None, ge=1, le=30, description="s, Tp")
-    wave_direction: float | None = Field(None, ge=0, le=360, description="degrees, coming from")
-    current_speed: float | None = Field(None, ge=0, le=4, description="m/s")
-    current_direction: float | None = Field(None, ge=0, le=360, description="degrees, going to")
-    ramp: float = Field(5, ge=1, le=1440, description="minutes to get there, and to get back")
+    wind_speed: float | None = _quantity(None, "m/s", "m/s at 10 m", ge=0, le=60)
+    wind_direction: float | None = _quantity(None, "°", "degrees, coming from", ge=0, le=360)
+    wave_height: float | None = _quantity(None, "m", "m, Hs", ge=0, le=20)
+    wave_period: float | None = _quantity(None, "s", "s, Tp", ge=1, le=30)
+    wave_direction: float | None = _quantity(None, "°", "degrees, coming from", ge=0, le=360)
+    current_speed: float | None = _quantity(None, "m/s", "m/s", ge=0, le=4)
+    current_direction: float | None = _quantity(None, "°", "degrees, going to", ge=0, le=360)
+    ramp: float = _quantity(5, "min", "minutes to get there, and to get back", ge=1, le=1440)
 
 
 class HeadingChange(Event):
     """A heading in place of the plan's."""
 
     kind: Literal["heading"] = "heading"
-    heading: float | None = Field(None, ge=0, le=360, description="degrees; else weathervane")
+    heading: float | None = _quantity(None, "°", "degrees; else weathervane", ge=0, le=360)
 
 
 class GainChange(Event):
@@ -72,6 +84,8 @@ class GainChange(Event):
 
 
 class ThrusterEvent(Event):
+    """An event that affects one thruster, all of them, or those on one switchboard."""
+
     thruster: int | str | None = Field(
         None, description='its number from 1, its name, or "all"; one at random if left out'
     )
@@ -108,16 +122,16 @@ class GpsJump(Event):
     """The position reading steps aside."""
 
     kind: Literal["gps_jump"] = "gps_jump"
-    distance: float = Field(8, ge=0, le=100, description="m")
-    direction: float | None = Field(None, ge=0, le=360, description="degrees; else at random")
+    distance: float = _quantity(8, "m", "m", ge=0, le=100)
+    direction: float | None = _quantity(None, "°", "degrees; else at random", ge=0, le=360)
 
 
 class GpsDrift(Event):
     """The position reading creeps aside, and the DP system follows it."""
 
     kind: Literal["gps_drift"] = "gps_drift"
-    rate: float = Field(1, ge=0, le=30, description="m a minute")
-    direction: float | None = Field(None, ge=0, le=360, description="degrees; else at random")
+    rate: float = _quantity(1, "m/min", "m a minute", ge=0, le=30)
+    direction: float | None = _quantity(None, "°", "degrees; else at random", ge=0, le=360)
 
 
 class GpsFreeze(Event):
@@ -137,7 +151,7 @@ class WindSensorFault(Event):
 
     kind: Literal["wind_sensor"] = "wind_sensor"
     scale: float = Field(0.3, ge=0, le=3, description="reading over true speed")
-    offset: float = Field(0, ge=-180, le=180, description="degrees added to the angle")
+    offset: float = _quantity(0, "°", "degrees added to the angle", ge=-180, le=180)
     frozen: bool = Field(False, description="whether it repeats its last reading instead")
 
 
@@ -145,8 +159,8 @@ class GyroFault(Event):
     """The heading reading steps or creeps aside, or repeats itself."""
 
     kind: Literal["gyro"] = "gyro"
-    offset: float = Field(10, ge=-180, le=180, description="degrees, at once")
-    rate: float = Field(0, ge=-30, le=30, description="degrees a minute")
+    offset: float = _quantity(10, "°", "degrees, at once", ge=-180, le=180)
+    rate: float = _quantity(0, "°/min", "degrees a minute", ge=-30, le=30)
     frozen: bool = Field(False, description="whether it repeats its last reading instead")
 
 
@@ -166,7 +180,7 @@ AnyEvent = (
     | HeadingChange
     | GainChange
 )
-# In the order of their bits in the log's `faults` channel: a new kind goes last.
+# The order gives each kind its bit in the log's `faults` channel, so add new kinds at the end.
 EVENTS: dict[str, type[AnyEvent]] = {
     event.model_fields["kind"].default: event for event in AnyEvent.__args__
 }

@@ -1,4 +1,8 @@
-"""When each event and each job begins: a function of the seed and the time, fixed beforehand."""
+"""When each event and each planned heading begins and ends.
+
+The schedule depends only on the setup and the time, so any stretch of it can be computed without
+the stretches before it. `with_faults_ended` edits a setup so that its faults stop early.
+"""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,13 +25,17 @@ from .events import (
 )
 from .setup import Setup
 
-ALWAYS = 2**40  # ticks; 17,000 years
+ALWAYS = 2**40  # ticks (17,000 years), standing for an infinite time
+
+# `with_faults_ended` leaves these alone. A squall's shape depends on its duration, so shortening
+# one would change the past.
+_NOT_FAULTS = Squall, WeatherChange, HeadingChange, GainChange
 
 
 class Occurrence(NamedTuple):
-    """An event in the ticks [start, stop), with all that it left to chance decided.
+    """An event during the ticks [start, stop), with its random choices already made.
 
-    One that is there from the outset starts at -ALWAYS, and one without end stops at ALWAYS.
+    A permanent event starts at -ALWAYS, and an event without an end stops at ALWAYS.
     """
 
     start: int
@@ -35,24 +43,31 @@ class Occurrence(NamedTuple):
     event: AnyEvent
 
 
-class Job(NamedTuple):
+class PlannedHeading(NamedTuple):
+    """The heading of one job, ordered from the tick `start` until the next job begins."""
+
     start: int
     heading: float  # degrees
 
 
 def schedule(setup: Setup, start: int, stop: int) -> list[Occurrence]:
-    """The events under way at some time in [start, stop), in the order in which they begin."""
+    """Return the events under way at any time in the ticks [start, stop), sorted by start."""
 
     def under_way(events: list[Occurrence]) -> list[Occurrence]:
         return [each for each in events if each.start < stop and each.stop > start]
 
-    # Events that begin together draw from one generator in turn, or they would all choose alike.
+    # Events that begin at the same tick share a generator. With one each, seeded alike, they would
+    # all make the same random choice.
     timed = _timed(setup)
-    chances = {
+    generators = {
         each.start: generator(setup.seed, Stream.CHOICES, each.start) for each in under_way(timed)
     }
     found = under_way(
-        [_decided(each, setup, chances[each.start]) for each in timed if each.start in chances]
+        [
+            _decided(each, setup, generators[each.start])
+            for each in timed
+            if each.start in generators
+        ]
     )
     if any(event.per_day for event in setup.scenario.events):
         fork = ALWAYS if setup.redrawn_from is None else setup.redrawn_from
@@ -64,42 +79,48 @@ def schedule(setup: Setup, start: int, stop: int) -> list[Occurrence]:
     return sorted(found, key=lambda each: each.start)
 
 
-def jobs(setup: Setup, start: int, stop: int) -> list[Job]:
-    """The planned headings that cover [start, stop); none when weathervaning."""
+def jobs(setup: Setup, start: int, stop: int) -> list[PlannedHeading]:
+    """Return the planned headings that cover the ticks [start, stop); none when weathervaning."""
     plan = setup.scenario.heading
     if plan.mode != "jobs":
-        return [] if plan.heading is None else [Job(-ALWAYS, plan.heading)]
-    # Changes lie at random around even marks, so no job depends on those before it.
+        return [] if plan.heading is None else [PlannedHeading(-ALWAYS, plan.heading)]
+    # Each job starts at a random offset from a regular grid, so it depends on no earlier job.
     spacing = round((plan.shortest_job + plan.longest_job) / 2 * HOUR)
     leeway = (plan.longest_job - plan.shortest_job) / 4 * HOUR
     planned = []
     for number in range(start // spacing - 1, stop // spacing + 2):
         shift, heading = generator(setup.seed, Stream.JOBS, number).random(2)
         begins = number * spacing + int((2 * shift - 1) * leeway)
-        planned.append(Job(begins - begins % MINUTE, float(int(360 * heading))))
+        planned.append(PlannedHeading(begins - begins % MINUTE, float(int(360 * heading))))
     return planned
 
 
 def _timed(setup: Setup) -> list[Occurrence]:
+    """Return the events that have a fixed time or are permanent."""
     found = []
     for event in setup.scenario.events:
         if event.per_day:
             continue
-        begins = to_tick(event.at) if event.at else setup.start + round((event.after or 0) * MINUTE)
-        occurrence = _occurrence(event, begins)
+        occurrence = _occurrence(event, _start_of(event, setup))
         if event.at is None and event.after is None and event.duration is None:
             occurrence = occurrence._replace(start=-ALWAYS)
         found.append(occurrence)
     return found
 
 
+def _start_of(event: AnyEvent, setup: Setup) -> int:
+    """Return the tick at which an event with a fixed time begins."""
+    return to_tick(event.at) if event.at else setup.start + round((event.after or 0) * MINUTE)
+
+
 def _random(setup: Setup, seed: int, day: int) -> list[Occurrence]:
-    chance = generator(seed, Stream.EVENTS, day)
+    """Draw the random events that begin on `day`, counted from 1970."""
+    random = generator(seed, Stream.EVENTS, day)
     return [
-        _decided(_occurrence(event, day * DAY + int(chance.integers(DAY))), setup, chance)
+        _decided(_occurrence(event, day * DAY + int(random.integers(DAY))), setup, random)
         for event in setup.scenario.events
         if event.per_day
-        for _ in range(chance.poisson(event.per_day))
+        for _ in range(random.poisson(event.per_day))
     ]
 
 
@@ -108,30 +129,29 @@ def _occurrence(event: AnyEvent, start: int) -> Occurrence:
     return Occurrence(start, stop, event)
 
 
-def _decided(occurrence: Occurrence, setup: Setup, chance: np.random.Generator) -> Occurrence:
+def _decided(occurrence: Occurrence, setup: Setup, random: np.random.Generator) -> Occurrence:
+    """Choose the thruster or the direction at random, if the event does not give it."""
     event = occurrence.event
     if isinstance(event, ThrusterEvent) and event.thruster is None and event.switchboard is None:
-        choice = {"thruster": 1 + int(chance.integers(len(setup.vessel.thrusters)))}
+        choice = {"thruster": 1 + int(random.integers(len(setup.vessel.thrusters)))}
     elif isinstance(event, GpsJump | GpsDrift) and event.direction is None:
-        choice = {"direction": int(chance.integers(360))}
+        choice = {"direction": int(random.integers(360))}
     else:
         return occurrence
     return occurrence._replace(event=event.model_copy(update=choice))
 
 
-# A squall's shape follows from its duration, so shortening one would change the past.
-_NO_FAULTS = Squall, WeatherChange, HeadingChange, GainChange
-
-
 def with_faults_ended(setup: Setup, tick: int) -> Setup:
-    """`setup` in which the faults under way stop at `tick`, but for random and permanent ones."""
+    """Return `setup` with the faults under way ending at `tick`.
+
+    Random and permanent faults are not changed.
+    """
 
     def ended(event: AnyEvent) -> AnyEvent | None:
         timed = event.at or event.after is not None or event.duration
-        if isinstance(event, _NO_FAULTS) or event.per_day or not timed:
+        if isinstance(event, _NOT_FAULTS) or event.per_day or not timed:
             return event
-        begins = to_tick(event.at) if event.at else setup.start + round((event.after or 0) * MINUTE)
-        lasted = (tick - begins) / MINUTE
+        lasted = (tick - _start_of(event, setup)) / MINUTE
         if not 0 <= lasted < (event.duration or float("inf")):
             return event
         return event.model_copy(update={"duration": lasted}) if lasted else None

@@ -1,4 +1,4 @@
-"""All that fixes the samples of a run."""
+"""The setup of a run: everything that determines its samples."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,10 +19,16 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Setup:
-    """`start` is the tick that events count from.
+    """Everything that determines the samples of a run.
 
-    A `noise_seed` redraws gusts, waves and sensor noise, and keeps the headings and events;
-    it also redraws the random events that begin at the tick `redrawn_from` or later.
+    Attributes:
+        vessel: The vessel to simulate.
+        weather: The mean weather.
+        scenario: The heading plan, gain and events.
+        seed: The seed of everything random, from 0 up to but not including 2**63.
+        start: The tick (half seconds since 1970) that an event's `after` counts from.
+        noise_seed: Another seed for gusts, waves and sensor noise. Headings and events keep `seed`.
+        redrawn_from: Random events that begin at this tick or later also use `noise_seed`.
     """
 
     vessel: Vessel
@@ -38,7 +44,7 @@ class Setup:
             raise InputError(f"The seed must be a whole number from 0 up, not {self.seed}.")
         for event in self.scenario.events:
             if isinstance(event, ThrusterEvent):
-                struck_thrusters(event, self.vessel)
+                affected_thrusters(event, self.vessel)
 
     @property
     def noise(self) -> int:
@@ -47,18 +53,19 @@ class Setup:
 
     @cached_property
     def channels(self) -> dict[str, Channel]:
+        """The channels that a run with this setup records, by name."""
         records = self.weather.records
         depths = records["depth"].to_numpy() if "depth" in records else np.zeros(1)
         return channels(self.vessel, float(np.fmax.reduce(depths, initial=0.0)))
 
 
-def struck_thrusters(event: ThrusterEvent, vessel: Vessel) -> list[int]:
-    """Indices of the thrusters that `event` names; none if it leaves the choice to chance."""
+def affected_thrusters(event: ThrusterEvent, vessel: Vessel) -> list[int]:
+    """Return the indices of the thrusters that `event` names; none if it leaves that to chance."""
     thrusters = list(enumerate(vessel.thrusters))
-    struck = []
+    affected = []
     if event.switchboard is not None:
-        struck = [index for index, each in thrusters if each.switchboard == event.switchboard]
-        if not struck:
+        affected = [index for index, each in thrusters if each.switchboard == event.switchboard]
+        if not affected:
             boards = sorted({each.switchboard for _, each in thrusters if each.switchboard})
             raise InputError(
                 f"The scenario names switchboard {event.switchboard!r}, but {vessel.name} has "
@@ -72,5 +79,5 @@ def struck_thrusters(event: ThrusterEvent, vessel: Vessel) -> list[int]:
             raise InputError(
                 f"The scenario names thruster {event.thruster!r}, but {vessel.name} has {known}."
             )
-        struck += named
-    return sorted(set(struck))
+        affected += named
+    return sorted(set(affected))

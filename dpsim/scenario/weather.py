@@ -1,9 +1,9 @@
-"""The weather that the vessel feels: the records', with the scenario's changes and squalls."""
+"""The weather at the vessel: the recorded weather plus the scenario's changes and squalls."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from weather_data.angles import wrap_in_place
+from weather_data.angles import signed, wrap_in_place
 from weather_data.clock import MINUTE
 from weather_data.synthesis import Series, synthesise
 from weather_data.variables import VARIABLES, Means, is_direction
@@ -12,13 +12,17 @@ from .events import Squall, WeatherChange
 from .schedule import Occurrence
 from .setup import Setup
 
-# Ticks after its end that an event may still shape the weather: the longest ramp, then a block.
+# An event can affect the weather for this many ticks after its end: the longest ramp, plus one
+# block of synthesised weather.
 AFTERMATH = (1440 + 70) * MINUTE
-_GUSTY_FROM = 1.0  # m/s of mean wind; a squall in less has no gusts to borrow
+_GUSTY_FROM = 1.0  # m/s; in a lighter mean wind, a squall is added without gusts
 
 
 def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) -> Series:
-    """The 2 Hz weather in [start, stop), given the `events` since AFTERMATH before it."""
+    """Return the 2 Hz weather in the ticks [start, stop).
+
+    `events` must include all that were under way from `start - AFTERMATH` on.
+    """
 
     def means(ticks: NDArray[np.int64]) -> Means:
         mean = setup.weather.means(ticks)
@@ -49,7 +53,9 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
 def _changed(
     mean: Means, ticks: NDArray[np.int64], when: Occurrence, event: WeatherChange
 ) -> Means:
-    # Means are joined from minute to minute, so a change waits for the next to leave the past be.
+    """Blend the mean weather towards the event's values, and back again after it."""
+    # The means are interpolated between whole minutes. A change starts on the next whole minute, so
+    # that it cannot alter samples from before it.
     start, stop = (tick + -tick % MINUTE for tick in (when.start, when.stop))
     ramp = event.ramp * MINUTE
     weight = np.clip((ticks - start) / ramp, 0, 1) * np.clip(1 - (ticks - stop) / ramp, 0, 1)
@@ -58,14 +64,15 @@ def _changed(
         if (target := getattr(event, name, None)) is not None:
             value = getattr(mean, name)
             if is_direction(name):
-                changed[name] = (value + weight * ((target - value + 180) % 360 - 180)) % 360
+                # `bearing` would turn 360 into 0, which changes the last bit of later samples.
+                changed[name] = (value + weight * signed(target - value)) % 360
             else:
                 changed[name] = value + weight * (target - value)
     return mean._replace(**changed)
 
 
 def _strength(ticks: NDArray[np.int64], when: Occurrence, squall: Squall) -> NDArray[np.float64]:
-    """0 to 1 and back, along two half cosines."""
+    """Return a squall's strength at `ticks`. It rises from 0 to 1 and falls, in half cosines."""
     length = when.stop - when.start
     peak = min(squall.rise * MINUTE, length / 2)
     return np.sin(np.pi / 2 * np.interp(ticks - when.start, [0, peak, length], [0, 1, 0])) ** 2

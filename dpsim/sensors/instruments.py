@@ -1,4 +1,4 @@
-"""What the bridge measures: the truth, each sensor's own noise, and its faults."""
+"""The sensors' readings: the true value plus each sensor's noise and faults."""
 
 import math
 from typing import NamedTuple
@@ -15,14 +15,15 @@ from ..loads.exposure import Flow
 from ..log.channels import POSITION_RANGE
 from ..vessel import Vessel
 
-DRAWS = 12  # random numbers a tick
-_WAVE_MEMORY = math.exp(-1 / 5)  # minute to minute: a wave sensor averages over many waves
+DRAWS = 12  # random numbers used in each tick
+# The wave sensor averages over many waves, so its error is correlated from minute to minute.
+_WAVE_MEMORY = math.exp(-1 / 5)
 _WAVE_RENEWAL = math.sqrt(1 - _WAVE_MEMORY**2)
-_TOP_WIND = 150.0  # m/s, the anemometer's range
+_ANEMOMETER_RANGE = 150.0  # m/s
 
 
 class Noise(NamedTuple):
-    """A tick's standard normal numbers."""
+    """The standard normal numbers for the sensors that are read at every tick."""
 
     wander_north: float
     wander_east: float
@@ -36,7 +37,7 @@ class Noise(NamedTuple):
 
 
 class SlowNoise(NamedTuple):
-    """Three more, for whichever slow sensor is read at the tick."""
+    """Standard normal numbers for the current meter, echo sounder or wave sensor."""
 
     first: float
     second: float
@@ -44,9 +45,11 @@ class SlowNoise(NamedTuple):
 
 
 class Sensors(Record):
-    # Standard deviations in SI units, as `vessel.SensorNoise` explains them.
+    """The noise levels, slowly varying errors and latest readings of all sensors."""
+
+    # Noise levels are standard deviations in SI units. `vessel.SensorNoise` describes them.
     gps_memory: float  # share of the wandering error left after a tick
-    gps_renewal: float
+    gps_renewal: float  # m, the new error added to it in each tick
     gps_noise: float
     gyro_noise: float
     mru_noise: float
@@ -59,10 +62,10 @@ class Sensors(Record):
     wave_period_noise: float
     wave_direction_noise: float
 
-    # Errors that last.
+    # Errors that carry over from one reading to the next.
     wander_north: float  # m
     wander_east: float  # m
-    wave_height_error: float  # standard deviations
+    wave_height_error: float  # in standard deviations
     wave_period_error: float
     wave_direction_error: float
 
@@ -83,7 +86,7 @@ class Sensors(Record):
 
 
 class SensorFaults(Record):
-    """An error is its offset plus its rate times the ticks since `origin`."""
+    """The sensor faults under way. Each error is offset + rate x the ticks since `origin`."""
 
     origin: int
     north_offset: float  # m
@@ -147,7 +150,7 @@ def _normal(draws: NDArray[np.uint16], row: int, column: int) -> float:
 
 @block
 def wander(sensors: Sensors, noise: Noise) -> None:
-    """Move the GPS error on by a tick: a first-order Gauss-Markov process."""
+    """Advance the slow GPS error, a first-order Gauss-Markov process, by one tick."""
     memory, renewal = sensors.gps_memory, sensors.gps_renewal
     sensors.wander_north = memory * sensors.wander_north + renewal * noise.wander_north
     sensors.wander_east = memory * sensors.wander_east + renewal * noise.wander_east
@@ -157,7 +160,7 @@ def wander(sensors: Sensors, noise: Noise) -> None:
 def read_pose(
     sensors: Sensors, faults: SensorFaults, noise: Noise, tick: int, pose: tuple[float, ...]
 ) -> None:
-    """Read GPS and gyro, given the true north, east and heading."""
+    """Read the GPS and the gyro, given the true north (m), east (m) and heading (rad)."""
     age = tick - faults.origin
     if not (faults.gps_dropout or faults.gps_frozen):
         north = pose[0] + sensors.wander_north + sensors.gps_noise * noise.north
@@ -171,15 +174,17 @@ def read_pose(
 
 @block
 def read_attitude(sensors: Sensors, noise: Noise, roll: float, pitch: float) -> None:
+    """Read the motion reference unit, given the true roll and pitch (rad)."""
     sensors.roll = roll + sensors.mru_noise * noise.roll
     sensors.pitch = pitch + sensors.mru_noise * noise.pitch
 
 
 @block
 def read_wind(sensors: Sensors, faults: SensorFaults, noise: Noise, wind: Flow) -> None:
+    """Read the anemometer, given the wind relative to the vessel."""
     if not faults.wind_frozen:
         speed = faults.wind_scale * wind.speed + sensors.wind_speed_noise * noise.wind_speed
-        sensors.wind_speed = min(abs(speed), _TOP_WIND)
+        sensors.wind_speed = min(abs(speed), _ANEMOMETER_RANGE)
         error = sensors.wind_angle_noise * noise.wind_angle + faults.wind_offset
         sensors.wind_angle = wind.angle + error
 
@@ -198,7 +203,7 @@ def read_water(
 def read_waves(
     sensors: Sensors, noise: SlowNoise, height: float, period: float, direction: float
 ) -> None:
-    """Read the wave sensor; call it once a minute."""
+    """Read the wave sensor. Its error model assumes one call a minute."""
     sensors.wave_height_error = _renewed(sensors.wave_height_error, noise.first)
     sensors.wave_period_error = _renewed(sensors.wave_period_error, noise.second)
     sensors.wave_direction_error = _renewed(sensors.wave_direction_error, noise.third)

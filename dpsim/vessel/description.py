@@ -23,6 +23,8 @@ _MECHANICAL_EFFICIENCY = 0.93
 
 
 class Hull(Settings):
+    """The dimensions and shape of the hull under water."""
+
     length: float = Field(ge=8, le=400, description="m, between perpendiculars")
     beam: float = Field(ge=2, le=100, description="m, at the waterline")
     draught: float = Field(ge=0.5, le=30, description="m")
@@ -37,13 +39,15 @@ class Hull(Settings):
 
 
 class Windage(Settings):
+    """The areas above water that the wind acts on."""
+
     front_area: float = Field(ge=1, le=10_000, description="m2, above water, seen from ahead")
     side_area: float = Field(ge=1, le=30_000, description="m2, above water, seen from abeam")
     side_centre: float = Field(0, ge=-100, le=100, description="m, x of the side area's centre")
 
 
 class Dynamics(Settings):
-    """The defaults are R/V Gunnerus's at low frequency, from MCSimPython's vessel data."""
+    """Inertia and damping. The defaults are R/V Gunnerus's at low frequency, from MCSimPython."""
 
     centre_of_gravity: float = Field(0, ge=-50, le=50, description="m, its x")
     yaw_radius: float = Field(0.25, ge=0.15, le=0.4, description="of gyration, share of length")
@@ -56,6 +60,8 @@ class Dynamics(Settings):
 
 
 class Thruster(Settings):
+    """One azimuth or tunnel thruster."""
+
     name: str = Field(min_length=1, max_length=40, description="as the console shows it")
     kind: Literal["azimuth", "tunnel"] = Field(description="azimuth or tunnel")
     x: float = Field(ge=-225, le=225, description="m, forward of midships")
@@ -73,7 +79,7 @@ class Thruster(Settings):
 
     @property
     def nominal_thrust(self) -> float:
-        """N, before losses."""
+        """The thrust before losses, in N."""
         if self.thrust is not None:
             return 1e3 * self.thrust
         propeller = "tunnel" if self.kind == "tunnel" else "ducted" if self.ducted else "open"
@@ -82,7 +88,7 @@ class Thruster(Settings):
 
 
 class SensorNoise(Settings):
-    """Standard deviations."""
+    """The standard deviation of each sensor's noise."""
 
     gps: float = Field(0.2, ge=0, le=5, description="m per axis, the slowly wandering part")
     gps_memory: float = Field(120, ge=1, le=600, description="s, that part's correlation time")
@@ -100,6 +106,11 @@ class SensorNoise(Settings):
 
 
 class Vessel(Settings):
+    """A vessel's hull, windage, dynamics, sensors and thrusters.
+
+    `load_vessel` reads one from a TOML file. docs/vessels.md lists each field with its unit.
+    """
+
     name: str = Field(min_length=1, max_length=80, description="as reports show it")
     estimated: tuple[str, ...] = Field((), description="the fields that are estimates")
     switchboards: dict[str, float] = Field(
@@ -165,15 +176,23 @@ class Vessel(Settings):
 
     @property
     def mass(self) -> float:
-        """kg."""
+        """The displacement in kg."""
         return 1e3 * self.hull.displacement
 
     @property
     def thruster_power(self) -> float:
-        """kW that all thrusters draw at full thrust."""
+        """The power that all thrusters together draw at full thrust, in kW."""
         return math.fsum(each.power for each in self.thrusters)
 
 
 def load_vessel(name_or_path: str | Path | None = None) -> Vessel:
-    """A shipped vessel by name ("default", "supply"), or the one in a TOML file."""
+    """Read and check a vessel.
+
+    Args:
+        name_or_path: A shipped vessel ("default" or "supply"), or the path of a TOML file. None
+            means "default".
+
+    Raises:
+        InputError: The file does not exist, or a field is missing, unknown or out of range.
+    """
     return load_named(name_or_path or "default", Path(__file__).with_name("shipped"), Vessel)

@@ -17,7 +17,7 @@ _ONLY_AZIMUTHS = ("ducted", "slew_rate")
 
 
 def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
-    """The text of a vessel file; `rules` says how each estimated field was come by."""
+    """Return the text of a vessel file. `rules` says how each estimated field was estimated."""
     estimated = tomlkit.item(list(vessel.estimated)).multiline(True)
     lines = [_HEAD, _line("name", vessel.name), f"estimated = {estimated.as_string()}"]
     if vessel.switchboards:
@@ -34,6 +34,7 @@ def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
 
 
 def _lines(part: Settings, rules: Mapping[str, str], *places: str) -> Iterator[str]:
+    """Yield the lines of one table. `places` are the prefixes of its fields in `rules`."""
     for name, field in type(part).model_fields.items():
         value = getattr(part, name)
         if isinstance(part, Thruster):
@@ -49,6 +50,7 @@ def _lines(part: Settings, rules: Mapping[str, str], *places: str) -> Iterator[s
 def _line(
     name: str, value: object, meaning: str | None = None, rule: str | None = None, off: bool = False
 ) -> str:
+    """Format one setting with its comment. With `off`, the setting itself is commented out."""
     setting = "# " * off + tomlkit.dumps({name: value}).strip()
     estimate = f". ESTIMATE: {rule}" if rule else ""
     return f"{setting:<26} # {meaning}{estimate}" if meaning else setting

@@ -6,8 +6,7 @@ from scipy.optimize import minimize
 
 from dpsim import Vessel, load_vessel
 from dpsim.control.allocation import allocate, allocation_of
-from dpsim.thrusters.losses import USABLE
-from dpsim.thrusters.sectors import forbidden_sectors
+from dpsim.thrusters.losses import USABLE, forbidden_zones
 
 # Kind, x, y and usable kN; then (X kN, Y kN, N kN m) and half the sum of squared forces, as
 # quta 0.1.0 (MIT) finds it without forbidden sectors.
@@ -49,7 +48,7 @@ def vessel_with(layout):
 
 def without_sectors(vessel):
     allocation = allocation_of(vessel)
-    return allocation._replace(barriers=allocation.barriers[:0])
+    return allocation._replace(zones=allocation.zones[:0])
 
 
 def settle(allocation, load, steps=60):
@@ -57,7 +56,7 @@ def settle(allocation, load, steps=60):
     forces = allocation.actuators
     for _ in range(steps):
         allocate(allocation, tuple(1e3 * float(part) for part in load))
-        allocation.shares["ordered"] = np.hypot(forces["force_x"], forces["force_y"])
+        allocation.capacities["ordered"] = np.hypot(forces["force_x"], forces["force_y"])
     return np.column_stack([forces["force_x"], forces["force_y"]]) / 1e3
 
 
@@ -107,7 +106,7 @@ def test_no_load_puts_a_thruster_past_its_limit_or_in_a_forbidden_sector(layout)
         load = chance.normal(size=3) * [1, 1, 10] * 10 ** chance.uniform(-1, 3)
         forces = settle(allocation, load, steps=chance.integers(1, 8))
         assert (np.hypot(*forces.T) <= np.array([kn for *_, kn in layout]) * (1 + 1e-9)).all()
-        for sector in forbidden_sectors(vessel):
+        for sector in forbidden_zones(vessel):
             x, y = forces[sector.thruster]
             off_centre = abs(math.remainder(math.atan2(y, x) - sector.centre, math.tau))
             assert off_centre > sector.half_width - 1e-6 or math.hypot(x, y) < 1e-6

@@ -5,10 +5,8 @@ import math
 import pytest
 
 from dpsim import Vessel, load_vessel
-from dpsim.loads.current import current_load
 from dpsim.loads.exposure import exposure_of, flow_at
-from dpsim.loads.waves import drift_load
-from dpsim.loads.wind import wind_load
+from dpsim.loads.forces import current_load, drift_load, wind_load
 
 HULL = {
     "length": 86.56,

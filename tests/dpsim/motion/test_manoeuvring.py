@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from dpsim import load_vessel
-from dpsim.loads.current import current_load
 from dpsim.loads.exposure import exposure_of, flow_at
+from dpsim.loads.forces import current_load
 from dpsim.motion.manoeuvring import (
     body_of,
     coriolis,

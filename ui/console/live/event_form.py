@@ -6,8 +6,8 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from agent.watchkeeping.wording import unit_of
 from dpsim.scenario import AnyEvent
+from dpsim.scenario.events import unit_of
 from dpsim.settings import validate
 
 from ..drawing.controls import Choice, NumberField, label
