@@ -1,4 +1,4 @@
-"""What the demo shows: weeks with both calm and storm, and a recall that came in time."""
+"""Choose what the demo shows: weeks with both calm and storm, and a timely recall."""
 
 from typing import TYPE_CHECKING
 
@@ -13,14 +13,14 @@ if TYPE_CHECKING:
     from .dataset.dataset import Dataset
 
 DAYS = 50
-_PARTS = 5  # the last is the test part
+_PARTS = 5  # the days are split into this many parts, and the last is the test split
 _ROUGH = 2.0  # m of Hs, from which a small vessel drifts past 10 m on most headings
-_SEQUEL = 180  # minutes after a recall in which the excursion must come
-_PRELUDE = 2 * MINUTE
+_FOLLOW_UP_MINUTES = 180  # an excursion must come this soon after a recall to count
+_LEAD_IN = 2 * MINUTE
 
 
 def stormy_start(weather: "Weather") -> int:
-    """The tick that starts the DAYS whose calmest fifth has the most rough hours."""
+    """Return the first tick of the DAYS days whose calmest fifth has the most rough hours."""
     hours = np.arange(weather.start, weather.stop, HOUR)
     rough = np.append(0, np.cumsum(weather.means(hours).wave_height > _ROUGH))
     part = DAYS * DAY // HOUR // _PARTS
@@ -30,13 +30,15 @@ def stormy_start(weather: "Weather") -> int:
 
 
 def telling_moment(dataset: "Dataset", advisor: "Advisor") -> int:
-    """A tick in the test part: just before the recall that the largest drift followed.
+    """Return a tick in the test split, just before the recall that preceded the largest drift.
 
-    If the operator was never called back, it is just before the largest drift.
+    If the operator was never called back, the tick is just before the largest drift.
     """
     rows = dataset.rows("test", ["tick", "max_drift"])
     free = advisor.advise_rows(dataset, "test")["may_leave"].to_numpy()
     drift = rows["max_drift"].to_numpy()
     recalls = 1 + np.flatnonzero(free[:-1] & ~free[1:])
-    chosen = max(recalls, key=lambda row: drift[row : row + _SEQUEL].max(), default=drift.argmax())
-    return int(rows["tick"].iloc[chosen]) - _PRELUDE
+    chosen = max(
+        recalls, key=lambda row: drift[row : row + _FOLLOW_UP_MINUTES].max(), default=drift.argmax()
+    )
+    return int(rows["tick"].iloc[chosen]) - _LEAD_IN

@@ -1,4 +1,4 @@
-"""What a model has to beat. Each is fitted on the training rows and sees no test row's label."""
+"""The baselines that a model has to beat. They never see the labels of the test rows."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from weather_data import InputError
 
 from ..dataset.splits import Split
 from ..drift import CLASSES
-from .trial import Forecast, Trial
+from .trial import THINNING, Forecast, Trial
 
 ALWAYS, PERSISTENCE, BOOSTING, ORACLE = NAMES = ("always <5m", "persistence", "boosting", "oracle")
 
@@ -17,13 +17,11 @@ Probabilities = NDArray[np.float64]
 
 _RECENT_DRIFT = "drift_mean_30"
 _LEAST_DRIFT = 0.01  # m
-# Neighbouring rows share 14 of their 15 label minutes, so every fifth holds nearly all there is.
-_THINNING = 5
 _MOST_ROWS = 75_000
 
 
 def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Forecast]:
-    """The baselines, each granting "may leave" by the advisor's rule, without its guards."""
+    """Return the baselines' forecasts. They use the advisor's rule, but not its guards."""
     methods = {ALWAYS: always, PERSISTENCE: persistence} | (
         {BOOSTING: boosting} if with_boosting else {}
     )
@@ -31,6 +29,7 @@ def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Fore
 
 
 def always(trial: Trial) -> Probabilities:
+    """Predict a drift under 5 m for every row."""
     return np.tile(np.eye(len(CLASSES))[0], (len(trial.rows), 1))
 
 
@@ -87,7 +86,7 @@ def boosting(trial: Trial) -> Probabilities:
 def _ring_by_ring(
     trial: Trial, labels: NDArray[np.int8], beyond: Callable[[int], NDArray]
 ) -> Probabilities:
-    """Class probabilities from `beyond(k)`: the chance of a class above k, given k or above."""
+    """Build class probabilities from `beyond(k)`: P(class > k), given that class >= k."""
     passes = []
     for level in range(len(CLASSES) - 1):
         seen = np.unique(labels[labels >= level] > level)
@@ -99,8 +98,9 @@ def _ring_by_ring(
 
 
 def _thinned(trial: Trial, split: Split, names: list[str]) -> tuple[NDArray, NDArray[np.int8]]:
+    """Return the features `names` and the labels of a regular subsample of the split's rows."""
     count = sum(trial.dataset.header.figures[split].rows)
     if not count:
         raise InputError(f"{trial.dataset.path} has no {split} rows to fit the baselines on.")
-    rows = trial.dataset.rows(split, [*names, "label"], max(_THINNING, -(-count // _MOST_ROWS)))
+    rows = trial.dataset.rows(split, [*names, "label"], max(THINNING, -(-count // _MOST_ROWS)))
     return rows[names].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()

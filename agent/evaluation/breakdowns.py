@@ -1,4 +1,4 @@
-"""Where a forecast went wrong: by season, by sea state, by excursion and at its worst."""
+"""A forecast's results in detail: by season, sea state and excursion, and its worst misses."""
 
 from typing import Any
 
@@ -55,28 +55,31 @@ def _by_group(
 
 
 def excursions(scores: Scores) -> dict[str, Records]:
-    """For each ring, the warning before every excursion past it."""
+    """List the warning given before each excursion, for the 5 m and the 10 m ring."""
     return {
         ring: [
             {
-                "log": int(notice.excursion.log),
-                "time": to_text(notice.excursion.ticks[0]),
-                "warning_minutes": notice.minutes,
-                "warned": notice.warned,
+                "log": int(warning.excursion.log),
+                "time": to_text(warning.excursion.ticks[0]),
+                "warning_minutes": warning.minutes,
+                "warned": warning.warned,
             }
-            for notice in notices
+            for warning in warnings
         ]
-        for ring, notices in scores.notices.items()
+        for ring, warnings in scores.warnings.items()
     }
 
 
 def worst_misses(trial: Trial, forecast: Forecast) -> Records:
-    """The wrong "may leave" before the largest drifts; those within an hour count as one."""
+    """List the wrong "may leave" advice that preceded the largest drifts.
+
+    Wrong minutes at most an hour apart count as one miss.
+    """
     certainty = np.nan if forecast.certainty is None else forecast.certainty
     rows = trial.rows.assign(risk=forecast.risk, certainty=certainty)
     wrong = rows[forecast.may_leave & (trial.label > 0)]
     event = ((wrong["tick"].diff() > HOUR) | (wrong["log"].diff() != 0)).cumsum()
-    # Of the rows that saw the largest drift coming, the last was the closest to it.
+    # Several rows have the same largest drift ahead. Take the last, which is nearest to it.
     worst = wrong.loc[wrong[::-1].groupby(event)["max_drift"].idxmax()]
     worst = worst.assign(minutes=event.value_counts().sort_index().to_numpy())
     return [

@@ -1,4 +1,8 @@
-"""Gather the forecasts of models and baselines, and make their scorecard."""
+"""The public calls that score models: `evaluate` in full, and `quick_scores` for a quick look.
+
+Both turn each trained model or table of probabilities into a `Forecast`, add the baselines, and
+score all of them on the same rows.
+"""
 
 import collections
 from collections.abc import Callable, Mapping, Sequence
@@ -10,9 +14,10 @@ from numpy.typing import ArrayLike
 
 from dpsim.settings import load_named
 from icm import Requirements
-from weather_data import InputError
+from weather_data import InputError, spans
 
 from ..advice.advisor import Advisor
+from ..advice.judgement import PROBABILITIES
 from ..advice.rule import DEFAULT_CAP
 from ..dataset.dataset import Dataset, load_dataset
 from . import baselines
@@ -20,9 +25,9 @@ from .measures import scores
 from .oracle import oracle
 from .predictions import predicted
 from .report import Scorecard, scorecard
-from .trial import PROBABILITIES, Forecast, Trial
+from .trial import Forecast, Trial
 
-BUNDLED = "bundled"  # in place of a model's path
+BUNDLED = "bundled"  # stands for the bundled model wherever a model's path is expected
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -38,10 +43,23 @@ def evaluate(
     scheduler: str | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Scorecard:
-    """Score files of `predictions` and trained `models`; with neither, the bundled model.
+    """Score models beside the baselines, with confidence intervals.
 
-    The model "bundled" is that one too. `moe` is "home", "away" or a TOML file of required
-    levels. The oracle joins the baselines if it is given `oracle_reruns`, such as 64.
+    With neither `models` nor `predictions`, the bundled model is scored.
+
+    Args:
+        dataset: A dataset, or its folder.
+        models: Folders of trained models. "bundled" stands for the bundled model.
+        predictions: CSV or Parquet files of class probabilities, as from `write_template`.
+        split: The part of the dataset to score.
+        moe: The levels required of the measures of effectiveness: "home", "away" or a TOML file.
+        oracle_reruns: The most times that the oracle simulates each stretch again, such as 64. None
+            leaves the oracle out.
+        scheduler: Where the oracle's simulations run, as for `dpsim.simulate`.
+        progress: Called with the work done so far and the total.
+
+    Returns:
+        The report, and each model's advice for every scored row.
     """
     dataset = load_dataset(dataset)
     requirements = load_named(moe, Path(__file__).with_name("requirements"), Requirements)
@@ -99,6 +117,7 @@ def _names(paths: Sequence[str | Path]) -> list[str]:
 
 
 def advised(trial: Trial, advisor: Advisor, name: str) -> Forecast:
+    """Return the forecast that `advisor` gives for the trial's rows."""
     advice = advisor.advise_rows(trial.dataset, trial.split)
     return Forecast(
         name,
@@ -112,12 +131,12 @@ def advised(trial: Trial, advisor: Advisor, name: str) -> Forecast:
 
 
 def _rows_seen(trial: Trial, advisor: Advisor) -> int:
-    """How many rows lie in weather that the advisor was trained on, with whatever seed."""
-    return sum(
-        int(np.diff(np.searchsorted(trial.ticks[rows], span))[0])
-        for log, rows in trial.by_log.items()
-        for span in advisor.trained_on_weather(trial.dataset.logs[log].weather)
-    )
+    """Count the rows whose weather the advisor was trained on, with any seed."""
+    seen = 0
+    for log, rows in trial.by_log.items():
+        trained = spans.union(advisor.trained_on_weather(trial.dataset.logs[log].weather))
+        seen += int(spans.contains(trained, trial.ticks[rows]).sum())
+    return seen
 
 
 def quick_scores(
@@ -128,11 +147,20 @@ def quick_scores(
     cap: float = DEFAULT_CAP,
     boosting: bool = False,
 ) -> pd.DataFrame:
-    """A row for each model, "always <5m" and persistence; a column for each measure.
+    """Score models beside the simple baselines, without confidence intervals.
 
-    A model is an `Advisor`, or probabilities (rows, 3) in the order of `dataset.rows(split)`.
+    Args:
+        dataset: A dataset, or its folder.
+        split: The part of the dataset to score, such as "validation".
+        models: By name, an `Advisor` or class probabilities of shape (rows, 3), in the order of
+            `dataset.rows(split)`.
+        cap: The highest risk at which probabilities and baselines may advise "may leave".
+        boosting: Whether to add the slower gradient-boosting baseline.
+
+    Returns:
+        A table with a row for each model and baseline, and a column for each measure.
     """
-    trial = Trial(load_dataset(dataset), split, draws=0)
+    trial = Trial(load_dataset(dataset), split, resamples=0)
     forecasts = [
         advised(trial, model, name)
         if isinstance(model, Advisor)

@@ -1,4 +1,8 @@
-"""How good a forecast's probabilities, advice and certainty are. Each result is a `Sample`."""
+"""The measures of a forecast's probabilities, advice, warnings and certainty.
+
+Most single measures return a `Sample` (see `trial`). `scores` gathers them all, with confidence
+intervals, and `comparisons` and `difference` set one forecast against another.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,27 +19,33 @@ from .baselines import BOOSTING, ORACLE, PERSISTENCE
 from .trial import Excursion, Forecast, Sample, Trial, ratio
 
 EQUAL_WRONG = 0.001  # methods' time freed is compared at this share of wrong "may leave"
-NOTICE = 2  # minutes without "may leave" that make an excursion a warned one
-WATCH = 12 * 60  # minutes
+MIN_WARNING_MINUTES = 2  # an excursion counts as warned after this long without "may leave"
+WATCH_MINUTES = 12 * 60
 
 _THRESHOLDS = 2000
 _CALIBRATION_BINS = 15
 
+RINGS = {"5m": 1, "10m": 2}  # the lowest class beyond each ring
+PAIRED = ("brier", "accuracy", "time_freed", "wrong_leave", "freed_at_equal_wrong")
+
 
 def brier(trial: Trial, forecast: Forecast) -> Sample:
-    """Squared error summed over the three classes: 0 is perfect, 2 the worst."""
+    """Return the Brier score: squared error summed over the classes, from 0 (perfect) to 2."""
     errors = np.square(forecast.probabilities - np.eye(len(CLASSES))[trial.label]).sum(axis=1)
     return trial.mean(errors - forecast.sampling_error)
 
 
 class Tradeoff(NamedTuple):
-    """Leave granted at all minutes up to each rising threshold of risk: (samples, thresholds)."""
+    """The shares of time freed and of wrong "may leave", as the threshold on risk rises.
+
+    Both have shape (samples, thresholds).
+    """
 
     freed: Sample
     wrong: Sample
 
     def freed_at(self, wrong: float) -> Sample:
-        """The most time that any threshold frees with at most this share wrong."""
+        """Return the largest share of time freed with at most this share of wrong advice."""
         return np.where(self.wrong <= wrong, self.freed, 0).max(axis=1)
 
 
@@ -50,39 +60,42 @@ def tradeoff(trial: Trial, forecast: Forecast) -> Tradeoff:
 
 
 def recalls(trial: Trial, forecast: Forecast) -> tuple[Sample, Sample]:
-    """Withdrawals of "may leave" in a 12-hour watch: all, and the needless ones.
+    """Count withdrawals of "may leave" per 12-hour watch: all of them, and the needless ones.
 
-    One is needless if every minute until leave is granted again has the label <5m.
+    A withdrawal is needless if every minute until leave is granted again has the label <5m.
     """
     leave = forecast.may_leave
     recalled = ~leave & np.roll(leave, 1) & trial.follows
     spell = np.cumsum((leave != np.roll(leave, 1)) | ~trial.follows)
     needed = np.bincount(spell, trial.label > 0)[spell] > 0
-    return WATCH * trial.mean(recalled), WATCH * trial.mean(recalled & ~needed)
+    return WATCH_MINUTES * trial.mean(recalled), WATCH_MINUTES * trial.mean(recalled & ~needed)
 
 
-class Notice(NamedTuple):
+class ExcursionWarning(NamedTuple):
     """The warning that one excursion had."""
 
     excursion: Excursion
-    minutes: int  # surely free of "may leave" before it first got there
-    warned: bool  # every time that it got there
+    minutes: int  # whole minutes without "may leave" before the ring was first crossed
+    warned: bool  # whether every crossing in the excursion had enough warning
 
 
-def notices(trial: Trial, forecast: Forecast, level: int) -> list[Notice]:
-    """The warning before each excursion into class `level` or beyond that could have had one."""
-    # Advice given at a row stands for up to a minute; a stretch of rows starts with none known.
+def excursion_warnings(trial: Trial, forecast: Forecast, level: int) -> list[ExcursionWarning]:
+    """Return the warning before each excursion into class `level` or above.
+
+    Excursions with too few scored rows before them to allow a warning are left out.
+    """
+    # Advice stands for up to a minute. What was shown before a stretch of rows is unknown.
     shown_until = np.where(forecast.may_leave, trial.ticks + MINUTE, trial.ticks)
     known = np.flatnonzero(forecast.may_leave | ~trial.follows)
     found = []
-    for excursion in trial.excursions(level, after=NOTICE + 1):
+    for excursion in trial.excursions(level, after=MIN_WARNING_MINUTES + 1):
         rows = trial.by_log[excursion.log]
         began = excursion.ticks - MINUTE  # the crossing came after this
         before = rows[np.searchsorted(trial.ticks[rows], began)]
         last = known[np.searchsorted(known, before, side="right") - 1]
         minutes = np.maximum(began - shown_until[last], 0) // MINUTE
-        late = forecast.may_leave[last] & (minutes < NOTICE)
-        found.append(Notice(excursion, int(minutes[0]), not late.any()))
+        late = forecast.may_leave[last] & (minutes < MIN_WARNING_MINUTES)
+        found.append(ExcursionWarning(excursion, int(minutes[0]), not late.any()))
     return found
 
 
@@ -106,7 +119,10 @@ def reliability(
     happened: NDArray[np.bool_],
     edges: NDArray[np.floating] | None = None,
 ) -> Reliability:
-    """Rows with nothing `stated` (NaN) are left out. Bins are equal unless `edges` are given."""
+    """Compare `stated` probabilities with what `happened`, in equal bins or between `edges`.
+
+    Rows where `stated` is NaN are left out.
+    """
     edges = np.linspace(0, 1, _CALIBRATION_BINS + 1) if edges is None else edges
     given, count = ~np.isnan(stated), len(edges) - 1
     bins = np.searchsorted(edges[1:-1], stated, side="right")
@@ -118,7 +134,7 @@ def reliability(
 
 
 def certainty_measures(trial: Trial, forecast: Forecast) -> dict[str, Sample]:
-    """ICM's certainty beside the calibrated top score, on the rows where it gives one."""
+    """Compare ICM's certainty with the calibrated top score, on the rows where ICM gives one."""
     if forecast.certainty is None or forecast.top_score is None or forecast.case_share is None:
         return {}
     right, given = forecast.predicted == trial.label, ~np.isnan(forecast.certainty)
@@ -135,17 +151,15 @@ def certainty_measures(trial: Trial, forecast: Forecast) -> dict[str, Sample]:
     }
 
 
-RINGS = {"5m": 1, "10m": 2}  # the first class beyond each
-PAIRED = ("brier", "accuracy", "time_freed", "wrong_leave", "freed_at_equal_wrong")
-
-
 @dataclass(frozen=True)
 class Scores:
+    """All measures of one forecast."""
+
     forecast: Forecast
     estimates: dict[str, Estimate]
     samples: dict[str, Sample]
-    tradeoff: Tradeoff  # on the rows as they are
-    notices: dict[str, list[Notice]]
+    tradeoff: Tradeoff  # without resampling
+    warnings: dict[str, list[ExcursionWarning]]
 
 
 def scores(trial: Trial, forecast: Forecast) -> Scores:
@@ -167,10 +181,10 @@ def scores(trial: Trial, forecast: Forecast) -> Scores:
     }
     estimates = {name: trial.bootstrap.summarise(sample) for name, sample in samples.items()}
     estimates |= {name: trial.bootstrap.proportion(*share) for name, share in shares.items()}
-    warnings = {ring: notices(trial, forecast, level) for ring, level in RINGS.items()}
+    warnings = {ring: excursion_warnings(trial, forecast, level) for ring, level in RINGS.items()}
     for ring, found in warnings.items():
-        estimates[f"warned_{ring}"] = wilson(sum(notice.warned for notice in found), len(found))
-        middle = np.median([notice.minutes for notice in found]) if found else None
+        estimates[f"warned_{ring}"] = wilson(sum(warning.warned for warning in found), len(found))
+        middle = np.median([warning.minutes for warning in found]) if found else None
         estimates[f"median_warning_{ring}"] = Estimate.of(middle)
     observed = Tradeoff(curve.freed[0].copy(), curve.wrong[0].copy())
     return Scores(forecast, estimates, samples, observed, warnings)
@@ -179,7 +193,7 @@ def scores(trial: Trial, forecast: Forecast) -> Scores:
 def comparisons(
     trial: Trial, own: Scores, baselines: Mapping[str, Scores], rival: Scores | None
 ) -> dict[str, Estimate]:
-    """The measures that set `own` against a baseline or a rival; undefined without that one."""
+    """Compare `own` with the baselines and a rival. A measure is undefined if one is absent."""
 
     def of(other: Scores | None, measure: str) -> Sample:
         return other.samples[measure] if other else np.full(len(trial.weights), np.nan)

@@ -35,7 +35,7 @@ RERUNS = 64
 MAX_RERUNS = 10_000
 
 _STRETCH = 4 * HOUR
-# Re-runs: the drift in metres that they must all stay under for the stretch to need no more.
+# After this many re-runs, stop early if every drift stayed under this many metres.
 _CALM = {2: 2.5, 4: 3.0, 8: 3.5, 16: 4.0}
 _TALLY = np.dtype([("counts", "i4", len(CLASSES)), ("mean", "f4"), ("deviation", "f4")])
 
@@ -80,7 +80,7 @@ def oracle(
 
 
 def _tail(mean: NDArray[np.floating], deviation: NDArray[np.floating]) -> NDArray[np.float64]:
-    """The chance of 5 m under a Gumbel law, which orders risks too small to count."""
+    """Return the chance of 5 m by a Gumbel fit. It ranks risks that are too small to count."""
     scale = np.maximum(deviation, 0.01, dtype=np.float64) * np.sqrt(6) / np.pi
     reduced = np.maximum((INNER_RING - mean) / scale + np.euler_gamma, -10)
     return -np.expm1(-np.exp(-reduced))
@@ -160,7 +160,7 @@ def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:
 def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
     """For each row: its labels counted over the re-runs, and the spread of their largest drift."""
     run, _ = settled(setup, stretch.start - MINUTE + 1)
-    shared = run.advance(MINUTE)  # up to and with the first row's own sample
+    shared = run.advance(MINUTE)  # up to and including the first row's own sample
     labels: list[NDArray[np.int8]] = []
     drifts, counted = [], []
     worst = 0.0
@@ -178,7 +178,7 @@ def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
         worst = max(worst, INNER_RING if truth.label.any() else float(truth.max_drift.max()))
 
     valid = np.array(counted)
-    valid |= valid.sum(axis=0) < 2  # too few are like the log here, so all have to serve
+    valid |= valid.sum(axis=0) < 2  # where too few re-runs match the log, use them all
     tally = np.zeros(stretch.rows, _TALLY)
     tally["counts"] = (np.eye(len(CLASSES), dtype=int)[labels] * valid[..., None]).sum(axis=0)
     tally["mean"] = np.mean(drifts, axis=0, where=valid)

@@ -1,4 +1,4 @@
-"""Other people's models: their table of probabilities, checked and made into a forecast."""
+"""Score any model through a file of its probabilities: write the template, and read it back."""
 
 import dataclasses
 import itertools
@@ -14,19 +14,28 @@ from weather_data.clock import DAY
 from weather_data.outputs import replacing
 from weather_data.table import Table, read_table
 
+from ..advice.judgement import PROBABILITIES
 from ..dataset.dataset import Dataset
 from ..drift import CLASSES
-from .trial import PROBABILITIES, ROUNDING, Forecast, Trial
+from .trial import ROUNDING, THINNING, Forecast, Trial
 
 ROW_ID = "row_id"
 
-_REORDERED = 0.8  # of the Brier score: what another order of the columns must beat to be named
-_SUREST = 1e-6
-_THINNING = 5  # so that a vote's cases are not all minutes of one event
+_REORDERED_RATIO = 0.8  # warn if another column order cuts the Brier score to this share
+_EPSILON = 1e-6
 
 
 def write_template(dataset: Dataset, path: str | Path, split: str = "test") -> int:
-    """Write the rows to predict, with empty probabilities, as CSV or Parquet, and count them."""
+    """Write a table of the rows to predict, with empty columns for the probabilities.
+
+    Args:
+        dataset: The dataset to predict.
+        path: The file to write: Parquet if it ends in ".parquet", and otherwise CSV.
+        split: The part to be scored. The calibration rows are always included.
+
+    Returns:
+        The number of rows written.
+    """
     parts = [
         dataset.rows(name, [ROW_ID, "split"]) for name in dict.fromkeys(["calibration", split])
     ]
@@ -40,7 +49,11 @@ def write_template(dataset: Dataset, path: str | Path, split: str = "test") -> i
 
 
 def predicted(trial: Trial, path: str | Path, name: str, cap: float) -> Forecast:
-    """The file's probabilities as they are, with advice and certainty from its calibration rows."""
+    """Make a forecast from a file of probabilities.
+
+    The probabilities are scored unchanged. Advice and certainty are calibrated on the file's
+    calibration rows.
+    """
     dataset = trial.dataset
     known = dataset.rows("calibration", [ROW_ID, "tick", "label", *dataset.features])
     if known.empty:
@@ -51,11 +64,11 @@ def predicted(trial: Trial, path: str | Path, name: str, cap: float) -> Forecast
 
     risk = _calibrated(1 - given[:, 0], 1 - past[:, 0], truth > 0)
     top_score = _calibrated(given.max(axis=1), past.max(axis=1), past.argmax(axis=1) == truth)
-    cases, scores = known.iloc[::_THINNING], past[::_THINNING]
+    cases, scores = known.iloc[::THINNING], past[::THINNING]
     memory = ICM(memory_size=2000, min_case_share=0.4, classes=list(range(len(CLASSES)))).fit(
         cases[dataset.features].to_numpy(np.float32),
         scores.argmax(axis=1),
-        truth[::_THINNING],
+        truth[::THINNING],
         scores,
         groups=cases["tick"].to_numpy() // min(DAY, trial.block_length),
     )
@@ -65,16 +78,21 @@ def predicted(trial: Trial, path: str | Path, name: str, cap: float) -> Forecast
         certainty=np.where(vote.unfamiliar, np.nan, vote.certainty),
         top_score=top_score,
         case_share=vote.case_share,
-        doubts=_order_doubts(name, np.vstack([past, given]), np.append(truth, trial.label)),
+        warnings=_column_order_warnings(
+            name, np.vstack([past, given]), np.append(truth, trial.label)
+        ),
     )
 
 
-def _order_doubts(name: str, given: NDArray, labels: NDArray[np.int8]) -> tuple[str, ...]:
-    """Sorted as text, as scikit-learn sorts classes, "5-10m" comes before "<5m"."""
+def _column_order_warnings(name: str, given: NDArray, labels: NDArray[np.int8]) -> tuple[str, ...]:
+    """Warn if the columns would score far better in another order.
+
+    This is an easy mistake, because scikit-learn sorts classes as text: "5-10m" before "<5m".
+    """
     happened = np.eye(len(CLASSES))[labels]
     orders = [list(order) for order in itertools.permutations(range(len(CLASSES)))]
     errors = [np.square(given[:, order] - happened).sum() for order in orders]
-    if min(errors) >= _REORDERED * errors[0]:
+    if min(errors) >= _REORDERED_RATIO * errors[0]:
         return ()
     best = [PROBABILITIES[column] for column in orders[np.argmin(errors)]]
     return (
@@ -107,7 +125,7 @@ def read_predictions(
     used = ids.isin(wanted)
     values = np.column_stack([table.numbers(column) for column in columns])
     for column, value in zip(columns, values.T, strict=True):
-        outside = ~((value >= -_SUREST) & (value <= 1 + _SUREST))
+        outside = ~((value >= -_EPSILON) & (value <= 1 + _EPSILON))
         _refuse(table, column, used & outside, "is not a probability from 0 to 1")
     uneven = np.abs(values.sum(axis=1) - 1) > ROUNDING
     _refuse(table, columns[0], used & uneven, "and the other two probabilities do not add up to 1")
@@ -121,10 +139,10 @@ def _refuse(table: Table, column: str, faulty: NDArray[np.bool_], cause: str) ->
 
 
 def _calibrated(asked: NDArray, stated: NDArray, happened: NDArray[np.bool_]) -> NDArray:
-    """Platt's scaling of the chances `asked`, by how often the `stated` ones came true."""
+    """Calibrate the probabilities `asked` by Platt scaling, fitted on `stated` and `happened`."""
 
     def log_odds(chance: NDArray) -> NDArray:
-        chance = chance.clip(_SUREST, 1 - _SUREST)
+        chance = chance.clip(_EPSILON, 1 - _EPSILON)
         return np.log(chance / (1 - chance))
 
     slope, intercept = fit_logistic(log_odds(stated), happened, np.ones(len(stated)), (1.0, 0.0))

@@ -1,4 +1,4 @@
-"""All that an evaluation found, in the shape of `report.json`."""
+"""Assemble the results of an evaluation in the shape of `report.json`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,12 +24,19 @@ FORMAT = Format("evaluation", 1)
 PAPER_ACCURACY = 0.9659  # van der Waa et al., ICAART 2018, doi:10.5220/0006542603140321
 PREVALENCES = (0.001, 0.01, 0.05, 0.2, 0.5)
 
-_TOO_GOOD = 0.8  # of a baseline's Brier score; the oracle itself has 0.95 of boosting's
+# A Brier score below this share of the best baseline's suggests a leak. Even the oracle reaches
+# only 0.95 of boosting's.
+_LEAK_RATIO = 0.8
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    """`report` holds only what JSON can; `advice` has a row for each model and scored row."""
+    """The result of `evaluate`.
+
+    Attributes:
+        report: The contents of `report.json`, as plain lists and dictionaries.
+        advice: A table with a row for each model and scored minute.
+    """
 
     report: dict[str, Any]
     advice: pd.DataFrame
@@ -148,13 +155,13 @@ def _warnings(trial: Trial, models: list[Scores], baselines: dict[str, Scores]) 
     best = baselines.get(ORACLE, None if scarce else baselines[BOOSTING])
     for each in models:
         name, seen = each.forecast.name, each.forecast.seen
-        found += each.forecast.doubts
+        found += each.forecast.warnings
         if seen:
             found.append(
                 f"{name} was trained on the weather of {seen:.1%} of these rows, so its scores "
                 "flatter it. Score it on a time or a site that it has not seen."
             )
-        if best and each.samples["brier"][0] < _TOO_GOOD * best.samples["brier"][0]:
+        if best and each.samples["brier"][0] < _LEAK_RATIO * best.samples["brier"][0]:
             found.append(
                 f"{name} scores far better than the {best.forecast.name} baseline. Look for a "
                 "leak: inputs other than the features, or training on the rows scored."

@@ -22,28 +22,30 @@ from ..dataset.labels import episodes
 
 Sample = NDArray[np.float64]
 
-PROBABILITIES = ("p_under_5m", "p_5_to_10m", "p_over_10m")  # as columns
-DRAWS = 1000
+RESAMPLES = 1000
 ROUNDING = 0.0151  # three probabilities given to two decimals may be this far from adding to 1
-_BLOCK = 3 * DAY  # a storm and its aftermath
+# Neighbouring rows share 14 of their 15 label minutes, so fitting on every fifth loses little.
+THINNING = 5
+_BLOCK = 3 * DAY  # long enough to hold a storm and its aftermath
 _FEWEST_BLOCKS = 20
 _COLUMNS = ["row_id", "log", "time", "tick", "label", "paper_label", "max_drift"]
 
 
 @dataclass(frozen=True)
 class Forecast:
-    """What one method said at each row of a trial."""
+    """One model's or baseline's output for each row of a trial."""
 
     name: str
     probabilities: NDArray[np.floating]  # (rows, 3)
     may_leave: NDArray[np.bool_]
-    certainty: NDArray[np.floating] | None = None  # that the likeliest class comes true, or NaN
+    certainty: NDArray[np.floating] | None = None  # that the predicted class is right, or NaN
     top_score: NDArray[np.floating] | None = None  # the same, from the calibrated scores alone
-    case_share: NDArray[np.floating] | None = None  # of the vote, carried by past cases
+    case_share: NDArray[np.floating] | None = None  # share of the vote that came from past cases
     ranking: NDArray[np.floating] | None = None  # a finer order of risk than the probabilities'
-    sampling_error: NDArray[np.floating] | float = 0.0  # the part of each squared error due to it
+    # Part of each squared error due to few re-runs.
+    sampling_error: NDArray[np.floating] | float = 0.0
     seen: float = 0.0  # share of the rows whose weather it is known to be trained on
-    doubts: tuple[str, ...] = ()  # warnings about its source
+    warnings: tuple[str, ...] = ()  # about the file that it came from
 
     @property
     def risk(self) -> NDArray[np.floating]:
@@ -57,16 +59,16 @@ class Forecast:
 
 @dataclass(frozen=True)
 class Excursion:
-    """An episode that reached some class: the minutes in which it was there."""
+    """An episode in which the drift reached some class."""
 
     log: int
-    ticks: NDArray[np.int64]  # each ends such a minute
+    ticks: NDArray[np.int64]  # the end of each minute spent in that class or above
 
 
 class Trial:
-    """One split of a dataset, by log and time."""
+    """The rows of one split, ordered by log and time, with their bootstrap resamples."""
 
-    def __init__(self, dataset: Dataset, split: str, draws: int = DRAWS) -> None:
+    def __init__(self, dataset: Dataset, split: str, resamples: int = RESAMPLES) -> None:
         self.dataset, self.split = dataset, known_split(split)
         self.rows = dataset.rows(split, [*_COLUMNS, "true_wave_height"])
         if self.rows.empty:
@@ -83,11 +85,11 @@ class Trial:
         self.block_length = int(np.clip(scored // _FEWEST_BLOCKS // HOUR * HOUR, HOUR, _BLOCK))
         blocks = (self.ticks - self.ticks.min()) // self.block_length
         self.block = np.unique(blocks, return_inverse=True)[1]
-        self.bootstrap = BlockBootstrap(self.block, resamples=draws)
+        self.bootstrap = BlockBootstrap(self.block, resamples=resamples)
         self.weights = self.bootstrap.redraw(np.eye(self.bootstrap.n_blocks))
 
     def total(self, values: ArrayLike) -> Sample:
-        """The sum of one value for each row."""
+        """Return the sum of `values`, which has one entry for each row."""
         return self.weights @ np.bincount(self.block, np.broadcast_to(values, self.block.shape))
 
     def totals(self, bins: NDArray[np.intp], count: int, values: ArrayLike) -> Sample:
@@ -108,7 +110,7 @@ class Trial:
         cap: float,
         risk: NDArray[np.floating] | None = None,
     ) -> Forecast:
-        """Bare probabilities as a forecast that grants "may leave" by the advisor's rule."""
+        """Make a forecast from probabilities, granting "may leave" by the advisor's rule."""
         probabilities = np.asarray(probabilities, dtype=np.float64)
         if probabilities.shape != (len(self.rows), 3) or not (
             (probabilities > -ROUNDING).all()
@@ -123,7 +125,10 @@ class Trial:
         return Forecast(name, probabilities, np.concatenate(granted))
 
     def excursions(self, level: int, after: int) -> list[Excursion]:
-        """The episodes that were in class `level` or beyond straight `after` so many rows."""
+        """Return the episodes that reached class `level` or above.
+
+        A minute of an episode counts only if the `after` minutes before it are all scored rows.
+        """
         found = []
         for log, minutes in self._minutes.items():
             ticks = minutes["tick"].to_numpy()

@@ -1,4 +1,4 @@
-"""The paper's score, Acc: how often "certain" went with right, and "uncertain" with wrong."""
+"""The paper's score, Acc: how often a model was certain and right, or uncertain and wrong."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,11 +9,11 @@ from icm import ICM, BlockBootstrap, ParkBaseline, PublishedICM
 
 Result = dict[str, Any]
 
-_STANDARD_ERRORS = 2  # a smaller difference is not clear
+_STANDARD_ERRORS = 2  # a difference counts as clear only beyond this many standard errors
 
 
 class Outputs(NamedTuple):
-    """A model's cases. Those in one block, such as a day, may depend on each other."""
+    """A model's inputs and outputs. Cases in one block, such as a day, may be correlated."""
 
     X: np.ndarray
     predicted: np.ndarray
@@ -30,7 +30,10 @@ class Outputs(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """Each measure, fitted on one stream. The baseline learns from the published memory."""
+    """The three certainty measures, fitted on one random stream of cases.
+
+    The baseline is fitted on the cases that the published ICM kept in its memory.
+    """
 
     memory: Outputs
     published: PublishedICM
@@ -55,7 +58,7 @@ class Draw(NamedTuple):
 
 
 def hits(certainty: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Where certainty was above uncertainty exactly if the model was right. Acc is their mean."""
+    """Return where certainty above 0.5 matched the model being right. Acc is the mean of this."""
     return (certainty > 0.5) == right
 
 
@@ -69,13 +72,13 @@ def score(draws: Sequence[Draw], test: Outputs) -> Result:
         certainty = np.array([draw.certainty(name, test) for draw in draws])
         held_out[name] = hits(certainty, test.right)
         brier[name] = _mean(np.square(certainty - test.right).mean(axis=1))
-        if name != "default":  # it keeps another memory
+        if name != "default":  # the default ICM has a different memory
             own = (hits(draw.certainty(name, draw.memory), draw.memory.right) for draw in draws)
             on_memory[name] = np.array([each.mean() for each in own])
     bootstrap = BlockBootstrap(test.blocks, level=0.6827, resamples=300)
 
     def held_out_lead(name: str, other: str) -> Result:
-        """Its error counts the choice of test cases as well as the choice of memory."""
+        """Compare two measures, allowing for the random test cases and the random memory."""
         lead = held_out[name].astype(float) - held_out[other]
         _, low, high = bootstrap.mean(lead.mean(axis=0))
         return _lead(lead.mean(axis=1), np.inf if low is None or high is None else (high - low) / 2)

@@ -7,28 +7,31 @@ import pandas as pd
 from sklearn.preprocessing import StandardScaler
 
 from icm import PublishedICM
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import DAY, to_text
 
 from ..advice.advisor import Advisor
 from ..dataset.dataset import Dataset
 from ..dataset.splits import SPLITS
 from ..drift import CLASSES
+from ..evaluation.report import PAPER_ACCURACY
 from .accuracy import Draw, Outputs, Result, score
 
-PUBLISHED_ACCURACY = 0.9659
 SIZES = (5, 10, 20, 50, 100, 200, 350)
 
-_STREAM = 10  # cases offered for each place in the memory, which fills it about twice
+_STREAM = 10  # cases offered per place in the memory, which is enough to fill it about twice
 _MOST_PAST_ROWS = 100_000
 _MOST_TEST_ROWS = 5000
-_WIDTHS = (0.05, 0.1, 0.2, 0.4, 0.8)  # for sigma, times the root of the number of features
+_WIDTHS = (0.05, 0.1, 0.2, 0.4, 0.8)  # candidates for sigma, per square root of the feature count
 
 
 def run(
     dataset: Dataset, advisor: Advisor, draws: int, seed: int, step: Callable[[], None]
 ) -> Result:
-    """Memories are drawn from all rows but the test part, on the network's standardised inputs."""
+    """Measure Acc at each memory size, on the network's standardised inputs.
+
+    The memories are drawn from all rows outside the test split.
+    """
     if not all(advisor.knows(log.vessel) for log in dataset.logs):
         raise InputError(
             f"{dataset.path} is of a vessel that the model was not trained for. Train one with "
@@ -75,7 +78,7 @@ def run(
         "test_rows": len(test.X),
         "scored_rows": len(some.X),
         "class_shares": {name: float(np.mean(test.truth == i)) for i, name in enumerate(CLASSES)},
-        "published_accuracy": PUBLISHED_ACCURACY,
+        "published_accuracy": PAPER_ACCURACY,
         "accuracy": {name: float(np.mean(test.predicted == y)) for name, y in labels.items()},
         "always_under_5m": {name: float(np.mean(y == 0)) for name, y in labels.items()},
         "features": len(inputs),
@@ -87,16 +90,16 @@ def run(
 
 def _check_unseen(dataset: Dataset, advisor: Advisor, ticks: np.ndarray, logs: np.ndarray) -> None:
     for number, log in enumerate(dataset.logs):
-        for start, stop in advisor.trained_on_weather(log.weather):
-            if ((logs == number) & (ticks >= start) & (ticks < stop)).any():
-                raise InputError(
-                    f"The model was trained on the weather of {dataset.path}'s test rows, so they "
-                    "are not held out. Train one on this dataset, and name it with --model."
-                )
+        trained = spans.union(advisor.trained_on_weather(log.weather))
+        if spans.contains(trained, ticks[logs == number]).any():
+            raise InputError(
+                f"The model was trained on the weather of {dataset.path}'s test rows, so they "
+                "are not held out. Train one on this dataset, and name it with --model."
+            )
 
 
 def _best_sigma(stream: Outputs, others: Outputs) -> float:
-    """The width with the best Brier score at 100 cases, judged on no test row."""
+    """Return the kernel width with the best Brier score at 100 cases. No test row is used."""
 
     def brier(sigma: float) -> float:
         measure = PublishedICM(memory_size=100, sigma=sigma).fit(*stream[:3])

@@ -1,8 +1,10 @@
-"""Run all of the paper's experiments."""
+"""Run the paper's experiments, and judge which of its claims the results support."""
 
 import itertools
 import tempfile
+from collections import Counter
 from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,16 +18,26 @@ from ..dataset.build import build_dataset
 from ..dataset.dataset import Dataset, load_dataset
 from . import positioning, synthetic
 from .accuracy import Result
-from .claims import claims
 
 FORMAT = Format("reproduction", 1)
 DAYS = 120  # simulated when there is no dataset: the end of the bundled weather
 
-_SIMULATING = 0.3  # of the time
+_SIMULATING = 0.3  # share of the progress bar that the simulation takes
+
+STEADY_FROM = 20  # cases in the memory, from which the paper finds Acc steady
+STEADY_WITHIN = 0.02  # the largest range of Acc that counts as steady
+
+_READINGS = {
+    "on_memory": "ICM's Acc is above the baseline's, summed over its own memory as in the paper",
+    "held_out": "ICM's Acc is above the baseline's on held-out cases",
+    "over_always": 'ICM\'s held-out Acc is above that of "always certain" (not in the paper)',
+}
 
 
 class Reproduction(NamedTuple):
-    report: Result  # as JSON can hold it
+    """The report, as plain lists and dictionaries, and each synthetic set's certainty maps."""
+
+    report: Result
     maps: list[synthetic.Maps]
 
 
@@ -38,9 +50,19 @@ def reproduce(
     days: float = DAYS,
     progress: Callable[[float, float], None] | None = None,
 ) -> Reproduction:
-    """The four synthetic sets, and the DP curve of `model` (the bundled one) on `dataset`.
+    """Run the paper's four synthetic experiments and its DP experiment.
 
-    Without a dataset, the last `days` of the bundled weather are simulated; 0 leaves DP out.
+    Args:
+        dataset: The dataset for the DP experiment, or its folder. If None, one is simulated.
+        model: The folder of a trained model; the bundled model if None.
+        draws: How many random memories each figure is averaged over; at least 2.
+        seed: The seed of the synthetic data, the memories and the simulation.
+        days: Without a dataset, how many days to simulate from the end of the bundled weather. 0
+            leaves the DP experiment out.
+        progress: Called with the work done so far and the total.
+
+    Returns:
+        The report with a verdict on each claim, and the maps of certainty.
     """
     if draws < 2:
         raise InputError(f"A standard error needs at least 2 draws, not {draws}.")
@@ -77,3 +99,51 @@ def _simulated(
         progress=lambda done, total: report(_SIMULATING * done / total, 1),
     )
     return build_dataset(log, folder / "dataset")
+
+
+class ClaimVerdict(StrEnum):
+    """How far the measurements bear a claim out."""
+
+    HOLDS = "holds"
+    IN_PART = "holds in part"
+    FAILS = "does not hold"
+
+
+def claims(synthetic: list[Result], positioning: Result | None) -> list[Result]:
+    """Judge the paper's claims. Each result has `experiment`, `claim`, `verdict` and `evidence`."""
+    found = _leads("Synthetic", synthetic, "sets")
+    if positioning is None:
+        return found
+    found += _leads("DP", positioning["curve"], "memory sizes")
+    for reading, where in ("on_memory", "on its own memory"), ("held_out", "on held-out cases"):
+        larger = [point for point in positioning["curve"] if point["size"] >= STEADY_FROM]
+        acc = [point[reading]["published"]["mean"] for point in larger]
+        found.append(
+            _claim(
+                "DP",
+                f"ICM's Acc is steady from {STEADY_FROM} cases, {where}",
+                ClaimVerdict.HOLDS if max(acc) - min(acc) <= STEADY_WITHIN else ClaimVerdict.FAILS,
+                f"from {min(acc):.3f} to {max(acc):.3f}; steady is within {STEADY_WITHIN}",
+            )
+        )
+    return found
+
+
+def _leads(experiment: str, results: list[Result], noun: str) -> list[Result]:
+    found = []
+    for reading, claim in _READINGS.items():
+        sides = Counter(result["leads"][reading]["side"] for result in results)
+        verdict = ClaimVerdict.IN_PART if sides["above"] else ClaimVerdict.FAILS
+        evidence = (
+            f"above on {sides['above']}, level on {sides['level']} and below on {sides['below']} "
+            f"of {len(results)} {noun}"
+        )
+        everywhere = sides["above"] == len(results)
+        found.append(
+            _claim(experiment, claim, ClaimVerdict.HOLDS if everywhere else verdict, evidence)
+        )
+    return found
+
+
+def _claim(experiment: str, claim: str, verdict: str, evidence: str) -> Result:
+    return {"experiment": experiment, "claim": claim, "verdict": verdict, "evidence": evidence}

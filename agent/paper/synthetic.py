@@ -1,4 +1,4 @@
-"""The four sets in the plane, each with a support vector machine and maps of certainty."""
+"""The paper's four synthetic 2-D data sets, each classified by a support vector machine."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _TRAIN, _VALIDATE, _TEST = 4000, 1000, 1000
 _MEMORY_SIZE = 350
 _SIGMA_TIME = 1.25
 _MAP_PIXELS = 120
-_MAP_REACH = 7.0  # well past the clusters, to show what each measure says where it knows nothing
+_MAP_REACH = 7.0  # far beyond the clusters, to show each measure where it has no cases
 
 
 class SyntheticSet(NamedTuple):

@@ -21,7 +21,7 @@ _STEPS_PER_CALL = 32
 _CALLS_PER_EPOCH = 1, 24  # fewest and most
 _PATIENCE = 8  # epochs without a better validation loss
 _QUIET_DRIFT = 0.6 * INNER_RING
-_QUIET_CHANCE = 0.1  # how often a quiet row is drawn, beside any other
+_QUIET_CHANCE = 0.1  # a quiet row's chance of being drawn, relative to other rows
 _SAMPLE = 100_000  # rows that the scaling is fitted on, and that each epoch is validated on
 _UNCALIBRATED = np.array([[1.0, 0.0], [1.0, 0.0]])
 
@@ -31,7 +31,7 @@ class Examples(NamedTuple):
     max_drift: NDArray[np.float32]  # m, in the next 15 minutes
 
     def draw(self, count: int, random: np.random.Generator) -> tuple[NDArray[np.intp], Table]:
-        """Row numbers that favour lively minutes, and the weights that undo that bias."""
+        """Draw row numbers, undersampling quiet minutes, and return weights that undo the bias."""
         chance = np.where(self.max_drift < _QUIET_DRIFT, _QUIET_CHANCE, 1.0)
         rows = random.choice(len(chance), count, p=chance / chance.sum())
         return rows, (chance.mean() / chance[rows]).astype(np.float32)
@@ -97,14 +97,14 @@ def build(inputs: int, hidden: tuple[int, ...], outputs: int, seed: int) -> kera
 
 
 def export(model: keras.Model, scaling: Scaling, band_class: NDArray[np.int8]) -> Network:
-    """The same network for NumPy."""
+    """Copy the Keras model's weights into an uncalibrated NumPy `Network`."""
     weights = model.get_weights()
     layers = tuple(zip(weights[::2], weights[1::2], strict=True))
     return Network(scaling, layers, band_class, _UNCALIBRATED)
 
 
 def _bands(preset: Preset, max_drift: Table) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-    """The class of each band of drift, and the band of each row. Class borders also part bands."""
+    """Return the class of each band and the band of each row. Class limits are band edges too."""
     edges = np.array(preset.band_edges, dtype=float)
     band_class = np.sort(np.concatenate([np.arange(3), drift_class(edges)])).astype(np.int8)
     return band_class, (np.searchsorted(edges, max_drift) + drift_class(max_drift)).astype(np.int32)

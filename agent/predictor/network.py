@@ -1,4 +1,7 @@
-"""The drift predictor as NumPy runs it: scaled features, ReLU layers, calibrated classes."""
+"""The drift predictor's network in NumPy, and the presets that it can be trained with.
+
+Features are scaled, passed through ReLU layers, and turned into calibrated class probabilities.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +20,7 @@ _TINY = 1e-12
 
 
 class Scaling(NamedTuple):
-    """(asinh(x / typical) - centre) x stretch, which tames the long tails of storms."""
+    """The feature scaling (asinh(x / typical) - centre) x stretch. asinh shortens long tails."""
 
     typical: Table
     centre: Table
@@ -28,7 +31,7 @@ class Scaling(NamedTuple):
         size = np.abs(features).sum(axis=0, dtype=float)
         typical = np.maximum(size / np.maximum(np.count_nonzero(features, axis=0), 1), 1e-6)
         squashed = np.arcsinh(features / typical)
-        # The network learns nothing of a constant, so its weights for one would only add noise.
+        # A feature that was constant in training is set to zero, as its weights are untrained.
         varies = np.ptp(features, axis=0) > 0
         stretch = varies / np.maximum(squashed.std(axis=0), _LEAST_SPREAD)
         return cls(typical, squashed.mean(axis=0), stretch)
@@ -39,10 +42,10 @@ class Scaling(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
-    """Its outputs are bands of drift, each inside one class.
+    """A trained network. Its outputs are bands of drift, and `band_class` gives each one's class.
 
-    `calibration` has a slope and an intercept for the log-odds of 5 m or more, and then for those
-    of over 10 m given that.
+    `calibration` has two rows of slope and intercept. The first is for the log-odds of 5 m or more,
+    and the second for the log-odds of over 10 m, given 5 m or more.
     """
 
     scaling: Scaling
@@ -51,7 +54,7 @@ class Network:
     calibration: Table
 
     def logits(self, features: Table) -> Table:
-        """Shape (rows, bands), from features (rows, inputs)."""
+        """Return logits of shape (rows, bands), from features of shape (rows, inputs)."""
         # In float64 a row's result, once rounded, does not depend on the batch that it is in.
         layers = [(kernel.astype(float), bias) for kernel, bias in self.layers]
         logits = np.empty((len(features), len(self.band_class)))
@@ -65,14 +68,14 @@ class Network:
         return logits
 
     def log_odds(self, features: Table) -> Table:
-        """Shape (rows, 2): of 5 m or more, and of over 10 m given that; not calibrated."""
+        """Return uncalibrated log-odds (rows, 2): of 5 m or more, and of over 10 m given that."""
         logits = self.logits(features)
         bands = np.exp(logits - logits.max(axis=1, keepdims=True))
         under, between, over = (bands @ np.eye(len(CLASSES))[self.band_class] + _TINY).T
         return np.log(np.stack([(between + over) / under, over / between], axis=1))
 
     def probabilities(self, features: Table) -> NDArray[np.float32]:
-        """Shape (rows, 3), calibrated."""
+        """Return the calibrated class probabilities, with shape (rows, 3)."""
         slope, intercept = self.calibration.T
         odds = np.exp(slope * self.log_odds(features) + intercept)
         (risk, far), (safe, near) = (odds / (1 + odds)).T, (1 / (1 + odds)).T
@@ -96,8 +99,11 @@ class Network:
 
 
 class Preset(NamedTuple):
+    """A network's size and training settings."""
+
     hidden: tuple[int, ...]  # units in each ReLU layer
-    # Metres. Telling bands of drift apart within a class lets every quiet minute teach something.
+    # Extra band edges in metres. Predicting bands within a class lets the network learn from quiet
+    # minutes too.
     band_edges: tuple[float, ...]
     learning_rate: float  # Adam's, at the start of a cosine decay
     weight_decay: float

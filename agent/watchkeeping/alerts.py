@@ -53,11 +53,17 @@ class Alert:
 
 
 class AlertList:
+    """The alerts that are active, or that still wait for an acknowledgement."""
+
     def __init__(self) -> None:
         self._alerts: dict[str, Alert] = {}
 
     def ordered(self) -> list[Alert]:
-        """Active unacknowledged, rectified, acknowledged, cautions; alarms and the newest first."""
+        """Return the alerts in display order.
+
+        Active unacknowledged alerts come first, then rectified ones, acknowledged ones and
+        cautions. Within each group, alarms come before warnings and newer alerts before older ones.
+        """
 
         def rank(alert: Alert) -> tuple[int, int, float]:
             if alert.waiting:
@@ -83,6 +89,7 @@ class AlertList:
         return [self._alerts[c.source] for c in present.values() if self._hold(c, tick, now)]
 
     def _hold(self, condition: Condition, tick: int, now: float) -> bool:
+        """Create or update the condition's alert. Return whether it is new or has escalated."""
         source, priority, text = condition
         alert = self._alerts.get(source)
         if alert is None or not alert.active or priority > alert.cause:
@@ -108,7 +115,7 @@ class AlertList:
         return None
 
     def silence(self, now: float) -> None:
-        """Quieten the present alerts for a while. A new one still sounds."""
+        """Silence the present alerts for SILENCE seconds. A new alert still sounds."""
         for alert in self._alerts.values():
             alert.silent_until = now + SILENCE
 

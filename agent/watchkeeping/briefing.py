@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from agent.advice.verdict import Advice
 from weather_data import clock
+from weather_data.angles import signed
 
 from .alerts import Priority
-from .readings import Readings, turn
+from .readings import Readings
 from .units import SpeedUnit
 
 
@@ -26,7 +27,7 @@ class Briefing(NamedTuple):
     alerts: list[tuple[Priority, str]]
 
 
-# Title, unit, and the least change that is worth the operator's first seconds back.
+# Each reading's title, unit, and the smallest change that the briefing mentions.
 _MAGNITUDES = {
     "wind": ("Wind", "m/s", 1.5),
     "waves": ("Waves", "m", 0.3),
@@ -41,7 +42,7 @@ _BEARINGS = {"wind_from": ("Wind from", 20.0), "heading": ("Heading", 5.0)}
 
 @dataclass
 class Absence:
-    """One stay away from the desk, and what happened during it."""
+    """One period away from the desk, and what happened during it."""
 
     readings: Readings  # on leaving
     advice: Advice
@@ -59,7 +60,7 @@ class Absence:
                 changes.append(Change(title, speeds.text(old, unit), speeds.text(new, unit)))
         for name, (title, least) in _BEARINGS.items():
             old, new = then.now(name), now.now(name)
-            if abs(turn(old, new)) >= least:
+            if abs(signed(new - old)) >= least:
                 changes.append(Change(title, bearing_text(old), bearing_text(new)))
         absence = duration_text(now.tick - then.tick)
         gravest = sorted(self.alerts.values(), key=lambda alert: -alert[0])[:_MOST_ALERTS]

@@ -13,12 +13,12 @@ class Disclosure(IntEnum):
     EXPLANATION = 3
 
     def of(self, advice: Advice) -> Advice:
-        """`advice` without what this level withholds, so that no display can let it slip."""
+        """Return `advice` with what this level withholds removed, so no display can show it."""
         if self is Disclosure.NONE:
             return Advice(advice.tick, Verdict.NO_ADVICE, "Advice is switched off for this watch.")
         if self is Disclosure.EXPLANATION:
             return advice
-        # Why there is no advice is a fault report, not an explanation.
+        # The reason for giving no advice reports a fault, so it is shown even at these levels.
         reason = advice.reason if advice.verdict is Verdict.NO_ADVICE else ""
         if self is Disclosure.ADVICE:
             return Advice(advice.tick, advice.verdict, reason)

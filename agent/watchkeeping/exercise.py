@@ -1,4 +1,4 @@
-"""Set up a live exercise: when it starts, and the time before it that is run unseen."""
+"""Set up a live exercise: its start, and the time simulated before the operator sees it."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,13 +16,13 @@ from ..advice.advisor import LOOK_BACK
 if TYPE_CHECKING:
     from ..advice.advisor import Advisor
 
-_WATCH = 4 * HOUR  # that the chosen weather should last
+_WATCH = 4 * HOUR  # the chosen weather should last this long before and after the opening
 _WORKING_WIND, _WORKING_WAVES = 7.0, 1.0  # m/s and m: an ordinary working day
 
 
 class Exercise(NamedTuple):
     setup: Setup
-    opening: int  # the first tick that is seen
+    opening: int  # the first tick that the operator sees
     trained_on: bool  # whether the model was trained on this weather
 
 
@@ -34,17 +34,19 @@ def plan(
     seed: int | None = None,
     opening: int | None = None,
 ) -> Exercise:
-    """An exercise that opens after the advisor's look-back, by default in unseen working weather.
+    """Plan an exercise whose `opening` tick leaves the advisor enough history to advise at once.
 
-    A scenario's `after` counts from the opening, unless the scenario fixes its own start, as one
-    saved from a live run does.
+    By default it opens in ordinary working weather that the model was not trained on. An event's
+    `after` counts from the opening, unless the scenario fixes its own start, as one saved from a
+    live run does.
     """
     trained = advisor.trained_on_weather(weather.digest)
     if scenario.start is not None:
         setup = prepare(weather=weather, vessel=vessel, scenario=scenario, seed=seed)
-        first, last = spans.clip(weather.spans, setup.start, weather.stop)[0]
+        ahead = spans.clip(weather.spans, setup.start, weather.stop)
+        first, last = ahead[0]
         opening = first + _look_back(first, last) if opening is None else opening
-        _span_at(spans.clip(weather.spans, setup.start, weather.stop), opening)
+        _span_at(ahead, opening)
     else:
         opening = _working_day(weather, trained) if opening is None else opening // MINUTE * MINUTE
         start = max(_span_at(weather.spans, opening)[0], opening - LOOK_BACK)
@@ -64,13 +66,13 @@ def _span_at(stretches: list[spans.Span], tick: int) -> spans.Span:
 
 
 def _look_back(first: int, last: int) -> int:
-    """All of it, unless that would use up most of a short record."""
+    """Return the ticks to simulate before the opening: LOOK_BACK, or half of a short record."""
     return min(LOOK_BACK, (last - first) // 2 // MINUTE * MINUTE)
 
 
 def _working_day(weather: Weather, trained: list[spans.Span]) -> int:
     """The hour whose weather is most like a working day's, outside `trained` if there is any."""
-    unseen = [part for span in weather.spans for part in spans.between(trained, *span)]
+    unseen = spans.as_list(spans.subtract(weather.spans, spans.union(trained)))
     stretches = unseen or weather.spans
     longest = max(last - first for first, last in stretches)
     roomy = [span for span in stretches if span[1] - span[0] >= min(longest, 3 * LOOK_BACK)]

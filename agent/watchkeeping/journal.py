@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from agent.advice.judgement import PROBABILITIES
 from agent.advice.verdict import Advice
 from weather_data import InputError, clock
 from weather_data.outputs import Format, replacing
@@ -21,7 +22,7 @@ from .wording import certainty_level
 FORMAT = Format("journal", 1)
 COLUMNS = (
     "wall_time", "log_time", "kind", "event", "detail", "response_s", "disclosure", "advice",
-    "p_under_5m", "p_5_to_10m", "p_over_10m", "certainty", "claim", "why", "format_version",
+    *PROBABILITIES, "certainty", "claim", "why", "format_version",
 )  # fmt: skip
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -49,7 +50,10 @@ def beside(log: Path) -> Path:
 
 
 class Journal:
-    """Always written, to a scratch file until `keep_at` names one. Each row is flushed at once."""
+    """The journal being written. It goes to a temporary file until `keep_at` names a file.
+
+    Each row is flushed at once.
+    """
 
     def __init__(self) -> None:
         self.path: Path | None = None
@@ -74,7 +78,7 @@ class Journal:
         shown = {"disclosure": disclosure.name.lower(), "advice": advice.verdict.text}
         if advice.probabilities is not None:
             chances = (f"{chance:.4f}" for chance in advice.probabilities)
-            shown.update(zip(COLUMNS[8:11], chances, strict=True))
+            shown.update(zip(PROBABILITIES, chances, strict=True))
         if advice.claim or advice.unfamiliar:
             shown.update(certainty=certainty_level(advice)[1], claim=advice.claim, why=advice.why)
         if (shown, advice.reason) != (self._shown, self._reason):
@@ -114,7 +118,7 @@ class Journal:
             self._failed = True
 
     def take_failure(self) -> OSError | None:
-        """The error that stopped the writing, once."""
+        """Return the error that stopped the writing. Later calls return None."""
         failure, self._failure = self._failure, None
         return failure
 

@@ -17,7 +17,7 @@ class Quantity(NamedTuple):
     unit: str
 
 
-# Keyed as `OperatingLimits` and `Readings.series` are.
+# The keys are the fields of `OperatingLimits`, and the names in `Readings.series`.
 QUANTITIES = {
     "deviation": Quantity("Position", "m"),
     "heading_error": Quantity("Heading", "°"),
@@ -53,7 +53,10 @@ class Limit(Settings):
 
 
 class OperatingLimits(Settings):
-    """Position and heading start from IMCA M 220's example; the rest depend on the job."""
+    """The limits on each quantity, in the units of `QUANTITIES`.
+
+    The defaults for position and heading follow IMCA M 220's example. The rest depend on the job.
+    """
 
     deviation: Limit = Limit(caution=3, warning=5, alarm=10)
     heading_error: Limit = Limit(caution=3, warning=5)

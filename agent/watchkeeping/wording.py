@@ -8,10 +8,11 @@ from dpsim.scenario.events import unit_of
 CLASS_NAMES = ("under 5 m", "5 to 10 m", "over 10 m")
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
 
-_HIGH, _MODERATE = 0.95, 0.75  # the vote's share for the likelier side of 5 m
+_HIGH, _MODERATE = 0.95, 0.75  # the least vote for the likelier side of 5 m, at each level
 
 
 def horizon(verdict: Verdict) -> str:
+    """Return the phrase that follows the verdict on the card."""
     return {
         Verdict.MAY_LEAVE: f"for the next {HORIZON} minutes",
         Verdict.STAY: f"at the desk for the next {HORIZON} minutes",
@@ -26,7 +27,7 @@ def percent(chance: float) -> str:
 
 
 def certainty_level(advice: Advice) -> tuple[int, str]:
-    """How sure the vote is of which side of 5 m the drift will be: 0 to 3, and in words."""
+    """Return how certain it is which side of 5 m the drift will be: 0 to 3, and in words."""
     if advice.unfamiliar or advice.vote_risk is None:
         return 0, "Never seen anything like this"
     share = max(advice.vote_risk, 1 - advice.vote_risk)
@@ -42,7 +43,7 @@ def event_title(kind: str) -> str:
 
 
 def event_settings(event: AnyEvent) -> str:
-    """Such as "duration 20 min, wind 12 m/s"."""
+    """Describe an event's fields, such as "duration 20 min, wind 12 m/s"."""
     fields, parts = type(event).model_fields, []
     for name, value in event.model_dump(exclude_none=True, exclude={"kind"}).items():
         text = f"{value:g} {unit_of(fields[name])}" if isinstance(value, float) else value

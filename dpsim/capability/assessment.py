@@ -1,4 +1,4 @@
-"""Capability intact and after the worst single failure."""
+"""A vessel's static capability, intact and after its worst single failure."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,7 +16,13 @@ _BOW_SECTOR = 30  # degrees to either side
 
 @dataclass(frozen=True)
 class Capability:
-    """A vessel's envelope when intact, and after each of its single failures."""
+    """A vessel's capability envelopes.
+
+    Attributes:
+        vessel: The vessel that was assessed.
+        intact: The envelope with all thrusters working.
+        failures: The envelope after each single failure, by the failure's name.
+    """
 
     vessel: Vessel
     intact: Envelope
@@ -29,12 +35,16 @@ class Capability:
 
     @property
     def worst_failure(self) -> list[str]:
-        """Which failure that is."""
+        """The name of the worst failure in each direction."""
         return [list(self.failures)[index] for index in self._levels().argmin(axis=0)]
 
     @property
     def summary(self) -> tuple[int, int, int, int]:
-        """DNV's (A, B, C, D): the lowest near the bow and all round, intact and after failure."""
+        """DNV's DP capability numbers (A, B, C, D).
+
+        A is the lowest DP number within 30 degrees of the bow and B the lowest all round, both
+        intact. C and D are the same after the worst single failure.
+        """
         intact, worst = self.intact, self.worst
         return (
             intact.lowest(_BOW_SECTOR),
@@ -44,7 +54,7 @@ class Capability:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """As `dpwatch capability --json` prints it."""
+        """Return the document that `dpwatch capability --json` prints."""
         return FORMAT.stamp() | {
             "standard": "DNV-ST-0111 Level 1",
             "vessel": self.vessel.name,
@@ -61,7 +71,7 @@ class Capability:
 
 
 def single_failures(vessel: Vessel) -> dict[str, tuple[int, ...]]:
-    """The thrusters, counted from 0, that each single failure takes.
+    """Return the thrusters (indices from 0) that each single failure stops, by its name.
 
     A thruster on a switchboard is not listed by itself, as losing the board is at least as bad.
     """
@@ -73,7 +83,11 @@ def single_failures(vessel: Vessel) -> dict[str, tuple[int, ...]]:
 
 
 def assess_capability(vessel: Vessel) -> Capability:
-    """DNV-ST-0111 Level 1 for `vessel`."""
+    """Compute the static capability of `vessel` by DNV-ST-0111 Level 1.
+
+    Returns:
+        The envelopes, intact and after each single failure, for weather from every 10 degrees.
+    """
     failures = {name: find_envelope(vessel, lost) for name, lost in single_failures(vessel).items()}
     return Capability(vessel, find_envelope(vessel), failures)
 

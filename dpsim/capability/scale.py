@@ -8,4 +8,4 @@ CURRENT_SPEED = (0.0, 0.25, 0.5, 0.75, 0.75, 0.75, 0.75, 0.75, 0.75, 0.75, 0.75,
 # fmt: on
 
 NUMBERS = range(len(WIND_SPEED))
-DYNAMIC_ALLOWANCE = 1.25  # on the mean load, for the gusts and wave groups that statics leaves out
+DYNAMIC_ALLOWANCE = 1.25  # factor on the mean load, to allow for gusts and wave groups

@@ -1,4 +1,4 @@
-"""A whole vessel from a few particulars.
+"""Estimate a whole vessel from a few particulars.
 
 The proportions are round figures between those of R/V Gunnerus (34 m), the supply vessel of the
 Marine Systems Simulator (83 m) and two offshore ships with published capability (87 and 99 m).
@@ -14,15 +14,15 @@ from pydantic import Field, model_validator
 from ..loads.exposure import exposure_of
 from ..settings import Settings, validate
 from ..vessel import GRAVITY, WATER_DENSITY, Dynamics, SensorNoise, Thruster, Vessel
+from .balance import POWER_EXPONENT
 from .envelope import factored_load
-from .reach import POWER_EXPONENT
 
 BLOCK_COEFFICIENT = 0.65
-# Nominal thrust at each end, over the design load. Each end bears half after its losses, and the
-# stern must also push ahead and work around its forbidden sectors.
+# The nominal thrust at each end, as a multiple of the design load. Each end carries half the load
+# after losses. The stern must also push ahead and avoid its forbidden zones.
 _THRUST_OVER_LOAD = {"stern": 1.3, "bow": 0.75}
 _MOST_THRUST = 0.1  # of the vessel's weight, for one thruster
-_MOST_LOADING = 22e3  # N over diameter^3; beyond it a propeller loses more to air than it gains
+_MOST_LOADING = 22e3  # N per diameter^3; above this, ventilation costs more than is gained
 _SOURCE = "The vessel estimated from these particulars"
 
 
@@ -50,7 +50,7 @@ class Particulars(Settings):
 
 
 class Estimate(NamedTuple):
-    """A vessel, and the rule behind each field that was estimated, as in "hull.beam"."""
+    """A vessel, and the rule used for each estimated field, by names such as "hull.beam"."""
 
     vessel: Vessel
     rules: dict[str, str]
@@ -87,7 +87,7 @@ def estimate_vessel(known: Particulars) -> Estimate:
     take("windage.front_area", 1.1 * beam**2, "1.1 beam^2", known.front_area)
     take("windage.side_area", 0.7 * length * beam, "0.7 length x beam", known.side_area)
     take("windage.side_centre", 0.06 * length, "0.06 length, for a deckhouse forward")
-    take("dynamics.yaw_decay", 41 * _pace(length), "typical")
+    take("dynamics.yaw_decay", 41 * _time_scale(length), "typical")
     take("dynamics.roll_period", min(max(0.55 * beam, 2), 40), "0.55 s a metre of beam")
     rules = {f"dynamics.{name}": "typical" for name in Dynamics.model_fields} | rules
     rules |= {f"sensors.{name}": "typical" for name in SensorNoise.model_fields}
@@ -115,7 +115,7 @@ def estimate_vessel(known: Particulars) -> Estimate:
 
 
 def _length(known: Particulars) -> tuple[float, str]:
-    """The length that the other proportions would turn into the particulars given."""
+    """Estimate the length (m) from the particulars given, and name the rule used."""
     tonnes = BLOCK_COEFFICIENT * WATER_DENSITY / 1e3 * 0.81**2 / 3.5  # over length^2.4
     if known.displacement:
         return (known.displacement / tonnes) ** (1 / 2.4), "from the displacement"
@@ -127,12 +127,15 @@ def _length(known: Particulars) -> tuple[float, str]:
 def _layout(
     known: Particulars, length: float, beam: float, draught: float
 ) -> dict[str, list[dict[str, Any]]]:
-    """The thrusters at each end, with a token power."""
-    pace = _pace(length)
+    """Place the thrusters at the stern and the bow. Their power is a placeholder."""
+    time_scale = _time_scale(length)
 
     def thruster(name: str, kind: str, *sizes: float) -> dict[str, Any]:
         place = dict(zip(("x", "y", "z", "diameter"), map(_rounded, sizes), strict=True))
-        rates = {"ramp_time": _rounded(8 * pace, 2), "slew_rate": _rounded(12 / pace, 2)}
+        rates = {
+            "ramp_time": _rounded(8 * time_scale, 2),
+            "slew_rate": _rounded(12 / time_scale, 2),
+        }
         return {"name": name, "kind": kind, "ducted": kind == "azimuth", "power": 1} | place | rates
 
     # On a shallow hull, azimuths keep their usual size and depth, and so reach below the keel.
@@ -158,8 +161,8 @@ def _layout(
     return {"stern": stern, "bow": bow}
 
 
-def _pace(length: float) -> float:
-    """Times relative to those of a 34 m vessel: by Froude's law for smaller ones, else the same."""
+def _time_scale(length: float) -> float:
+    """Return the factor on a 34 m vessel's time constants: Froude scaling if smaller, else 1."""
     return min(math.sqrt(length / 34), 1)
 
 
@@ -169,7 +172,7 @@ def _design_number(length: float) -> int:
 
 
 def _power(vessel: Vessel, thruster: Thruster, end: str, count: int) -> float:
-    """kW that give `thruster`, one of `count` at its `end`, its share of the design load."""
+    """Return the kW that `thruster`, one of `count` at its `end`, needs for the design load."""
     number = _design_number(vessel.hull.length)
     _, sway, _ = factored_load(exposure_of(vessel), math.pi / 2, number)
     thrust = min(
@@ -182,7 +185,7 @@ def _power(vessel: Vessel, thruster: Thruster, end: str, count: int) -> float:
 
 
 def _in_brief(rules: dict[str, str]) -> list[str]:
-    """The estimated fields, with a section that is estimated throughout named once."""
+    """List the estimated fields, naming a wholly estimated section only once."""
     whole = ("dynamics", "sensors")
     return sorted({place.split(".")[0] if place.startswith(whole) else place for place in rules})
 

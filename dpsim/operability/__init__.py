@@ -1,4 +1,4 @@
-"""When, and how often, a vessel can do a job: the simulation, kept as one row an hour."""
+"""When, and how often, a vessel can do a job, judged from each simulated hour."""
 
 from .job import Job, load_job
 from .study import Study

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Discriminator, Field, Tag, model_validator
 
+from weather_data.angles import bearing
+
 from ..scenario import Gain, HeadingPlan, Scenario, ThrusterLoss
 from ..settings import Settings, load_named
 
@@ -21,12 +23,15 @@ UNITS = {
 
 
 class Limits(Settings):
-    """The most that an hour may show and still be workable. None is no limit."""
+    """The largest figures that a workable hour may have. None means no limit.
+
+    `UNITS` gives their units, and docs/operability.md defines each figure.
+    """
 
     drift: float | None = Field(None, gt=0, le=100)
     heading_error: float | None = Field(None, gt=0, le=180)
     roll: float | None = Field(None, gt=0, le=60)
-    thrust_use: float | None = Field(None, gt=1, le=100)  # over 1, so that 0.8 for 80% is refused
+    thrust_use: float | None = Field(None, gt=1, le=100)  # over 1, to refuse 0.8 meant as 80%
     wave_height: float | None = Field(None, gt=0, le=30)
     wind_speed: float | None = Field(None, gt=0, le=80)
 
@@ -40,7 +45,7 @@ class Limits(Settings):
         return self.model_dump(exclude_none=True)
 
 
-class Sector(Settings):
+class HeadingRange(Settings):
     """The headings clockwise from `first` to `last`, in degrees true."""
 
     model_config = Settings.model_config | {"serialize_by_alias": True}
@@ -50,7 +55,7 @@ class Sector(Settings):
 
 
 def _kind_of_heading(value: Any) -> str | None:
-    if isinstance(value, dict | Sector):
+    if isinstance(value, dict | HeadingRange):
         return "range"
     if value in ("best", "weathervane"):
         return "word"
@@ -59,7 +64,7 @@ def _kind_of_heading(value: Any) -> str | None:
 
 Heading = Annotated[
     Annotated[float, Field(ge=0, le=360), Tag("degrees")]
-    | Annotated[Sector, Tag("range")]
+    | Annotated[HeadingRange, Tag("range")]
     | Annotated[Literal["best", "weathervane"], Tag("word")],
     Discriminator(
         _kind_of_heading,
@@ -71,7 +76,19 @@ Heading = Annotated[
 
 
 class Job(Settings):
-    """Work that needs `duration_hours` workable hours in a row, at one heading."""
+    """Work that needs a number of workable hours in a row, at one heading.
+
+    Attributes:
+        name: The title in the report.
+        duration_hours: The whole hours that the work takes.
+        heading: Degrees true, a clockwise range such as {"from": 180, "to": 270}, "best" for any
+            one heading, or "weathervane".
+        heading_step: The degrees between the headings that are tried.
+        condition: With "worst_failure", an hour must be workable after every single failure.
+        gain: The controller's gain: "low", "medium" or "high".
+        limits: At least one of drift (m), heading_error and roll (degrees), thrust_use (% of
+            nominal), wave_height (m) and wind_speed (m/s).
+    """
 
     name: str = Field("Job", max_length=200)
     duration_hours: int = Field(ge=1, le=2000)
@@ -82,19 +99,19 @@ class Job(Settings):
     limits: Limits
 
     def headings(self) -> dict[str, float | None]:
-        """Each heading to simulate by its name in the results; None weathervanes."""
+        """Return the headings to simulate (degrees), by their names. None means weathervaning."""
         if self.heading == "weathervane":
             return {"weathervane": None}
-        if isinstance(self.heading, Sector):
+        if isinstance(self.heading, HeadingRange):
             first, width = self.heading.first, self.heading.last - self.heading.first
             width += 360 if width < 0 else 0
         else:
             first, width = (0, 360) if self.heading == "best" else (self.heading, 0)
         turns = np.append(np.arange(0, width, self.heading_step), width)
-        return {f"{degrees:g}": degrees for degrees in ((first + turns).round(3) % 360).tolist()}
+        return {f"{degrees:g}": degrees for degrees in bearing((first + turns).round(3)).tolist()}
 
     def scenario(self, heading: float | None, failure: ThrusterLoss | None = None) -> Scenario:
-        """What is simulated for one of the headings."""
+        """Return the scenario simulated for `heading` (degrees), with an optional `failure`."""
         return Scenario(
             gain=self.gain,
             heading=HeadingPlan(
@@ -105,5 +122,12 @@ class Job(Settings):
 
 
 def load_job(name_or_path: str | Path) -> Job:
-    """The shipped job "example", or the one in a TOML file."""
+    """Read and check a job.
+
+    Args:
+        name_or_path: "example" for the shipped job, or the path of a TOML file.
+
+    Raises:
+        InputError: The file does not exist, or a field is missing, unknown or out of range.
+    """
     return load_named(name_or_path, Path(__file__).with_name("jobs"), Job)

@@ -1,6 +1,7 @@
-"""Choose among headings as a crew must: from the mean weather, before the waves are known.
+"""Choose a heading as a crew must: from the mean weather, before the waves are known.
 
-Taking whichever heading turned out to work would count luck with the wave groups as workable time.
+Picking whichever heading turned out to work would count luck with wave groups as workable time. The
+choice goes by strain: the largest ratio of an hour's figures to their limits.
 """
 
 import numpy as np
@@ -9,20 +10,21 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from weather_data import Means
+from weather_data.angles import bearing
 
 from .job import WEATHER_LIMITS, Job
 from .windows import Floats
 
-_STRAINS = (0.1, 10.0)  # figure over limit; beyond these, more or less changes no choice
-_POWER = 6  # so that a job's hardest hours, and not its easy ones, decide its heading
-_FOLD = 24  # hours in a row that are learnt from, or predicted, together
+_STRAINS = (0.1, 10.0)  # strain is clipped to this range, beyond which it changes no choice
+_POWER = 6  # strain is raised to this power, so that a job's worst hours decide its heading
+_FOLD = 24  # consecutive hours that fall in the same fold of the cross-validation
 
 
 def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
-    """(headings, hours): the figure nearest its limit, over that limit, as the weather foretells.
+    """Predict the strain from the mean weather. The result has shape (headings, hours).
 
-    Even days are predicted by a regression on the odd ones and the reverse, so no hour's own gusts
-    and waves are seen. It is 1 throughout where the choice makes no difference.
+    Even days are predicted by a regression on the odd days and the reverse, so that no prediction
+    sees its own hour's gusts and waves. The result is all 1 if there is nothing to choose.
     """
     headings, known = list(job.headings().values()), np.flatnonzero(hours["known"])
     limits = {name: most for name, most in job.limits.given().items() if name not in WEATHER_LIMITS}
@@ -48,14 +50,17 @@ def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
 
 
 def easiest(strain: Floats, duration: int) -> NDArray[np.int64]:
-    """The row of `strain` (headings, hours) to take for a job that starts in each hour."""
+    """Return the best heading, as a row of `strain`, for a job that starts in each hour."""
     padded = np.pad(strain**_POWER, ((0, 0), (0, duration - 1)))
     return sliding_window_view(padded, duration, axis=1).sum(axis=2).argmin(axis=0)
 
 
 def _seen_from_the_bow(means: Means, heading: Floats) -> NDArray[np.float32]:
-    """(headings, hours, features), mirrored so that the waves come from starboard."""
-    side = np.where((means.wave_direction - heading) % 360 > 180, -1, 1)
+    """Return the weather relative to each heading, with shape (headings, hours, features).
+
+    It is mirrored where needed, so that the waves always come from starboard.
+    """
+    side = np.where(bearing(means.wave_direction - heading) > 180, -1, 1)
     features = [means.wind_speed, means.wave_height, means.wave_period]
     for size, direction in (
         (means.wind_speed, means.wind_direction),

@@ -18,7 +18,7 @@ from ..log.documents import digest
 from ..log.layout import plan
 from ..parallel import Progress, TaskRunner
 from ..scenario.setup import Setup
-from .figures import FIGURES, segment_figures
+from .hours import FIGURES, segment_figures
 
 FORMAT = Format("unfinished study", 1)
 _SAVE_EVERY = 30  # s

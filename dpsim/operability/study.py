@@ -1,4 +1,4 @@
-"""The result of an operability study: its tables, what it assumed, and what to beware of."""
+"""The result of an operability study: its tables, assumptions and warnings."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,19 +12,25 @@ from weather_data.outputs import Format
 
 from ..capability import Capability
 from ..vessel import Vessel
-from .footprint import footprint
-from .forecast import forecast
 from .job import Job
-from .seasons import ALL, BEST, ENOUGH_YEARS, seasons
+from .tables import ALL, BEST, ENOUGH_YEARS, footprint, forecast, seasons
 
 FORMAT = Format("operability study", 1)
-_UNEVEN = 0.005  # of the time; a smaller effect of uneven seasons is not worth a sentence
-LIKELY = 0.95  # the chance from which a forecast's start is worth naming
+_UNEVEN = 0.005  # the conclusion mentions uneven seasons if they shift the workable share this much
+LIKELY = 0.95  # a forecast calls a start good from this chance up
 
 
 @dataclass(frozen=True)
 class Study:
-    """`hours` holds each hour's weather, figures and verdicts on heading, seed and time."""
+    """The result of `assess_operability`. docs/operability.md describes the tables' columns.
+
+    Attributes:
+        job: The job that was studied.
+        weather: The weather that it was studied in.
+        capability: The vessel's static capability.
+        failures: The names of the simulated failures; empty for an intact vessel.
+        hours: Each hour's weather, figures and verdicts, by heading, seed and time.
+    """
 
     job: Job
     weather: Weather
@@ -38,12 +44,12 @@ class Study:
 
     @property
     def summary(self) -> pd.DataFrame:
-        """The first seed by heading and month, with the spread between years."""
+        """The first seed's figures by heading and month, with their spread between years."""
         return self._seasons[0]
 
     @property
     def years(self) -> pd.DataFrame:
-        """The first seed by heading, year and month."""
+        """The first seed's figures by heading, year and month."""
         return self._seasons[1]
 
     @property
@@ -77,7 +83,7 @@ class Study:
         return tables if self.forecast is None else tables | {"forecast": self.forecast}
 
     def conclusion(self) -> str:
-        """The answer in a sentence or two."""
+        """Return the study's main result in a few sentences."""
         if self.forecast is not None:
             return _forecast_conclusion(self.forecast, self.hours.sizes["seed"])
         row = self.overall
@@ -96,7 +102,7 @@ class Study:
         return answer
 
     def warnings(self) -> list[str]:
-        """What would mislead a reader who saw only the figures."""
+        """Return warnings about anything that could make the figures misleading."""
         row, warnings = self.overall, []
         if self.forecast is not None:
             warnings.append(
@@ -127,7 +133,7 @@ class Study:
         return warnings
 
     def assumptions(self) -> list[str]:
-        """All that the result rests on and the inputs did not give."""
+        """Return a sentence for each assumption that the study made beyond its inputs."""
         notes = list(self.weather.notes)
         if self.vessel.estimated:
             notes.append(f"Estimated vessel data: {', '.join(self.vessel.estimated)}.")
@@ -157,7 +163,7 @@ class Study:
         return notes
 
     def settings(self) -> dict[str, Any]:
-        """What the study was made from, ready for JSON."""
+        """Return the study's inputs, assumptions and warnings, ready to be written as JSON."""
         time = self.hours["time"].to_index()
         return FORMAT.stamp() | {
             "job": self.job.model_dump(mode="json", exclude_none=True),
@@ -173,7 +179,7 @@ class Study:
 
 
 def _left_out(vessel: Vessel) -> list[str]:
-    """The numbers that took their defaults, and are not already marked as estimates."""
+    """List the vessel's numbers that took their defaults and are not marked as estimates."""
     parts = [(name, getattr(vessel, name)) for name in ("hull", "windage", "dynamics", "sensors")]
     fields = {
         f"{section}.{name}" if part.model_fields_set else section: section

@@ -16,18 +16,16 @@ from ..scenario import ThrusterLoss
 from ..scenario.setup import Setup
 from ..simulation import WeatherLike, prepare, stop_of
 from ..vessel import Vessel
-from .climate import hourly_weather
-from .figures import FIGURES
+from .hours import FIGURES, hourly_weather, judge
 from .job import Job, load_job
 from .planning import expected_strain
 from .resuming import simulate_figures
 from .study import Study
-from .verdicts import judge
 
-FORECAST_DAYS = 16  # weather no longer than this is taken for a forecast
+FORECAST_DAYS = 16  # weather of up to this length is treated as a forecast
 FORECAST_SEEDS = 30  # if all succeed at one heading, the chance is 90% or more with 95% confidence
 MAX_SEEDS = 1000
-MAX_HOURS = 10_000_000  # simulated in one study
+MAX_HOURS = 10_000_000  # the most hours that one study may simulate
 
 
 def assess_operability(
@@ -43,11 +41,25 @@ def assess_operability(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Study:
-    """Find the hours in which `job` can be done. Other arguments are those of `dpsim.simulate`.
+    """Simulate the vessel in the weather, and find the hours in which `job` can be done.
 
-    With several `seeds`, counted from `seed`, the study has a forecast. By default there are
-    `FORECAST_SEEDS` for up to `FORECAST_DAYS` of weather, and one for more. After an
-    interruption, the same call goes on where it stopped.
+    After an interruption, the same call resumes where it stopped.
+
+    Args:
+        job: A `Job`, the path of a job file, or "example".
+        vessel: A `Vessel`, a shipped vessel's name or a TOML file; the default vessel if None.
+        weather: As for `dpsim.simulate`; the bundled weather if None.
+        start: The UTC time to start at, rounded up to a whole hour; the weather's start if None.
+        days: The length of the study; to the end of the weather if None.
+        seed: The first seed of gusts, waves and sensor noise.
+        seeds: How many consecutive seeds to run. With more than one, the study has a forecast. The
+            default is 30 for up to 16 days of weather, and 1 for more.
+        workers: The number of parallel workers, as for `dpsim.simulate`.
+        scheduler: Where the work runs, as for `dpsim.simulate`.
+        progress: Called with the work done so far and the total.
+
+    Returns:
+        The hourly results, with their tables, assumptions and warnings.
     """
     job = job if isinstance(job, Job) else load_job(job)
     base = prepare(weather=weather, vessel=vessel, start=start, seed=seed)
@@ -90,13 +102,16 @@ def assess_operability(
 
 
 def _loss(vessel: Vessel, index: int) -> ThrusterLoss:
-    """The single failure that takes thruster `index`. A switchboard's takes its power too."""
+    """Return the single failure that stops thruster `index`: its switchboard's, if it has one."""
     board = vessel.thrusters[index].switchboard
     return ThrusterLoss(thruster=index + 1) if board is None else ThrusterLoss(switchboard=board)
 
 
 def _worst_of_failures(table: NDArray[np.float32]) -> dict[str, xr.Variable]:
-    """Each figure's largest value in `table`: (FIGURES, headings, seeds, failures, hours)."""
+    """Take each figure's largest value over the failures.
+
+    `table` has shape (FIGURES, headings, seeds, failures, hours).
+    """
     figures = dict(zip(FIGURES, table, strict=True))
     furthest = figures["drift"].argmax(axis=2, keepdims=True)
     for axis in ("north", "east"):

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import stats
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
 class Windows(NamedTuple):
-    """What each hour offers a job that is ready to start in it."""
+    """For each hour, the prospects of a job that is ready to start in it."""
 
     can_start: Floats  # 1 or 0; NaN where the job would reach into a gap or past the record
     taken: Flags  # a job starts here when jobs are done back to back, each as early as it can
@@ -19,15 +20,21 @@ class Windows(NamedTuple):
 
 
 def can_start(workable: Floats, duration: int) -> Floats:
-    """Whether each hour begins `duration` workable ones, along the last axis; NaN if unknown."""
+    """Return 1 where a job of `duration` hours can start, 0 where not, and NaN if unknown.
+
+    Time runs along the last axis.
+    """
     unknown = _any_ahead(np.isnan(workable), duration, beyond=True)
     return np.where(unknown, np.nan, ~_any_ahead(workable == 0, duration, beyond=False))
 
 
 def find_windows(workable: Floats, duration: int, heading: NDArray[np.int64] | int = 0) -> Windows:
-    """`workable` is (headings, hours), and a job keeps to the row `heading` of its first hour.
+    """Find the possible starts and the waits of a job of `duration` hours.
 
-    A gap cuts a wait short even in a storm that plainly goes on. If only the gaps in good weather
+    `workable` has shape (headings, hours). `heading` is the row to use for a job that starts in
+    each hour, and the job keeps that row to its end.
+
+    Every gap cuts a wait short, even in a storm that plainly goes on. If only gaps in good weather
     did, the waits about to end would drop out, and the estimate would be far too long.
     """
     start = can_start(workable, duration)[heading, np.arange(workable.shape[1])]
@@ -44,16 +51,15 @@ def find_windows(workable: Floats, duration: int, heading: NDArray[np.int64] | i
 
 
 def wait_quantile(wait: NDArray[np.int64], cut_short: Flags, share: float) -> float:
-    """The wait that `share` of the starts stay within; NaN if the record does not show it.
+    """Return the wait in hours that `share` of all waits stay within; NaN if it is unknown.
 
-    This is the Kaplan-Meier estimate. Leaving out the waits that a gap cut short would flatter
-    the site, because the long ones are the likeliest to meet a gap.
+    This is the Kaplan-Meier estimate. Leaving out the waits that a gap cut short would flatter the
+    site, because long waits are the likeliest to meet a gap.
     """
-    size = wait.max(initial=0) + 1
-    started = np.bincount(wait[~cut_short], minlength=size)
-    still_waiting = len(wait) - np.cumsum(np.bincount(wait, minlength=size))
-    survival = np.cumprod(1 - started / np.maximum(started + still_waiting, 1))
-    reached = np.flatnonzero(survival <= 1 - share + 1e-9)
+    # A wait cut short at w hours might itself have ended at w, so it only surely outlasts w - 1.
+    waits = stats.CensoredData.right_censored(wait - 0.5 * cut_short, cut_short)
+    curve = stats.ecdf(waits).cdf
+    reached = curve.quantiles[curve.probabilities >= share - 1e-9]
     return float(reached[0]) if len(reached) else np.nan
 
 

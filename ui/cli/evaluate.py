@@ -90,8 +90,8 @@ def evaluate(
 
 def _write_template(dataset: Path, path: Path, split: str, overwrite: bool) -> None:
     import agent
+    from agent.advice.judgement import PROBABILITIES
     from agent.evaluation import write_template
-    from agent.evaluation.trial import PROBABILITIES
 
     opened = agent.load_dataset(dataset)
     inputs = tuple(dataset.glob("*.parquet"))

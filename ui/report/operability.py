@@ -9,7 +9,7 @@ import pandas as pd
 
 from dpsim.operability import Study
 from dpsim.operability.job import UNITS
-from dpsim.operability.seasons import ALL, BEST, ENOUGH_YEARS, WHOLE
+from dpsim.operability.tables import ALL, BEST, ENOUGH_YEARS, WHOLE
 from weather_data.outputs import replacing
 
 from . import operability_plots as plots

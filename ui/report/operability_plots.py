@@ -10,7 +10,7 @@ from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from dpsim.operability.seasons import ALL
+from dpsim.operability.tables import ALL
 
 _DARK, _LIGHT, _STATIC, _LIMIT = "#1d3c67", "#8fb4dd", "#d97b00", "#e30019"
 _MOST_POINTS = 20_000

@@ -5,8 +5,7 @@ from typing import Any
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from agent.paper.claims import ClaimVerdict
-from agent.paper.reproduction import Reproduction
+from agent.paper.reproduction import ClaimVerdict, Reproduction
 
 from .page import render
 

@@ -43,10 +43,10 @@ class Written:
 def trial_of():
     """trial_of(minutes, {minute: drift}) is 1 m of drift except in the minutes named."""
 
-    def make(minutes, peaks=None, draws=0):
+    def make(minutes, peaks=None, resamples=0):
         drift = np.ones(minutes)
         drift[list(peaks or {})] = list((peaks or {}).values())
-        return Trial(Written(drift), "test", draws)
+        return Trial(Written(drift), "test", resamples)
 
     return make
 

@@ -30,7 +30,7 @@ def test_a_method_that_never_grants_leave_is_not_called_safe(trial_of, forecast_
 
 
 def test_no_miss_in_a_short_log_still_has_an_interval(trial_of, forecast_of):
-    trial = trial_of(300, draws=100)
+    trial = trial_of(300, resamples=100)
     found = scores(trial, forecast_of(trial)).estimates
     assert found["wrong_leave"].value == 0
     assert found["wrong_leave"].high > 0.01
@@ -104,7 +104,7 @@ def test_the_gap_closed_runs_from_persistence_to_the_oracle(trial_of, forecast_o
 
 
 def test_a_paired_interval_shows_a_difference_that_separate_ones_hide(trial_of, forecast_of):
-    trial = trial_of(6000, dict.fromkeys(range(1000, 1600, 10), 6), draws=300)
+    trial = trial_of(6000, dict.fromkeys(range(1000, 1600, 10), 6), resamples=300)
     better, worse = (scores(trial, forecast_of(trial, 0.1 + x * trial.label)) for x in (0.11, 0.1))
     assert better.estimates["brier"].high > worse.estimates["brier"].value
     paired = difference(trial, better, worse)["brier"]

@@ -27,7 +27,7 @@ def storm(small_log, small_dataset, tmp_path_factory):
     stop = int(beyond.rolling(360).var().idxmax())
     splits = [Period(stop - 7 * HOUR, stop, "test")]
     out = tmp_path_factory.mktemp("storm") / "dataset"
-    return Trial(agent.build_dataset(small_log, out, splits=splits), "test", draws=0)
+    return Trial(agent.build_dataset(small_log, out, splits=splits), "test", resamples=0)
 
 
 def test_the_oracle_beats_always_quiet_but_does_not_know_the_waves(storm):
@@ -78,7 +78,7 @@ def test_the_oracle_knows_a_present_fault_but_not_a_future_one(tmp_path):
     )
     onset = next(event.start for event in log.events if event.start > log.start + 2 * HOUR)
     splits = [Period(onset - HOUR - 6 * MINUTE, onset + 19 * MINUTE, "test")]
-    trial = Trial(agent.build_dataset(log, tmp_path / "d", splits=splits), "test", draws=0)
+    trial = Trial(agent.build_dataset(log, tmp_path / "d", splits=splits), "test", resamples=0)
     risk = oracle.oracle(trial, 0.05, 8).risk
     assert (trial.label > 0).all()
     assert risk[trial.ticks < onset].max() < 0.3

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 import agent
+from agent.advice.judgement import PROBABILITIES
 from agent.evaluation import write_template
 from agent.evaluation.predictions import predicted, read_predictions
-from agent.evaluation.trial import PROBABILITIES, Trial
+from agent.evaluation.trial import Trial
 from weather_data import InputError
 
 COLUMNS = list(PROBABILITIES)
@@ -80,9 +81,11 @@ def test_columns_in_another_order_are_pointed_out(small_dataset, filled, tmp_pat
     table = filled.copy()
     table[COLUMNS] = (0.7 * np.eye(3)[labels] + 0.1)[:, order]
     table.to_parquet(tmp_path / "p.parquet")
-    doubts = predicted(Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "p", 0.05).doubts
+    warnings = predicted(
+        Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "p", 0.05
+    ).warnings
     named = ", ".join(COLUMNS[column] for column in order)
-    assert [named in doubt for doubt in doubts] == [True] * (order != [0, 1, 2])
+    assert [named in doubt for doubt in warnings] == [True] * (order != [0, 1, 2])
 
 
 def test_a_leak_is_pointed_out_without_the_oracle(small_dataset, filled, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import pytest
 
 from agent.paper import positioning, synthetic
 from agent.paper.accuracy import Draw, Outputs, hits, score
-from agent.paper.claims import claims
+from agent.paper.reproduction import claims
 from icm import PublishedICM
 
 

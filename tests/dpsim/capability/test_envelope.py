@@ -5,11 +5,9 @@ import pytest
 
 from dpsim import Vessel, assess_capability, load_vessel
 from dpsim.capability import find_envelope, single_failures
-from dpsim.capability.balance import margin
+from dpsim.capability.balance import margin, skeg_loss, thrust_region
 from dpsim.capability.envelope import Statics
-from dpsim.capability.reach import reach_of
 from dpsim.capability.sizing import Particulars, estimate_vessel
-from dpsim.capability.skeg import skeg_loss
 
 DEFAULT = load_vessel()
 
@@ -23,7 +21,7 @@ def changed(hull=None, thruster=None, **top):
 
 def most_push(vessel, index, degrees, lost=()):
     """kN that one thruster gives in a direction."""
-    reach = reach_of(vessel, index, lost, False)
+    reach = thrust_region(vessel, index, lost, False)
     reach = reach._replace(loads=reach.loads * [[1], [1], [0]])
     load = -1e3 * np.array([math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), 0])
     return margin(load, [reach], {}, 1)

@@ -7,11 +7,9 @@ import xarray as xr
 from scipy import stats
 
 from dpsim import Job
-from dpsim.operability.footprint import footprint
-from dpsim.operability.forecast import forecast
+from dpsim.operability.hours import judge
 from dpsim.operability.planning import expected_strain
-from dpsim.operability.seasons import seasons
-from dpsim.operability.verdicts import judge
+from dpsim.operability.tables import footprint, forecast, seasons
 from weather_data import Means
 
 JOB = Job(duration_hours=2, heading="best", limits={"drift": 5, "wave_height": 2})

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import stats
 
 from dpsim.operability.windows import can_start, find_windows, wait_quantile
 
@@ -66,10 +65,16 @@ def test_starts_equal_a_plain_loop(seed):
 
 @pytest.mark.parametrize("share", [0.5, 0.9])
 @pytest.mark.parametrize("seed", range(5))
-def test_waits_equal_scipys_kaplan_meier_estimate(seed, share):
+def test_waits_equal_the_product_limit_estimate_of_a_plain_loop(seed, share):
     random = np.random.default_rng(seed)
     wait, cut_short = random.geometric(0.05, 500) - 1, random.random(500) < 0.2
-    # A wait cut short at w hours may itself end at w, so it is known only to outlast w - 1.
-    data = stats.CensoredData.right_censored(wait - 0.5 * cut_short, cut_short)
-    curve = stats.ecdf(data).cdf
-    assert wait_quantile(wait, cut_short, share) == curve.quantiles[curve.probabilities >= share][0]
+    hour, still_waiting = -1, 1.0
+    while still_waiting > 1 - share:
+        hour += 1
+        started = np.sum((wait == hour) & ~cut_short)
+        still_waiting *= 1 - started / (started + np.sum(wait > hour))
+    assert wait_quantile(wait, cut_short, share) == hour
+
+
+def test_no_waits_give_no_estimate():
+    assert np.isnan(wait_quantile(np.zeros(0, int), np.zeros(0, bool), 0.5))

@@ -1,4 +1,9 @@
-"""Workable time, windows and waiting, by heading, month and year."""
+"""The tables of a study, computed from its judged hours.
+
+`seasons` gives workable time, windows and waiting by heading, month and year. `footprint` shows how
+far the vessel strays in each sea state. `forecast` gives each starting hour's chance of finishing
+the job, from many seeds.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,25 +12,30 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import NDArray
+from scipy.special import betaincinv
 
+from .hours import breaches
 from .job import Job
 from .planning import easiest
-from .verdicts import breaches
-from .windows import can_start, find_windows, wait_quantile
+from .windows import Floats, can_start, find_windows, wait_quantile
 
-BEST = "best"  # in place of a heading: each job takes any one of those simulated
-ALL = "all"  # in place of a month
+BEST = "best"  # the heading of rows in which each job takes the heading planned for it
+ALL = "all"  # the month of rows that cover all months
 ENOUGH_YEARS = 10
-WHOLE = 0.8  # the known share from which a month counts as one; a year needs twelve such months
+WHOLE = 0.8  # a month counts as whole if this share is known; a year needs twelve such months
 _DAYS = pd.date_range("2001", periods=12, freq="MS").days_in_month
 SPREAD = ("workable", "windows_per_year", "wait_median", "wait_p90")
 
 Series = dict[str, NDArray[Any]]
 Row = dict[str, Any]
 
+BAND = 0.5  # m, the width of the footprint's bands of Hs
+
+CONFIDENCE = 0.95  # of the forecast's lower bound
+
 
 def seasons(hours: xr.Dataset, job: Job) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Figures of one seed's `hours`: by heading and month, and by heading, year and month."""
+    """Summarise one seed's `hours` in two tables: by heading and month, and also by year."""
     time = pd.DatetimeIndex(hours["time"])
     calendar = {
         "year": time.year.to_numpy(),
@@ -34,8 +44,8 @@ def seasons(hours: xr.Dataset, job: Job) -> tuple[pd.DataFrame, pd.DataFrame]:
         "share_of_month": 1 / (24 * time.days_in_month.to_numpy()),
     }
     pooled, yearly = [], []
-    for heading, offers in _series(hours, job):
-        series = offers | calendar
+    for heading, by_hour in _series(hours, job):
+        series = by_hour | calendar
         years = {year: _by_month(part) for year, part in _split(series, "year")}
         for month, row in _by_month(series).items():
             each = {year: rows[month] for year, rows in years.items() if month in rows}
@@ -52,10 +62,10 @@ def _split(series: Series, key: str) -> Iterator[tuple[int, Series]]:
 
 
 def _by_month(series: Series) -> dict[int | str, Row]:
-    """A row for all months, then one for each.
+    """Return a row for all months together, then one for each month.
 
-    What is said of a year is built from its twelve months, because records that miss a winter, or
-    hold two summers, would flatter it.
+    Yearly figures are built from the twelve months, because records that miss a winter or hold two
+    summers would otherwise look too good.
     """
     months: dict[int | str, Row] = {
         month: _figures(part, part["share_of_month"]) for month, part in _split(series, "month")
@@ -70,7 +80,7 @@ def _by_month(series: Series) -> dict[int | str, Row]:
 
 
 def _series(hours: xr.Dataset, job: Job) -> Iterator[tuple[str, Series]]:
-    """What each hour offers, at each heading and then at the one planned for it."""
+    """Yield the hourly results at each heading, and then at the best planned heading."""
     workable = hours["workable"].to_numpy()
     static = hours["static_workable"].to_numpy()
     over = {
@@ -94,14 +104,14 @@ def _series(hours: xr.Dataset, job: Job) -> Iterator[tuple[str, Series]]:
         yield heading, series
 
 
-def _figures(series: Series, weight: NDArray[np.float64]) -> Row:
-    """`weight` is what each hour adds to the years that stand behind the row."""
+def _figures(series: Series, weight: Floats) -> Row:
+    """Compute one row. `weight` is each hour's share of the month or year that the row covers."""
     known, whole = ~np.isnan(series["workable"]), ~np.isnan(series["can_start"])
     years = weight[known].sum()
     waits = series["wait"][whole], series["cut_short"][whole]
     windows = int(series["taken"].sum())
-    blame = {name: _mean(flags[known]) for name, flags in series.items() if _is_blame(name)}
-    over = {name.removeprefix("over_"): v for name, v in blame.items() if name.startswith("over_")}
+    causes = {n: _mean(v[known]) for n, v in series.items() if n.startswith(("over_", "only_"))}
+    over = {name.removeprefix("over_"): v for name, v in causes.items() if name.startswith("over_")}
     return {
         "known_hours": int(known.sum()),
         "unknown_hours": int((~known).sum()),
@@ -116,16 +126,12 @@ def _figures(series: Series, weight: NDArray[np.float64]) -> Row:
         "static_can_start": _mean(series["static_can_start"][whole]),
         "static_only": _mean((series["static_workable"] > series["workable"])[known]),
         "binding": max(over, key=over.__getitem__) if max(over.values()) > 0 else "",
-        **blame,
+        **causes,
     }
 
 
-def _is_blame(name: str) -> bool:
-    return name.startswith(("over_", "only_"))
-
-
 def _spread(yearly: list[Row]) -> dict[str, float]:
-    """The lowest and highest of the years that are nearly whole; NaN with fewer than two."""
+    """Return each figure's range over the nearly whole years; NaN with fewer than two."""
     whole = [figures for figures in yearly if np.isfinite(figures["windows_per_year"])]
     spread = {}
     for name in SPREAD:
@@ -138,3 +144,66 @@ def _spread(yearly: list[Row]) -> dict[str, float]:
 
 def _mean(values: NDArray[Any]) -> float:
     return float(values.mean()) if len(values) else np.nan
+
+
+def footprint(hours: xr.Dataset) -> pd.DataFrame:
+    """Summarise hourly drift, heading error, roll and thrust use by heading and band of Hs.
+
+    An hour off station counts as infinite drift. Leaving it out would flatter the worst seas most.
+    """
+    rows = hours.isel(time=hours["known"]).to_dataframe().reset_index()
+    rows["drift"] = rows["drift"].mask(rows["off_station"] > 0, np.inf)
+    rows["hs_from"] = np.floor(rows["wave_height"] / BAND) * BAND
+    bands = rows.groupby([pd.Categorical(rows["heading"], hours["heading"].to_numpy()), "hs_from"])
+    shares = bands[["workable", "static_workable", "off_station"]].mean()
+    table = pd.DataFrame(
+        {
+            "hs_below": bands["hs_from"].first() + BAND,
+            "hours": bands.size(),
+            **shares,
+            "drift_median": bands["drift"].quantile(0.5, interpolation="higher"),
+            "drift_largest": bands["drift"].max(),
+            **{
+                f"{name}_p95": bands[name].quantile(0.95, interpolation="higher")
+                for name in ("drift", "heading_error", "roll", "thrust_use")
+            },
+        }
+    )
+    return table.rename_axis(["heading", "hs_from"]).reset_index().astype({"heading": str})
+
+
+def forecast(hours: xr.Dataset, job: Job) -> pd.DataFrame:
+    """Return each starting hour's chance of finishing, at the heading that most seeds finish on.
+
+    The heading is chosen once for all seeds, as a crew must choose before it knows the waves.
+    """
+    duration, seeds = job.duration_hours, hours.sizes["seed"]
+    finished = can_start(hours["workable"].to_numpy(), duration).sum(axis=1)
+    ahead = {"time": 1 - duration}
+    drift = hours["drift"].mean("seed").rolling(time=duration, min_periods=1).max().shift(ahead)
+    choice = np.lexsort((drift.to_numpy(), -finished), axis=0)[0]
+    at = choice, np.arange(len(choice))
+    successes = finished[at]
+
+    stops = {}
+    for name, over in breaches(hours, job.limits).items():
+        within = (~over).broadcast_like(hours["workable"]).to_numpy().astype(float)
+        stops[name] = (1 - can_start(within, duration)).sum(axis=1)[at]
+    binding = np.array(list(stops))[np.argmax(list(stops.values()), axis=0)]
+
+    # The one-sided Clopper-Pearson bound, with a Bonferroni correction for having picked the best
+    # of several headings.
+    alpha = (1 - CONFIDENCE) / hours.sizes["heading"]
+    at_least = betaincinv(successes, seeds - successes + 1, alpha)
+    return pd.DataFrame(
+        {
+            "time": hours["time"],
+            "wave_height": hours["wave_height"].where(hours["known"]),
+            "wind_speed": hours["wind_speed"].where(hours["known"]),
+            "chance": successes / seeds,
+            "chance_at_least": np.where(successes == 0, 0, at_least),
+            "heading": np.where(successes > 0, hours["heading"].to_numpy()[choice], ""),
+            "binding": np.where(successes < seeds, binding, ""),
+            "static_can_start": can_start(hours["static_workable"].to_numpy(), duration).max(0),
+        }
+    )
