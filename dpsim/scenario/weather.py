@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from weather_data.angles import signed, wrap_in_place
+from weather_data.angles import wrap_in_place
 from weather_data.clock import MINUTE
 from weather_data.synthesis import Series, synthesise
 from weather_data.variables import VARIABLES, Means, is_direction
@@ -64,8 +64,8 @@ def _changed(
         if (target := getattr(event, name, None)) is not None:
             value = getattr(mean, name)
             if is_direction(name):
-                # `bearing` would turn 360 into 0, which changes the last bit of later samples.
-                changed[name] = (value + weight * signed(target - value)) % 360
+                # `angles.signed` rounds differently, and stored logs must repeat bit for bit.
+                changed[name] = (value + weight * ((target - value + 180) % 360 - 180)) % 360
             else:
                 changed[name] = value + weight * (target - value)
     return mean._replace(**changed)
