@@ -86,6 +86,7 @@ def test_the_oracle_knows_a_present_fault_but_not_a_future_one(tmp_path):
 
 
 def test_a_log_that_this_simulator_does_not_repeat_is_refused(storm, small_log, monkeypatch):
-    monkeypatch.setattr(dpsim.Log, "setup", dataclasses.replace(small_log.setup, noise_seed=5))
+    other = dataclasses.replace(small_log.setup, noise_seed=5)
+    monkeypatch.setattr(type(small_log), "setup", other)
     with pytest.raises(InputError, match="another version of the simulator"):
         oracle.oracle(storm, 0.05, 2)
