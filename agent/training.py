@@ -1,15 +1,17 @@
 """From datasets to a stored model: the network, its calibration and the certainty memory."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dpsim.parallel import Progress
 from icm import ICM, fit_logistic
 from weather_data import InputError
 from weather_data.clock import DAY, to_text
+from weather_data.outputs import claim
 from weather_data.spans import Span, clip, join
 
 from . import features
@@ -21,11 +23,11 @@ from .predictor import cases
 from .predictor.model import (
     FORMAT,
     LARGEST_CAP,
+    MODEL,
     CaseBook,
     Header,
     Model,
     TrainingLog,
-    check_replaceable,
     particulars,
     save_model,
 )
@@ -61,11 +63,20 @@ def train(
     preset: str = "default",
     risk: float = DEFAULT_CAP,
     seed: int = 0,
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Advisor:
     """Train on one or more datasets, and write the model to the folder `out`.
 
-    `risk` is the chance of 5 m or more above which "may leave" is withdrawn. No test row is read.
+    Args:
+        datasets: Datasets or their folders. None of their test rows is read.
+        out: The folder to write. An earlier model there is replaced, and anything else is refused.
+        preset: The kind of network, "default" or "paper".
+        risk: The chance of 5 m or more, as a fraction, above which "may leave" is withdrawn.
+        seed: The random seed. The same seed gives the same model.
+        progress: It is called with the epochs done and the epochs in all.
+
+    Returns:
+        The advisor that uses the new model.
     """
     if preset not in PRESETS:
         raise InputError(f"There is no preset '{preset}'. Choose from {', '.join(PRESETS)}.")
@@ -75,9 +86,16 @@ def train(
         )
     if seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed}.")
-    check_replaceable(out)
     given = [datasets] if isinstance(datasets, DatasetOrPath) else datasets
-    opened = [each if isinstance(each, Dataset) else load_dataset(each) for each in given]
+    with claim(Path(out), MODEL, overwrite=True):
+        opened = [each if isinstance(each, Dataset) else load_dataset(each) for each in given]
+        save_model(_fitted(opened, preset, risk, seed, progress), out)
+        return Advisor.load(out)
+
+
+def _fitted(
+    opened: list[Dataset], preset: str, risk: float, seed: int, progress: Progress | None
+) -> Model:
     _check_splits_agree(opened)
     rows = {split: _rows(opened, split) for split in _SEEN}
     _check_enough(opened, rows)
@@ -103,8 +121,7 @@ def train(
         validation_losses=losses,
         credits=list(dict.fromkeys(line for each in opened for line in each.credits)),
     )
-    save_model(Model(header, network, *remember(network, opened, seed)), out)
-    return Advisor.load(out)
+    return Model(header, network, *remember(network, opened, seed))
 
 
 def calibrated(

@@ -1,19 +1,23 @@
-"""How the simulator is compiled: two decorators, and records that give state its names."""
+"""Compile the simulator with numba, cache the machine code, and give its state names."""
 
 import hashlib
 import importlib.util
+import pickle
 import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, cast, get_type_hints
 
 import numba
 import numpy as np
-from numba.core import caching
+from numba.core import caching, compiler, serialize
 
+from weather_data import InputError
 from weather_data.cache import cache_folder
+from weather_data.outputs import replacing
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,7 +33,7 @@ def jit(function: Function) -> Function:
 
 
 def block(function: Function) -> Function:
-    """`jit` for a block of the loop. It is inlined, and cannot make arrays.
+    """Compile a block of the loop as `jit` does, but inlined and unable to make arrays.
 
     That spares counting references to arrays, which can take as long as all the physics.
     """
@@ -64,12 +68,12 @@ class Record:
 
     @classmethod
     def table(cls, records: Iterable[Self]) -> list[Self]:
-        """An array of records, which compiled code indexes and iterates like a list."""
+        """Return an array of `records`, which compiled code indexes and iterates like a list."""
         return cast(list[Self], np.array(list(records), cls.dtype))
 
     @classmethod
     def columns(cls, **fields: Any) -> list[Self]:
-        """The same, from an array for each field."""
+        """Return the same kind of array as `table` does, from an array for each field."""
         table = np.zeros(len(next(iter(fields.values()))), cls.dtype)
         for name, values in fields.items():
             table[name] = values
@@ -78,7 +82,7 @@ class Record:
 
 @cache
 def _source(module: str) -> tuple[str, list[str]]:
-    """A module's text, and the modules of ours that it imports from."""
+    """Return a module's text, and the modules of ours that it imports from."""
     loaded = sys.modules[module]
     text = Path(loaded.__file__ or "").read_text(encoding="utf-8")
     imports = _OUR_IMPORT.findall(text)
@@ -87,7 +91,7 @@ def _source(module: str) -> tuple[str, list[str]]:
 
 @cache
 def _digest(module: str) -> str:
-    """numba's own cache misses a change in a function or constant from another file."""
+    """Hash the source of `module`, and of every module of ours that it reaches by imports."""
     used = [module, __name__]
     for name in used:
         used += [other for other in _source(name)[1] if other not in used and other in sys.modules]
@@ -95,17 +99,36 @@ def _digest(module: str) -> str:
     return hashlib.sha256(sources.encode()).hexdigest()[:16]
 
 
-class _Locator(caching.UserWideCacheLocator):
-    """The user's cache folder, as the installation may be read-only."""
+class _Cache(caching.NullCache):
+    """Keeps a function's machine code in a checksummed file for each signature.
 
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        super().__init__(function, file)
-        self._cache_path = str(cache_folder() / "compiled" / _digest(function.__module__))
+    numba's own cache misses a change in a function or constant from another module, and a damaged
+    file there can abort the process. Here, whatever goes wrong only means compiling again.
+    """
 
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._name = f"{function.__name__}-{function.__code__.co_firstlineno}"
+        self._sources = _digest(function.__module__)
 
-class _CacheFiles(caching.CompileResultCacheImpl):
-    _locator_classes = [_Locator, caching.InTreeCacheLocator]  # noqa: RUF012
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        target_context.refresh()
+        with suppress(Exception):
+            checksum, _, content = self._file(sig, target_context).read_bytes().partition(b"\n")
+            if checksum == hashlib.sha256(content).hexdigest().encode():
+                signature, parts = pickle.loads(content)
+                if signature == sig:
+                    return compiler.CompileResult._rebuild(target_context, *parts)
+        return None
 
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        if cres.library.has_dynamic_globals:  # Such code holds addresses within this process.
+            return
+        content = serialize.dumps((sig, cres._reduce()))
+        with suppress(OSError, InputError), replacing(self._file(sig, cres.target_context)) as file:
+            file.write_bytes(hashlib.sha256(content).hexdigest().encode() + b"\n" + content)
 
-class _Cache(caching.FunctionCache):
-    _impl_class = _CacheFiles
+    def _file(self, signature: Any, context: Any) -> Path:
+        tools = sys.version, numba.__version__, np.__version__, context.codegen().magic_tuple()
+        key = hashlib.sha256(repr((signature, tools)).encode()).hexdigest()[:16]
+        root = Path(numba.config.CACHE_DIR or cache_folder())  # type: ignore[attr-defined]
+        return root / "compiled" / self._sources / f"{self._name}-{key}"

@@ -11,7 +11,7 @@ import tomlkit
 
 from weather_data import InputError, spans
 from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
-from weather_data.outputs import replacing
+from weather_data.outputs import ANY_FILE, replacing
 from weather_data.spans import Span
 
 from .batch.simulated_log import SimulatedLog
@@ -131,8 +131,6 @@ class LiveRun:
 
     def save_scenario(self, path: str | Path, overwrite: bool = False) -> None:
         """Write `repeating_scenario` as a TOML file."""
-        if Path(path).is_dir() or (Path(path).exists() and not overwrite):
-            raise InputError(f"{path} exists. Choose another name.")
         weather = self._setup.weather
         document = tomlkit.document()
         for line in (
@@ -142,7 +140,7 @@ class LiveRun:
         ):
             document.add(tomlkit.comment(line))
         fields = self.repeating_scenario().model_dump(exclude_none=True)
-        with replacing(path) as scratch:
+        with replacing(path, ANY_FILE, overwrite) as scratch:
             scratch.write_text(tomlkit.dumps(document) + tomlkit.dumps(fields), encoding="utf-8")
 
     def _so_far(self) -> tuple[Setup, int]:

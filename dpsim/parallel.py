@@ -1,13 +1,17 @@
-"""Run independent tasks through Dask: on local threads, or on a cluster."""
+"""Run independent tasks in parallel, on local threads or on a Dask cluster."""
 
+import logging
+import queue
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from uuid import uuid4
 
 from weather_data import InputError
+from weather_data.cache import source_digest
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -16,10 +20,12 @@ Shared = TypeVar("Shared")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CONNECT_TIMEOUT = 10  # s
-WORKER_TIMEOUT = 120  # s to wait for a cluster's first worker
+CONNECT_TIMEOUT_SECONDS = 10
+WORKER_TIMEOUT_SECONDS = 120  # A cluster may be without any worker for this long.
+_MOST_ORDERED_THREADS = 8  # Any more would only wait for the one thread that takes the results.
 
-Progress = Callable[[float, float], None]  # called with the work done and the work in all
+Progress = Callable[[float, float], None]  # It is called with the work done and the work in all.
+Probe = Callable[[], str]  # It simulates a little, and returns a hash of the samples.
 
 
 class TaskRunner(Protocol):
@@ -38,29 +44,68 @@ class TaskRunner(Protocol):
 
 
 @contextmanager
-def task_runner(workers: int | None = None, scheduler: str | None = None) -> Iterator[TaskRunner]:
-    """Run tasks on `workers` threads (one for each core by default), or through `scheduler`."""
-    if workers is not None and workers < 1:
-        raise InputError(f"The number of workers must be 1 or more, not {workers}.")
+def task_runner(
+    workers: int | None = None, scheduler: str | None = None, probe: Probe = str
+) -> Iterator[TaskRunner]:
+    """Yield a function that runs tasks, and hands over their results in any order.
+
+    Args:
+        workers: The number of local threads. The default is one for each core.
+        scheduler: The address of a Dask scheduler, whose workers then run the tasks.
+        probe: A cluster's worker is refused unless this gives the same there as it does here, and
+            the simulator's source code is the same too.
+    """
     if workers is not None and scheduler:
         raise InputError("A cluster has its own workers: give workers or a scheduler, not both.")
-    if scheduler:
-        with _connect(scheduler) as client:
-            _await_worker(client, scheduler)
-            yield partial(_on_cluster, client)
-    else:
-        yield partial(_on_threads, workers)
+    if not scheduler:
+        yield partial(_on_threads, thread_count(workers))
+        return
+    with _connect(scheduler) as client:
+        run_tasks = partial(_on_cluster, client, (uuid4().hex, probe, _simulator(probe)))
+        # A trial task finds an unfit cluster before the caller gives up an earlier output.
+        run_tasks(max, 0, [0], lambda *_: None)
+        yield run_tasks
+
+
+def in_order(
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[Result]:
+    """Yield `work(item)` for each of `items` in order, from threads that run only a little ahead.
+
+    Args:
+        workers: The number of threads. The default is one for each core, up to eight.
+        progress: It is called with the number of results taken, and the number of items.
+    """
+    threads = min(thread_count(workers), workers or _MOST_ORDERED_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        started: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:threads])
+        for done in range(len(items)):
+            started.extend(pool.submit(work, item) for item in items[done + threads :][:1])
+            yield started.popleft().result()
+            if progress:
+                progress(done + 1, len(items))
+
+
+def thread_count(workers: int | None) -> int:
+    """Return `workers` if it is valid, or the number of cores that we may use if it is None."""
+    from dask.system import CPU_COUNT
+
+    if workers is not None and workers < 1:
+        raise InputError(f"The number of workers must be 1 or more, not {workers}.")
+    return workers or CPU_COUNT
 
 
 def _on_threads(
-    workers: int | None,
+    threads: int,
     work: Callable[[Shared, Item], Result],
     shared: Shared,
     items: Sequence[Item],
     finished: Callable[[int, Result], None],
 ) -> None:
     import dask.threaded
-    from dask.system import CPU_COUNT
 
     # Dask starts independent tasks in falling order of their keys.
     indices = {f"task-{len(items) - index:09}": index for index in range(len(items))}
@@ -71,7 +116,7 @@ def _on_threads(
         finished(indices[key], result)
 
     # Leaving the block waits for the tasks in hand, so none outlives an error or Ctrl-C.
-    with ThreadPoolExecutor(workers or CPU_COUNT) as pool:
+    with ThreadPoolExecutor(threads) as pool:
         callbacks = [(None, None, None, hand_over, None)]
         dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)
 
@@ -80,7 +125,7 @@ def _connect(address: str) -> "Client":
     from distributed import Client
 
     try:
-        return Client(address, timeout=CONNECT_TIMEOUT, set_as_default=False)
+        return Client(address, timeout=CONNECT_TIMEOUT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(
             f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
@@ -88,35 +133,69 @@ def _connect(address: str) -> "Client":
         ) from None
 
 
-def _await_worker(client: "Client", address: str) -> None:
-    try:
-        client.wait_for_workers(1, timeout=WORKER_TIMEOUT)
-    except TimeoutError:
-        raise InputError(f"{address} has no workers. Start 'dask worker {address}'.") from None
+# This holds a name for the connection, the probe, and what `_simulator` gave on the client.
+_Standard = tuple[str, Probe, tuple[str, str]]
+_passed: set[str] = set()  # On a worker, these are the connections whose standard it has met.
 
 
 def _on_cluster(
     client: "Client",
+    standard: _Standard,
     work: Callable[[Shared, Item], Result],
     shared: Shared,
     items: Sequence[Item],
     finished: Callable[[int, Result], None],
 ) -> None:
-    from distributed import KilledWorker, as_completed
+    from distributed import KilledWorker
 
     # The result of a task, unlike scattered data, is made again if its worker dies.
-    sent = client.submit(partial(_same, shared), pure=False)
-    batch = uuid4().hex
-    indices = {f"task-{batch}-{index}": index for index in range(len(items))}
-    futures = as_completed(loop=client.loop)
-    for key, index in indices.items():
-        futures.add(client.submit(work, sent, items[index], key=key, priority=-index))
+    sent = client.submit(partial(tuple, [standard, work, shared]), pure=False)
+    ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    waiting = {}
+    for index, item in enumerate(items):
+        future = client.submit(_checked, sent, item, pure=False, priority=-index)
+        future.add_done_callback(ended.put)
+        waiting[future] = index
     try:
-        for future in futures:
-            finished(indices[future.key], future.result())
+        while waiting:
+            try:
+                future = ended.get(timeout=1)
+            except queue.Empty:
+                _await_worker(client)
+            else:
+                finished(waiting.pop(future), future.result())
     except (KilledWorker, CancelledError) as error:
         raise InputError(f"The cluster gave up: {error}") from None
 
 
-def _same(value: Shared) -> Shared:
-    return value
+def _await_worker(client: "Client") -> None:
+    """Return at once if the cluster has a worker. Otherwise say so, and wait a while for one."""
+    try:
+        if client.status == "running" and not client.nthreads():
+            logging.getLogger(__name__).warning(
+                "The cluster has no workers. Waiting up to %d s for one.", WORKER_TIMEOUT_SECONDS
+            )
+            client.wait_for_workers(1, timeout=WORKER_TIMEOUT_SECONDS)
+    except OSError:  # A timeout is one too.
+        raise InputError(
+            "The cluster has no workers, or has lost its scheduler. Start 'dask worker ADDRESS', "
+            "and run the same command to resume."
+        ) from None
+
+
+def _checked(sent: tuple[_Standard, Callable[[Any, Item], Result], Any], item: Item) -> Result:
+    """Run a task on a cluster's worker, which first has to simulate just as the client does."""
+    from distributed import get_worker
+
+    (connection, probe, expected), work, shared = sent
+    if connection not in _passed and _simulator(probe) != expected:
+        raise InputError(
+            f"The worker at {get_worker().address} simulates differently from this machine. Stop "
+            "it, or give it the same version of dpwatch and the same kind of processor."
+        )
+    _passed.add(connection)
+    return work(shared, item)
+
+
+def _simulator(probe: Probe) -> tuple[str, str]:
+    return source_digest("weather_data", "dpsim"), probe()

@@ -1,10 +1,75 @@
-"""Where results that can be made again are kept."""
+"""Keep results that can be made again, so that interrupted or repeated work goes on from them.
 
+A cache that is damaged, stale or unwritable costs time, and never a result or a run.
+"""
+
+import hashlib
+import math
+import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import platformdirs
+from numpy.typing import NDArray
+
+from .errors import InputError
+from .outputs import replacing
+
+_SAVE_EVERY_SECONDS = 30
 
 
 def cache_folder() -> Path:
-    """The user's own, as the installation may be read-only. Deleting it loses nothing."""
+    """Return the user's cache folder. Deleting it loses nothing."""
     return platformdirs.user_cache_path("dpwatch", appauthor=False)
+
+
+@cache
+def source_digest(*packages: str) -> str:
+    """Return a hash of the source code of our `packages`, such as "dpsim"."""
+    root = Path(__file__).parents[1]
+    files = (file for name in packages for file in (root / name).rglob("[!.]*.py"))
+    texts = sorted(file.read_text(encoding="utf-8") for file in files)
+    return hashlib.sha256("".join(texts).encode()).hexdigest()
+
+
+class Cache:
+    """Arrays that long work fills in bit by bit, and that outlast the process.
+
+    Args:
+        topic: The folder within the cache folder, such as "oracle".
+        key: Plain values that decide the results. The program's own source is added to them.
+        arrays: The arrays as they are before any work. If an earlier run saved them whole, they
+            are filled in place with what it had.
+    """
+
+    def __init__(self, topic: str, key: object, **arrays: NDArray[Any]) -> None:
+        layout = [(name, array.shape, array.dtype) for name, array in arrays.items()]
+        identity = repr((key, layout, source_digest("weather_data", "dpsim", "icm", "agent")))
+        name = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        self.path = cache_folder() / topic / f"{name}.npz"
+        self._arrays, self._saved_at = arrays, -math.inf
+        # A damaged archive can raise almost any kind of error.
+        with suppress(Exception), self.path.open("rb") as file, np.load(file) as archive:
+            kept = {name: archive[name] for name in arrays}
+            if layout == [(name, array.shape, array.dtype) for name, array in kept.items()]:
+                for name, array in arrays.items():
+                    array[...] = kept[name]
+
+    def save(self) -> None:
+        """Store the arrays as they are now, if the cache can be written."""
+        with suppress(OSError, InputError), replacing(self.path) as scratch:
+            np.savez(scratch, allow_pickle=False, **self._arrays)
+        self._saved_at = time.monotonic()
+
+    def checkpoint(self) -> None:
+        """Save, unless that was done within the last half minute. Call it after each step."""
+        if time.monotonic() > self._saved_at + _SAVE_EVERY_SECONDS:
+            self.save()
+
+    def discard(self) -> None:
+        """Remove what is stored."""
+        with suppress(OSError):
+            self.path.unlink()

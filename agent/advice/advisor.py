@@ -1,9 +1,7 @@
 """The advisor: a pure function of a model and a bounded stretch of past log."""
 
 import hashlib
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +11,7 @@ from numpy.typing import NDArray
 
 from dpsim import Log, Source, Vessel
 from dpsim.log.source import as_tick
+from dpsim.parallel import in_order
 from weather_data import InputError
 from weather_data.clock import DAY, MINUTE, Time
 from weather_data.spans import Span, clip, cut, join
@@ -35,7 +34,6 @@ LOOK_BACK = judgement.LOOK_BACK + features.LOOK_BACK  # nothing older bears on t
 
 _FEATURE_PIECE = DAY
 _JUDGED_PIECE = 16 * DAY
-_MOST_THREADS = 8
 
 
 class Advisor:
@@ -102,9 +100,11 @@ class Advisor:
             return judgement.judge(self.model, self.predictions(source, since, last), first)
 
         pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
-        return _on_all_cores(judged, pieces, progress)
+        return _joined(list(in_order(judged, pieces, progress=progress)))
 
-    def advise_rows(self, dataset: "Dataset", split: str | None = None) -> "pd.DataFrame":
+    def advise_rows(
+        self, dataset: "Dataset", split: str | None = None, workers: int | None = None
+    ) -> "pd.DataFrame":
         """The columns of `timeline` for each of `dataset.rows(split)`, without reading a log."""
         import pandas as pd
 
@@ -124,7 +124,7 @@ class Advisor:
             return {name: column[wanted] for name, column in advice.items()}
 
         pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
-        return pd.DataFrame(_on_all_cores(judged, pieces), index=rows.index)
+        return pd.DataFrame(_joined(list(in_order(judged, pieces, workers))), index=rows.index)
 
     def predictions(self, source: Source, start: int, stop: int) -> Columns:
         """Features and the network's probabilities at the minutes that have their history."""
@@ -184,20 +184,6 @@ class Watch:
         )
         self._held = start, stop
         return self._minutes
-
-
-def _on_all_cores(
-    work: Callable[[Any], Columns],
-    pieces: Sequence[Any],
-    progress: Callable[[float, float], None] | None = None,
-) -> Columns:
-    parts = []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        for part in pool.map(work, pieces):
-            parts.append(part)
-            if progress:
-                progress(len(parts), len(pieces))
-    return _joined(parts)
 
 
 def _joined(parts: list[Columns]) -> Columns:

@@ -62,7 +62,12 @@ def load_benchmark(name: str) -> Benchmark:
 
 
 def build_benchmark(
-    name: str, out: str | Path, *, overwrite: bool = False, progress: Progress | None = None
+    name: str,
+    out: str | Path,
+    *,
+    workers: int | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
 ) -> Dataset:
     """Simulate the benchmark's log into the folder `out`, or resume it, and build its dataset.
 
@@ -77,12 +82,18 @@ def build_benchmark(
 
     path, stop = Path(out) / BENCHMARK_LOG, benchmark.splits[-1].stop
     log = simulate_log(
-        path, benchmark.setup(), stop, overwrite=overwrite, progress=part(0, _SIMULATING)
+        path,
+        benchmark.setup(),
+        stop,
+        workers=workers,
+        overwrite=overwrite,
+        progress=part(0, _SIMULATING),
     )
     return build_dataset(
         log,
         out,
         splits=benchmark.splits,
+        workers=workers,
         progress=part(_SIMULATING, 1),
         certify=partial(certify, benchmark),
     )

@@ -4,9 +4,8 @@ import collections
 import itertools
 import os
 import shlex
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
@@ -14,7 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dpsim import Log, SimulatedLog, open_log
-from dpsim.parallel import Progress
+from dpsim.parallel import Progress, in_order
 from weather_data import InputError
 from weather_data.clock import MINUTE
 from weather_data.outputs import replacing
@@ -26,8 +25,8 @@ from .dataset import Dataset, load_dataset
 from .datasheet import datasheet
 from .header import (
     CUSTOM,
+    DATASET,
     DATASHEET,
-    FILES,
     FORMAT,
     HEADER,
     LEFT_OUT,
@@ -36,12 +35,10 @@ from .header import (
     LogRecord,
     StoredFile,
 )
-from .rows import BREAK, REASONS, make_rows, stretches
+from .rows import BREAK, REASONS, Stretch, make_rows, stretches
 from .splits import Period, plan_splits
 
 LogOrPath = Log | str | Path
-
-_MAX_THREADS = 8  # more only wait for the one writer
 
 
 def build_dataset(
@@ -49,13 +46,23 @@ def build_dataset(
     out: str | Path,
     *,
     splits: Sequence[Period] | None = None,
+    workers: int | None = None,
     progress: Progress | None = None,
     certify: Callable[[Header], Header] | None = None,
 ) -> Dataset:
     """Write one labelled row a minute of `logs` to the folder `out`, replacing an earlier dataset.
 
-    `splits` takes another dataset's `.splits` in place of new ones, so that more seeds of its
-    training period agree with it. `certify` may refuse or name the result before it is stored.
+    Args:
+        logs: One or more simulated logs, or their paths.
+        out: The folder to write. Other files in it are left alone.
+        splits: Another dataset's `.splits`, to use in place of new ones. More seeds of its
+            training period then agree with it.
+        workers: The number of threads. The default is one for each core, up to eight.
+        progress: It is called with the stretches done and the stretches in all.
+        certify: It gets the header before anything is stored, and may refuse or change it.
+
+    Returns:
+        The dataset that was written.
     """
     given = logs if isinstance(logs, Sequence) and not isinstance(logs, str) else [logs]
     opened = [_simulated(log) for log in given]
@@ -66,8 +73,8 @@ def build_dataset(
     periods = sorted(splits or plan_splits(spans_by_weather.values()))
 
     out = Path(out)
-    with _staged(out) as staged:
-        minutes = _write_tables(opened, periods, staged, progress)
+    with replacing(out, DATASET) as folder:
+        minutes = _write_tables(opened, periods, folder, workers, progress)
         paths = [str(log.path if isinstance(log, Log) else log) for log in given]
         header = Header(
             **FORMAT.stamp(),
@@ -78,7 +85,7 @@ def build_dataset(
             splits=periods,
             figures=statistics.split_figures(minutes, periods),
             left_out=_count_left_out(opened, minutes),
-            files={name: StoredFile.of(staged[name]) for name in (ROWS, LEFT_OUT)},
+            files={name: StoredFile.of(folder / name) for name in (ROWS, LEFT_OUT)},
         )
         empty = [name for name, each in header.figures.items() if not sum(each.rows)]
         if empty and not splits:
@@ -86,8 +93,8 @@ def build_dataset(
         if len(empty) == len(header.figures):
             raise InputError(f"{', '.join(paths)}: no row lies in the time that the splits cover.")
         header = certify(header) if certify else header
-        staged[DATASHEET].write_text(datasheet(header), encoding="utf-8")
-        staged[HEADER].write_text(header.model_dump_json(indent=1), encoding="utf-8")
+        (folder / DATASHEET).write_text(datasheet(header), encoding="utf-8")
+        (folder / HEADER).write_text(header.model_dump_json(indent=1), encoding="utf-8")
     return load_dataset(out)
 
 
@@ -127,31 +134,22 @@ def _too_short(logs: Sequence[SimulatedLog], result: str) -> InputError:
     )
 
 
-@contextmanager
-def _staged(out: Path) -> Iterator[dict[str, Path]]:
-    """Scratch paths for the dataset's files, which reach `out` only if all are written."""
-    with ExitStack() as stack:
-        if out.exists() and any(entry.name not in FILES for entry in out.iterdir()):
-            # The folder also holds a log or a user's files, so it cannot be swapped whole.
-            yield {name: stack.enter_context(replacing(out / name)) for name in FILES}
-        else:
-            folder = stack.enter_context(replacing(out))
-            folder.mkdir()
-            yield {name: folder / name for name in FILES}
-
-
 def _write_tables(
     logs: Sequence[SimulatedLog],
     periods: list[Period],
-    paths: dict[str, Path],
+    folder: Path,
+    workers: int | None,
     progress: Progress | None,
 ) -> pd.DataFrame:
-    """Write both tables; returns the few columns of all minutes that the header is made from."""
-    total = sum(1 for _ in stretches(logs))
+    """Write both tables, and return the few columns of all minutes that the header is made from."""
+
+    def rows_of(stretch: Stretch) -> pa.Table:
+        return make_rows(logs[stretch.log], stretch, periods)
+
     counted = []
     with ExitStack() as stack:
         writers: dict[str, pq.ParquetWriter] = {}
-        for done, table in enumerate(_tables(logs, periods), 1):
+        for table in in_order(rows_of, list(stretches(logs)), workers, progress):
             kept = table["left_out"].is_null()
             parts = {
                 ROWS: table.filter(kept).drop_columns("left_out"),
@@ -159,25 +157,11 @@ def _write_tables(
             }
             for name, part in parts.items():
                 if name not in writers:
-                    writers[name] = stack.enter_context(_writer(paths[name], part.schema))
+                    writers[name] = stack.enter_context(_writer(folder / name, part.schema))
                 if len(part):
                     writers[name].write_table(part)
             counted.append(table.select([*statistics.COLUMNS, "left_out"]))
-            if progress:
-                progress(done, total)
     return pa.concat_tables(counted).to_pandas()
-
-
-def _tables(logs: Sequence[SimulatedLog], periods: list[Period]) -> Iterator[pa.Table]:
-    """The rows of each stretch in order, made on threads that run only a little ahead."""
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
-    with ThreadPoolExecutor(threads) as pool:
-        pending: collections.deque[Future[pa.Table]] = collections.deque()
-        for stretch in stretches(logs):
-            pending.append(pool.submit(make_rows, logs[stretch.log], stretch, periods))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
 
 
 def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
@@ -194,7 +178,7 @@ def _writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
 def _count_left_out(logs: Sequence[SimulatedLog], minutes: pd.DataFrame) -> dict[str, int]:
     counts = {reason: int((minutes["left_out"] == reason).sum()) for reason in REASONS}
     simulated = sum(length(log.spans) for log in logs) // MINUTE
-    counts[BREAK] += simulated - len(minutes)  # those too soon after a break to have features
+    counts[BREAK] += simulated - len(minutes)  # These came too soon after a break for features.
     skipped = sum(length(log.skipped) for log in logs) // MINUTE
     counts["gap in the weather"] = skipped
     asked = sum(log.stop - log.start for log in logs) // MINUTE
@@ -206,7 +190,7 @@ def _count_left_out(logs: Sequence[SimulatedLog], minutes: pd.DataFrame) -> dict
 
 def _record(log: SimulatedLog, out: Path) -> LogRecord:
     path, folder = Path(log.path).resolve(), out.resolve()
-    if path.anchor == folder.anchor:  # Windows has no relative path to another drive
+    if path.anchor == folder.anchor:  # Windows has no relative path to another drive.
         path = Path(os.path.relpath(path, folder))
     return LogRecord(
         path=path.as_posix(),

@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 
 from dpsim.settings import Settings
 from dpsim.vessel import Vessel
-from weather_data.outputs import Format
+from weather_data.outputs import Format, Kind
 
 from .splits import SPLITS, Period, Split
 
@@ -19,6 +19,7 @@ LEFT_OUT = "left_out.parquet"  # advice rests on the minutes before, labelled or
 DATASHEET = "datasheet.md"
 FILES = (HEADER, ROWS, LEFT_OUT, DATASHEET)
 BENCHMARK_LOG = "log.zarr"
+DATASET = Kind("dataset", files=FILES, beside=(BENCHMARK_LOG,))
 CUSTOM = "custom"
 
 

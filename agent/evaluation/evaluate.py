@@ -40,6 +40,7 @@ def evaluate(
     split: str = "test",
     moe: str | Path = "home",
     oracle_reruns: int | None = None,
+    workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Scorecard:
@@ -55,6 +56,7 @@ def evaluate(
         moe: The levels required of the measures of effectiveness: "home", "away" or a TOML file.
         oracle_reruns: The most times that the oracle simulates each stretch again, such as 64. None
             leaves the oracle out.
+        workers: The number of local threads. The default is one for each core.
         scheduler: Where the oracle's simulations run, as for `dpsim.simulate`.
         progress: Called with the work done so far and the total.
 
@@ -80,7 +82,7 @@ def evaluate(
     forecasts = []
     for path, name, advisor in zip(paths, names, [None] * len(predictions) + advisors, strict=True):
         forecasts.append(
-            advised(trial, advisor, name) if advisor else predicted(trial, path, name, cap)
+            advised(trial, advisor, name, workers) if advisor else predicted(trial, path, name, cap)
         )
         report(len(forecasts), total)
     against = baselines.forecasts(trial, cap)
@@ -91,7 +93,10 @@ def evaluate(
         def rerun(done: float, rows: float) -> None:
             report(steps + (total - steps) * done / rows, total)
 
-        against.append(oracle(trial, cap, oracle_reruns, scheduler=scheduler, progress=rerun))
+        local = None if scheduler else workers
+        against.append(
+            oracle(trial, cap, oracle_reruns, workers=local, scheduler=scheduler, progress=rerun)
+        )
     card = scorecard(trial, forecasts, against, requirements, cap)
     report(total, total)
     return card
@@ -116,9 +121,9 @@ def _names(paths: Sequence[str | Path]) -> list[str]:
     return names
 
 
-def advised(trial: Trial, advisor: Advisor, name: str) -> Forecast:
+def advised(trial: Trial, advisor: Advisor, name: str, workers: int | None = None) -> Forecast:
     """Return the forecast that `advisor` gives for the trial's rows."""
-    advice = advisor.advise_rows(trial.dataset, trial.split)
+    advice = advisor.advise_rows(trial.dataset, trial.split, workers)
     return Forecast(
         name,
         advice[list(PROBABILITIES)].to_numpy(np.float64),

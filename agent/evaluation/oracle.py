@@ -5,26 +5,22 @@ rows of a few hours share their re-runs, and a re-run counts for a row only whil
 station with the faults that the log had then. Calm hours get few re-runs.
 """
 
-import contextlib
 import dataclasses
-import hashlib
-import zipfile
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import SimulatedLog
+from dpsim.batch.writing import fingerprint
 from dpsim.engine.run import settled
 from dpsim.parallel import task_runner
 from dpsim.scenario.setup import Setup
 from weather_data import InputError
-from weather_data.cache import cache_folder
+from weather_data.cache import Cache
 from weather_data.clock import HOUR, MINUTE
-from weather_data.outputs import replacing
 
 from ..dataset.labels import outcomes
 from ..drift import CLASSES, HORIZON, INNER_RING
@@ -53,6 +49,7 @@ def oracle(
     cap: float,
     reruns: int = RERUNS,
     *,
+    workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[float, float], None] | None = None,
 ) -> Forecast:
@@ -67,7 +64,7 @@ def oracle(
                 progress(before + done, len(trial.rows))
 
         log = trial.dataset.open_log(index)
-        tallies.append(_tally(log, trial.ticks[rows], reruns, scheduler, report))
+        tallies.append(_tally(log, trial.ticks[rows], reruns, workers, scheduler, report))
     tally = np.concatenate(tallies)
 
     runs = tally["counts"].sum(axis=1)
@@ -90,14 +87,14 @@ def _tally(
     log: SimulatedLog,
     ticks: NDArray[np.int64],
     reruns: int,
+    workers: int | None,
     scheduler: str | None,
     report: Callable[[int], None],
 ) -> NDArray:
     _check_repeats(log)
     stretches = _stretches(log, ticks)
-    key = repr((log.identity, log.fingerprint, reruns, _CALM, _TALLY, stretches))
-    cache = _cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
-    tally = _read_cache(cache, len(ticks))
+    tally = np.zeros(len(ticks), _TALLY)
+    cache = Cache("oracle", (log.identity, log.fingerprint, reruns, stretches), tally=tally)
 
     def place(stretch: Stretch) -> NDArray:
         return tally[np.searchsorted(ticks, stretch.start) :][: stretch.rows]
@@ -108,17 +105,17 @@ def _tally(
     def keep(index: int, result: NDArray) -> None:
         nonlocal done
         place(wanted[index])[:] = result
+        cache.checkpoint()
         done += len(result)
         report(done)
 
     report(done)
     if wanted:
         try:
-            with task_runner(scheduler=scheduler) as run_tasks:
+            with task_runner(workers, scheduler, partial(fingerprint, log.setup)) as run_tasks:
                 run_tasks(partial(rerun, reruns), log.setup, wanted, keep)
         finally:
-            with contextlib.suppress(OSError), replacing(cache) as scratch:
-                np.savez(scratch, tally=tally)
+            cache.save()
     return tally
 
 
@@ -132,18 +129,6 @@ def _check_repeats(log: SimulatedLog) -> None:
             f"{log.path} was made by another version of the simulator, so the oracle cannot "
             "re-run it. Simulate it and build the dataset again."
         )
-
-
-def _cache_folder() -> Path:
-    return cache_folder() / "oracle"
-
-
-def _read_cache(path: Path, length: int) -> NDArray:
-    try:
-        with np.load(path) as stored:
-            return stored["tally"]
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile):
-        return np.zeros(length, _TALLY)
 
 
 def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:

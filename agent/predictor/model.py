@@ -14,13 +14,14 @@ from dpsim import Vessel
 from dpsim.settings import Settings, validate
 from icm import ICM
 from weather_data import InputError
-from weather_data.outputs import Format, replacing
+from weather_data.outputs import Format, Kind, replacing
 from weather_data.spans import Span
 
 from .network import Network
 
 FORMAT = Format("model", 1)
 HEADER, WEIGHTS, MEMORY, CASES = FILES = "model.json", "weights.npz", "memory.npz", "cases.npz"
+MODEL = Kind("model", files=FILES)
 BUNDLED = Path(__file__).with_name("bundled_model")
 LARGEST_CAP = 0.5
 
@@ -78,22 +79,13 @@ def particulars(vessel: Vessel | dict[str, Any]) -> dict[str, Any]:
 
 def save_model(model: Model, path: str | Path) -> None:
     """Write the folder `path`, in place of an earlier model."""
-    check_replaceable(path)
-    with replacing(path) as folder:
-        folder.mkdir()
+    with replacing(path, MODEL, overwrite=True) as folder:
         np.savez_compressed(folder / WEIGHTS, allow_pickle=False, **model.network.arrays())
         np.savez_compressed(folder / CASES, allow_pickle=False, **model.book._asdict())
         model.memory.save(folder / MEMORY)
         checksums = {name: _checksum(folder / name) for name in (WEIGHTS, MEMORY, CASES)}
         header = model.header.model_copy(update={"checksums": checksums})
         (folder / HEADER).write_text(header.model_dump_json(indent=1) + "\n", encoding="utf-8")
-
-
-def check_replaceable(path: str | Path) -> None:
-    """Refuse a `path` at which writing a model would destroy anything but a model."""
-    path = Path(path)
-    if path.is_file() or (path.is_dir() and any(each.name not in FILES for each in path.iterdir())):
-        raise InputError(f"{path} holds something other than a model. Choose another folder.")
 
 
 def load_model(path: str | Path) -> Model:

@@ -1,16 +1,12 @@
 """Work out the advice and the label at every minute of a log, a piece at a time, and cache it."""
 
-import hashlib
-import zipfile
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from weather_data import spans
-from weather_data.cache import cache_folder
+from weather_data.cache import Cache
 from weather_data.clock import DAY, MINUTE
-from weather_data.outputs import replacing
 
 from ..advice.verdict import Verdict
 from ..dataset.labels import CHANNELS, outcomes
@@ -22,9 +18,7 @@ if TYPE_CHECKING:
 
     from ..advice.advisor import Advisor
 
-VERSION = 2
 PIECE = 7 * DAY // MINUTE  # minutes; each piece also pays for the advisor's look-back
-_SAVE_EVERY = 10  # pieces
 
 
 class Survey:
@@ -35,12 +29,8 @@ class Survey:
         self.trained = advisor.trained_on(log)
         minutes = -((log.start - log.stop) // MINUTE)
         self._table = np.full((2, minutes), UNKNOWN, np.int8)  # verdicts and labels
-        key = repr((VERSION, log.identity, log.fingerprint, log.spans, advisor.digest)).encode()
-        name = f"{hashlib.sha256(key).hexdigest()[:32]}.npz"
-        self.path = cache_folder() / "timelines" / name
-        # A cache that is missing or damaged is simply worked out again.
-        with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
-            self._table[:] = np.load(self.path)["table"]
+        key = log.identity, log.fingerprint, log.spans, advisor.digest
+        self.cache = Cache("timelines", key, table=self._table)
 
     def review(self) -> Review:
         verdicts, labels = self._table
@@ -52,9 +42,9 @@ class Survey:
         if len(missing):
             minute = (near - self.log.start) // MINUTE
             self._work_out(int(missing[np.abs(missing + PIECE // 2 - minute).argmin()]))
-            if len(missing) % _SAVE_EVERY == 1:
-                with suppress(OSError), replacing(self.path) as scratch:
-                    np.savez(scratch, table=self._table)
+            if len(missing) == 1:
+                self.cache.save()
+            self.cache.checkpoint()
         return self.review()
 
     def _work_out(self, first: int) -> None:

@@ -1,1 +1,1 @@
-"""Long runs, cut into segments that are simulated in parallel and written to a log."""
+"""Cut a long run into segments, simulate them in parallel, and write them to a log."""

@@ -32,7 +32,7 @@ def open_log(path: str | Path) -> Log:
 
 
 class LoggedEvent(NamedTuple):
-    """A scenario's `event`, which was under way from the tick `start` to `stop`."""
+    """A scenario's `event`, which was under way from the tick `start` up to the tick `stop`."""
 
     start: int
     stop: int

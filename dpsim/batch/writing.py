@@ -29,6 +29,7 @@ def simulate_log(out: str | Path, setup: Setup, stop: int, **options: Any) -> Si
         partial(pieces, setup, step=CHUNK),
         weather=setup.weather.records,
         extras={EVENTS: _planned(setup, stop)},
+        probe=partial(fingerprint, setup),
         **options,
     )
     return SimulatedLog(Path(out))

@@ -1,4 +1,4 @@
-"""How much room a folder takes, and whether there is room for more."""
+"""Measure how much room a folder takes, and check that there is room for more."""
 
 import shutil
 from pathlib import Path
@@ -7,7 +7,7 @@ from weather_data import InputError
 
 
 def size_on_disk(path: Path) -> int:
-    """The bytes in the folder `path`."""
+    """Return the number of bytes in the folder `path`."""
     return sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
 
 

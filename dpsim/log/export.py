@@ -13,7 +13,7 @@ from pyarrow import csv, parquet
 
 from weather_data import InputError, spans
 from weather_data.clock import Time, to_text, to_times
-from weather_data.outputs import replacing
+from weather_data.outputs import Kind, open_netcdf, replacing
 
 from .disk import require_space
 from .header import attributes
@@ -38,10 +38,10 @@ def export(
     """Write a stretch of `log` to a file, replacing any file at `path`.
 
     Args:
-        path: the file to write. Its ending chooses the format: .csv, .parquet or .nc.
+        path: The file to write. Its ending chooses the format: .csv, .parquet or .nc.
         start, end: UTC times or ticks, by default the log's own. `end` is excluded.
-        names: the channels to write, by default all.
-        progress: called with the rows written and the rows in all.
+        names: The channels to write, by default all.
+        progress: It is called with the rows written and the rows in all.
 
     Returns:
         The number of rows. Time outside the log's spans has none.
@@ -73,15 +73,12 @@ def export(
                     progress(done, rows)
 
     with replacing(path) as scratch:
-        try:
-            write(scratch, log, names, batches())
-        except RuntimeError as error:  # NetCDF's word for any failed write
-            raise InputError(f"{path} cannot be written ({error}). Is the disk full?") from error
+        write(scratch, log, names, batches())
     return rows
 
 
-def is_export(path: Path) -> bool:
-    """Whether `export` wrote the file at `path`, so that replacing it loses nobody's work."""
+def _is_export(path: Path) -> bool:
+    """Return whether `export` wrote the file at `path`, so that it may be replaced."""
     with suppress(OSError, pa.ArrowException):
         if path.suffix.lower() == ".csv":
             with path.open("rb") as file:
@@ -89,15 +86,13 @@ def is_export(path: Path) -> bool:
         if path.suffix.lower() == ".parquet":
             about = parquet.read_schema(path).metadata or {}
             return bool(about.get(b"source", b"").startswith(_SOURCE.encode()))
-        import netCDF4
-
-        with netCDF4.Dataset(path) as netcdf:
+        with open_netcdf(path) as netcdf:
             return str(getattr(netcdf, "source", "")).startswith(_SOURCE)
     return False
 
 
 def _about(log: Log) -> dict[str, str]:
-    """Where the samples came from, for the formats that can say."""
+    """Say where the samples came from, for the formats that can hold that."""
     return {
         "source": f"{_SOURCE} {log.identity}",
         "credits": "; ".join(log.credits),
@@ -128,9 +123,7 @@ def _write_parquet(path: Path, log: Log, names: list[str], batches: Batches) -> 
 
 
 def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> None:
-    import netCDF4
-
-    with netCDF4.Dataset(path, "w") as file:
+    with open_netcdf(path, "w") as file:
         file.setncatts(_about(log))
         file.createDimension(TIME, None)
         for name in (TIME, *names):
@@ -142,7 +135,7 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
                 compression="zlib",
                 complevel=1,
                 chunksizes=(CHUNK,),
-                chunk_cache=16 * CHUNK,  # the default keeps up to 64 MB of every variable
+                chunk_cache=16 * CHUNK,  # The default keeps up to 64 MB of every variable.
                 fill_value=MISSING if kind == "i2" else None,
             )
             variable.setncatts(TIME_ATTRIBUTES if name == TIME else attributes(log.arrays[name]))
@@ -156,9 +149,10 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
             row += len(times)
 
 
-# Each format's writer, and about how many bytes it takes for a value.
+# Each format has a writer, and takes about this many bytes for a value.
 FORMATS = {
     ".csv": (_write_csv, 5.5),
     ".parquet": (_write_parquet, 1.2),
     ".nc": (_write_netcdf, 1.0),
 }
+EXPORT = Kind("export", tuple(FORMATS), _is_export)

@@ -1,6 +1,5 @@
 """Write a log: claim its folder, store its segments in parallel, and mark each one finished."""
 
-import errno
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -12,13 +11,14 @@ import xarray as xr
 
 from weather_data import InputError, spans
 from weather_data.clock import DAY, MINUTE, to_times
+from weather_data.outputs import DISK_FULL, locked
 
-from ..parallel import Progress, TaskRunner, task_runner
+from ..parallel import Probe, Progress, TaskRunner, task_runner
 from . import documents, packing, shards
 from .channels import Status, has_bits
 from .disk import require_space, size_on_disk
 from .documents import Document
-from .folder import Folder, locked, resumable
+from .folder import Folder, resumable
 from .header import arrays
 from .layout import (
     CHUNK,
@@ -41,7 +41,7 @@ from .metadata import hierarchy
 from .seams import last_minute
 from .source import GPS_DRIFT, gps_drift
 
-BYTES_PER_VALUE = 0.8  # on disk, with room to spare
+BYTES_PER_VALUE = 0.8  # This is the size on disk, with room to spare.
 
 Pieces = Callable[[Segment], Iterable[Piece]]
 
@@ -63,23 +63,27 @@ def write_log(
     extras: Mapping[str, Document] = {},
     workers: int | None = None,
     scheduler: str | None = None,
+    probe: Probe = str,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> None:
     """Write the log with `header` at `path`, or finish or repair it if it is there already.
 
     Args:
-        pieces: yields a segment's samples in order of time. No piece may cross the end of a chunk.
-        weather: weather records to store in the log.
-        extras: further JSON files to store, by name.
-        workers, scheduler, overwrite, progress: as for `dpsim.simulate`.
+        pieces: It yields a segment's samples in order of time. No piece may cross a chunk's end.
+        weather: Weather records to store in the log.
+        extras: Further JSON files to store, by name.
+        workers, scheduler, probe: These are passed to `task_runner`.
+        overwrite: Whether to replace a log that is complete or has other settings.
+        progress: It is called with the days done and the days in all.
     """
     segments = plan(header["settings"]["start"], header["settings"]["stop"])
     _check_space(path, header, segments, resumable(path, header, overwrite))
     files = hierarchy(header, weather) | {name: documents.dump(extras[name]) for name in extras}
     resolutions = {name: float(each["resolution"]) for name, each in arrays(header).items()}
     # Everything that can still be refused is tried before an old log is given up.
-    with task_runner(workers, scheduler) as run_tasks, locked(path) as folder:
+    with locked(path, folder=True) as scratch, task_runner(workers, scheduler, probe) as run_tasks:
+        folder = Folder(scratch.parent, scratch)
         ledger = resumable(path, header, overwrite)
         if ledger is None:
             folder.clear()
@@ -145,7 +149,7 @@ def _disk_may_fill(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno not in DISK_FULL:
             raise
         raise InputError(
             f"The disk that holds {path} is full. The finished weeks are kept: make room, and "
@@ -178,7 +182,7 @@ def write_segment(writing: Writing, segment: Segment) -> SegmentReport:
 
 
 def is_intact(writing: Writing, segment: Segment) -> bool:
-    """Whether every file of `segment` is there and passes its checksums."""
+    """Return whether every file of `segment` is there and passes its checksums."""
     for level in (SAMPLES, *SUMMARIES):
         chunks = len(range(segment.start, segment.stop, level.step * level.rows))
         for name in (TIME, *writing.resolutions):
@@ -202,7 +206,7 @@ class _Packed:
         self._segment = segment
         self._resolutions = resolutions
         self._chunks: defaultdict[str, list[bytes]] = defaultdict(list)
-        self._tick = segment.start  # the start of the chunk that is being filled
+        self._tick = segment.start  # The chunk that is being filled starts here.
         self._codes = np.full((len(resolutions), CHUNK), MISSING, np.int16)
         self._minutes = np.full((len(resolutions), MINUTES.rows, 2), MISSING, np.int16)
 

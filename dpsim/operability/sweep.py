@@ -1,5 +1,6 @@
 """Simulate every heading, seed and failure of a job, and keep each hour's figures."""
 
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, Time, to_tick
 
+from ..batch.writing import fingerprint
 from ..capability import Envelope, assess_capability, single_failures
 from ..parallel import Progress, task_runner
 from ..scenario import ThrusterLoss
@@ -86,7 +88,7 @@ def assess_operability(
         Setup(base.vessel, base.weather, job.scenario(heading, loss), each, first)
         for heading, each, loss in product(*cases)
     ]
-    with task_runner(workers, scheduler) as run_tasks:
+    with task_runner(workers, scheduler, partial(fingerprint, setups[0])) as run_tasks:
         table = simulate_figures(setups, count, run_tasks, progress)
     hours = hours.assign_coords(heading=list(headings), seed=list(cases[1]))
     hours = hours.assign(_worst_of_failures(table.reshape(len(FIGURES), *shape, count)))

@@ -116,7 +116,7 @@ def test_bad_options_are_refused(dpwatch, small_dataset, tmp_path, option, value
 
 def test_a_folder_of_other_files_is_never_replaced(small_dataset, tmp_path):
     (tmp_path / "notes.txt").write_text("mine", encoding="utf-8")
-    with pytest.raises(InputError, match="something other than a model"):
+    with pytest.raises(InputError, match="is not a dpwatch model"):
         agent.train(small_dataset, tmp_path)
 
 

@@ -1,5 +1,6 @@
 """The `dpwatch` command. Each command imports its heavy libraries when it runs."""
 
+import io
 import sys
 
 import typer
@@ -13,6 +14,7 @@ from .export import export
 from .help import use_plain_help
 from .moe import moe
 from .operability import operability
+from .outputs import claims
 from .reproduce import reproduce
 from .simulate import simulate
 from .train import train
@@ -46,8 +48,12 @@ def main() -> None:
     """Run the command line. A user's mistake ends in one message, with no traceback."""
     from weather_data import InputError
 
+    # A redirected stream may use a narrow encoding, such as cp1252, which lacks a name's letters.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
+        with claims:
+            app()
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

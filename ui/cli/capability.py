@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from weather_data.outputs import Kind, replacing
+
 from .options import VesselName, option
-from .outputs import Overwrite, claim_file
+from .outputs import PLOT_SUFFIXES, Overwrite, claim_output
 
 if TYPE_CHECKING:
     from dpsim.capability import Capability
@@ -29,12 +31,11 @@ def capability(
     import dpsim
 
     if plot:
-        claim_file(plot, overwrite, ".png", ".svg", ".pdf", mark=_CREATOR)
+        claim_output(plot, Kind("capability plot", PLOT_SUFFIXES, _CREATOR), overwrite)
     particulars = dpsim.load_vessel(vessel)
     result = dpsim.assess_capability(particulars)
     if plot:
         from ui.report.capability import polar_plot
-        from weather_data.outputs import replacing
 
         with replacing(plot) as new:
             polar_plot(result).savefig(new, dpi=130, metadata={"Creator": _CREATOR})

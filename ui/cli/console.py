@@ -8,9 +8,10 @@ from typing import Annotated, Literal
 import typer
 
 from weather_data import InputError
+from weather_data.outputs import Kind
 
 from .options import Model, ScenarioName, Seed, VesselName, argument, option
-from .outputs import Overwrite, claim_file
+from .outputs import Overwrite, claim_output
 from .weather import WeatherFiles, takes_weather
 
 _SMALLEST, _LARGEST = (1120, 600), (7680, 4320)  # pixels
@@ -55,9 +56,9 @@ def console(
             "Leave out one or the other."
         )
     if screenshot:
-        claim_file(screenshot, overwrite, ".png", mark=MAKER)
+        claim_output(screenshot, Kind("screenshot", (".png",), MAKER), overwrite)
     if journal:
-        claim_file(journal, overwrite, ".csv", mark="wall_time,log_time,kind")
+        claim_output(journal, Kind("journal", (".csv",), "wall_time,log_time,kind"), overwrite)
 
     pixels = _pixels(size)
     live_weather = None if log else weather.load()

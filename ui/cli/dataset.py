@@ -7,8 +7,8 @@ import typer
 
 from weather_data import InputError
 
-from .options import argument, option
-from .outputs import Overwrite, claim_folder
+from .options import Workers, argument, option
+from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
 if TYPE_CHECKING:
@@ -20,6 +20,7 @@ def dataset(
     logs: Annotated[list[Path] | None, argument("LOG", "The logs to build it from.")] = None,
     benchmark: Annotated[str | None, option("NAME", "Build this benchmark, with no LOG.")] = None,
     splits_from: Annotated[Path | None, option("DIR", "Split time as this dataset does.")] = None,
+    workers: Workers = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Turn logs into a dataset with one labelled row a minute.
@@ -35,25 +36,21 @@ def dataset(
     if benchmark and splits_from:
         raise InputError("A benchmark has its own splits. Leave out --splits-from.")
     import agent
+    from agent.dataset.header import DATASET
 
-    _claim(out, overwrite)
+    claim_output(out, DATASET, overwrite)
     with progress_bar("Building the dataset") as progress:
         if benchmark:
-            built = agent.build_benchmark(benchmark, out, overwrite=overwrite, progress=progress)
+            built = agent.build_benchmark(
+                benchmark, out, workers=workers, overwrite=overwrite, progress=progress
+            )
         else:
             splits = agent.load_dataset(splits_from).splits if splits_from else None
-            built = agent.build_dataset(logs or [], out, splits=splits, progress=progress)
+            built = agent.build_dataset(
+                logs or [], out, splits=splits, workers=workers, progress=progress
+            )
     for line in _summary(built, out):
         typer.echo(line)
-
-
-def _claim(out: Path, overwrite: bool) -> None:
-    from agent.dataset.header import BENCHMARK_LOG, FILES
-
-    entries = {entry.name for entry in out.iterdir()} if out.is_dir() else set()
-    # An interrupted benchmark leaves only its log, and a kill may leave scratch folders.
-    if {name for name in entries if not name.endswith(".partial")} - {BENCHMARK_LOG} or not entries:
-        claim_folder(out, overwrite, "dataset", *FILES, BENCHMARK_LOG, ".*.partial")
 
 
 def _summary(built: "Dataset", out: Path) -> list[str]:

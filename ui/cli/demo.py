@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from weather_data import InputError
+from weather_data.outputs import Kind
 
 from .options import option
+from .outputs import claim_output
 from .progress import progress_bar
 
 _NOTE = "made-by-dpwatch-demo.txt"
@@ -70,17 +71,11 @@ def demo(
 
 
 def _claim(out: Path) -> list[Path]:
-    """The demo's outputs in `out`. It replaces its own, and nobody else's of the same name."""
-    if out.is_file():
-        raise InputError(f"{out} is a file. Name a folder.")
-    paths = [out / name for name in _OUTPUTS]
-    for path in paths:
-        if path.exists() and not (out / _NOTE).exists():
-            raise InputError(f"{path} exists, and the demo did not make it. Choose another --out.")
-    out.mkdir(parents=True, exist_ok=True)
+    """Return the demo's outputs in `out`. It replaces its own, and never anybody else's."""
+    claim_output(out, Kind("demo", files=(_NOTE, *_OUTPUTS), beside=("*",)), overwrite=True)
     note = f"Running `dpwatch demo` again replaces {', '.join(_OUTPUTS)} in this folder.\n"
     (out / _NOTE).write_text(note, encoding="utf-8")
-    return paths
+    return [out / name for name in _OUTPUTS]
 
 
 def _train_in_child(dataset: Path, model: Path) -> None:

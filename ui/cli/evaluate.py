@@ -7,12 +7,14 @@ from typing import Annotated, Literal
 import typer
 
 from weather_data import InputError
+from weather_data.outputs import Kind, replacing
 
-from .options import argument, option
-from .outputs import Overwrite, claim_file, claim_folder
+from .options import Workers, argument, option
+from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
-_JSON, _HTML, _ADVICE = _FILES = ("report.json", "report.html", "advice.parquet")
+_JSON, _HTML, _ADVICE = "report.json", "report.html", "advice.parquet"
+_REPORT = Kind("report", files=(_JSON, _HTML, _ADVICE))
 
 
 def evaluate(
@@ -32,6 +34,7 @@ def evaluate(
     reruns: Annotated[
         int, option("N", "The most times that the oracle simulates each stretch again.", min=2)
     ] = 64,
+    workers: Workers = None,
     scheduler: Annotated[str | None, option("ADDRESS", "A Dask cluster for the oracle.")] = None,
     moe: Annotated[str, option("home|away|TOML", "The levels that a model must reach.")] = "home",
     split: Annotated[
@@ -55,18 +58,17 @@ def evaluate(
         raise InputError(
             f"{more[0]}: name one dataset. Files of probabilities follow --predictions."
         )
-    if template and (out or predictions or model):
+    if template and (out or predictions or model or workers):
         raise InputError("--template only writes the template. Score it in a second command.")
     if template:
         _write_template(dataset, template, split, overwrite)
         return
     if out is None:
         raise InputError("Name the folder to write with --out.")
-    claim_folder(out, overwrite, "report", *_FILES)
+    claim_output(out, _REPORT, overwrite)
 
     import agent
     from ui.report import evaluation
-    from weather_data.outputs import replacing
 
     with progress_bar("Scoring") as progress:
         card = agent.evaluate(
@@ -76,11 +78,11 @@ def evaluate(
             split=split,
             moe=moe,
             oracle_reruns=reruns if oracle else None,
+            workers=workers,
             scheduler=scheduler,
             progress=progress,
         )
-    with replacing(out) as folder:
-        folder.mkdir()
+    with replacing(out, _REPORT) as folder:
         (folder / _JSON).write_text(json.dumps(card.report, indent=1, allow_nan=False), "utf-8")
         (folder / _HTML).write_text(evaluation.page(card.report), "utf-8")
         card.advice.to_parquet(folder / _ADVICE, index=False)
@@ -94,7 +96,7 @@ def _write_template(dataset: Path, path: Path, split: str, overwrite: bool) -> N
     from agent.evaluation import write_template
 
     opened = agent.load_dataset(dataset)
-    inputs = tuple(dataset.glob("*.parquet"))
-    claim_file(path, overwrite, ".csv", ".parquet", inputs=inputs, mark=PROBABILITIES[0])
+    kind = Kind("template", (".csv", ".parquet"), PROBABILITIES[0])
+    claim_output(path, kind, overwrite, inputs=dataset.glob("*.parquet"))
     rows = write_template(opened, path, split)
     typer.echo(f"{path}: fill in the three probabilities of its {rows:,} rows.")

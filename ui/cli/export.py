@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .options import argument, option
-from .outputs import Overwrite, claim_file
+from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
 
@@ -23,12 +23,9 @@ def export(
     By default it writes every channel, from the log's start to its end.
     """
     import dpsim
-    from dpsim.log.export import FORMATS, is_export
-    from weather_data import InputError
+    from dpsim.log.export import EXPORT
 
-    claim_file(out, overwrite, *FORMATS)
-    if out.exists() and not is_export(out):
-        raise InputError(f"{out} is not an earlier export, so it stays. Choose another name.")
+    claim_output(out, EXPORT, overwrite)
     opened = dpsim.open_log(log)
     names = [name for given in channels or [] for name in given.replace(",", " ").split()]
     names = [name for name in names if name != "time"]  # the time is always written

@@ -6,12 +6,9 @@ from typing import Annotated
 import typer
 
 from .options import Days, Scheduler, Seed, Start, VesselName, Workers, option
-from .outputs import Overwrite, claim_folder
+from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 from .weather import WeatherFiles, takes_weather
-
-_TABLES = "summary", "years", "footprint", "hours", "forecast"
-_FILES = "study.json", "report.html", *(f"{table}.csv" for table in _TABLES)
 
 
 @takes_weather
@@ -36,10 +33,10 @@ def operability(
     If it is interrupted, the same command resumes it.
     """
     import dpsim
+    from ui.report.operability import STUDY, write_report
 
-    claim_folder(out, overwrite, "study", *_FILES)
+    claim_output(out, STUDY, overwrite)
     limits, particulars, records = dpsim.load_job(job), dpsim.load_vessel(vessel), weather.load()
-    out.mkdir(parents=True, exist_ok=True)  # fails now, not after an hour of simulating
     with progress_bar("Simulating") as progress:
         study = dpsim.assess_operability(
             limits,
@@ -53,9 +50,6 @@ def operability(
             scheduler=scheduler,
             progress=progress,
         )
-
-    from ui.report.operability import write_report
-
     write_report(study, out)
     notes = [f"Weather: {note}" for note in records.notes if weather.files]
     for line in (study.conclusion(), *study.warnings(), *notes, f"Report: {out / 'report.html'}"):

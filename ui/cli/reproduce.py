@@ -6,11 +6,14 @@ from typing import Annotated
 
 import typer
 
+from weather_data.outputs import Kind, replacing
+
 from .options import Model, option
-from .outputs import Overwrite, claim_folder
+from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
-_JSON, _HTML = _FILES = ("reproduction.json", "report.html")
+_JSON, _HTML = "reproduction.json", "report.html"
+_REPRODUCTION = Kind("reproduction", files=(_JSON, _HTML))
 
 
 def reproduce(
@@ -27,18 +30,16 @@ def reproduce(
     ICM is the certainty measure of van der Waa and others (2018). Without --dataset, the DP
     experiment simulates the last days of the bundled weather; --days 0 leaves it out.
     """
-    claim_folder(out, overwrite, "reproduction", *_FILES)
+    claim_output(out, _REPRODUCTION, overwrite)
 
     import agent
     from ui.report import reproduction
-    from weather_data.outputs import replacing
 
     with progress_bar("Reproducing") as progress:
         found = agent.reproduce(
             dataset, model, draws=draws, seed=seed, days=days, progress=progress
         )
-    with replacing(out) as folder:
-        folder.mkdir()
+    with replacing(out, _REPRODUCTION) as folder:
         (folder / _JSON).write_text(json.dumps(found.report, indent=1, allow_nan=False), "utf-8")
         (folder / _HTML).write_text(reproduction.page(found), "utf-8")
     for claim in found.report["claims"]:

@@ -66,7 +66,7 @@ def _summary(log: "SimulatedLog", out: Path, days: float | None) -> list[str]:
     ticks = log.stop - log.start
     cut_short = days is not None and days * DAY > ticks + 1
     rows = [
-        ("SimulatedLog", f"{out}, {log.size / 1e6:,.1f} MB"),
+        ("Log", f"{out}, {log.size / 1e6:,.1f} MB"),
         ("Time", f"{to_text(log.start)} to {to_text(log.stop)} UTC, {ticks / DAY:.2f} days"),
         *([("", f"The weather ends there, short of {days:g} days.")] if cut_short else []),
         ("Samples", f"{length(log.spans):,} of {len(log.channels)} channels"),

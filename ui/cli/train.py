@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .options import argument, option
-from .outputs import Overwrite, claim_folder
+from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
 
@@ -24,9 +24,9 @@ def train(
     risk cap. The paper preset is the ICM paper's network, with ReLU layers of 1536, 256 and 64.
     """
     import agent
-    from agent.predictor.model import FILES
+    from agent.predictor.model import MODEL
 
-    claim_folder(out, overwrite, "model", *FILES)
+    claim_output(out, MODEL, overwrite)
     with progress_bar("Training") as progress:
         advisor = agent.train(datasets, out, preset=preset, risk=risk, seed=seed, progress=progress)
     header = advisor.model.header

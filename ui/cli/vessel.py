@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from weather_data.outputs import Kind, replacing
+
 from .options import option
-from .outputs import Overwrite, claim_file
+from .outputs import Overwrite, claim_output
 
 vessel = typer.Typer(
     help="Make a file that describes your own vessel.", no_args_is_help=True, rich_markup_mode=None
@@ -41,9 +43,8 @@ def new(
     from dpsim.capability.sizing import Particulars, estimate_vessel
     from dpsim.settings import validate
     from dpsim.vessel.file import vessel_toml
-    from weather_data.outputs import replacing
 
-    claim_file(out, overwrite, ".toml", mark="[hull]")
+    claim_output(out, Kind("vessel file", (".toml",), "[hull]"), overwrite)
     given = {field: options[field] for field in Particulars.model_fields}
     estimate = estimate_vessel(validate(given, Particulars, "vessel new"))
     with replacing(out) as file:

@@ -8,8 +8,9 @@ from typing import Annotated, Any
 import typer
 
 import weather_data
+from weather_data.outputs import Kind, replacing
 
-from .outputs import Overwrite, claim_file
+from .outputs import PLOT_SUFFIXES, Overwrite, claim_output
 from .progress import progress_bar
 from .weather_options import WeatherFiles, takes_weather
 
@@ -40,9 +41,7 @@ def inspect(
 ) -> None:
     """Report the span, variables, gaps and doubtful values, and what would be assumed."""
     if plot:
-        claim_file(plot, overwrite, ".png", ".svg", ".pdf", inputs=tuple(weather.files))
-        if plot.exists() and _CREATOR.encode() not in plot.read_bytes():
-            raise weather_data.InputError(f"{plot} is not an earlier plot. Choose another name.")
+        claim_output(plot, Kind("weather plot", PLOT_SUFFIXES, _CREATOR), overwrite, weather.files)
     records = weather.records()
     summary = weather_data.summarise(records)
     if as_json:
@@ -51,7 +50,6 @@ def inspect(
         _say(*_report(summary))
     if plot:
         from ui.report.weather_plot import weather_figure
-        from weather_data.outputs import replacing
 
         with replacing(plot) as scratch:
             weather_figure(records, summary).savefig(scratch, metadata={"Creator": _CREATOR})
@@ -68,13 +66,9 @@ def convert(
 ) -> None:
     """Write the records as read, in our units and conventions, with the gaps left empty."""
     from dpsim.log.disk import require_space
-    from weather_data.outputs import replacing
 
-    claim_file(out, overwrite, ".csv", ".nc", inputs=tuple(weather.files))
-    if out.exists() and not weather_data.is_converted(out):
-        raise weather_data.InputError(
-            f"{out} is not a converted weather file. Choose another name."
-        )
+    kind = Kind("converted weather file", (".csv", ".nc"), weather_data.is_converted)
+    claim_output(out, kind, overwrite, weather.files)
     records = weather.records()
     require_space(out, records.nbytes)
     with replacing(out) as scratch:

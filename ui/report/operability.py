@@ -10,12 +10,14 @@ import pandas as pd
 from dpsim.operability import Study
 from dpsim.operability.job import UNITS
 from dpsim.operability.tables import ALL, BEST, ENOUGH_YEARS, WHOLE
-from weather_data.outputs import replacing
+from weather_data.outputs import Kind, replacing
 
 from . import operability_plots as plots
 from .capability import polar_plot
 from .page import render
 
+_TABLES = "summary", "years", "footprint", "hours", "forecast"
+STUDY = Kind("study", files=("study.json", "report.html", *(f"{name}.csv" for name in _TABLES)))
 LIMITS = {
     "drift": "Drift",
     "heading_error": "Heading error",
@@ -29,8 +31,7 @@ LIMITS = {
 
 def write_report(study: Study, folder: Path) -> None:
     """Write `report.html`, the CSV tables and `study.json`; a kill leaves `folder` as it was."""
-    with replacing(folder) as new:
-        new.mkdir()
+    with replacing(folder, STUDY) as new:
         (new / "study.json").write_text(json.dumps(study.settings(), indent=1), encoding="utf-8")
         (new / "report.html").write_text(report_page(study), encoding="utf-8")
         for name, table in study.tables().items():

@@ -17,7 +17,7 @@ CALM = "2008-07-24"
 
 @pytest.fixture(autouse=True)
 def own_cache(monkeypatch, tmp_path):
-    monkeypatch.setattr(oracle, "_cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("weather_data.cache.cache_folder", lambda: tmp_path / "cache")
 
 
 @pytest.fixture(scope="module")

@@ -12,11 +12,12 @@ import pytest
 import xarray as xr
 
 import dpsim
-from dpsim.log.folder import Folder, locked
+from dpsim.log.folder import Folder
 from dpsim.log.layout import plan
 from dpsim.log.writer import Writing, write_segment
 from weather_data import InputError
 from weather_data.clock import DAY
+from weather_data.outputs import locked
 
 SHORT = {"days": 0.1}
 LONG = {"days": 29, "scenario": "faults", "seed": 3}
@@ -209,7 +210,7 @@ def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(small_log, t
 
 
 def test_two_writers_cannot_share_a_log(tmp_path):
-    with locked(tmp_path):
+    with locked(tmp_path, folder=True):
         done = subprocess.run([*COMMAND, "--out", tmp_path], capture_output=True)
     assert done.returncode == 1
     assert b"Another process is writing" in done.stderr

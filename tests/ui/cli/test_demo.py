@@ -45,5 +45,5 @@ def test_the_demo_does_not_replace_a_model_that_it_did_not_make(dpwatch, tmp_pat
     (tmp_path / "model").mkdir()
     outcome = dpwatch("demo", "--out", tmp_path)
     assert outcome.code == 1
-    assert "the demo did not make it" in outcome.err
+    assert "is not a dpwatch demo" in outcome.err
     assert [each.name for each in tmp_path.iterdir()] == ["model"]

@@ -32,7 +32,7 @@ def test_a_weather_file_is_simulated_and_embedded(dpwatch, tmp_path):
 
 
 def test_a_scheduler_that_does_not_answer_is_explained(dpwatch, tmp_path, monkeypatch):
-    monkeypatch.setattr("dpsim.parallel.CONNECT_TIMEOUT", 0.2)
+    monkeypatch.setattr("dpsim.parallel.CONNECT_TIMEOUT_SECONDS", 0.2)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

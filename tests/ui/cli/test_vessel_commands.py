@@ -36,7 +36,8 @@ def test_overwrite_replaces_only_an_earlier_output(dpwatch, tmp_path, command):
     file = tmp_path / name
     assert [dpwatch(*words, file, "--overwrite").code for _ in range(2)] == [0, 0]
     file.write_text("mine", encoding="utf-8")
-    assert "not an earlier output" in dpwatch(*words, file, "--overwrite").err
+    kind = "vessel file" if words[0] == "vessel" else "capability plot"
+    assert f"not an earlier {kind}" in dpwatch(*words, file, "--overwrite").err
     assert file.read_text(encoding="utf-8") == "mine"
 
 

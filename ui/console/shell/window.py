@@ -14,11 +14,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from weather_data import InputError
+
 from ..drawing.controls import column
 from ..drawing.theme import Theme
 from ..live.instructor import InstructorDock
 from ..models.console import Console
 from ..models.live import Live
+from ..models.session import explain
 from . import dialogs
 from .actions import DialogActions
 from .away import AwayView
@@ -155,8 +158,8 @@ class Window(QMainWindow):
             return
         try:
             self.console.preferences.save(self.settings)
-        except OSError as error:
-            self.console.show_notice(f"The settings were not saved: {error.strerror}.")
+        except (OSError, InputError) as error:
+            self.console.show_notice(f"The settings were not saved. {explain(error)}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.dialog_actions.loss() and not self._may_close:

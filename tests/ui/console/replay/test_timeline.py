@@ -34,7 +34,7 @@ def test_the_timeline_agrees_with_the_card_and_is_cached(log, advisor):
     assert (card.scored, card.exceeded) == (len(labels), np.count_nonzero(labels))
     cached = Survey(log, advisor)
     assert cached.review().scorecard(log.start, log.stop) == review.scorecard(log.start, log.stop)
-    cached.path.write_bytes(cached.path.read_bytes()[:200])
+    cached.cache.path.write_bytes(cached.cache.path.read_bytes()[:200])
     assert Survey(log, advisor).review().progress == 0
 
 
