@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float64]
 Ticks = NDArray[np.int64]
+Mask = NDArray[np.bool_]
 Provenance = Literal["assumed", "derived", "stated", "measured"]  # the least certain first
 
 

@@ -1,4 +1,4 @@
-"""Read anyone's table of true and predicted labels."""
+"""Read a table of true and predicted labels for `dpwatch moe`, however it was saved."""
 
 import re
 import unicodedata
@@ -12,6 +12,7 @@ import numpy as np
 from icm.moe.rates import MAX_CLASSES
 from weather_data import InputError
 from weather_data.table import Table, plain, read_table
+from weather_data.table.numbers import thousands
 
 _TRUTH = ["truth", "true", "actual", "y_true", "ground_truth", "true_label", "true_class"]
 _TRUTH += ["actual_label", "actual_class", "observed", "label", "target", "reference", "class"]
@@ -22,18 +23,18 @@ _TIME = ["time", "timestamp", "datetime"]
 _MISSING = re.compile(r"|n/?a|nan|null|<na>|\?|#[a-z/0]+[!?]?")
 _MISSING_UNLESS_IN_BOTH = {"-", "--", "\u2013", "\u2014", ".", "none", "missing"}
 _NUMBER = re.compile(r"[+-]?\d{1,30}([.,]\d+)?(e[+-]?\d\d?)?")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_LIKE_A_UNIT = re.compile(r"|-+|[(\[].*[)\]]|class|label|category|text|string")
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean)\b.*")
 _SYNONYMS = {"true": "1", "false": "0"}
 
 
 class Labels(NamedTuple):
     classes: list[str]
-    truth: np.ndarray  # places in `classes`
+    truth: np.ndarray  # indices into `classes`
     predicted: np.ndarray
     counts: np.ndarray | None
     blocks: np.ndarray | None
-    time: str | None  # the column that makes the table look like a time series
+    time: str | None  # the name of a column of times, if the table has one
     notes: list[str]
 
 
@@ -47,9 +48,14 @@ def read_labels(
     exact: bool,
     drop_missing: bool,
 ) -> Labels:
-    """The labels in the named columns, or else in those with the usual names.
+    """Read the labels in the table at `path`.
 
-    Unless `exact`, spellings of one label (Yes and yes; 1, 1.0 and TRUE) are one class.
+    Args:
+        truth, predicted: The columns of the two labels, or None to look for the usual names.
+        count: The column that says how many cases each row stands for, if any.
+        block: The column that groups rows which are not independent, if any.
+        exact: Whether to keep apart spellings such as Yes and yes, or 1, 1.0 and TRUE.
+        drop_missing: Whether to leave out rows that lack a label, and not to refuse them.
     """
     aliases = [truth] if truth else _TRUTH, [predicted] if predicted else _PREDICTED
     table = read_table(path, [*aliases[0], *aliases[1]])
@@ -57,6 +63,7 @@ def read_labels(
     if columns[0] == columns[1]:
         raise InputError(f"{path}: the truth and the prediction are both column {columns[0]!r}.")
     notes: list[str] = []
+    table = _without_units(table, columns, notes)
     table = _without_summary(table, columns, notes)
     table = _without_missing(table, columns, exact, drop_missing, notes)
     classes, codes = _classes(table, columns, exact, notes)
@@ -74,7 +81,7 @@ def read_labels(
 
 
 def spelling(text: str) -> str:
-    """What all spellings of a label share."""
+    """Return the form that all spellings of one label have in common."""
     folded = unicodedata.normalize("NFKC", text).casefold().replace("\u2212", "-")
     text = re.sub(r"(?<=\w)\.$", "", " ".join(folded.split()))
     if _NUMBER.fullmatch(text):
@@ -92,10 +99,27 @@ def _column(table: Table, aliases: list[str], option: str) -> str:
     return name
 
 
+def _without_units(table: Table, columns: list[str], notes: list[str]) -> Table:
+    """Leave out a first row of units. It has no number, and no label that another row has."""
+    top, below = table.select(slice(1)), table.select(slice(1, None))
+    cells = [top.text(column)[0] for column in range(len(table.names))]
+    if not len(below) or any(_NUMBER.fullmatch(spelling(cell)) for cell in cells):
+        return table
+    used = {spelling(text) for column in columns for text in below.categories(column)[1]}
+    if used & {spelling(top.text(column)[0]) for column in columns} - {""}:
+        return table
+    numeric = (below.strings(column).str.match(r"[+-]?\d").all() for column in range(len(cells)))
+    over_numbers = any(cell and numbers for cell, numbers in zip(cells, numeric, strict=True))
+    if not over_numbers and not all(_LIKE_A_UNIT.fullmatch(cell) for cell in cells):
+        return table
+    notes.append(f"Line {table.line(0)} is a row of units, and is left out.")
+    return below
+
+
 def _without_summary(table: Table, columns: list[str], notes: list[str]) -> Table:
     """Leave out a last row of totals, unless its labels are ones that other rows have."""
     bottom = table.select(slice(-1, None))
-    last = (bottom.strings(column)[0].as_py() for column in range(len(table.names)))
+    last = (bottom.text(column)[0] for column in range(len(table.names)))
     if len(table) < 2 or not _SUMMARY.fullmatch(next(filter(None, last), "").casefold()):
         return table
     labels = [table.categories(column) for column in columns]
@@ -108,6 +132,7 @@ def _without_summary(table: Table, columns: list[str], notes: list[str]) -> Tabl
 def _without_missing(
     table: Table, columns: list[str], exact: bool, drop: bool, notes: list[str]
 ) -> Table:
+    """Refuse rows that lack a label, or leave them out if `drop` is true."""
     labels = [table.categories(column) for column in columns]
     if max(len(texts) for _, texts in labels) > 10 * MAX_CLASSES:
         raise InputError(f"{table.name} has over {MAX_CLASSES} classes. Give labels, not scores.")
@@ -136,13 +161,11 @@ def _without_missing(
 def _classes(
     table: Table, columns: list[str], exact: bool, notes: list[str]
 ) -> tuple[list[str], tuple[np.ndarray, np.ndarray]]:
-    """The classes under their commonest spellings, and both columns as places among them."""
+    """Return the classes in their commonest spellings, and both columns as indices into them."""
     key = str if exact else spelling
     labels = [table.categories(column) for column in columns]
     spellings: dict[str, Counter[str]] = {}
-    for column, (codes, texts) in zip(columns, labels, strict=True):
-        if any("\ufffd" in text for text in texts):
-            table.text(column)  # which refuses it, and names the line
+    for codes, texts in labels:
         for text, uses in zip(texts, np.bincount(codes).tolist(), strict=True):
             spellings.setdefault(key(text), Counter())[text] += uses
     _check_comparable(table, columns, [[key(text) for text in texts] for _, texts in labels])
@@ -164,7 +187,7 @@ def _classes(
 
 
 def _check_comparable(table: Table, columns: list[str], keys: list[list[str]]) -> None:
-    """Refuse predictions that are scores, or that are in other words than the truth."""
+    """Refuse predictions that are scores, or that have no label in common with the truth."""
     true, called = set(keys[0]), set(keys[1])
     if len(true | called) > MAX_CLASSES:
         raise InputError(f"{table.name} has over {MAX_CLASSES} classes. Give labels, not scores.")
@@ -187,7 +210,7 @@ def _check_strays(
     codes: tuple[np.ndarray, np.ndarray],
     notes: list[str],
 ) -> None:
-    """A label on one row alone may be a slip or a row of units; among numbers, a word is one."""
+    """Note a label that only one row has, and refuse it if it is a word among numbers."""
     truth, predicted = codes
     rows = np.bincount(np.append(truth, predicted[predicted != truth]))
     words = np.array([not _NUMBER.fullmatch(spelling(label)) for label in classes])
@@ -206,7 +229,7 @@ def _check_strays(
 def _counts(
     table: Table, column: str | None, codes: tuple[np.ndarray, np.ndarray], notes: list[str]
 ) -> np.ndarray | None:
-    """How many cases each row stands for, where the table is a tally of pairs."""
+    """Return how many cases each row stands for, or None if each row is one case."""
     if column is None:
         pairs = codes[0] * MAX_CLASSES + codes[1]
         named = [name for name in table.names if plain(name) in (*_COUNT, "n")]
@@ -215,11 +238,18 @@ def _counts(
             return None
         column = named[0]
         notes.append(f"Each row stands for as many cases as its {column!r} says.")
-    places, texts = table.categories(column)
-    if (dotted := np.array([bool(_THOUSANDS.fullmatch(text)) for text in texts])[places]).any():
+    # A count is whole, so 3,600 is thousands. Only 3.000 could also be 3 with three decimals.
+    cells = table.strings(column)
+    grouped = cells.str.fullmatch(thousands(",." if table.separator != "," else ","))
+    doubtful = cells.str.fullmatch(
+        r"[1-9]\d{0,2}\.000" + r"|[1-9]\d{0,2},000" * (table.separator != ",")
+    )
+    if doubtful.any() and not (grouped & ~doubtful).any():
         reason = "may hold a thousands separator. Write counts as plain digits"
-        raise table.error(column, int(dotted.argmax()), reason)
-    counts = table.numbers(column)
+        raise table.error(column, int(doubtful.argmax()), reason)
+    counts = np.empty(len(table))
+    counts[grouped] = cells[grouped].str.replace("[.,]", "", regex=True).astype(float)
+    counts[~grouped] = table.select(~grouped.to_numpy()).numbers(column)
     whole = (counts >= 0) & (counts < 1e12) & (counts == np.floor(counts))
     if not whole.all():
         raise table.error(column, int(whole.argmin()), "is not a whole number of cases")
@@ -227,6 +257,6 @@ def _counts(
 
 
 def _natural(label: str) -> list[tuple[float, str]]:
-    """Sorts 2 before 10."""
+    """A sort key that puts 2 before 10."""
     parts = re.findall(r"(^-?\d+\.?\d*|\d+)|(\D+)", label)
     return [(float(number), "") if number else (np.inf, text) for number, text in parts]

@@ -22,10 +22,10 @@ app.add_typer(download, name="download")
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(help="Weather files. Default: the bundled two years."),
+    typer.Argument(metavar="[FILE]...", help="Weather files. Default: the bundled two years."),
 ]
 _LISTED_GAPS = 5
-_CREATOR = "dpwatch weather inspect"  # in a plot's metadata, by which --overwrite knows it
+_CREATOR = "dpwatch weather inspect"  # --overwrite recognises our plots by this in their metadata
 
 
 @app.command()
@@ -83,24 +83,33 @@ def convert(
 @download.command()
 def ndbc(
     station: Annotated[str, typer.Argument(help="The buoy's number, like 44014.")],
-    years: Annotated[list[int], typer.Argument(metavar="YEAR...")],
+    years: Annotated[
+        list[int], typer.Argument(metavar="YEAR...", help="The whole years to fetch.")
+    ],
     cache: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where to keep the files. Default: your cache."),
     ] = None,
     server: Annotated[
-        str | None, typer.Option(metavar="URL", envvar="DPWATCH_NDBC_URL", help="A mirror of NDBC.")
+        str | None,
+        typer.Option(
+            metavar="URL", envvar="DPWATCH_NDBC_URL", help="The address of a mirror of NDBC."
+        ),
     ] = None,
 ) -> None:
-    """Fetch years of a NOAA buoy, and print the path of each file."""
+    """Fetch years of a NOAA buoy with its anemometer heights, and print each file's path."""
+    from weather_data.sources.ndbc import deployments
+
     with progress_bar(f"Buoy {station}") as progress:
         paths = weather_data.download_ndbc(station, years, cache, server, progress)
     for path in paths:
         typer.echo(path)
+    if not deployments(paths[0]):
+        _say("Note: NDBC gave no anemometer height for it (see --anemometer-height).", err=True)
 
 
 def _say(*lines: str, err: bool = False) -> None:
-    """Print `lines`; text from a file must not steer the terminal."""
+    """Print `lines` without control characters, which could come from a file."""
     for line in lines:
         typer.echo("".join(c if c.isprintable() else "?" for c in line), err=err)
 
@@ -149,19 +158,8 @@ def _report(summary: dict[str, Any]) -> Iterator[str]:
 
 def _variables(variables: dict[str, dict[str, Any]]) -> Iterator[str]:
     row = "{:<18} {:<7} {:<9} {:>9} {:>8} {:>7} {:>7} {:>7} {:>8} {:>6} {:>10}".format
-    yield row(
-        "variable",
-        "unit",
-        "origin",
-        "values",
-        "every",
-        "min",
-        "mean",
-        "max",
-        "bridged",
-        "long",
-        "longest",
-    )
+    headings = "variable unit origin values every min mean max bridged long longest"
+    yield row(*headings.split())
     for name, about in variables.items():
         cells = [""] * 8
         if about["values"]:

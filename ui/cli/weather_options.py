@@ -1,4 +1,4 @@
-"""`--weather` and the options of reading, for every command that takes weather files."""
+"""`--weather` and the options for reading weather, for every command that takes weather files."""
 
 import inspect
 from collections.abc import Callable
@@ -24,7 +24,7 @@ class WeatherFiles:
     options: dict[str, Any] = field(default_factory=dict)
 
     def records(self) -> "xr.Dataset":
-        """The records of the files, or the bundled ones if there are none."""
+        """Read the files, or return the bundled records if there are none."""
         if self.files:
             return weather_data.read(self.files, **self.options)
         if self.options.keys() - {"depth", "max_gap"}:
@@ -33,6 +33,7 @@ class WeatherFiles:
         return weather_data.with_site(weather_data.bundled(), *site)
 
     def load(self) -> "weather_data.Weather":
+        """Read the files, and make their weather ready to simulate."""
         return weather_data.Weather(self.records())
 
 
@@ -63,10 +64,17 @@ _READING = [
         "columns",
         list[str],
         "VAR=NAME",
-        "The column of a variable, like wave_height=H.",
+        "The column of a variable, like wave_height=H or time=YY,MM,DD,HH. WSPD#2 is the second "
+        "column named WSPD.",
         "--column",
     ),
-    _option("units", list[str], "VAR=UNIT", "A variable's unit, like wind_speed=knots.", "--unit"),
+    _option(
+        "units",
+        list[str],
+        "VAR=UNIT",
+        "The unit of a variable, like wind_speed=knots or 'wind_speed=0.1 m/s'.",
+        "--unit",
+    ),
     _option(
         "conventions",
         list[str],
@@ -76,24 +84,38 @@ _READING = [
     ),
     _option("period_kind", str, "tp|tz|tm01|te", "The kind of the wave period."),
     _option("time_zone", str, "ZONE", "The zone of the file's times, like Europe/Oslo or +01:00."),
-    _option("date_order", str, "dmy|mdy|ymd", "How to read dates like 01/02/2009."),
-    _option("anemometer_height", float, "M", "The height at which the wind was measured."),
-    _option("depth", float, "M", "The water depth."),
+    _option(
+        "date_order",
+        str,
+        "dmy|mdy|ymd",
+        "The order of day, month and year in dates like 01/02/2009.",
+    ),
+    _option("time_format", str, "PATTERN", "How the times are spelt, like %Y%m%d.%H%M%S."),
+    _option(
+        "anemometer_height", float, "M", "The height at which the wind was measured, in metres."
+    ),
+    _option("depth", float, "M", "The water depth, in metres."),
     _option("missing", list[float], "CODE", "A number that stands for no value."),
     _option(
         "bad_flags",
         list[str],
         "FLAG",
-        "A quality flag that means bad. Default: 3, 4 and 9.",
+        "A quality flag that means bad, like 1, or wave_period=2 for one variable. Default: 3, 4 "
+        "and 9.",
         "--bad-flag",
     ),
-    _option("drop_suspect", bool, "", "Remove the spikes and dropouts that inspect reports."),
+    _option(
+        "drop_suspect",
+        bool,
+        "",
+        "Remove the spikes, dropouts and stuck values that `weather inspect` reports.",
+    ),
     _option("max_gap", float, "HOURS", "The longest gap that is bridged. Default: 6."),
 ]
 
 
 def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
-    """Give `command` the options of reading, and pass them as its `weather: WeatherFiles`.
+    """Add the options for reading weather to `command`, and pass them as its `weather` argument.
 
     The files come from `--weather`, unless the command has an argument `files` of its own.
     """
@@ -118,6 +140,7 @@ def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _parsed(name: str, value: Any) -> Any:
+    """Turn the text of the option `name` into the value that `weather_data.read` takes."""
     if name in ("columns", "units", "conventions"):
         pairs = [entry.partition("=") for entry in value]
         for variable, equals, _ in pairs:
@@ -128,14 +151,17 @@ def _parsed(name: str, value: Any) -> Any:
                 raise InputError(
                     f"--{name[:-1]} takes a variable and a value, like {example}={variable}."
                 )
-        return {key.strip().lower().replace("-", "_"): text.strip() for key, _, text in pairs}
+        stated = {key.strip().lower().replace("-", "_"): text.strip() for key, _, text in pairs}
+        if len(stated) < len(set(pairs)):
+            raise InputError(f"--{name[:-1]} is given twice for one variable. Keep one.")
+        return stated
     if name == "position":
         return _position(value)
     return value.lower() if name in ("period_kind", "date_order") else value
 
 
 def _position(text: str) -> tuple[float, float]:
-    """ "54.5,-1.2" or "54.5N 1.2W" in degrees north and east."""
+    """Read a position like "54.5,-1.2" or "54.5N 1.2W" as degrees north and east."""
 
     def degrees(part: str, positive: str, negative: str) -> float:
         return -float(part[:-1]) if part.endswith(negative) else float(part.removesuffix(positive))

@@ -14,6 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from weather_data import VARIABLES
+from weather_data.angles import bearing
 from weather_data.clock import HOUR, to_times
 from weather_data.prepare.completion import ticks_of
 from weather_data.reading import gaps
@@ -28,6 +29,7 @@ _SPEEDS = [0, 4, 8, 12, 16, 20, np.inf]  # m/s
 
 
 def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
+    """Draw `records`. `summary` is what `weather_data.summarise` returns for them."""
     ticks = ticks_of(records)
     values = {name: records[name].values for name in VARIABLES if name in records}
     if len(values) > 1 and "depth" in values and len(np.unique(values["depth"])) == 1:
@@ -57,6 +59,7 @@ def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
 
 
 def _draw_series(axes: Axes, name: str, ticks: Ticks, series: Floats, limit: float) -> None:
+    """Draw one variable, and shade its gaps. Those over `limit` ticks count as long."""
     known = ~np.isnan(series)
     at, series = ticks[known], series[known]
     long = subtract(np.array([[ticks[0], ticks[-1]]]), gaps.covered(at, limit))
@@ -88,7 +91,7 @@ def _draw_series(axes: Axes, name: str, ticks: Ticks, series: Floats, limit: flo
 
 
 def _draw_rose(axes: Any, values: dict[str, Floats]) -> None:
-    """The share of time that the wind comes from each sector, by speed."""
+    """Draw the share of the time that the wind comes from each sector, split by its speed."""
     axes.set(theta_zero_location="N", theta_direction=-1)
     axes.set_thetagrids(range(0, 360, 45), ["N", "NE", "E", "SE", "S", "SW", "W", "NW"])
     speed, direction = (
@@ -98,7 +101,7 @@ def _draw_rose(axes: Any, values: dict[str, Floats]) -> None:
         axes.set(title="No wind rose: speed or direction is absent", yticks=[])
         return
     width = 360 / _SECTORS
-    turned = (direction[known] + width / 2) % 360
+    turned = bearing(direction[known] + width / 2)
     counts = np.histogram2d(speed[known], turned, (_SPEEDS, np.linspace(0, 360, _SECTORS + 1)))[0]
     shares = 100 * counts / known.sum()
     colours = colormaps["viridis"](np.linspace(0.05, 0.95, len(shares)))

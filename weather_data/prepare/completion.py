@@ -136,8 +136,7 @@ def usable_spans(given: Mapping[str, Knots], limit: float, files: list[str]) -> 
         raise InputError(
             f"{place}no values of {', '.join(missing)}. Simulating needs wind_speed, "
             f"wind_direction and wave_height. Add a file that has what is missing, or name its "
-            f"column with --column {missing[0]}=NAME. `dpwatch weather inspect` lists the columns "
-            "that are not read."
+            f"column with --column {missing[0]}=NAME."
         )
     each = [gaps.covered(given[name].ticks, limit) for name in REQUIRED]
     spans = reduce(intersect, each)

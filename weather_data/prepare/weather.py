@@ -157,44 +157,35 @@ class Weather:
         return type(self), (self.records,)
 
 
-_EAGER = 31 * DAY  # about 270 MB
+_EAGER = 31 * DAY  # a window up to this long is computed at once, and takes about 270 MB
 _UNITS = {name: kind.unit for name, kind in VARIABLES.items()}
 _UNITS |= {"wave_elevation": "m", "wave_envelope": "m"}
 
 
 def _window(weather: Weather, start: int, stop: int, seed: int) -> xr.Dataset:
     """Build the Dataset for `Weather.window`."""
+    import dask.array
+
     if stop <= start or stop <= weather.start or start >= weather.stop:
         raise InputError(
             f"There is no weather from {to_text(start)} to {to_text(stop)}. It runs from "
             f"{to_text(weather.start)} to {to_text(weather.stop)}."
         )
-    ticks: Any
-    if stop - start <= _EAGER:
-        ticks = np.arange(start, stop)
-        samples = np.empty((len(_UNITS), len(ticks)), np.float32)
-        for first in range(0, len(ticks), DAY):
-            samples[:, first : first + DAY] = _samples(weather, seed, ticks[first : first + DAY])
-        bridged, coords = weather.bridged(ticks), xr.Coordinates({"time": to_times(ticks)})
-    else:
-        import dask.array
-
-        ticks = dask.array.arange(start, stop, chunks=DAY, dtype=np.int64)
-        samples = ticks.map_blocks(
-            partial(_samples, weather, seed),
-            new_axis=0,
-            chunks=((len(_UNITS),), *ticks.chunks),
-            meta=np.empty((0, 0), np.float32),
-        )
-        bridged = ticks.map_blocks(weather.bridged, meta=np.empty(0, bool))
-        times = ticks.map_blocks(to_times, meta=to_times([]))
-        coords = xr.Coordinates({"time": ("time", times)}, indexes={})
-    variables = {
-        name: ("time", samples[row], {"units": unit})
-        for row, (name, unit) in enumerate(_UNITS.items())
-    }
-    attrs = {"seed": seed, "credits": "; ".join(weather.credits)}
-    return xr.Dataset(variables | {"bridged": ("time", bridged, {})}, coords, attrs)
+    ticks = dask.array.arange(start, stop, chunks=DAY, dtype=np.int64)
+    shape = {"new_axis": 0, "chunks": ((len(_UNITS),), *ticks.chunks)}
+    samples = ticks.map_blocks(
+        partial(_samples, weather, seed), meta=np.empty((0, 0), "f4"), **shape
+    )
+    window = xr.Dataset(
+        {
+            name: ("time", samples[i], {"units": unit})
+            for i, (name, unit) in enumerate(_UNITS.items())
+        },
+        xr.Coordinates({"time": ("time", ticks.map_blocks(to_times, meta=to_times([])))}, {}),
+        {"seed": seed, "credits": "; ".join(weather.credits)},
+    )
+    window["bridged"] = ("time", ticks.map_blocks(weather.bridged, meta=np.empty(0, bool)))
+    return window if stop - start > _EAGER else window.load(scheduler="sync").set_xindex("time")
 
 
 def _samples(weather: Weather, seed: int, ticks: np.ndarray) -> np.ndarray:

@@ -1,17 +1,18 @@
-"""The one table of what providers call each quantity, and what else a name says."""
+"""The names that providers give each quantity, and what else can be read from a name."""
 
 import re
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from .units import squash, unit_named
+from ..table.columns import squash
+from .units import unit_named
 
-# Tp over each kind of period in a Pierson-Moskowitz sea (DNV-RP-C205 at gamma = 1). "mean" is a
-# mean period that does not say which; Tm01 lies between the other two.
+# Tp divided by each kind of period, in a Pierson-Moskowitz sea (DNV-RP-C205 at gamma = 1). "mean"
+# is a mean period of no stated kind. It is taken as Tm01, which lies between Tz and Te.
 PEAK_RATIO = {"tp": 1.0, "tz": 1.405, "tm01": 1.296, "te": 1.166, "mean": 1.296}
 COMPONENTS = ("wind_u", "wind_v", "current_u", "current_v")  # towards east and north
-# MET Norway's names for wave directions, which some of its tools turn round and some do not.
+# MET Norway's tools write these wave directions as coming-from in some files, going-to in others.
 EITHER_WAY = ("thq", "pdir")
 
 
@@ -20,10 +21,10 @@ class Meaning(NamedTuple):
 
     quantity: str  # one of the variables, or of `COMPONENTS`
     rank: int = 0  # among columns of one quantity, the lowest is read
-    kind: str | None = None  # of period
+    kind: str | None = None  # of a period; a key of `PEAK_RATIO`
     unit: str | None = None
-    convention: str | None = None  # "from" or "to"
-    level: float | None = None  # m: height of a wind, depth of a current
+    convention: str | None = None  # "from" or "to"; or "grid" for a component along a grid's axis
+    level: float | None = None  # m; the height of a wind, or the depth of a current
 
 
 _WAVE = "(waves?|wv|sea)"
@@ -35,8 +36,9 @@ _MEAN = "(mean|average|avg)"
 _MOMENT = "waveperiodfromvariancespectraldensity{}frequencymoment"
 _EAST, _NORTH = "(u|east|eastward|zonal)", "(v|north|northward|meridional)"
 
-# Quantity, kind of period, spellings: in lower case, without punctuation and without the words of
-# `_FILLER`. The order is that of preference. CF standard names are matched in the same way.
+# Each entry is a quantity, a kind of period, and a pattern for its spellings in lower case, without
+# punctuation and without the words of `_FILLER`. Earlier entries are preferred. CF standard names
+# are matched in the same way.
 _NAMES = [
     ("wind_speed", None, f"wind{_SPEED}|{_SPEED}wind|wspd|wspeed|wndspd|tws"),
     ("wind_speed", None, r"wi?nd|wsp?|ff|si(?=10)|w(?=\d\d)"),
@@ -48,7 +50,7 @@ _NAMES = [
     ),
     ("wind_u", None, f"{_EAST}(wind|wnd){_SPEED}?|wind{_SPEED}?{_EAST}|wsp[ue]|u(?=10)"),
     ("wind_v", None, f"{_NORTH}(wind|wnd){_SPEED}?|wind{_SPEED}?{_NORTH}|wsp[vn]|v(?=10)"),
-    ("wave_height", None, f"{_WAVE}?(hs|hm0|hmo|hsig)|swh|wvht|vhm0|thgt|htsgw(sfc)?"),
+    ("wave_height", None, f"{_WAVE}?(hs|hm0|hmo|hsig)|swh|wvht|vhm0|vcar|thgt|htsgw(sfc)?"),
     ("wave_height", None, f"(significant|sign?){_WAVE}?(height|ht|hgt)(windwavesandswell)?"),
     ("wave_height", None, f"{_WAVE}(significant|sign?)(height|ht|hgt)"),
     ("wave_height", None, f"{_WAVE}(height|ht|hgt)(significant|sig)"),
@@ -67,6 +69,7 @@ _NAMES = [
     ("wave_period", "mean", f"{_WAVE}{_PERIOD}{_MEAN}"),
     ("wave_period", None, f"{_WAVE}{_PERIOD}|period"),
     ("wave_direction", None, f"{_WAVE}{_DIR}|{_DIR}{_WAVE}|mwd|vmdr|thq|dirm|mdir|dm|wavedm"),
+    ("wave_direction", None, f"{_WAVE}?dpm"),
     ("wave_direction", None, f"{_WAVE}?(peak|dominant|principal){_WAVE}?{_DIR}|{_WAVE}?dp|dirp"),
     ("wave_direction", None, "wavedirection(peak|variancespectraldensitymaximum?)|pdir|vped|tdir"),
     ("wave_direction", None, "thtp|pwd|vdir|dirpw|dirtp|wavebearing"),
@@ -88,7 +91,7 @@ _PATTERNS = [
 ]
 _FILLER = re.compile(
     r"\b(sea surface|surface|ocean|total( sea)?|combined|horizontal|component|true|of|the|at|in|"
-    r"measured|observed|hourly|\d+ ?(min|mins|minutes?))\b"
+    r"measured|observed|hourly|\d+ ?(min|mins|minutes?|h|hours?))\b"
 )
 _MEAN_WORD = re.compile(rf"\b{_MEAN}\b")
 _RUN_IN = re.compile(f"^({_MEAN}|total|ocean|(sea)?surface)+")  # as in MEANWAVEDIRECTION
@@ -104,18 +107,18 @@ OTHER = re.compile(
 
 
 def variable_of(quantity: str) -> str:
-    """The variable whose unit and range `quantity` shares: a component's is the speed."""
+    """Return the variable that has the unit and range of `quantity`: the speed, for a component."""
     return f"{quantity[:-2]}_speed" if quantity in COMPONENTS else quantity
 
 
 def words_of(text: str) -> str:
-    """`text` as lower-case words: "MeanWaveDirection_deg" is "mean wave direction deg"."""
+    """Split `text` into lower-case words: "WaveDirection_deg" gives "wave direction deg"."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
     return " ".join(re.findall(r"[a-z0-9]+(?:\.\d+[a-z]*)?", text.lower()))
 
 
 def convention_in(text: str) -> str | None:
-    """Whether `text` says that a direction is coming "from" or going "to"."""
+    """Return "from" or "to" if `text` says that a direction is coming-from or going-to."""
     words = _OF_NORTH.sub("", words_of(text))
     coming, going = _FROM.search(words), _TO.search(words)
     return None if bool(coming) == bool(going) else "from" if coming else "to"
@@ -123,7 +126,9 @@ def convention_in(text: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def meaning_of(label: str, quantity: str | None = None) -> Meaning | None:
-    """What a column named `label` holds, or None. A user may have stated its `quantity`.
+    """Return what a column named `label` holds, or None if it is not weather.
+
+    If the user has stated the column's `quantity`, only the unit and the like are read from it.
 
     >>> meaning_of("Wind speed at 25 m [kn]")[3:]
     ('knots', None, 25.0)
@@ -168,6 +173,7 @@ def _without_unit(words: list[str]) -> Meaning | None:
 
 
 def _named(words: str) -> Meaning | None:
+    """Look `words` up in `_NAMES`, with and without words such as "mean" and "from"."""
     height = _HEIGHT.search(words)
     words = _FILLER.sub("", _HEIGHT.sub("", words))
     bare = _MEAN_WORD.sub("", words)
@@ -186,7 +192,9 @@ def _named(words: str) -> Meaning | None:
 
 
 def _with_aside(meaning: Meaning, aside: str) -> Meaning:
-    """Add what stands in brackets: a unit, a height, a symbol, or words that change nothing."""
+    """Add what a name has in brackets: a unit, a height, a symbol, or words that do not matter."""
+    if re.match(r"\s*0\.0*1\b", aside) and (unit := unit_named(meaning.quantity, aside)):
+        return meaning._replace(unit=unit)  # "0.1 m/s" is a unit, and no height of 0.1 m
     words = words_of(aside)
     if height := _HEIGHT.search(words):
         meaning = meaning._replace(level=float(height[1]))
@@ -198,5 +206,5 @@ def _with_aside(meaning: Meaning, aside: str) -> Meaning:
     rest = _MEAN_WORD.sub("", _FILLER.sub("", _HEIGHT.sub("", words))).strip()
     if rest in ("", "significant"):
         return meaning
-    # What is left is the unit; if it is none that we know, reading the column will say so.
+    # The rest is the unit. If it is not one that we know, reading the column will say so.
     return meaning._replace(unit=unit_named(meaning.quantity, rest) or aside.strip())

@@ -1,43 +1,43 @@
-"""Choosing one station or grid point among several."""
+"""Choose one station or grid point among several."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from ..angles import signed
 from ..errors import InputError
 from ..table import plain
 from ..variables import Floats
 from .options import Options
 
-NEARBY = 50.0  # km within which a station or a point serves any position
+NEARBY = 50.0  # km; a station or a point this close to a position stands for it
 _EARTH_RADIUS = 6371.0  # km
-_NEIGHBOURS = 9  # grid points that are tried where the nearest is land
+_NEIGHBOURS = 9  # this many grid points are tried if the nearest is on land
 
 Position = tuple[float, float]
 
 
 def distance(latitudes: Floats | float, longitudes: Floats | float, to: Position) -> Floats:
-    """Great-circle distances in km."""
-    north, east = (
-        np.radians(np.subtract(latitudes, to[0])),
-        np.radians(np.subtract(longitudes, to[1])),
-    )
+    """Return the great-circle distances in km from points in degrees to the position `to`."""
+    north, east = np.radians(latitudes - to[0]), np.radians(longitudes - to[1])
     narrowing = np.cos(np.radians(latitudes)) * np.cos(np.radians(to[0]))
     haversine = np.sin(north / 2) ** 2 + narrowing * np.sin(east / 2) ** 2
     return 2 * _EARTH_RADIUS * np.arcsin(np.sqrt(np.minimum(haversine, 1)))
 
 
 def in_words(position: Position) -> str:
-    return f"{position[0]:.6g},{(position[1] + 180) % 360 - 180:.6g}"
+    """Write `position` as --position takes it."""
+    return f"{position[0]:.6g},{signed(position[1]):.6g}"
 
 
 def choose_station(name: str, stations: Sequence[str], options: Options) -> int | None:
-    """The index of the chosen one of `stations`; None where a position is to decide."""
+    """Return the index of the chosen station, or None if --position is to decide."""
     listed = ", ".join(stations[:20]) + (", ..." if len(stations) > 20 else "")
     if options.station is not None:
         for same in (str, plain):
             for index, station in enumerate(stations):
                 if same(station) == same(str(options.station)):
+                    options.applied.add("--station")
                     return index
         raise InputError(f"{name} has no station '{options.station}'. It has {listed}.")
     if len(stations) > 1 and options.position is None:
@@ -54,7 +54,7 @@ def choose_point(
     options: Options,
     has_values: Callable[[int], bool],
 ) -> tuple[int, str]:
-    """The index of the nearest point that has values, and a note that says which it is."""
+    """Return the index of the nearest point that has values, and a note that says which it is."""
     extent = (
         f"latitudes {np.nanmin(latitudes):g} to {np.nanmax(latitudes):g}, "
         f"longitudes {np.nanmin(longitudes):g} to {np.nanmax(longitudes):g}"
@@ -64,6 +64,7 @@ def choose_point(
             f"{name} holds {len(latitudes)} positions ({extent}). Choose one with "
             "--position LAT,LON."
         )
+    options.applied.add("--position")
     wanted = in_words(options.position)
     away = distance(latitudes, longitudes, options.position)
     order = np.argsort(away, kind="stable")[:_NEIGHBOURS]
@@ -79,10 +80,8 @@ def choose_point(
         if has_values(index):
             point = in_words((latitudes[index], longitudes[index]))
             which = "nearest" if index == order[0] else "nearest with values"
-            return (
-                index,
-                f"The point {point} is read: the {which}, {away[index]:.0f} km from {wanted}.",
-            )
+            note = f"The point {point} is read: the {which}, {away[index]:.0f} km from {wanted}."
+            return index, note
     raise InputError(
         f"{name} has no values within {reach:.0f} km of {wanted}, which may be on land. Choose "
         "another --position."

@@ -1,46 +1,70 @@
-"""Judging what a file leaves unsaid by how its wind and waves go together."""
+"""Check what a file leaves unsaid against the way that real wind and waves go together."""
 
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from ..angles import signed
 from ..clock import DAY, HOUR
 from ..errors import InputError
 from ..variables import Floats, Ticks
 from .merging import Part
+from .options import Options
 
-_SAMPLE = 500  # values, spread over the records
+_SAMPLE = 500  # a variable is judged by about this many values, spread over the records
 _LONG_ENOUGH = 5 * DAY  # a single gale or swell may break any of the rules below
-_VARIED = 12  # distinct wave heights; fewer are somebody's design cases, and no real sea
+_VARIED = 12  # fewer distinct values than this are design cases, and no real weather
+_UNCHANGING = 2 * DAY  # real weather does not keep exactly one value for this long
 
-_DEVELOPED = 0.0246  # s2/m: Hs over wind speed squared in a fully developed Pierson-Moskowitz sea
-# The share of that Hs under the strongest tenth of the winds. It was over 0.28 in each week of
-# buoy, platform and hindcast records from the North Sea and the Atlantic; knots divide it by 3.8.
+_DEVELOPED = 0.0246  # s2/m; Hs divided by the wind speed squared, in a fully developed sea
+# Limits on the real Hs as a fraction of that Hs, under the strongest tenth of the winds. It is over
+# 0.28 in every week of our buoy, platform and hindcast records from the North Sea and the Atlantic.
+# Reading knots as m/s divides it by 3.8.
 _LOW_SEA, _HIGH_SEA = 0.25, 1.5
 _GALE = 12.0  # m/s, and also the highest Beaufort force
-_RELATED = 0.3  # correlation of wind and Hs
+_RELATED = 0.3  # wind and Hs must correlate this well for the one to judge the other
 
-# The median of Tp over the root of Hs (s, m) was over 4 in each of those weeks. Waves break near 3.
+# The median of Tp / sqrt(Hs), in s and m, is over 4 in each of those weeks. Waves break near 3.
 _STEEPEST_PEAK, _STEEPEST_SEA = 4.0, 3.2
 
-# Strong winds (m/s), and how many of them it takes to judge the waves' convention by them.
+# Each pair is a strong wind (m/s), and the number of such winds needed to judge a convention.
 _STRONG = ((10.0, 4), (7.0, 24))
 _OPPOSED = 120.0  # degrees
 _MOSTLY = 0.7
 
 
-def judge(parts: list[Part], notes: list[str]) -> None:
-    """Refuse a unit or convention that cannot be ours, and convert a period that cannot be Tp."""
+def judge(parts: list[Part], options: Options, notes: list[str]) -> None:
+    """Refuse fillers, and units or conventions that cannot be ours. Convert too short a "Tp"."""
     for part in parts:
-        if part.source.stored is None:
-            nearest_first = [part, *parts]
-            _judge_wind_unit(part, nearest_first)
+        if part.source.provider.stored is None:
+            _judge_constants(part, options)
+            _judge_wind_unit(part, [part, *parts])
             _judge_steepness(part)
-            _note_open_period(part)
-            _judge_wave_convention(part, nearest_first, notes)
+            if (period := part.variables.get("wave_period")) and not period.kind_stated:
+                part.source.notes.append(f"{period.label!r} is taken as Tp (see --period-kind).")
+            _judge_wave_convention(part, [part, *parts], notes)
+
+
+def _judge_constants(part: Part, options: Options) -> None:
+    """Ask about a column that holds one value while the rest of the weather changes."""
+    for name, series in part.variables.items():
+        if series.constant is None or name == "depth" or name in options.columns:
+            continue
+        # A column under our own name was written for us, perhaps for a study with a fixed value.
+        lasting = np.ptp(_sample(part, name)[0]) >= _UNCHANGING and series.label.lower() != name
+        varied = any(len(np.unique(_sample(part, other)[1])) >= _VARIED for other in part.variables)
+        if varied and (lasting or series.constant == 0):
+            raise InputError(
+                f"{part.source.name}: column {series.label!r} is {series.constant:g} in every row, "
+                f"so it may be a filler. If it is the true {name}, add --column "
+                f"'{name}={series.label}'. If not, name another column in that way, or add "
+                f"--column {name}= to leave it out."
+            )
 
 
 def _judge_wind_unit(part: Part, parts: list[Part]) -> None:
+    """Refuse a wind without a unit that is too strong or too weak for its waves in m/s."""
     wind = part.variables.get("wind_speed")
     if wind is None or wind.unit_stated or not (sea := _with_sea(part, "wind_speed", parts)):
         return
@@ -59,6 +83,7 @@ def _judge_wind_unit(part: Part, parts: list[Part]) -> None:
 
 
 def _judge_steepness(part: Part) -> None:
+    """Deal with waves that are too steep: their height is in feet, or their period is a mean."""
     period, waves = part.variables.get("wave_period"), part.variables.get("wave_height")
     if period is None or waves is None or (period.kind_stated and waves.unit_stated):
         return
@@ -78,25 +103,15 @@ def _judge_steepness(part: Part) -> None:
         part.source.notes.append(f"{note} It is too short to be Tp itself (see --period-kind).")
 
 
-def _note_open_period(part: Part) -> None:
-    if (period := part.variables.get("wave_period")) and not period.kind_stated:
-        part.source.notes.append(
-            f"{period.label!r} does not say what kind of period it is, and is taken as Tp "
-            "(see --period-kind)."
-        )
-
-
 def _judge_wave_convention(part: Part, parts: list[Part], notes: list[str]) -> None:
-    """Waves run with a strong wind, so if they never do, one direction has the other convention."""
+    """Refuse waves that run against most strong winds, unless their convention is stated."""
     if (waves := part.variables.get("wave_direction")) is None:
         return
     ticks, directions = _sample(part, "wave_direction")
-    apart = np.abs(directions - _beside(parts, "wind_direction", ticks))
+    apart = np.abs(signed(directions - _beside(parts, "wind_direction", ticks)))
     speeds = np.where(np.isnan(apart), np.nan, _beside(parts, "wind_speed", ticks))
-    opposed = (apart > _OPPOSED) & (apart < 360 - _OPPOSED)
-    judged = [
-        opposed[speeds >= strong] for strong, few in _STRONG if (speeds >= strong).sum() >= few
-    ]
+    opposed = apart > _OPPOSED
+    judged = [opposed[speeds >= wind] for wind, few in _STRONG if (speeds >= wind).sum() >= few]
     if judged and judged[0].mean() >= _MOSTLY:
         fault = f"the waves run against {judged[0].mean():.0%} of the strong winds"
     elif waves.convention == "unknown" and (not judged or judged[0].mean() > 1 - _MOSTLY):
@@ -112,7 +127,7 @@ def _judge_wave_convention(part: Part, parts: list[Part], notes: list[str]) -> N
 
 
 def _with_sea(part: Part, name: str, parts: list[Part]) -> tuple[Floats, Floats] | None:
-    """A sample of the variable `name`, and Hs at the same times, if that is enough to judge by."""
+    """Sample the variable `name` and Hs at the same times. Return None if that is too little."""
     ticks, values = _sample(part, name)
     heights = _beside(parts, "wave_height", ticks)
     both = ~np.isnan(heights)
@@ -129,17 +144,9 @@ def _sample(part: Part, name: str) -> tuple[Ticks, Floats]:
 
 
 def _beside(parts: list[Part], name: str, ticks: Ticks) -> Floats:
-    """The variable `name` within an hour of each of `ticks`, from the first part that has it."""
-    found = np.full(len(ticks), np.nan)
+    """The value of `name` within an hour of each tick, from the first part that has one."""
+    found = pd.Series(np.nan, ticks)
     for part in (part for part in parts if name in part.variables):
-        if not len(lacking := np.flatnonzero(np.isnan(found))):
-            break
-        at, values = part.ticks, part.variables[name].values
-        if (absent := np.isnan(values)).any():
-            at, values = at[~absent], values[~absent]
-        if len(at):
-            first = np.searchsorted(at, ticks[lacking]).clip(max=len(at) - 1)
-            first -= (at[first] - ticks[lacking] >= HOUR) & (first > 0)
-            close = np.abs(at[first] - ticks[lacking]) < HOUR
-            found[lacking[close]] = values[first[close]]
-    return found
+        known = pd.Series(part.variables[name].values, part.ticks).dropna()
+        found = found.fillna(known.reindex(ticks, method="nearest", tolerance=HOUR - 1))
+    return found.to_numpy()

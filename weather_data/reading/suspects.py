@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
 from ..clock import DAY, HOUR
-from ..variables import Floats, Ticks
-
-Mask = NDArray[np.bool_]
+from ..variables import Floats, Mask, Ticks
 
 SPIKES, DROPOUTS, STUCK = "spikes", "dropouts", "stuck values"
 
@@ -57,14 +55,9 @@ def erase_sensor(variables: Mapping[str, Floats], name: str, dropouts: Mask) -> 
 
 def _spikes(name: str, values: Floats) -> Mask:
     least, share = _SPIKE[name]
-    spike = values > (_LONGEST_SWELL if name == "wave_period" else np.inf)
-    # Only a value within two steps of a jump can be so far from the median.
-    jumps = np.flatnonzero(np.abs(np.diff(values)) > least / 2)
-    tried = np.unique((jumps[:, None] + np.arange(-1, 3)).clip(0, len(values) - 1))
-    windows = np.pad(values, 2, constant_values=np.nan)[tried[:, None] + np.arange(5)]
-    around = np.nanmedian(windows, axis=1) if len(tried) else np.empty(0)
-    spike[tried] |= np.abs(values[tried] - around) > least + share * around
-    return spike
+    around = pd.Series(values).rolling(5, center=True, min_periods=1).median().to_numpy()
+    too_long = values > (_LONGEST_SWELL if name == "wave_period" else np.inf)
+    return too_long | (np.abs(values - around) > least + share * around)
 
 
 def _dropouts(name: str, ticks: Ticks, values: Floats, rough: Mask) -> Mask:

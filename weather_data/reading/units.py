@@ -1,18 +1,17 @@
-"""The units that weather files use, as they spell them."""
+"""The units that weather files use, how they are spelt, and how they become ours."""
 
 import re
-import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
+from ..table.columns import squash
 from ..variables import Floats
 
 _METRE = "(m|mtrs?|met(er|re)s?)"
 _PER_SECOND = "((per|p)?(s|sec|seconds?)1?)"
 
-# For each dimension: a unit's name, its spellings without punctuation, and its size in our unit.
+# Each entry is a unit's name, a pattern for its squashed spellings, and its size in our unit.
 UNITS: dict[str, list[tuple[str, str, float]]] = {
     "speed": [
         ("m/s", _METRE + _PER_SECOND, 1),
@@ -33,56 +32,55 @@ UNITS: dict[str, list[tuple[str, str, float]]] = {
     ],
     "period": [("s", "s|secs?|seconds?", 1)],
     "angle": [
-        ("degrees", "(deg|degs|degrees?|arcdeg|angulardegrees?|o)?(true|t)?(north|n)?", 1),
+        ("degrees", "(deg|degs|degr|degrees?|arcdeg|angulardegrees?|o)?(true|t)?(north|n)?", 1),
         ("radians", "rad|radians?", 180 / np.pi),
         ("decadegrees", "decadeg(rees?)?|(tensof|10s?)deg(rees?)?", 10),
     ],
 }
-# Words that a unit of angle may carry without ceasing to be a bearing.
+# These words may stand in the unit of a direction, as in "degrees clockwise from north".
 _BEARING = re.compile(
     "0(to)?(360|359)|(?<!c)cw|clockwise|coming|going|from|towards?|relative|to|meteorological|"
     "oceanographic|nautical|compass|cardinal"
 )
-
-
-def squash(text: str) -> str:
-    """Only the ASCII letters and digits of `text`, in lower case: "m s**-1" is "ms1"."""
-    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKC", text).lower())
-
-
-@lru_cache(maxsize=4096)
-def bare_name(label: str) -> str:
-    """A column's name, squashed and without what it has in brackets."""
-    return squash(re.sub(r"[(\[].*", "", label[:80]))
+_WITH_FACTOR = re.compile(r"\s*(\d*\.?\d+(?:[eE][+-]?\d+)?)[\s*]*([^\d\s.,*-].*)")
 
 
 def dimension(quantity: str) -> str:
+    """Return the key of `UNITS` that lists the units of `quantity`."""
     ending = quantity.rpartition("_")[2]
     kinds = {"direction": "angle", "period": "period", "height": "length", "depth": "length"}
     return kinds.get(ending, "speed")
 
 
 def unit_named(quantity: str, text: str) -> str | None:
-    """Our name for the unit `text`, if it is one in which `quantity` can be given."""
+    """Return our name for the unit `text`, or None if `quantity` cannot be given in it.
+
+    >>> unit_named("wind_speed", "kts"), unit_named("wind_speed", "0.1 m s-1")
+    ('knots', '0.1 m/s')
+    """
     kind, spelling = dimension(quantity), squash(text)
     if kind == "angle":
         spelling = _BEARING.sub("", spelling)
+    scaled = _WITH_FACTOR.fullmatch(text)
+    if scaled and 0 < float(scaled[1]) <= 100 and (name := unit_named(quantity, scaled[2])):
+        return f"{float(scaled[1]):.10g} {name}"
     return next((name for name, form, _ in UNITS[kind] if re.fullmatch(form, spelling)), None)
 
 
 def converter(quantity: str, unit: str) -> Callable[[Floats], Floats] | None:
-    """The function that turns values in `unit` into our unit; None for an unknown unit."""
-    name = unit_named(quantity, unit)
-    if name == "Beaufort":  # the WMO's equivalent speeds
-        return lambda force: 0.836 * np.sign(force) * np.abs(force) ** 1.5
+    """Return the function that turns values in `unit` into ours, or None for an unknown unit."""
+    factor, _, name = (unit_named(quantity, unit) or "").rpartition(" ")
+    scale = float(factor or 1)
+    if name == "Beaufort":  # by the WMO's equivalent speeds
+        return lambda force: 0.836 * np.sign(force) * np.abs(scale * force) ** 1.5
     sizes = {known: size for known, _, size in UNITS[dimension(quantity)]}
-    return None if name is None else lambda values: values * sizes[name]
+    return (lambda values: values * (scale * sizes[name])) if name else None
 
 
-def wind_at_ten_metres(speed: Floats, height: float) -> Floats:
-    """The 10 m wind U under `speed` (m/s) at `height` (m), by the profile of ISO 19901-1.
+def wind_at_ten_metres(speed: Floats, height: Floats | float) -> Floats:
+    """Return the wind U at 10 m (m/s), given its `speed` (m/s) at `height` (m).
 
-    U(z) = U (1 + 0.0573 sqrt(1 + 0.15 U) ln(z / 10))
+    This solves the profile of ISO 19901-1, U(z) = U (1 + 0.0573 sqrt(1 + 0.15 U) ln(z / 10)).
     """
     lifted = speed
     for _ in range(12):

@@ -1,4 +1,7 @@
-"""The one tolerant reader of tables, as providers and spreadsheets save them.
+"""Read a table as providers and spreadsheets save it.
+
+`files` unpacks the bytes, `header` finds the column names, `reading` has pandas split the rows into
+cells, and `columns.Table` gives each column as text or as `numbers`. `times` reads dates.
 
 >>> table = read_table("scores.csv", expect=["truth", "predicted"])  # doctest: +SKIP
 >>> table.text(table.require("truth", "label"))  # doctest: +SKIP

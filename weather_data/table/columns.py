@@ -1,32 +1,47 @@
-"""A table's columns, read on demand, with errors that name the file and the line."""
+"""`Table`: columns of cells, with errors that name the file and the line."""
 
+import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..variables import Floats
-from .aligned import Aligned
-from .cells import Cells, Mask, Rows, as_mask
-from .grid import Grid
+from ..variables import Floats, Mask
 from .numbers import CellError, to_numbers
 
-Column = str | int  # a name as in `Table.names`, or a position
+Column = str | int  # a name as in `Table.labels`, or a position
+Rows = Mask | slice | NDArray[np.int64]
 
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """`name` without case, spaces and punctuation: "Row ID" and "row_id" are the same."""
+    """Return `name` without case, spaces and punctuation, so "Row ID" equals "row_id"."""
     folded = unicodedata.normalize("NFKC", name).casefold()
     return "".join(letter for letter in folded if letter.isalnum() or letter in "<>")
+
+
+def squash(text: str) -> str:
+    """Keep only the ASCII letters and digits of `text`, in lower case: "m s**-1" gives "ms1"."""
+    return re.sub("[^a-z0-9]", "", unicodedata.normalize("NFKC", text).lower())
+
+
+@lru_cache(maxsize=4096)
+def bare_name(label: str) -> str:
+    """Squash a column's name, and drop whatever it has in brackets."""
+    return squash(re.sub(r"[(\[].*", "", label[:80]))
+
+
+def listed(names: list[str]) -> str:
+    """Return column names as a list in words, for a message."""
+    quoted = [repr(name[:50]) for name in dict.fromkeys(names) if name]
+    return ", ".join(quoted[:40]) + (", ..." if len(quoted) > 40 else "")
 
 
 @dataclass(frozen=True)
@@ -34,31 +49,65 @@ class Table:
     """The rows under one header. Empty rows and repeats of the header are already left out."""
 
     name: str  # of the file
-    names: list[str]
-    cells: Cells | Grid | Aligned
+    names: list[str]  # of the columns
+    # Indexed by line number. It has a column of text for each position, and for each row the
+    # number of its "cells" and the number up to the last one that is "filled".
+    frame: pd.DataFrame
     separator: str = ","
     decimal: str | None = "."  # None where the table does not show which mark it uses
-    units: list[str] = field(default_factory=list)  # the rows of words under the header
+    units: list[str] = field(default_factory=list)  # each column's words under its name
     preamble: list[str] = field(default_factory=list)  # the lines above the header
-    remarks: list[str] = field(default_factory=list)  # those, and other words near either end
+    remarks: list[str] = field(default_factory=list)  # those, and lines of words near either end
 
     def __len__(self) -> int:
-        return len(self.cells.lines)
+        return len(self.frame)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """The column names, with those that repeat numbered: WSPD#1, WSPD#2."""
+        return [
+            f"{name}#{self.names[: i + 1].count(name)}"
+            if name and self.names.count(name) > 1
+            else name
+            for i, name in enumerate(self.names)
+        ]
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        """The number of cells in each row."""
+        return self.frame["cells"].to_numpy()
+
+    @property
+    def width(self) -> int:
+        """The number of columns up to the last one that has a name."""
+        return max((i + 1 for i, name in enumerate(self.names) if name), default=0)
 
     def find(self, *aliases: str) -> str | None:
-        """The name of the column that goes by the first of `aliases` that any column goes by."""
-        for alias in aliases:
-            found = [name for name in self.names if plain(name) == plain(alias)]
-            if alias in found and found.count(alias) == 1:
-                return alias
-            if len(found) > 1:
-                raise InputError(f"{self.name}: several columns are named '{alias}'. Keep one.")
-            if found:
-                return found[0]
-        return None
+        """Return the name of the column that matches the first alias that any does, or None.
+
+        Case, spaces and punctuation do not matter. An alias that fits two columns is refused.
+        """
+        found = (self.position(alias) for alias in aliases)
+        return next((self.labels[column] for column in found if column is not None), None)
+
+    def position(self, label: str | None) -> int | None:
+        """Return the position of the column that `label` names, or None if there is none."""
+        if label and label in self.labels:
+            return self.labels.index(label)
+        pairs = enumerate(zip(self.names, self.labels, strict=True))
+        found = [i for i, spellings in pairs if label and plain(label) in map(plain, spellings)]
+        if len(found) > 1:
+            choices = " or ".join(self.labels[i] for i in found)
+            remedy = f"Keep one, or write {choices} in the option that names it."
+            raise InputError(f"{self.name}: several columns are named '{label}'. {remedy}")
+        return found[0] if found else None
+
+    def named(self, pattern: str) -> list[int]:
+        """Return the positions of the columns whose `bare_name` matches `pattern`."""
+        return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, bare_name(name))]
 
     def require(self, *aliases: str) -> str:
-        """As `find`, but a table without such a column is refused."""
+        """As `find`, but refuse a table that has no such column."""
         if (name := self.find(*aliases)) is None:
             raise InputError(
                 f"{self.name}: no column is named '{aliases[0]}'. Its columns are {self.listed()}."
@@ -66,78 +115,67 @@ class Table:
         return name
 
     def listed(self) -> str:
-        """The column names, for a message."""
-        names = [repr(name[:40]) for name in self.names if name]
-        return ", ".join(names[:30]) + (", ..." if len(names) > 30 else "")
+        """Return the column names as a list in words, for a message."""
+        return listed(self.names)
 
     def line(self, row: int) -> int:
-        """The line of the file on which `row` stands, counted from 1."""
-        return int(self.cells.lines[row])
+        """Return the line of the file on which `row` begins, counted from 1."""
+        return int(self.frame.index[row])
 
     def select(self, rows: Rows) -> Self:
-        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
-            return self
-        return replace(self, cells=self.cells.select(rows))
+        """Return a table of only these `rows`: a mask, a slice or positions."""
+        return replace(self, frame=self.frame.iloc[rows])
 
-    def strings(self, column: Column) -> pa.Array:
-        """The trimmed cells of `column`, as an Arrow array."""
-        return self.cells.column(self._position(column))
+    def strings(self, column: Column) -> pd.Series:
+        """Return the cells of `column` without the spaces around them, indexed by line."""
+        return self.frame[self._index(column)].str.strip()
 
-    def categories(self, column: Column) -> tuple[NDArray[np.int32], list[str]]:
-        """The distinct texts of `column` in order of appearance, and each row's index in them."""
-        encoded = self.strings(column).dictionary_encode()
-        texts = [unicodedata.normalize("NFC", text) for text in encoded.dictionary.to_pylist()]
-        distinct = {text: code for code, text in enumerate(dict.fromkeys(texts))}
-        codes = np.array([distinct[text] for text in texts], np.int32)
-        return codes[encoded.indices.to_numpy()], list(distinct)
+    def categories(self, column: Column) -> tuple[NDArray[np.int64], list[str]]:
+        """Return each row's index into the distinct texts of `column`, and those texts."""
+        codes, spellings = self.strings(column).factorize()
+        same, texts = spellings.str.normalize("NFC").str.replace("\r", "\n").factorize()
+        return same[codes], texts.tolist()
 
     def text(self, column: Column) -> NDArray[np.object_]:
-        """The cells of `column` as `str`, "" where empty."""
+        """Return the cells of `column` as an array of `str`, with "" where they are empty."""
         codes, texts = self.categories(column)
-        for code, text in enumerate(texts):
-            if "\ufffd" in text:
-                row = int(np.argmax(codes == code))
-                raise self.error(column, row, "is not UTF-8 text. Save the file as CSV UTF-8")
         return np.array(texts, object)[codes]
 
     def numbers(self, column: Column, words: Mapping[str, float] | None = None) -> Floats:
-        """The cells of `column` as floats: NaN where empty, n/a or the like; `words` by value."""
-        position = self._position(column)
-        if isinstance(self.cells, Grid) and self.cells.columns[position].type == pa.float64():
-            return np.require(self.cells.columns[position].to_numpy(), requirements="W")
+        """Return the cells of `column` as floats, with NaN for empty cells, n/a and the like.
+
+        `words` gives the values of words that may stand for a number, in lower case.
+        """
         with self.placing(column):
             return to_numbers(self.strings(column), self.decimal, words or {})
 
     def overlong(self) -> Mask:
-        """Which rows have more values than the header has names."""
-        width = max((i + 1 for i, name in enumerate(self.names) if name), default=0)
-        spilt = self.cells.filled(width)
-        if width == len(self.names):
+        """Return which rows have more values than the header has names."""
+        spilt = self.frame["filled"].to_numpy() > len(self.names)
+        if self.width == len(self.names) or self.separator != ",":
             return spilt
-        # An unnamed last column may hold remarks. The odd number there has been pushed into it.
-        number = as_mask(pc.utf8_is_digit(pc.utf8_slice_codeunits(self.strings(width), 0, 1)))
-        pushed = number & (self.separator == "," and number.sum() < len(self) / 2)
-        return pushed | (spilt & (self.cells.counts > len(self.names)))
+        # An unnamed last column may hold remarks. A rare number was pushed there by a stray comma.
+        number = self.strings(self.width).str.match(r"\d").to_numpy()
+        return spilt | (number & (number.sum() < len(self) / 2))
 
     def misfit(self, row: int) -> str:
-        """In words, that `row` has the wrong number of cells."""
-        cells = f"{self.cells.counts[row]} cells under {len(self.names)} column names"
+        """Say, for a message, that `row` has the wrong number of cells."""
+        cells = f"{self.counts[row]} cells under {len(self.names)} column names"
         return f"line {self.line(row)} has {cells}"
 
     def error(self, column: Column, row: int, reason: str) -> InputError:
-        """The error "file, line, column: 'cell' `reason`"."""
-        position = self._position(column)
-        cell = self.cells.select(slice(row, row + 1)).column(position)[0].as_py()
-        place = f"{self.name}, line {self.line(row)}, column {self.names[position]!r}"
+        """Return an error that names the file, line, column and cell, followed by `reason`."""
+        name, cell = self.labels[self._index(column)], self.strings(column).iloc[row]
+        place = f"{self.name}, line {self.line(row)}, column {name!r}"
         return InputError(f"{place}: {cell[:60]!r} {reason}.")
 
     @contextmanager
     def placing(self, column: Column) -> Iterator[None]:
-        """Turn a `CellError` into an error that names its place."""
+        """Turn a `CellError` in `column` into an error that names its place."""
         try:
             yield
         except CellError as error:
             raise self.error(column, error.row, error.reason) from None
 
-    def _position(self, column: Column) -> int:
-        return column if isinstance(column, int) else self.names.index(self.require(column))
+    def _index(self, column: Column) -> int:
+        return column if isinstance(column, int) else self.labels.index(self.require(column))

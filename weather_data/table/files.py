@@ -1,4 +1,4 @@
-"""The bytes of a file, unpacked, within the limits on size."""
+"""Read and unpack a file, within the limits on its size."""
 
 import gzip
 import io
@@ -7,25 +7,26 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+import charset_normalizer
+
 from ..errors import InputError
 
 MAX_BYTES = 10**9
 MAX_RECORDS = 10_000_000
-_KEPT_AT_ONCE = 1 << 27  # bytes; more is measured first, so that a refusal takes little memory
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+_ODD_CHARACTERS = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\0": "", "\r\n": "\n", "\r": "\n"}
 
 _SAVE_AS_CSV = "a spreadsheet workbook. Save the sheet as CSV and give that"
-_UNREADABLE = {
+_UNREADABLE: dict[bytes | tuple[bytes, ...], str] = {
     b"GRIB": "GRIB. Download it as NetCDF, or convert it with grib_to_netcdf",
     b"\xd0\xcf\x11\xe0": _SAVE_AS_CSV,
     b"%PDF": "a PDF document. Give the data as CSV",
-    b"<!DOCTYPE": "a web page, as a failed download leaves. Download the file again",
-    b"<!doctype": "a web page, as a failed download leaves. Download the file again",
-    b"<html": "a web page, as a failed download leaves. Download the file again",
+    (b"<!DOCTYPE", b"<!doctype", b"<html"): "a web page, so its download failed. Get it again",
 }
 
 
 def contents(path: str | Path) -> Iterator[tuple[str, bytes]]:
-    """The name and bytes of the file at `path`, or of each file in it if it is a zip archive."""
+    """Yield the name and unpacked bytes of the file at `path`, or of each file in a zip archive."""
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path}: there is no such file.")
@@ -36,13 +37,35 @@ def contents(path: str | Path) -> Iterator[tuple[str, bytes]]:
         data = path.read_bytes()
         if data.startswith(b"PK\x03\x04"):
             yield from _members(path, zipfile.ZipFile(io.BytesIO(data)))
-        else:
-            yield _checked(str(path), _gunzipped(path, data) if data[:2] == b"\x1f\x8b" else data)
+            return
+        if data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
+            check_size(path, len(data))
+        yield _checked(str(path), data)
     except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(f"{path} cannot be unpacked ({error}). Get the file again.") from None
 
 
+def text_of(data: bytes) -> str:
+    """Decode `data`, and give it ordinary spaces and line ends."""
+    # A sample of one byte is too short to judge a language by, which on a table of numbers goes
+    # wrong. So the first encoding that fits is taken, unless there is a byte-order mark.
+    matches = charset_normalizer.from_bytes(
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=9,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    )
+    text = str(matches.best())
+    for odd, usual in _ODD_CHARACTERS.items():
+        text = text.replace(odd, usual)
+    return text
+
+
 def check_count(name: str, records: int) -> None:
+    """Refuse the file `name` if it has too many `records`."""
     if records > MAX_RECORDS:
         raise InputError(
             f"{name}: about {records:,} records, and the limit is {MAX_RECORDS:,}. "
@@ -51,21 +74,12 @@ def check_count(name: str, records: int) -> None:
 
 
 def check_size(name: str | Path, size: int) -> None:
+    """Refuse the file `name` if its `size` in bytes is over the limit."""
     if size > MAX_BYTES:
         raise InputError(
             f"{name} holds over {MAX_BYTES / 1e9:g} GB unpacked, which is the limit. "
             "Cut it to the place, time and columns you need."
         )
-
-
-def _gunzipped(path: Path, data: bytes) -> bytes:
-    stream, blocks, size = gzip.GzipFile(fileobj=io.BytesIO(data)), [], 0
-    while block := stream.read(1 << 22):
-        size += len(block)
-        check_size(path, size)
-        if size <= _KEPT_AT_ONCE:
-            blocks.append(block)
-    return b"".join(blocks) if size <= _KEPT_AT_ONCE else gzip.decompress(data)
 
 
 def _members(path: Path, archive: zipfile.ZipFile) -> Iterator[tuple[str, bytes]]:

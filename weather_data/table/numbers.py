@@ -1,109 +1,80 @@
-"""Cells as numbers, with either decimal mark."""
+"""Read cells as numbers, with a decimal point or a decimal comma."""
 
-import re
-import unicodedata
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..variables import Floats
 
-_WORDS = [
-    "",
-    "-",
-    "--",
-    "---",
-    "\u2013",
-    "\u2014",
-    ".",
-    "?",
-    "*",
-    "NA",
-    "N/A",
-    "NaN",
-    "null",
-    "None",
-]
-_WORDS += ["MM", "M", "missing", "n.a.", "<NA>", "no data", "/", "//", "///", "////", "/////"]
-MISSING = sorted({case for w in _WORDS for case in (w, w.lower(), w.upper(), w.title())})
-_MISSING = pa.array(MISSING)
-_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?|[*/-]+")  # such as #DIV/0!
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?|[+-]?inf(inity)?", re.IGNORECASE)
+# The spellings of "no value", in lower case. They include spreadsheet errors such as #DIV/0!.
+_MISSING = "[-*/\u2013\u2014]*|[.?]|n/?a|n[.]a[.]|<na>|nan|null|none|mm?|missing|no data"
+_MISSING += "|#[a-z/0]+[!?]?"
+_NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|[+-]?inf(inity)?"
 
 
 class CellError(Exception):
-    """The cell in row `row` cannot be read; `reason` continues "'cell' ..."."""
+    """The cell in row `row` cannot be read. `reason` is a sentence whose subject is the cell."""
 
     def __init__(self, row: int, reason: str) -> None:
-        self.row, self.reason = int(row), reason
+        self.row, self.reason = row, reason
 
 
-def _grouped(mark: str) -> str:
-    return rf"[+-]?[1-9]\d{{0,2}}(?:[{mark}]\d{{3}})+"
+def check(sound: ArrayLike, reason: str) -> None:
+    """Raise a `CellError` for the first row in which `sound` is false."""
+    if not np.all(sound):
+        raise CellError(int(np.argmin(sound)), reason)
 
 
-def decimal_mark(cells: pa.Array, separator: str) -> str | None:
-    """The decimal mark that `cells` show beyond doubt (1,5 does and 1,500 does not), or None."""
-    cells = pc.ascii_trim(cells, ' "')
+def thousands(marks: str, groups: int = 1) -> str:
+    """A pattern for whole numbers with at least `groups` thousands separators from `marks`."""
+    return rf"[+-]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}}){{{groups},}}"
+
+
+def decimal_mark(cells: pd.Series, separator: str = "") -> str | None:
+    """The decimal mark that `cells` show beyond doubt, or None. 1,5 shows it and 1,500 does not.
+
+    Where the cells leave it open, a table that is separated by semicolons may use either mark,
+    and never for thousands.
+    """
     shown = []
     for mark, other in (",.", ".,"):
-        decimal = rf"^(?:[+-]?\d*|{_grouped(other + ' ')})[{mark}]\d+(?:[eE][+-]?\d+)?$"
-        marked = cells.filter(pc.match_substring_regex(cells, decimal))
-        if pc.all(pc.match_substring_regex(marked, f"^{_grouped(mark)}$")).as_py() is False:
+        decimal = rf"(?:[+-]?\d*|{thousands(other + ' ')})[{mark}]\d+(?:[eE][+-]?\d+)?"
+        if (cells.str.fullmatch(decimal) & ~cells.str.fullmatch(thousands(mark))).any():
             shown.append(mark)
-    if len(shown) == 1:
-        return shown[0]
-    if shown or separator != ";":
-        return None
-    return "," if pc.any(pc.match_substring_regex(cells, r"\d,\d")).as_py() else "."
+    if not shown and separator == ";":
+        return "," if cells.str.contains(r"\d,\d").any() else "."
+    return shown[0] if len(shown) == 1 else None
 
 
-def to_numbers(cells: pa.Array, mark: str | None, words: Mapping[str, float]) -> Floats:
-    """`cells` as floats, NaN where they say that there is no value. `words` are in lower case."""
-    if pc.any(missing := pc.is_in(cells, _MISSING)).as_py():
-        cells = pc.if_else(missing, None, cells)
-    try:
-        if mark != ",":
-            return _cast(cells)
-        if not pc.any(pc.match_substring(cells, ".")).as_py():
-            return _cast(pc.replace_substring(cells, ",", "."))
-    except pa.ArrowInvalid:
-        pass
-    spellings = cells.fill_null("").dictionary_encode()
-    codes = spellings.indices.to_numpy()
-    texts = spellings.dictionary.to_pylist()
-    # A column that shows its own mark overrules the rest of the table.
-    mark = decimal_mark(spellings.dictionary, "") or mark
-    values = np.empty(len(texts))
-    for code, text in enumerate(texts):
-        try:
-            values[code] = words[text.lower()] if text.lower() in words else _number(text, mark)
-        except ValueError as error:
-            raise CellError(int(np.argmax(codes == code)), str(error)) from None
-    return values[codes]
+def to_numbers(cells: pd.Series, mark: str | None, words: Mapping[str, float]) -> Floats:
+    """Return `cells` as floats, with NaN where they are empty or say that there is no value.
 
-
-def _cast(cells: pa.Array) -> Floats:
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
-
-
-def _number(text: str, mark: str | None) -> float:
-    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-").strip(" '\u00b0")
-    if not text or _SHEET_ERROR.fullmatch(text):
-        return np.nan
+    `mark` is the table's decimal mark, if it is known. `words` gives the values of words that may
+    stand for a number, in lower case.
+    """
+    if mark != ",":
+        with suppress(ValueError):
+            return _floats(cells.where(cells != ""))
+    codes, spellings = cells.factorize()
+    texts = pd.Series(spellings).str.normalize("NFKC").str.lower()
+    texts = texts.str.replace("\u2212", "-").str.strip(" '\u00b0")
+    mark = decimal_mark(texts) or mark  # a column that shows its own mark overrules the table
+    reason = "may hold a decimal comma or a thousands comma. Write it with a decimal point"
+    check(mark or ~texts.str.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}").to_numpy()[codes], reason)
     for group, decimal in (",.", ".,", " .", " ,", "'."):
-        whole, point, fraction = text.partition(decimal)
-        if not re.fullmatch(_grouped(group), whole):
-            continue
-        certain = point or group in " '" or whole.count(group) > 1
-        if certain or mark == decimal:
-            text = whole.replace(group, "") + "." + fraction
-            break
-        if mark is None and group == ",":
-            raise ValueError("may hold a decimal comma or a thousands comma. Write it with a point")
-    text = text.replace(",", ".")
-    if not _NUMBER.fullmatch(text):
-        raise ValueError("is not a number. Correct the cell, or empty it")
-    return float(text)
+        whole = thousands(group, 1 if mark == decimal or group in " '" else 2)
+        grouped = texts.str.fullmatch(rf"{whole}|{thousands(group)}[{decimal}]\d*")
+        texts = texts.mask(grouped, texts.str.replace(group, ""))
+    texts = texts.str.replace(",", ".")
+    numeric = texts.str.fullmatch(_NUMBER)
+    known = numeric | texts.str.fullmatch(_MISSING) | texts.isin(words)
+    check(known.to_numpy()[codes], "is not a number. Correct the cell, or empty it")
+    return np.where(numeric, _floats(texts.where(numeric)), texts.map(words))[codes]
+
+
+def _floats(cells: pd.Series) -> Floats:
+    # Arrow reads every float back exactly, which `pandas.to_numeric` does not.
+    return cells.astype("float64[pyarrow]").to_numpy(float, copy=True, na_value=np.nan)

@@ -51,12 +51,32 @@ def test_the_worked_example_as_text_and_json(moe):
         "truth,predicted\n" + rows(truth=("2", "10"), predicted=("02", "+10")),
         "id,truth,predicted\n" + rows("7,{},{}\n") + "Total,53,56\n",
         "truth,predicted,count\n" + "".join(f"{t},{p},{n}\n" for (t, p), n in CELLS.items()),
+        "truth,predicted,mass\n,,kg\n" + rows("{},{},7\n"),
+        "truth,predicted\n(class),(class)\n" + rows(truth="ab", predicted="ab"),
+        "truth,predicted\n" + rows(truth=(False, True), predicted=(False, True)),
     ],
-    ids=["title", "numpy", "spellings", "none", "numbers", "totals", "tally"],
+    ids=[
+        "title",
+        "numpy",
+        "spellings",
+        "none",
+        "numbers",
+        "totals",
+        "tally",
+        "kg",
+        "units",
+        "bool",
+    ],
 )
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_people_save_them_give_the_same_matrix(moe, text, encoding):
     assert json.loads(moe(text, "--json", encoding=encoding).out)["confusion_matrix"] == MATRIX
+
+
+@pytest.mark.parametrize(("separator", "count"), [(",", '"3,600"'), (";", "3.600"), (";", "3 600")])
+def test_counts_may_have_thousands_separators(moe, separator, count):
+    text = "truth,predicted,count\n0,0,{}\n0,1,12\n1,1,5\n".replace(",", separator).format(count)
+    assert json.loads(moe(text, "--json").out)["confusion_matrix"] == [[3600, 12], [0, 5]]
 
 
 def test_parquet_with_named_columns(dpwatch, tmp_path):

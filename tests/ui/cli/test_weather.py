@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from matplotlib.image import imread
 
+from weather_data.sources import ndbc
+
 YEAR = b"YYYY MM DD hh WD WSPD GST WVHT\n2001 01 01 00 10 5.0 6.0 1.00\n"
 
 
@@ -54,6 +56,7 @@ def test_overwrite_replaces_a_plot_and_no_other_picture(dpwatch, buoy, tmp_path,
 def test_inspect_without_a_file_takes_the_bundled_weather(dpwatch):
     summary = json.loads(dpwatch("weather", "inspect", "--json", "--depth", "35").out)
     assert (summary["records"], summary["variables"]["depth"]["mean"]) == (17544, 35)
+    assert summary["variables"]["depth"]["provenance"] == "stated"
 
 
 def test_inspect_says_why_a_file_cannot_be_simulated(dpwatch, buoy, tmp_path):
@@ -89,6 +92,9 @@ def test_convert_replaces_only_its_own_output_and_only_if_told(dpwatch, buoy, tm
         (["--position", "north"], "like 54.5,-1.2"),
         (["--position", "-91,3"], "latitude must be from -90 to 90"),
         (["--convention", "wave_direction=up"], "not one of from, to"),
+        (["--unit", "wind_speed=kn", "--unit", "wind_speed=m/s"], "given twice"),
+        (["--time-format", "%Y.%m.%d"], "does not fit --time-format"),
+        (["--station", "M4"], "--station has no effect"),
         (["nowhere.csv"], "nowhere.csv: there is no such file"),
     ],
 )
@@ -96,6 +102,15 @@ def test_a_mistake_gives_one_message(dpwatch, buoy, options, message):
     done = dpwatch("weather", "inspect", buoy, *options)
     assert (done.code, done.out) == (1, "")
     assert message in done.err
+
+
+class SometimesBusy(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.busy_answers -= 1
+        if self.server.busy_answers >= 0:
+            self.send_error(503)
+        else:
+            super().do_GET()
 
 
 @pytest.fixture
@@ -106,8 +121,10 @@ def server(tmp_path, monkeypatch):
     (archive / "41001h2001.txt.gz").write_bytes(gzip.compress(YEAR))
     (archive / "41001h2002.txt.gz").write_bytes(gzip.compress(YEAR)[:-10])
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "www")
+    monkeypatch.setattr(ndbc, "_BACKOFF", 0)
+    handler = partial(SometimesBusy, directory=tmp_path / "www")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as running:
+        running.busy_answers = 0
         threading.Thread(target=running.serve_forever, args=(0.01,)).start()
         yield running
         running.shutdown()
@@ -144,3 +161,22 @@ def test_a_failed_download_says_why_and_leaves_nothing(download, tmp_path, stati
     assert done.code == 1
     assert message in done.err
     assert not list(tmp_path.glob("cache/*"))
+
+
+def test_a_busy_server_is_tried_again_but_not_for_ever(download, server):
+    server.busy_answers = 99
+    assert "answered 503" in download("41001", 2001).err
+    server.busy_answers = 3
+    assert download("41001", 2001).code == 0
+
+
+def test_a_download_records_the_anemometers_height(download, dpwatch, tmp_path):
+    assert "no anemometer height" in download("41001", 2001).err
+    (tmp_path / "www/metadata").mkdir()
+    (tmp_path / "www/metadata/stationmetadata.xml").write_bytes(
+        b'<stations><station id="41001"><history start="1999-01-01" anemom_height="4.9"/>'
+        b"</station></stations>"
+    )
+    assert "no anemometer height" not in download("41001", 2001).err
+    done = dpwatch("weather", "inspect", *tmp_path.glob("cache/*"), "--json")
+    assert json.loads(done.out)["anemometer_height"] == 4.9

@@ -58,7 +58,12 @@ def test_a_converted_file_reads_back_with_all_that_was_known(read, tmp_path, suf
     rows = "".join(f'2024-03-13 0{h}:00,"=A, ""1""",30,270,90,5,9,{h}\n' for h in range(6))
     text = "time,station,wspd (kn),wdir,mwd,Tz,hs,hs_qc\n" + rows
     records = read(
-        text, conventions={"wave_direction": "from"}, anemometer_height=4, depth=3, max_gap=2
+        text,
+        conventions={"wave_direction": "from"},
+        anemometer_height=4,
+        depth=3,
+        max_gap=2,
+        bad_flags=["3", "4"],
     )
     weather_data.write(records, tmp_path / f"a{suffix}")
     again = weather_data.read(tmp_path / f"a{suffix}")

@@ -7,8 +7,12 @@ import xarray as xr
 import weather_data
 from weather_data import VARIABLES, InputError
 
-KNOT, TZ, MEAN, NONE = 1852 / 3600, 1.405, 1.296, np.nan
+KNOT, TZ, MEAN, TE, NONE = 1852 / 3600, 1.405, 1.296, 1.166, np.nan
 _ = None  # not checked
+CCO = {"bad_flags": ["1", "wave_period=2"]}
+SIMAR = {"time": "AA,MM,DD,HH", "wind_speed": "VelV", "wind_direction": "DirV"}
+MEDS = {"wind_speed": "WSPD#1", "wind_direction": "WDIR#1"}
+IN_KNOTS = {"units": {"wind_speed": "knots"}}
 
 KNOWN = [
     ("NO_TS_MO_6300112.nc", {}, "2016-01-01 00:00", [10.3, 180, 4.1, 7 * TZ]),
@@ -57,7 +61,20 @@ KNOWN = [
         "2025-11-01 00:00",
         [7.286 * KNOT, 244, 4.336, 7.852 * MEAN, 256],  # too short for a peak period
     ),
-    ("openmeteo_marine_54.54N10.21E.csv", {}, "2025-09-18 00:00", [_, _, 0.46, 2.65, 215]),
+    ("openmeteo_marine_54.54N10.21E.csv", {}, "2025-09-18 00:00", [_, _, 0.46, 2.65 * TE, 215]),
+    ("cco_flags.txt", CCO, "2018-12-08 02:00", [_, _, 5.47, 12.5]),
+    ("valid_max.nc", {}, "2020-01-01 02:00", [_, _, NONE]),
+    ("coastdat_hours.csv", {}, "2014-01-01 15:00", [15.7495, _, 1.8243]),
+    ("offset_column.csv", {}, "2009-12-13 00:00", [10.05, 48.1, 1.65]),
+    ("simar.txt", {"columns": SIMAR}, "1958-01-04 00:00", [7.9, 172, 2.1, 10.8, 249]),
+    ("swan.tab", {"time_format": "%Y%m%d.%H%M%S"}, "2016-10-11 00:00", [_, _, 1.719, 12.9, 250.2]),
+    ("constant_direction.csv", IN_KNOTS, "2014-02-10 05:00", [5 * KNOT, 136, 1.9, 13.1, 243]),
+    ("openmeteo_energy_period.csv", {}, "2000-01-01 00:00", [_, _, 0.79, 4.05, 233]),
+    ("copernicus_toolbox.nc", {}, "2020-01-01 00:00", [15, 200, 3, 9, 210, 0.4, 100]),
+    ("copernicus_toolbox.csv", {}, "2020-01-01 00:00", [15, 200, 3, 9, 210, 0.4, 100]),
+    ("knmi_hourly.txt", {"units": {"wind_speed": "0.1 m/s"}}, "2000-01-01 01:00", [3, 200]),
+    ("meds_two_anemometers.csv", {"columns": MEDS}, "2009-12-13 00:00", [10.1, 48, 1.65, 6.3]),
+    ("ndbc_long_second_row.txt", {}, "2009-12-13 00:00", [10.1, 48, 1.65, 6.3, 55]),
 ]
 
 
@@ -71,7 +88,7 @@ def test_a_file_gives_its_known_values_and_converts_without_loss(
             assert float(records[variable].sel(time=time)) == pytest.approx(
                 value, rel=1e-3, nan_ok=True
             )
-    assert "depth" not in records
+    assert ("depth" in records) == name.startswith("meds")
     weather_data.write(records, tmp_path / "a.csv")
     again = weather_data.read(tmp_path / "a.csv")
     xr.testing.assert_identical(again.assign_attrs(files=records.attrs["files"]), records)
@@ -107,3 +124,31 @@ def test_nora3_without_its_remarks_is_caught_by_the_wind(real_weather, read):
 def test_known_faults_that_pass_the_flags_are_reported(real_weather, name, options, variable, kind):
     summary = weather_data.summarise(weather_data.read(real_weather / "formats" / name, **options))
     assert summary["variables"][variable]["suspects"][kind]["count"] >= 2
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("cco_flags.txt", {}, "flags 0, 1, 2, 6"),
+        ("simar.txt", {}, "--column time=YEAR,MONTH,DAY,HOUR"),
+        ("swan.tab", {}, "--time-format"),
+        ("knmi_hourly.txt", {}, "0.1 m/s"),
+        ("meds_two_anemometers.csv", {}, "WSPD#1"),
+        ("grid_relative_wind.nc", {"position": (60, -5)}, "grid's axes"),
+        ("x_wind.nc", {"position": (60, -5), "columns": {"wind_u": "x_wind_10m"}}, "grid's axes"),
+        ("ww3_spectra.nc", {}, "waves are spectra"),
+        ("gfswave.bull", {}, "format is not known"),
+        ("44013.supl", {}, "highest one-minute wind"),
+    ],
+)
+def test_a_file_that_leaves_something_open_is_refused_with_the_cause(
+    real_weather, name, options, message
+):
+    with pytest.raises(InputError, match=message):
+        weather_data.read(real_weather / "failing" / name, **options)
+
+
+def test_all_files_of_a_buoy_give_the_values_of_its_main_file(real_weather):
+    records = weather_data.read(sorted(real_weather.glob("failing/44013.*")))
+    xr.testing.assert_equal(records, weather_data.read(real_weather / "failing/44013.txt"))
+    assert records.attrs["anemometer_height"] == 5

@@ -79,6 +79,8 @@ def test_numbers_follow_the_decimal_mark_that_the_table_shows(
         ("title\n\na,b\n1,2\n\nabout 8,3\n", "line 6, column 'a': 'about 8' is not a number"),
         ("a,b\n1,2\n1,5,2\n3,4\n", "line 3 has 3 cells under 2 column names"),
         ('a,b\n1,"x\n2,y\n', "line 2: a quote is never closed"),
+        ('a,b\n1,"x""\n', "line 2: a quote is never closed"),
+        ("a,b\n1\u0663,2\n", "is not a number"),
         ("a,b\n", "has no rows"),
         ("x,b\n1,2\n", "no column is named 'a'. Its columns are 'x', 'b'"),
         ("a,a,b\n1,2,3\n", "several columns are named 'a'"),
@@ -93,14 +95,15 @@ def test_what_cannot_be_read_is_refused_with_its_place(saved, content, message):
         read_table(saved(content), "ab").numbers("a")
 
 
-def test_labels_in_another_encoding_are_refused_and_not_merged(saved):
-    with pytest.raises(InputError, match="not UTF-8"):
-        read_table(saved("a,b\n\u00e9,1\n\u00e8,2\n".encode("cp1252")), "ab").text("a")
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-32"])
+def test_text_is_the_same_in_each_usual_encoding(saved, encoding):
+    table = read_table(saved("a,b\n\u00e9,1\n\u00e8\u2013,2\n".encode(encoding)), "ab")
+    assert table.text("a").tolist() == ["\u00e9", "\u00e8\u2013"]
 
 
-def test_a_large_gzipped_file_is_measured_and_then_read_whole(saved, monkeypatch):
-    monkeypatch.setattr(files, "_KEPT_AT_ONCE", 10)
-    assert len(read_table(saved(gzip.compress(CLEAN.encode())))) == 2
+def test_lines_are_counted_through_a_cell_of_several_lines(saved):
+    with pytest.raises(InputError, match="line 4, column 'a'"):
+        read_table(saved('a,b\n1,"x\ny"\nz,2\n'), "ab").numbers("a")
 
 
 def test_files_past_the_limits_are_refused(saved, monkeypatch):

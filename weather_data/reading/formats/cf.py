@@ -1,18 +1,22 @@
-"""What a variable holds, by the attributes of the CF conventions."""
+"""Read what a variable holds from its attributes, by the CF conventions."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from ...table.columns import squash
 from ...variables import is_direction
-from ..names import OTHER, Meaning, convention_in, meaning_of, words_of
-from ..units import squash, unit_named
+from ..names import COMPONENTS, OTHER, Meaning, convention_in, meaning_of, words_of
+from ..units import unit_named
+
+_ALONG_GRID = re.compile("^([xy])_wind$|sea_water_([xy])_velocity$")
+_NORTH_UP_GRIDS = ("regular_ll", "regular_gg", "reduced_gg", "mercator")
 
 
 def cf_meaning(name: str, attrs: Mapping[Any, Any], quantity: str | None = None) -> Meaning | None:
-    """The meaning of the variable `name`. A user may have stated its `quantity`.
+    """Return what the variable `name` holds, or None. The user may have stated its `quantity`.
 
-    The standard name decides; the name and the long name add what it leaves open.
+    The standard name decides. The name and the long name add what it leaves open.
     """
     standard, long, unit = (
         str(attrs.get(key, "")) for key in ("standard_name", "long_name", "units")
@@ -26,16 +30,19 @@ def cf_meaning(name: str, attrs: Mapping[Any, Any], quantity: str | None = None)
             return None
         if "flag_values" in attrs:
             return None
+    if along := _ALONG_GRID.search(standard):
+        flow, axis = ("wind", along[1]) if along[1] else ("current", along[2])
+        return Meaning(f"{flow}_{'u' if axis == 'x' else 'v'}", rank=1000, convention="grid")
     by_standard, by_name, by_long = (meaning_of(text) for text in (standard, name, long))
     if not by_standard and not quantity and "_" in standard:
-        # Under a standard name that we do not know, a short name such as "ws" proves nothing.
+        # If the standard name is unknown to us, a short name such as "ws" must agree with it.
         by_name = by_name if by_name and by_name.quantity.partition("_")[0] in standard else None
     if by_name and unit and len(name) <= 2 and not unit_named(by_name.quantity, unit):
         by_name = None  # ERA5's "tp" in m is rain
     readings = [m for m in (by_standard, by_name, by_long) if m]
     quantity = quantity or (readings[0].quantity if readings else None)
-    if quantity is None or re.search(r"\b[xy]_wind|_[xy]_velocity", standard):
-        return None  # components along a grid's axes are not east and north
+    if quantity is None:
+        return None
     readings = [m for m in readings if m.quantity == quantity] or [Meaning(quantity)]
     kinds = sorted(readings, key=lambda m: (m.kind is None, m.kind == "mean"))
     levels = [m.level for m in readings if m.level]
@@ -44,6 +51,8 @@ def cf_meaning(name: str, attrs: Mapping[Any, Any], quantity: str | None = None)
         texts = (standard, name, long, unit)
         convention = next(filter(None, map(convention_in, texts)), None)
         convention = convention or ("to" if standard == "direction_of_sea_water_velocity" else None)
+    elif quantity in COMPONENTS and attrs.get("GRIB_uvRelativeToGrid") in (1, "1"):
+        convention = None if attrs.get("GRIB_gridType") in _NORTH_UP_GRIDS else "grid"
     rank = kinds[0].rank if quantity == "wave_period" else max(m.rank for m in readings[:2])
     stated = (unit_named(quantity, unit) or unit) if squash(unit) not in ("", "1") else None
     return Meaning(quantity, rank, kinds[0].kind, stated, convention, levels[0] if levels else None)

@@ -8,57 +8,63 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+import pandas as pd
 import xarray as xr
 
 from ...errors import InputError
-from ...table import Table
+from ...table import Table, plain
 from ...variables import VARIABLES, Provenance
 from ..names import Meaning
-from .dialect import Dialect
+from ..source import Dialect
 
 FORMAT, VERSION = "dpwatch weather", 1
 ABOUT = "about"  # the column, or the NetCDF attribute, that holds the JSON
 
 
 def write(records: xr.Dataset, path: str | Path) -> None:
-    """Write `records` as NetCDF if `path` ends in .nc, and otherwise as CSV."""
+    """Write `records` to a file that `read` turns back into the same records.
+
+    Args:
+        records: Records as `read` returns them.
+        path: The file to write. It is NetCDF if the name ends in .nc, and otherwise CSV.
+    """
     about = json.dumps(
         {"format": FORMAT, "format_version": VERSION} | records.attrs, separators=(",", ":")
     )
     if Path(path).suffix.lower() == ".nc":
-        stamped = records.copy()
-        stamped.attrs = {"Conventions": "CF-1.11", ABOUT: about}
-        encoding: dict[Any, Any] = {name: {"zlib": True} for name in stamped.data_vars}
-        encoding["time"] = {"units": "milliseconds since 1970-01-01", "dtype": "int64"}
-        stamped.to_netcdf(path, engine="netcdf4", encoding=encoding)
+        Path(path).write_bytes(_netcdf(records, about))
         return
     times = records["time"].values
     whole = (times.astype("datetime64[s]") == times).all()
-    stamps = pa.array(times.astype("datetime64[s]" if whole else "datetime64[ms]")).cast(
-        pa.string()
+    table = pd.DataFrame({"time": np.datetime_as_string(times, "s" if whole else "ms", "UTC")})
+    table = table.assign(
+        **{name: records[name].values if name in records else "" for name in VARIABLES}
     )
-    cells = [pc.binary_join_element_wise(pc.replace_substring(stamps, " ", "T"), "Z", "")]
-    for name in VARIABLES:
-        values = records[name].values if name in records else np.full(len(times), np.nan)
-        cells.append(pa.array(values, from_pandas=True).cast(pa.string()).fill_null(""))
-    lines = pc.binary_join_element_wise(*cells, "", ",")
-    with Path(path).open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(["time", *VARIABLES, ABOUT]) + "\n")
-        file.write(lines[0].as_py() + '"' + about.replace('"', '""') + '"\n')
-        for start in range(1, len(lines), 100_000):
-            file.write("\n".join(lines[start : start + 100_000].to_pylist()) + "\n")
+    table[ABOUT] = pd.Series([about])
+    table.to_csv(path, index=False, lineterminator="\n", compression=None)
+
+
+def _netcdf(records: xr.Dataset, about: str) -> memoryview:
+    """Build the file in memory, because netCDF4 cannot open every non-ASCII path on Windows."""
+    import netCDF4
+
+    stamped = records.assign_coords(time=records["time"].assign_attrs(standard_name="time"))
+    stamped.attrs = {"Conventions": "CF-1.11", ABOUT: about}
+    encoding: dict[Any, Any] = {name: {"zlib": True} for name in stamped.data_vars}
+    encoding["time"] = {"units": "milliseconds since 1970-01-01", "dtype": "int64"}
+    file = netCDF4.Dataset("weather", "w", memory=1)
+    stamped.dump_to_store(xr.backends.NetCDF4DataStore(file), encoding=encoding)
+    return file.close()
 
 
 def is_converted(path: str | Path) -> bool:
-    """Whether `write` wrote the file at `path`."""
+    """Return whether the file at `path` was written by `write`."""
     with Path(path).open("rb") as file:
         return FORMAT.encode() in file.read(1 << 16)
 
 
 def stored_attributes(name: str, text: str) -> dict[str, Any] | None:
-    """The attributes in `text`, or None if it is not ours."""
+    """Parse the attributes that `write` stored as `text`. Return None if the text is not ours."""
     if not text.startswith(f'{{"format":"{FORMAT}"'):
         return None
     import pydantic
@@ -94,6 +100,7 @@ def stored_attributes(name: str, text: str) -> dict[str, Any] | None:
 
 
 def own_meaning(name: str, stored: dict[str, Any]) -> Meaning:
+    """The meaning of the variable `name` in a converted file."""
     kind = "tp" if name == "wave_period" else None
     level = stored.get("anemometer_height") if name == "wind_speed" else None
     return Meaning(name, kind=kind, level=level)
@@ -103,18 +110,9 @@ def dialect(table: Table) -> Dialect | None:
     if table.find(ABOUT) is None:
         return None
     found = (stored_attributes(table.name, text) for text in table.categories(ABOUT)[1])
-    ours = list(filter(None, found))
-    if not ours:
+    if not (ours := list(filter(None, found))):
         return None
-    stored = ours[0]
     if len(ours) > 1:
-        raise InputError(
-            f"{table.name} is several converted files in one. Name each of them instead."
-        )
-    columns = {name: table.find(name) for name in VARIABLES}
-    meanings: dict[int, Meaning | None] = {
-        table.names.index(label): own_meaning(name, stored)
-        for name, label in columns.items()
-        if label
-    }
-    return Dialect(FORMAT, meanings=meanings, standard=True, stored=stored)
+        raise InputError(f"{table.name} is several converted files in one. Name each of them.")
+    meanings = {i: own_meaning(n, ours[0]) for n in VARIABLES for i in table.named(plain(n))}
+    return Dialect(FORMAT, meanings=meanings, standard=True, stored=ours[0])

@@ -1,7 +1,10 @@
-"""Tables from an ERDDAP server: with a row of units (.csv) or with units in the names (.csvp)."""
+"""Tables from an ERDDAP server: .csv with a row of units, .csvp with units in names, or .json."""
+
+from typing import Any
 
 from ...table import Table
-from .dialect import Dialect
+from ...table.reading import from_columns
+from ..source import Dialect
 
 
 def dialect(table: Table) -> Dialect | None:
@@ -9,3 +12,10 @@ def dialect(table: Table) -> Dialect | None:
         return None
     # ERDDAP reserves the name "depth" for the vertical axis.
     return Dialect("ERDDAP", sensor_depths=True)
+
+
+def from_json(name: str, answer: dict[str, Any]) -> Table:
+    """Return the table that the server's CSV answer would have held."""
+    names, units, rows = (answer["table"][key] for key in ("columnNames", "columnUnits", "rows"))
+    columns = dict(zip(names, map(list, zip(*rows, strict=True)), strict=True))
+    return from_columns(name, columns, units=[unit or "" for unit in units])

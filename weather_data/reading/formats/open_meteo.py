@@ -1,13 +1,18 @@
-"""Open-Meteo's tables, under a block that gives the place and the offset from UTC."""
+"""Open-Meteo's tables. A block above the header gives the place and the offset from UTC."""
 
 import re
+from contextlib import suppress
 from datetime import timedelta, timezone
+from typing import Any
 
 from ...errors import InputError
 from ...table import Table, plain
-from ...table.cells import split_line
-from .dialect import Dialect
+from ...table.header import split_line
+from ...table.reading import from_columns
+from ..names import Meaning
+from ..source import Dialect
 
+_CREDIT = "Weather data by Open-Meteo.com (CC BY 4.0)"
 _OFFSET = plain("utc_offset_seconds")
 
 
@@ -24,11 +29,21 @@ def dialect(table: Table) -> Dialect | None:
         raise InputError(f"{table.name} gives no single utc_offset_seconds. Download it in GMT.")
     # One offset serves the whole series, summer and winter.
     zone = timezone(timedelta(seconds=offset))
-    credits = ["Weather data by Open-Meteo.com (CC BY 4.0)"]
-    found = Dialect("Open-Meteo", credits, standard=True, zone=zone)
-    try:
+    # Open-Meteo's source code fills wave_period from its models' VTM10, the energy period.
+    periods = dict.fromkeys(table.named("waveperiod"), Meaning("wave_period", 1000, "te"))
+    found = Dialect("Open-Meteo", [_CREDIT], standard=True, meanings=periods, zone=zone)
+    if periods and not table.named("wavepeakperiod"):
+        found.notes = ["In the model GFS-Wave, wave_period is Tp already (see --period-kind)."]
+    with suppress(KeyError, ValueError):
         north, east = (float(blocks[0][key].replace(",", ".")) for key in ("latitude", "longitude"))
-    except (KeyError, ValueError):
-        return found
-    found.position = (north, east) if len(blocks) == 1 else None
+        found.position = (north, east) if len(blocks) == 1 else None
     return found
+
+
+def from_json(name: str, answer: dict[str, Any]) -> Table:
+    """Return the table that the service's CSV answer would have held."""
+    rate = "hourly" if "hourly" in answer else "minutely_15"
+    keys = ["latitude", "longitude", "utc_offset_seconds"]
+    block = [",".join(keys), ",".join(str(answer[key]) for key in keys)]
+    units = [answer[f"{rate}_units"][column] for column in answer[rate]]
+    return from_columns(name, answer[rate], units=units, preamble=block)

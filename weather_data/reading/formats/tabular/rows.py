@@ -1,36 +1,28 @@
-"""Which rows of a table are read: the whole ones, of one station, one position and one depth."""
+"""Choose the rows of a table to read: the whole ones, of one station, position and depth."""
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...table import Table, plain
-from ...table.cells import SPACES, Mask, as_mask
-from ...variables import Ticks
-from .. import places
-from ..options import Options
-from ..source import Source
-from .dialect import columns_named
-
-Rows = NDArray[np.int64]
+from ....errors import InputError
+from ....table import Table, plain
+from ....table.header import SPACES
+from ....variables import Mask, Ticks
+from ... import places
+from ...options import Options
+from ...source import Source
 
 _STATION = "(station|stn|platform|buoy|site|location|wmo)(id|code|name|no|number)?"
-_MANY = 0.1  # of the rows; more that share their time with another are no accident
+_MANY = 0.1  # if more than this share of the rows repeat a time, that is no accident
 
 
 def has_values(table: Table, columns: list[int]) -> Mask:
-    filled = [as_mask(pc.not_equal(table.strings(column), "")) for column in columns]
-    return np.logical_or.reduce([np.zeros(len(table), bool), *filled])
+    """Find the rows that have something in any of the `columns`."""
+    return np.any([table.strings(column) != "" for column in columns], axis=0)
 
 
 def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) -> Mask:
-    """The rows that have a date; totals and remarks have none. `columns` hold the weather."""
-    stamps = table.strings(date)
-    ends = pc.min_max(stamps).as_py()
-    if ends["min"][:1].isdigit() and ends["max"][:1].isdigit():
-        return np.ones(len(table), bool)
-    dated = as_mask(pc.match_substring_regex(stamps, r"\d"))
+    """Find the rows that have a date, unlike totals and remarks. `columns` hold the weather."""
+    dated = table.strings(date).str.contains(r"\d").to_numpy()
     undated = table.select(~dated)
     valued = has_values(undated, columns)
     blank = valued & ~has_values(undated, [date])  # unlike "Total" or "Mean"
@@ -51,11 +43,12 @@ def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) ->
 
 
 def whole_rows(table: Table, dated: Mask, misfits: Mask | None, notes: list[str]) -> Mask:
-    """The `dated` rows, less the odd one whose cells may have shifted. Many are refused."""
-    counts = table.cells.counts
+    """Leave out of the `dated` rows the odd one whose cells may have shifted. Refuse many."""
+    counts = table.counts
     if misfits is None:
-        misfits = counts < max(i + 1 for i, name in enumerate(table.names) if name)
-        # Some programs leave out the empty cells that end a row. Between spaces none can tell.
+        misfits = counts < table.width
+        # Some programs leave out the empty cells at the end of a row. That is safe to read
+        # unless spaces separate the cells, where any one of them may be the missing one.
         if table.separator != SPACES and np.sum(misfits & dated) > max(2, 0.02 * len(table)):
             misfits = counts < 2
     misfits = (misfits | table.overlong()) & dated
@@ -72,9 +65,11 @@ def whole_rows(table: Table, dated: Mask, misfits: Mask | None, notes: list[str]
 
 
 def one_station(table: Table, options: Options, found: Source) -> Table:
-    """The rows of the chosen station, which is entered in `found`."""
-    told = table.find(options.columns["station"]) if options.columns.get("station") else None
-    columns = [table.names.index(told)] if told else columns_named(table, _STATION)
+    """Return the rows of the chosen station, and enter its name in `found`."""
+    told = table.position(options.columns.get("station"))
+    if told is not None:
+        options.applied.add("--column station")
+    columns = table.named(_STATION) if told is None else [told]
     if not columns:
         return table
     # A file may give both the number and the name of a station; either will do.
@@ -90,16 +85,19 @@ def one_station(table: Table, options: Options, found: Source) -> Table:
 
 
 def one_position(table: Table, ticks: Ticks, probe: int, options: Options, found: Source) -> Mask:
-    """The rows of the chosen place, where the column `probe` has values.
+    """Find the rows of the chosen place, which must have values in the column `probe`.
 
-    A buoy that swings on its mooring is one place, and so is a ship: their times do not repeat.
+    A ship, or a buoy that swings on its mooring, counts as one place, as its times do not repeat.
     """
     everywhere = np.ones(len(table), bool)
-    north, east = columns_named(table, "lat|latitude"), columns_named(table, "lon|long|longitude")
+    north, east = table.named("lat|latitude"), table.named("lon|long|longitude")
     try:
-        points = table.numbers(north[0]) + 1j * table.numbers(east[0])
+        points = np.column_stack([table.numbers(north[0]), table.numbers(east[0])]).view(complex)[
+            :, 0
+        ]
     except (IndexError, InputError):  # no position, or one like 54 30 N
         return everywhere
+    points[~np.isfinite(points)] = np.nan
     if not (known := points[np.isfinite(points)]).size:
         return everywhere
     found.position = (known[0].real, known[0].imag)
@@ -111,22 +109,21 @@ def one_position(table: Table, ticks: Ticks, probe: int, options: Options, found
     distinct = np.unique(known)
 
     def at(index: int) -> Mask:
-        if several and not columns_named(table, _STATION):
+        if several and not table.named(_STATION):
             return points == distinct[index]
         return np.abs(points - distinct[index]) < 0.05  # degrees, wider than any mooring
 
-    def wet(index: int) -> bool:
-        cells = table.select(at(index)).strings(probe)
-        return bool(pc.any(pc.match_substring_regex(cells, r"^\d")).as_py())
+    def has_sea(index: int) -> bool:
+        return bool(table.select(at(index)).strings(probe).str.match(r"\d").any())
 
-    index, note = places.choose_point(table.name, distinct.real, distinct.imag, options, wet)
+    index, note = places.choose_point(table.name, distinct.real, distinct.imag, options, has_sea)
     found.notes.append(note)
     found.position = (distinct[index].real, distinct[index].imag)
     return at(index)
 
 
-def surface_first(table: Table, ticks: Ticks, level: int) -> Rows | None:
-    """Where each time comes at several depths, the order of rows with the shallowest first."""
+def surface_first(table: Table, ticks: Ticks, level: int) -> NDArray[np.int64] | None:
+    """If each time comes at several depths, return the order of rows with the shallowest first."""
     if (np.diff(ticks) > 0).all():
         return None
     levels = np.abs(table.numbers(level))

@@ -1,4 +1,4 @@
-"""Cutting a NetCDF file's variables down to one station or grid point."""
+"""Cut a NetCDF file's variables down to one station or grid point."""
 
 import re
 from collections.abc import Hashable, Mapping
@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from ...errors import InputError
-from ...table import files, plain
-from .. import places
-from ..names import Meaning
-from ..options import Options
-from ..source import Source
+from ....errors import InputError
+from ....table import files, plain
+from ... import places
+from ...names import Meaning
+from ...options import Options
+from ...source import Source
 
 Variables = dict[Hashable, xr.Variable]
 
+VERTICAL = re.compile(r"(?i)dep(th|h)\w*|height\d*|alt(itude)?|z|lev(el)?|bins?")
 _STATION = re.compile(r"(?i)(station|platform|buoy|site)_?(id|name|code)?")
 
 
@@ -26,18 +27,17 @@ def one_place(
     meanings: Mapping[Hashable, Meaning],
     options: Options,
 ) -> Variables:
-    """`variables` at the chosen place, which is entered in `source`. `axis` is that of time."""
+    """Return `variables` at the chosen place, and enter it in `source`. `axis` is that of time."""
     north, east = (_coordinate(variables, *names) for names in (("lat", "north"), ("lon", "east")))
     selection: dict[Hashable, Any] = {}
     if (names := _station_names(variables, options)) is not None:
         selection = _station(source, variables, names, axis, options)
     spread = {d for label in meanings for d, size in variables[label].sizes.items() if size > 1}
-    spread |= {
-        v.attrs["instance_dimension"] for v in variables.values() if "instance_dimension" in v.attrs
-    }
-    spread |= {
-        v.dims[0] for v in variables.values() if "sample_dimension" in v.attrs and v.size > 1
-    }
+    for variable in variables.values():  # a ragged array names its axis of stations indirectly
+        spread.add(variable.attrs.get("instance_dimension"))
+        if "sample_dimension" in variable.attrs and variable.size > 1:
+            spread.add(variable.dims[0])
+    spread = {dim for dim in spread if not VERTICAL.fullmatch(str(dim))}
     if north is None or east is None:
         return _selected(variables, selection, axis)
 
@@ -46,13 +46,12 @@ def one_place(
         sizes = {dim: (dict(north.sizes) | dict(east.sizes))[dim] for dim in dims}
         files.check_count(source.name, int(np.prod(list(sizes.values()))))
         latitudes, longitudes = (_on_grid(coordinate, sizes) for coordinate in (north, east))
-        # Waves are missing over land where wind is not, so they decide what is sea.
+        # Over land there is wind but there are no waves, so the waves tell which points are sea.
         probe = min(meanings, key=lambda label: meanings[label].quantity != "wave_height")
 
         def point(index: int) -> dict[Hashable, Any]:
-            return selection | dict(
-                zip(dims, np.unravel_index(index, list(sizes.values())), strict=True)
-            )
+            indices = np.unravel_index(index, list(sizes.values()))
+            return selection | dict(zip(dims, indices, strict=True))
 
         def has_values(index: int) -> bool:
             series = variables[probe].isel(point(index), missing_dims="ignore")
@@ -68,7 +67,7 @@ def one_place(
 
 
 def _coordinate(variables: Variables, short: str, towards: str) -> xr.Variable | None:
-    """The latitudes or longitudes; not those of a rotated grid."""
+    """Find the true latitudes or longitudes, and not those of a rotated grid."""
     for label, variable in variables.items():
         named = re.fullmatch(f"(?i){short}(g?itude)?", str(label))
         in_degrees = re.fullmatch(f"degrees?_{towards}", str(variable.attrs.get("units")))
@@ -79,11 +78,13 @@ def _coordinate(variables: Variables, short: str, towards: str) -> xr.Variable |
 
 
 def _on_grid(coordinate: xr.Variable, sizes: dict[Hashable, int]) -> np.ndarray:
+    """The value of `coordinate` at each point of the grid, as a flat array."""
     first = {dim: 0 for dim in coordinate.dims if dim not in sizes}
     return coordinate.isel(first).set_dims(sizes).transpose(*sizes).values.astype(float).ravel()
 
 
 def _station_names(variables: Variables, options: Options) -> xr.Variable | None:
+    """Find the variable that names the stations, if there is one."""
     told = plain(options.columns.get("station", ""))
 
     def fitness(label: Hashable) -> tuple[bool, ...]:
@@ -95,19 +96,20 @@ def _station_names(variables: Variables, options: Options) -> xr.Variable | None
         )
 
     best = max(variables, key=fitness)
+    if fitness(best)[0]:
+        options.applied.add("--column station")
     return variables[best] if any(fitness(best)) else None
 
 
 def _station(
     source: Source, variables: Variables, names: xr.Variable, axis: Hashable, options: Options
 ) -> dict[Hashable, Any]:
-    """The index of the chosen station; or its rows, where stations follow each other in time."""
+    """Select the chosen station: by its index, or by its rows if all share the time `axis`."""
     if names.ndim > 1:
         raise InputError(f"{source.name}: its station names have the axes {names.dims}.")
     distinct, codes = np.unique(names.values.ravel(), return_inverse=True)
     texts = [
-        (t.decode("utf-8", "replace") if isinstance(t, bytes) else str(t)).strip()
-        for t in distinct.tolist()
+        (files.text_of(t) if isinstance(t, bytes) else str(t)).strip() for t in distinct.tolist()
     ]
     index = places.choose_station(source.name, texts, options)
     if index is None:
@@ -128,6 +130,4 @@ def _selected(variables: Variables, selection: dict[Hashable, Any], axis: Hashab
             selection = selection | {axis: slice(stops[station], stops[station + 1])}
         elif (dim := variable.attrs.get("instance_dimension")) in selection:
             selection = selection | {axis: np.flatnonzero(variable.values == selection[dim])}
-    if not selection:
-        return variables
     return {label: v.isel(selection, missing_dims="ignore") for label, v in variables.items()}

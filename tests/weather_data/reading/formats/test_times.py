@@ -56,6 +56,9 @@ def table(names, *rows):
         ("date;hour;minute", "2024-03-12;23;0", "2024-03-13;13;30"),
         ("Year;Month;Day;Time", "2024;3;12;23:00", "2024;3;13;13:30"),
         ("day;month;year;hour;min", "12;3;2024;23;0", "13;3;2024;13;30"),
+        ("time;TimeOffset", "2024-03-12 15:00;-08:00", "2024-03-13 06:30;-07:00"),
+        ("time;utc_offset", "2024-03-13 00:00;1", "2024-03-13 13:30;0"),
+        ("time;Time zone", "2024-03-13 00:00;Europe/Oslo", "2024-03-13 14:30;Europe/Oslo"),
         ("yyyy;mm;dd;hh;mm", "2024;3;12;23;0", "2024;3;13;13;30"),
     ],
     ids=lambda cells: cells[1],
@@ -97,6 +100,8 @@ def test_records_that_run_through_midnight_show_their_order(read, listed, second
         (table("time", "2024-03-01 10:00 CET"), "'CET'.*--time-zone"),
         (table("time;timezone", "2024-03-01 10:00;EST"), "'EST'.*--time-zone"),
         ("All times are local time\n" + table("time", "2024-03-01 10:00"), "--time-zone"),
+        (table("time;timezone", "2024-03-01 10:00;+8"), "--time-zone"),
+        (table("time", "2024-03-01-05-10"), "--time-format"),
         (table("time", *["2024-03-01"] * 24), "more than once with different values"),
     ],
 )
@@ -157,3 +162,62 @@ def test_times_are_read_right_or_refused_but_never_misread(start, minutes, count
             assert (source.ticks == np.array(times, "datetime64[s]").astype(int) * 2).all()
     except InputError as error:
         assert "--date-order" in str(error)
+
+
+def test_an_hour_after_a_hyphen_is_not_an_offset(read, listed):
+    hours = [f"2014-01-01-{hour:02}" for hour in range(24)]
+    found = listed(read(table("time(YYYY-MM-DD-HH)", *hours)))["time"]
+    assert found == [f"2014-01-01T{hour:02}:00" for hour in range(24)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        (("AA;ME;DI;HO;MI", "2024;3;12;23;0", "2024;3;13;13;30"), {}),
+        (("jour;heure", "20240312;2300", "20240313;1330"), {}),
+        (("an;jour;heure", "24;072;23h00", "24;073;13h30"), {"time_format": "%y %j %Hh%M"}),
+    ],
+)
+def test_times_can_be_named_in_parts(read, listed, cells, options):
+    with pytest.raises(InputError, match="--column time=YEAR,MONTH,DAY,HOUR"):
+        read(table(*cells))
+    columns = {"time": cells[0].replace(";", ",")}
+    assert listed(read(table(*cells), columns=columns, **options))["time"] == RIGHT
+
+
+def test_a_time_of_day_under_an_unknown_name_can_be_added(read, listed):
+    text = table("date;klokke", "2024-03-12;22:00", "2024-03-12;23:00")
+    with pytest.raises(InputError, match="--column time=DATE,TIME"):
+        read(text)
+    assert listed(read(text, columns={"time": "date,klokke"}))["time"][1] == RIGHT[0]
+
+
+def test_an_unknown_spelling_can_be_stated_as_a_pattern(read, listed):
+    text = "%\n% Time hs\n% [ ] [cm]\n%\n20240312.230000 150\n20240313.133000 200\n"
+    with pytest.raises(InputError, match=r"line 5.*--time-format"):
+        read(text)
+    assert listed(read(text, time_format="%Y%m%d.%H%M%S")) == {
+        "time": RIGHT,
+        "wave_height": [1.5, 2],
+    }
+    with pytest.raises(InputError, match=r"line 5.*does not fit --time-format"):
+        read(text, time_format="%Y-%m-%d")
+    for pattern in ("%H:%M", "%Y%m%d%Q", "yyyy-mm-dd", "%Y%m%d%d"):
+        with pytest.raises(InputError, match="not a strftime pattern"):
+            read(text, time_format=pattern)
+
+
+@pytest.mark.parametrize("pattern", ["%d_%m_%Y", "%d_%m_%Y %H:%M"])
+def test_a_pattern_may_cover_the_column_of_the_time_of_day_or_not(read, listed, pattern):
+    text = table("date;time", "12_03_2024;23:00", "13_03_2024;13:30")
+    assert listed(read(text, time_format=pattern))["time"] == RIGHT
+
+
+def test_local_times_are_read_once_their_zone_is_stated(read, listed):
+    text = table("time", "2024-03-13 00:00 CET", "2024-03-13 14:30 CET")
+    assert listed(read(text, time_zone="+01:00"))["time"] == RIGHT
+
+
+def test_years_of_two_digits_are_from_1950_to_2049(read, listed):
+    for cells in ("time", "13-Mar-58", "13-Mar-49"), ("yy;mm;dd", "58;3;13", "49;3;13"):
+        assert listed(read(table(*cells)))["time"] == ["1958-03-13T00:00", "2049-03-13T00:00"]

@@ -211,3 +211,69 @@ def test_a_file_cut_short_is_refused_and_not_read_as_calm(saved, kind):
     assert weather_data.read(path).sizes["time"] == 5000
     with pytest.raises(InputError, match="cut short"):
         weather_data.read(saved(path.read_bytes()[:-4000]))
+
+
+@pytest.mark.parametrize(
+    ("values", "attrs"),
+    [
+        (np.float32([15, 20]), {"valid_min": 0.0, "valid_max": 15.0}),
+        (np.int16([1500, 2000]), {"scale_factor": 0.01, "valid_range": np.int16([0, 1500])}),
+    ],
+)
+def test_values_outside_the_files_valid_range_are_removed(read_nc, values, attrs):
+    assert read_nc({"time": HOURS, "hs": ("time", values, HS | attrs)})["wave_height"] == [15, None]
+
+
+def test_flags_without_meanings_are_asked_about(read_nc):
+    variables = {"time": HOURS, "hs": ("time", [1.0, 18], HS), "hs_flag": ("time", [0, 1])}
+    with pytest.raises(InputError, match=r"flags 0, 1.*--bad-flag"):
+        read_nc(variables)
+    assert read_nc(variables, bad_flags=["1"])["wave_height"] == [1, None]
+
+
+@pytest.mark.parametrize("options", [{}, {"position": (45.2, -5)}])
+def test_the_depth_levels_of_the_copernicus_toolbox_are_one_position(read_nc, options):
+    def slots(*values):
+        return ("time", "depth_level"), [values, values]
+
+    variables = {"time": HOURS, "depth": slots(-4.0, 0, 3), "WSPD": slots(15, np.nan, np.nan)}
+    variables |= {"VHM0": slots(np.nan, 3, np.nan), "HCSP": slots(np.nan, np.nan, 0.4)}
+    variables |= {"latitude": slots(45.2, 45.2, 45.2), "longitude": slots(-5.0, -5, -5)}
+    records = read_nc(variables, whole=True, **options)
+    assert records.to_dataarray().values[:, 0].tolist() == [15, 3, 0.4]
+    assert records.attrs["anemometer_height"] == 4
+
+
+def test_the_wind_of_a_file_that_says_it_is_a_buoy_is_from_a_low_mast(read_nc):
+    variables = {"time": HOURS, "wspd": ("time", [5.0, 6])}
+    assert read_nc(variables, {"source": "moored buoy"}, True).attrs["anemometer_height"] == 4
+
+
+@pytest.mark.parametrize(
+    "attrs",
+    [
+        [{"standard_name": "x_wind"}, {"standard_name": "y_wind"}],
+        [{"GRIB_uvRelativeToGrid": 1, "GRIB_gridType": "lambert"}] * 2,
+    ],
+)
+def test_winds_along_a_grids_axes_are_refused_and_can_be_left_out(read_nc, attrs):
+    variables = {"time": HOURS, "hs": ("time", [1, 2], HS)}
+    variables |= {"u10": ("time", [9.0, 9], attrs[0]), "v10": ("time", [3.0, 3], attrs[1])}
+    for columns in {}, {"wind_u": "u10", "wind_v": "v10"}:
+        with pytest.raises(InputError, match=r"grid's axes.*--column wind_speed= "):
+            read_nc(variables, columns=columns)
+    assert read_nc(variables, columns={"wind_speed": ""}) == {"time": TIMES, "wave_height": [1, 2]}
+    true_wind = {"wind_speed": ("time", [10.0, 10]), "wind_direction": ("time", [270.0, 270])}
+    assert read_nc(variables | true_wind)["wind_direction"] == [270, 270]
+
+
+def test_spectra_are_called_spectra_and_their_axes_are_no_columns(read_nc):
+    variables = {"time": HOURS, "direction": ("direction", [0.0, 180]), "wnd": ("time", [5.0, 6])}
+    variables["efth"] = (("time", "direction"), np.ones((2, 2)))
+    with pytest.raises(InputError, match=r"waves are spectra.*--column wave_height= "):
+        read_nc(variables)
+    records = read_nc(variables, whole=True, columns={"wave_height": ""})
+    assert records.wind_speed.values.tolist() == [5, 6]
+    assert not any("'direction'" in note for note in records.attrs["notes"])
+    with pytest.raises(InputError, match="--column wave_direction has no effect"):
+        read_nc(variables, columns={"wave_height": "", "wave_direction": "direction"})

@@ -45,7 +45,7 @@ YY MM DD hh WD   WSPD GST  WVHT  DPD   APD  MWD  BAR    TIDE
     ],
 )
 def test_ndbc_has_codes_per_column_in_every_layout(read, listed, content):
-    records = read(content)
+    records = read(content, anemometer_height=5)
     assert listed(records) == NDBC_RIGHT
     assert records.attrs["formats"] == ["NDBC"]
     assert records.attrs["notes"] == []
@@ -132,7 +132,7 @@ UTC,,degrees_north,degrees_east,m,knots,
 2020-01-01T00:00:00Z,A1,55.0,-10.0,5,10,0
 2020-01-01T00:00:00Z,B2,51.0,-6.0,5,20,0
 2020-01-01T01:00:00Z,A1,55.001,-10.0,5,NaN,0
-2020-01-01T01:00:00Z,B2,51.001,-6.0,5,30,1
+2020-01-01T01:00:00Z,B2,51.001,-6.0,5,30,0
 """
 
 
@@ -212,3 +212,88 @@ def test_a_zip_archive_is_its_weather_files_and_a_workbook_is_refused(tmp_path, 
         archive.writestr("[Content_Types].xml", "<Types/>")
     with pytest.raises(InputError, match="Save the sheet as CSV"):
         weather_data.read(tmp_path / "a.zip")
+
+
+def test_an_overlong_second_row_is_the_only_one_left_out(read, listed):
+    first, second = NDBC.splitlines()[2:]
+    records = read(NDBC.replace(second, f"{second} 1 2 3\n{first.replace(' 07 ', ' 09 ')}"))
+    assert listed(records)["time"] == ["2012-05-06T07:50", "2012-05-06T09:50"]
+    assert any("line 4 has 17 cells under 14" in note for note in records.attrs["notes"])
+
+
+STATIONS = """<stations><station id="41001">
+<history start="2012-05-07" stop="" anemom_height="{}"/>
+<history start="2011-01-01" stop="2012-05-07" anemom_height="5.0"/>
+<history start="2010-01-01" stop="2011-01-01" anemom_height=""/>
+</station>
+<station id="41002"><history start="2001-01-01" anemom_height="9"/></station></stations>"""
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """folder({name: text}) is the sorted paths of new files, as a shell pattern would list them."""
+
+    def write(texts):
+        for name, text in texts.items():
+            (tmp_path / name).write_text(text, encoding="utf-8")
+        return sorted(tmp_path / name for name in texts)
+
+    return write
+
+
+def test_a_buoy_without_a_height_is_taken_at_a_buoys_mast(read, folder):
+    records = read(NDBC)
+    assert records.attrs["anemometer_height"] == 4
+    assert any("--anemometer-height" in note for note in records.attrs["notes"])
+    assert "anemometer_height" not in weather_data.read(folder({"chlv2h2012.txt": NDBC})).attrs
+
+
+def test_the_list_of_stations_gives_the_height_of_the_deployment(folder):
+    files = folder({"41001h2012.txt": NDBC, "stationmetadata.xml": STATIONS.format(3)})
+    assert weather_data.read(files).attrs["anemometer_height"] == 5
+    assert weather_data.read(files[0]).attrs["notes"] == []
+    assert weather_data.read(files, anemometer_height=7).attrs["anemometer_height"] == 7
+    folder({"stationmetadata.xml": STATIONS[:80]})
+    assert weather_data.read(files).attrs["anemometer_height"] == 4
+
+
+def test_winds_from_two_deployments_are_each_brought_to_ten_metres(folder, listed):
+    # ISO 19901-1: 10 m/s at 10 m is 9.372 m/s at 5 m, and 12.086 m/s at 100 m.
+    text = "YYYY MM DD hh WSPD GST\n2012 05 06 23 9.372 15\n2012 05 07 00 12.086 15\n"
+    files = folder({"41001.txt": text, "stationmetadata.xml": STATIONS.format(100)})
+    records = weather_data.read(files)
+    assert (listed(records)["wind_speed"], records.attrs["anemometer_height"]) == ([10, 10], 10)
+
+
+def test_a_stations_other_files_do_not_displace_its_main_file(folder, listed):
+    spec, supl, main = folder(
+        {
+            "41001.spec": "#YY MM DD hh mm WVHT SwH APD MWD\n2012 05 06 07 50 1.4 0.3 3.0 10\n",
+            "41001.supl": "#YY MM DD hh mm WSPD WDIR WTIME\n2012 05 06 07 50 9 MM 0741\n",
+            "41001.txt": NDBC,
+        }
+    )
+    assert listed(weather_data.read([spec, supl, main])) == NDBC_RIGHT
+    assert listed(weather_data.read(spec))["wave_height"] == [1.4]
+    with pytest.raises(InputError, match=r"highest one-minute wind.*main file \(.txt\)"):
+        weather_data.read(supl)
+
+
+def test_open_meteos_wave_period_is_the_energy_period(read, listed):
+    text = OPEN_METEO.replace("wind_wave_height (m)", "wave_period (s)").replace("0.2,", "10,")
+    assert listed(read(text))["wave_period"] == [11.66]
+    assert listed(read(text, period_kind="tp"))["wave_period"] == [10]
+
+
+def test_the_copernicus_toolbox_gives_the_winds_height_as_a_depth(read, listed):
+    rows = ["WSPD,-4,15,1", "VHM0,0,3,2", "HCSP,3,0.4,1"]
+    text = "platform_id,time,variable,depth,value,value_qc\n"
+    text += "".join(f"A,2020-01-01T00:00Z,{row}\n" for row in rows)
+    records = read(text + "A,2020-01-01T01:00Z,VHM0,0,4,1\n")
+    assert records.attrs["anemometer_height"] == 4
+    assert listed(records)["wave_height"] == [3, 4]
+
+
+def test_stations_that_differ_in_a_windows_letter_stay_apart(read, listed):
+    text = "time,station,hs\n2024-03-13,Hywind S\u00f8r,1\n2024-03-13,Hywind S\u00e6r,2\n"
+    assert listed(read(text.encode("cp1252"), station="Hywind S\u00e6r"))["wave_height"] == [2]

@@ -141,10 +141,121 @@ def test_flags_remove_their_own_variable_and_say_the_largest(read, listed):
     assert removed == {"count": 2, "largest": 9.5, "time": "2024-03-13 01:00:00"}
 
 
-def test_flags_of_an_unknown_scheme_are_noted_and_can_be_named(read, listed):
-    text = hourly("hs,flag", "1,0", "2,1")
-    assert any("--bad-flag" in note for note in read(text).attrs["notes"])
-    assert listed(read(text, bad_flags=["1"]))["wave_height"] == [1, None]
+def test_flags_of_an_unknown_scheme_are_asked_about_and_can_be_named(read, listed):
+    text = hourly("hs,tp,flag", "1,7,0", "18,8,1", "3,25,2")
+    with pytest.raises(InputError, match=r"flags 0, 1, 2.*--bad-flag FLAG.*=FLAG.*--bad-flag none"):
+        read(text)
+    records = listed(read(text, bad_flags=["1", "wave_period=2"]))
+    assert (records["wave_height"], records["wave_period"]) == ([1, None, 3], [7, None, None])
+    assert listed(read(text, bad_flags=["none"]))["wave_height"] == [1, 18, 3]
+
+
+def test_a_mark_on_the_odd_row_is_asked_about_and_an_odd_empty_flag_is_not(read, listed):
+    with pytest.raises(InputError, match="flags blank, e"):
+        read(hourly("hs,flag", "1,", "9,E", "1,"))
+    assert listed(read(hourly("hs,flag", "1,1", "2,", "3,1")))["wave_height"] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("name", "value", "hours"), [("dp", 0, 12), ("dp", 90, 50)])
+def test_a_column_of_one_constant_is_asked_about(read, listed, name, value, hours):
+    text = hourly(f"hs,{name},theta", *(f"{1 + i / 50},{value},{200 + i}" for i in range(hours)))
+    with pytest.raises(InputError, match=f"'dp' is {value} in every row.*wave_direction=dp"):
+        read(text)
+    for column, first in ("dp", value), ("theta", 200):
+        assert listed(read(text, columns={"wave_direction": column}))["wave_direction"][0] == first
+    assert list(read(text, columns={"wave_direction": ""})) == ["wave_height"]
+
+
+def test_a_study_may_hold_a_variable_fixed_under_our_own_name(read):
+    text = hourly("wind_speed,wind_direction", *(f"{i / 5},270" for i in range(60)))
+    assert (read(text).wind_direction == 270).all()
+
+
+def test_one_of_two_columns_of_one_name_can_be_chosen(read, listed):
+    text = hourly("WSPD,WSPD", "5,6")
+    with pytest.raises(InputError, match="--column 'wind_speed=WSPD#2'"):
+        read(text)
+    with pytest.raises(InputError, match="WSPD#1 or WSPD#2"):
+        read(text, columns={"wind_speed": "WSPD"})
+    for label, speed in ("WSPD#1", 5), ("wspd#2", 6):
+        assert listed(read(text, columns={"wind_speed": label}))["wind_speed"] == [speed]
+
+
+def test_a_unit_may_carry_a_factor(read, listed):
+    prose = (
+        "HH = time (hour) of the wind speed\nFF = mean wind speed (in 0.1 m/s) in the period\n\n"
+    )
+    text = (
+        prose + "# STN,YYYYMMDD, HH, FF\n\n" + "".join(f"1,20240313,{h},3{h}\n" for h in range(4))
+    )
+    with pytest.raises(InputError, match=r"speak of 0.1 m/s. Add --unit wind_speed="):
+        read(text)
+    records = listed(read(text, units={"wind_speed": "0.1 m/s"}))
+    assert (records["time"][1], records["wind_speed"][1]) == ("2024-03-13T01:00", 3.1)
+    named = read(hourly("wind speed (0.1 m/s),Hs (0.01 m)", "31,150"))
+    assert named.to_dataarray().values.ravel().tolist() == [3.1, 1.5]
+    assert "anemometer_height" not in named.attrs
+
+
+@pytest.mark.parametrize(
+    ("options", "option"),
+    [
+        ({"station": "A"}, "--station"),
+        ({"position": (55, 3)}, "--position"),
+        ({"period_kind": "tz"}, "--period-kind"),
+        ({"anemometer_height": 5}, "--anemometer-height"),
+        ({"units": {"wind_speed": "kn"}}, "--unit wind_speed"),
+        ({"conventions": {"wave_direction": "to"}}, "--convention wave_direction"),
+        ({"bad_flags": ["1"]}, "--bad-flag 1"),
+        ({"time_zone": "+01:00"}, "--time-zone"),
+        ({"date_order": "dmy"}, "--date-order"),
+        ({"columns": {"wind_u": "a"}}, "--column wind_u"),
+    ],
+)
+def test_an_option_that_cannot_take_effect_is_an_error(read, options, option):
+    with pytest.raises(InputError, match=f"{option} has no effect"):
+        read("time,hs,a\n2024-03-13T00:00Z,1,2\n", **options)
+
+
+def test_a_bulletin_is_said_to_be_of_no_known_format(read):
+    rows = "".join(f" | 12 {hour:2} | 1.10 13.0 290 |\n" for hour in range(20))
+    with pytest.raises(InputError, match="its format is not known"):
+        read(f" | day hour | Hs Tp dir |\n{rows}  Tp : Peak period of each wave field\n")
+
+
+def test_a_refusal_of_several_stations_can_be_followed(read, listed):
+    text = "time,rig,hs\n2024-03-13,A,1\n2024-03-13,B,2\n"
+    with pytest.raises(InputError, match="--column station=NAME"):
+        read(text)
+    assert listed(read(text, columns={"station": "rig"}, station="B"))["wave_height"] == [2]
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "options", "values"),
+    [
+        (hourly("hs", "125", "140"), "--unit", {"units": {"wave_height": "cm"}}, [1.25, 1.4]),
+        (hourly("hs", "88", "88", "2"), "--missing", {"missing": [88]}, [None, None, 2]),
+        (hourly("hs,H", "88,1"), "--column", {"columns": {"wave_height": "H"}}, [1]),
+        (hourly("H", "1"), "--column wave_height", {"columns": {"wave_height": "H"}}, [1]),
+        (hourly("hs (yd)", "1"), "--unit", {"units": {"wave_height": "0.9144 m"}}, [0.914]),
+        (
+            hourly("wdir", "3.1", "0", "0"),
+            "--unit",
+            {"units": {"wind_direction": "deg"}},
+            [3.1, 0, 0],
+        ),
+        (
+            "Directions: going to\n" + hourly("wdir", "10"),
+            "--convention",
+            {"conventions": {"wind_direction": "to"}},
+            [190],
+        ),
+    ],
+)
+def test_a_remedy_leads_to_the_right_values(read, listed, text, message, options, values):
+    with pytest.raises(InputError, match=message):
+        read(text)
+    assert list(listed(read(text, **options)).values())[1:] == [values]
 
 
 def test_of_a_repeated_time_the_good_value_is_kept(read, listed):
@@ -199,6 +310,7 @@ def test_waves_against_strong_winds_need_their_convention_stated(read, listed):
         (hourly("hs", "", "99"), {}, "no usable values in 'hs'"),
         ("\n".join(ROWS), {}, "holds no wind"),
         (HEADER, {}, "no rows"),
+        ("#YY MM DD hh mm WDIR WSPD GST\n", {}, "no rows"),
         (CLEAN, {"columns": {"wave_period": "T"}}, "no column is named 'T'"),
         (CLEAN, {"units": {"wind_speed": "m"}}, "'m' is not one of m/s, knots"),
         (CLEAN, {"anemometer_height": 0}, "must be from 1 to 300"),

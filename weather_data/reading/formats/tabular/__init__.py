@@ -1,0 +1,1 @@
+"""Read weather from a table. `columns` finds the weather, `rows` the place, `times` the times."""
