@@ -31,10 +31,15 @@ HISTORY = 36 * HOUR
 
 
 class LiveRun:
-    """A run of `setup` that keeps its last `history` ticks, rounded as a log stores them.
+    """A simulation that can be advanced, changed and read like a log while it runs.
 
-    It restarts where a log's segments do, so its saved log holds the very samples that were seen.
-    One thread may advance it while others read.
+    Its samples are rounded as a log stores them, and it restarts where a log's segments do, so
+    its saved log holds exactly the samples that were seen. One thread may advance it while others
+    read.
+
+    Args:
+        setup: the vessel, weather, scenario and seed, as `dpsim.simulation.prepare` returns them.
+        history: how many of the latest ticks are kept for reading.
     """
 
     def __init__(self, setup: Setup, history: int = HISTORY) -> None:
@@ -84,7 +89,7 @@ class LiveRun:
         return not self._ahead
 
     def advance(self, ticks: int) -> None:
-        """Simulate `ticks` more samples. A long gap in the weather is passed at once."""
+        """Simulate `ticks` more samples. A long gap in the weather is skipped."""
         while ticks > 0 and not self.ended:
             with self._lock:
                 tick = self._run.tick
@@ -105,12 +110,12 @@ class LiveRun:
             self._run.setup = with_faults_ended(self.setup, self._run.tick)
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
-        """The channels `names`, or all, from `start` to `stop`; NaN outside the spans."""
+        """Return the channels `names`, or all, from `start` to `stop`; NaN outside the spans."""
         with self._lock:
             return source.gather(names, self._rings, partial(self._values, start, stop))
 
     def envelope(self, name: str, start: int, stop: int, points: int) -> Envelope:
-        """The extremes of `name` in about `points` bins."""
+        """Return the minima and maxima of the channel `name` in about `points` bins of time."""
         bins = source.bin_edges(start, stop, points, self._setup.start)
         values = self.read(bins.start, bins.stop, [name])[name]
         return source.binned(bins, values, values)
@@ -118,12 +123,15 @@ class LiveRun:
     def save_log(
         self, path: str | Path, overwrite: bool = False, progress: Progress | None = None
     ) -> SimulatedLog:
-        """Write the whole run so far as an ordinary log, by simulating it again."""
+        """Simulate the whole run so far again into the folder `path`, and return that log.
+
+        `overwrite` and `progress` are as for `dpsim.simulate`.
+        """
         setup, stop = self._so_far()
         return simulate_log(path, setup, stop, overwrite=overwrite, progress=progress)
 
     def repeating_scenario(self) -> Scenario:
-        """The scenario that repeats the run so far, given the same vessel and weather."""
+        """Return the scenario that repeats the run so far, given the same vessel and weather."""
         setup, stop = self._so_far()
         start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=setup.start * STEP)
         timing = {"seed": setup.seed, "start": start, "days": (stop - setup.start) / DAY}
@@ -182,7 +190,7 @@ class LiveRun:
         return decode(codes, self._resolutions[name])
 
     def _slots(self, start: int, stop: int) -> list[tuple[slice, slice]]:
-        """The parts of [start, stop), counted from `start`, and where each lies in a ring."""
+        """Pair each part of [start, stop), counted from `start`, with its place in a ring."""
         return [
             (slice(a - start, b - start), slice(a % self._history, a % self._history + b - a))
             for a, b in spans.cut(start, stop, self._history, 0)

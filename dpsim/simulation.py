@@ -40,14 +40,17 @@ def simulate(
 
     Args:
         weather: a `Weather`, records or weather files; the bundled hindcast by default.
-        vessel, scenario: the thing itself, a shipped one's name, or a TOML file.
-        start, days, seed: the scenario's if it has them, else all of the weather and seed 0.
-            The log ends early if the weather does.
+        vessel, scenario: the object itself, the name of a shipped one, or a TOML file.
+        start, days, seed: the UTC start, the length in days and the random seed. They default to
+            the scenario's, or else to all of the weather and 0. The log ends if the weather does.
         workers: the number of threads, one for each core by default. The samples do not depend
             on it.
         scheduler: the address of a Dask scheduler whose workers can all reach `out`.
         overwrite: replace a log that is complete or has other settings.
         progress: called with the days done and the days in all.
+
+    Returns:
+        The finished log, open for reading.
     """
     setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
     stop = stop_of(setup, setup.scenario.days if days is None else days)
@@ -70,7 +73,10 @@ def prepare(
     start: Time | int | None = None,
     seed: int | None = None,
 ) -> Setup:
-    """The `Setup` for arguments as `simulate` takes them. It starts on a whole minute."""
+    """Return the `Setup` of a run, for `Run` or `LiveRun`. It starts on a whole minute.
+
+    The arguments are those of `simulate`.
+    """
     if not isinstance(vessel, Vessel):
         vessel = load_vessel(vessel)
     if not isinstance(scenario, Scenario):
@@ -98,7 +104,7 @@ def _as_weather(weather: WeatherLike | None) -> Weather:
 
 
 def stop_of(setup: Setup, days: float | None) -> int:
-    """The tick at which a run of `days` ends, or at which its weather does if that is sooner."""
+    """Return the tick at which a run of `days` ends, or its weather does if that is sooner."""
     stop = setup.weather.stop
     if days is not None:
         if not (math.isfinite(days) and days * DAY >= 1):

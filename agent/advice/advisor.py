@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Log, Source, Vessel
-from dpsim.log.source import as_tick
+from dpsim.log.source import as_tick, span_at
 from dpsim.parallel import in_order
 from weather_data import InputError
 from weather_data.clock import DAY, MINUTE, Time
@@ -58,27 +58,33 @@ class Advisor:
 
     @cached_property
     def digest(self) -> str:
-        """Differs between any two stored models, so it can key a cache."""
+        """A hash that differs between any two stored models, for use as the key of a cache."""
         return hashlib.sha256(self.model.header.model_dump_json().encode()).hexdigest()[:16]
 
     def knows(self, vessel: Vessel | dict[str, Any]) -> bool:
-        """Whether the model was trained for `vessel`. Any other gets "no advice"."""
+        """Whether the model was trained for `vessel`. Any other vessel gets "no advice"."""
         return particulars(vessel) in map(particulars, self.model.header.vessels)
 
     def trained_on_weather(self, digest: str | None) -> list[Span]:
-        """The time that training saw of the weather records with this digest."""
+        """Return the ticks that training saw of the weather records with this `digest`."""
         logs = self.model.header.logs
         return join(span for log in logs if log.weather == digest for span in log.spans)
 
     def trained_on(self, log: Log) -> list[Span]:
-        """The time of `log` whose weather training saw, with whatever seed."""
+        """Return the ticks of `log` whose weather training saw, with any seed."""
         return clip(self.trained_on_weather(log.weather_digest), log.start, log.stop)
 
     def advise(self, source: Source, time: Time | int) -> Advice:
-        """The advice at one moment of a log or a live run. For many, `watch` is quicker."""
+        """Return the advice at one moment. For many moments, `watch` is quicker.
+
+        Args:
+            source: a log, a live run or a recording.
+            time: a UTC time as ISO text or a datetime, or a tick.
+        """
         return self.watch(source).advise(time)
 
     def watch(self, source: Source) -> "Watch":
+        """Return a `Watch`, which advises on `source` and reuses its work between moments."""
         return Watch(self, source)
 
     def timeline(
@@ -88,7 +94,17 @@ class Advisor:
         stop: Time | int | None = None,
         progress: Callable[[float, float], None] | None = None,
     ) -> Columns:
-        """Columns of the advice at each whole minute of [start, stop) that has a prediction."""
+        """Return the advice at each whole minute that has an hour of samples before it.
+
+        Args:
+            source: a log, a live run or a recording.
+            start, stop: UTC times or ticks, by default the source's own. `stop` is excluded.
+            progress: called with the pieces done and the pieces in all.
+
+        Returns:
+            An array for each column, such as `tick`, `verdict`, `may_leave`, `risk`, `certainty`
+            and `guards`. The figures are NaN where a needed reading is missing.
+        """
         start = source.start if start is None else max(as_tick(start), source.start)
         stop = source.stop if stop is None else min(as_tick(stop), source.stop)
         if not self.knows(source.vessel):
@@ -105,7 +121,7 @@ class Advisor:
     def advise_rows(
         self, dataset: "Dataset", split: str | None = None, workers: int | None = None
     ) -> "pd.DataFrame":
-        """The columns of `timeline` for each of `dataset.rows(split)`, without reading a log."""
+        """Return the columns of `timeline` for each of `dataset.rows(split)`, reading no log."""
         import pandas as pd
 
         rows = dataset.rows(split, ["log", "tick"])
@@ -127,7 +143,7 @@ class Advisor:
         return pd.DataFrame(_joined(list(in_order(judged, pieces, workers))), index=rows.index)
 
     def predictions(self, source: Source, start: int, stop: int) -> Columns:
-        """Features and the network's probabilities at the minutes that have their history."""
+        """Return the features and probabilities of the minutes that have an hour's history."""
         ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
         pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
         parts = (features.minutes(source, *piece) for piece in pieces)
@@ -136,42 +152,43 @@ class Advisor:
 
 
 class Watch:
-    """`Advisor.advise` on one source, remembering what it can. For one thread at a time.
+    """Advises on one source, and remembers the minutes that it has worked out.
 
-    The network runs once a minute; between minutes only the guards do.
+    The network runs once a minute, and between minutes only the guards do. Use a watch from one
+    thread at a time.
     """
 
     def __init__(self, advisor: Advisor, source: Source) -> None:
         self._advisor, self._source = advisor, source
+        self._inspect = partial(guards.findings, source)
         self._known = advisor.knows(source.vessel)
         self._minutes = advisor.predictions(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute
 
     def advise(self, time: Time | int) -> Advice:
+        """Return the advice at `time`, which is a UTC time or a tick."""
         source, tick = self._source, as_tick(time)
-        span = next((each for each in source.spans if each[0] <= tick < each[1]), None)
+        span = span_at(source, tick)
         if span is None:
             return wording.no_advice(tick, wording.NO_DATA)
         minute = tick - tick % MINUTE
         if not self._known or minute < span[0] + features.LOOK_BACK:
             reason = wording.WARMING_UP if self._known else wording.OTHER_VESSEL
-            bits = guards.tripped(source, minute - MINUTE + 1, tick + 1)
-            return wording.no_advice(tick, reason, bits)
+            return wording.no_advice(tick, reason, self._inspect(minute - MINUTE + 1, tick + 1))
         if self._latest is None or self._latest.tick != minute:
             self._latest = self._judge(minute)
-        bits = guards.tripped(source, minute + 1, tick + 1)
-        return wording.guarded(self._latest, tick, bits, source.vessel)
+        return wording.guarded(self._latest, tick, self._inspect)
 
     def _judge(self, minute: int) -> Advice:
         model, minutes = self._advisor.model, self._up_to(minute)
         judged = judgement.judge(model, minutes, minute)
         row = {name: column.item() for name, column in judged.items()}
         vote = judgement.explain(model, minutes)
-        return wording.worded(model, self._source.vessel, minutes, row, vote)
+        return wording.worded(model, minutes, row, vote, self._inspect)
 
     def _up_to(self, minute: int) -> Columns:
-        """All the minutes that a verdict rests on; only those not held yet are worked out."""
+        """Return the minutes that a verdict rests on, working out only those not yet held."""
         start, stop = minute - judgement.LOOK_BACK, minute + 1
         first, last = np.clip(self._held, start, stop).tolist()
         kept = slice(*np.searchsorted(self._minutes["tick"], [first, last]))

@@ -1,4 +1,4 @@
-"""From minutes of features to each minute's verdict. Live, seek and batch advice all come here."""
+"""Turn each minute's features into a verdict. Live, replayed and batch advice all use this."""
 
 from typing import Any, NamedTuple
 
@@ -9,21 +9,22 @@ from icm import Explanation
 from icm.cases import Cases
 from weather_data.clock import HOUR
 
-from ..drift import drift_class
+from ..bridge.findings import Guard
+from ..drift import UNKNOWN, drift_class
 from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 from ..predictor.model import Model
 from . import jumps, rule
 
 PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"
-MEMORY = 12 * HOUR  # how long an outcome of the log being advised on keeps its vote
-LOOK_BACK = rule.LOOK_BACK + max(MEMORY + SLOT, jumps.LOOK_BACK)  # of minutes, behind a verdict
+MEMORY = 12 * HOUR  # The log's own outcomes take part in the vote for this long.
+LOOK_BACK = rule.LOOK_BACK + max(MEMORY + SLOT, jumps.LOOK_BACK)  # the past behind a verdict
 
-_RECENT_WEIGHT = 2.0  # beside an average case of the model's own
+_RECENT_WEIGHT = 2.0  # of such an outcome, where an average stored case has weight 1
 _SETTING_TOLERANCE = 0.02
 
 
-class _Ballot(NamedTuple):
+class _VoteInputs(NamedTuple):
     """The arguments of a vote."""
 
     queries: tuple[NDArray[Any], ...]
@@ -32,28 +33,38 @@ class _Ballot(NamedTuple):
 
 
 def predict(model: Model, minutes: Columns) -> dict[str, NDArray[Any]]:
-    """`minutes` with the network's probabilities beside them."""
-    probabilities = model.network.probabilities(cases.table(minutes, model.header.inputs))
-    return {**minutes, **dict(zip(PROBABILITIES, probabilities.T, strict=True))}
+    """Return `minutes` with the network's probabilities added.
+
+    A minute that lacks a needed reading, or one of the network's inputs, gets NaN for each
+    probability, and `Guard.MISSING` among its guards.
+    """
+    inputs = cases.table(minutes, model.header.inputs)
+    tripped = minutes["guards"] | np.isnan(inputs).any(axis=1) * np.uint32(Guard.MISSING)
+    inputs[tripped & np.uint32(Guard.MISSING) > 0] = np.nan
+    probabilities = model.network.probabilities(inputs)
+    return {**minutes, "guards": tripped, **dict(zip(PROBABILITIES, probabilities.T, strict=True))}
 
 
 def judge(model: Model, minutes: Columns, start: int) -> dict[str, NDArray[Any]]:
-    """The advice at the `predict`ed minutes of one log from tick `start` on.
+    """Return the columns of the advice at the minutes of one log from the tick `start` on.
 
-    `minutes` reach `LOOK_BACK` further back, where the log does.
+    `minutes` come from `predict`, and begin `LOOK_BACK` before `start` if the log does.
     """
     rows = slice(np.searchsorted(minutes["tick"], start - rule.LOOK_BACK), None)
     ticks, tripped = minutes["tick"][rows], jumps.guards_with_jumps(minutes)[rows]
-    ballot = _ballot(model, minutes, rows)
-    _, predicted, scores = ballot.queries
-    vote = model.memory.vote(*ballot.queries, recent=ballot.recent, window=ballot.window)
+    inputs = _vote_inputs(model, minutes, rows)
+    scores = cases.table(minutes, PROBABILITIES, rows)
+    missing = np.isnan(scores[:, 0])
+    vote = model.memory.vote(*inputs.queries, recent=inputs.recent, window=inputs.window)
     risk, vote_risk, cap = scores[:, 1:].sum(axis=1), vote.chance_of([1, 2]), model.header.risk
 
     unfamiliar = vote.unfamiliar.copy()
     for name, (low, high) in model.header.settings_seen.items():
         setting = minutes[name][rows]
         unfamiliar |= (setting < low - _SETTING_TOLERANCE) | (setting > high + _SETTING_TOLERANCE)
-    doubted = ~unfamiliar & (vote_risk > cap)
+    unfamiliar &= ~missing
+    no_vote = unfamiliar | missing
+    doubted = ~no_vote & (vote_risk > cap)
     may_leave = rule.grant(risk, ticks, cap, blocked=(tripped > 0) | unfamiliar | doubted)
     has_reason = ~cases.blinded({"guards": tripped}) & (~unfamiliar | (risk > cap) | (tripped > 0))
     columns = {
@@ -62,11 +73,11 @@ def judge(model: Model, minutes: Columns, start: int) -> dict[str, NDArray[Any]]
         "may_leave": may_leave,
         **dict(zip(PROBABILITIES, scores.T, strict=True)),
         "risk": risk,
-        "predicted": predicted,
+        "predicted": np.where(missing, np.int8(UNKNOWN), inputs.queries[1]),
         "top_score": scores.max(axis=1),
-        "certainty": np.where(unfamiliar, np.nan, vote.certainty),
-        "vote_risk": np.where(unfamiliar, np.nan, vote_risk),
-        "case_share": np.where(unfamiliar, 0, vote.case_share),
+        "certainty": np.where(no_vote, np.nan, vote.certainty),
+        "vote_risk": np.where(no_vote, np.nan, vote_risk),
+        "case_share": np.where(no_vote, 0, vote.case_share),
         "low_certainty": doubted & (risk <= cap),
         "unfamiliar": unfamiliar,
         "guards": tripped,
@@ -75,20 +86,24 @@ def judge(model: Model, minutes: Columns, start: int) -> dict[str, NDArray[Any]]
 
 
 def explain(model: Model, minutes: Columns) -> Explanation:
-    """The vote on the last of `minutes`. A recent case's id is its row there."""
-    ballot = _ballot(model, minutes, slice(-1, None))
+    """Explain the vote on the last of `minutes`. A recent case's id is its row in `minutes`."""
+    inputs = _vote_inputs(model, minutes, slice(-1, None))
     return model.memory.explain(
-        *ballot.queries, recent=ballot.recent, window=ballot.window, n_differences=0
+        *inputs.queries, recent=inputs.recent, window=inputs.window, n_differences=0
     )[0]
 
 
 def queries(likeness: list[str], minutes: Columns, rows: Any) -> tuple[NDArray[Any], ...]:
-    """Features, predicted class and scores of `rows`, as the certainty memory takes them."""
-    scores = cases.table(minutes, PROBABILITIES, rows)
-    return cases.table(minutes, likeness, rows), scores.argmax(axis=1).astype(np.int8), scores
+    """Return the features, predicted class and scores of `rows`, as ICM takes them.
+
+    ICM takes no NaN, so missing values are replaced. The vote on such a row is to be discarded.
+    """
+    scores = np.nan_to_num(cases.table(minutes, PROBABILITIES, rows), nan=1 / len(PROBABILITIES))
+    features = np.nan_to_num(cases.table(minutes, likeness, rows))
+    return features, scores.argmax(axis=1).astype(np.int8), scores
 
 
-def _ballot(model: Model, minutes: Columns, rows: slice) -> _Ballot:
+def _vote_inputs(model: Model, minutes: Columns, rows: slice) -> _VoteInputs:
     likeness, slots, recent = model.header.likeness, cases.slots(minutes), None
     if len(slots):
         features, predicted, scores = queries(likeness, minutes, slots)
@@ -98,4 +113,4 @@ def _ballot(model: Model, minutes: Columns, rows: slice) -> _Ballot:
         )
     known_from, now = minutes["tick"][slots] + SLOT, minutes["tick"][rows]
     first, stop = (np.searchsorted(known_from, end, side="right") for end in (now - MEMORY, now))
-    return _Ballot(queries(likeness, minutes, rows), recent, (first, stop))
+    return _VoteInputs(queries(likeness, minutes, rows), recent, (first, stop))

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Source
-from dpsim.log.channels import Status
+from dpsim.log.channels import Status, has_bits
+from dpsim.log.source import read_or_missing
 from weather_data.clock import HOUR, MINUTE, SECOND
 
-from ..bridge.guard_flags import Guard
+from ..bridge.findings import Guard
 from ..bridge.guards import gps_step_limit
 from ..bridge.trailing import always, ever
 from ..predictor.cases import Columns
@@ -39,15 +40,17 @@ def measured(source: Source, minutes: Columns) -> dict[str, NDArray[np.int64]]:
 
 def _jumps(source: Source, start: int, stop: int) -> NDArray[np.int64]:
     """Shape (axes, ticks): how far a fix moved beyond the moves before and after it."""
-    samples = source.read(start - MINUTE - 1, stop + 1, ["gps_north", "gps_east", "status"])
+    samples = read_or_missing(
+        source, start - MINUTE - 1, stop + 1, ["gps_north", "gps_east", "status"]
+    )
     moves = np.diff([samples["gps_north"], samples["gps_east"]])
     before, now, after = moves[:, :-2], moves[:, 1:-1], moves[:, 2:]
     jumps = now - np.clip(now, np.minimum(before, after), np.maximum(before, after))
     # A stale fix only catches up, and off station the vessel is moved back to the setpoint.
     stale = always(np.hypot(*before) == 0, 1 * SECOND)
-    moved = ever(samples["status"].astype(np.int16) & Status.OFF_STATION > 0, 2 * SECOND)[3:]
+    moved = ever(has_bits(samples["status"], Status.OFF_STATION), 2 * SECOND)[3:]
     real = (np.hypot(*jumps) > gps_step_limit(source.vessel)) & ~stale & ~moved
-    return np.rint(100 * jumps * real).astype(np.int64)[:, start - stop :]
+    return np.rint(100 * np.where(real, jumps, 0)).astype(np.int64)[:, start - stop :]
 
 
 def guards_with_jumps(minutes: Columns) -> NDArray[Any]:

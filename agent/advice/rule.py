@@ -8,9 +8,9 @@ from weather_data.clock import MINUTE
 from .verdict import Verdict
 
 DEFAULT_CAP = 0.05  # the largest risk of 5 m or more at which "may leave" stands
-PROBATION = 10 * MINUTE  # spent at or under half the cap before it is granted
-LAPSE = 30 * MINUTE  # it lapses unless earned again, so that advice needs only a bounded past
-RECALL = 5 * MINUTE  # "return now" stands this long after it is withdrawn
+PROBATION = 10 * MINUTE  # The risk must stay at or under half the cap for this long first.
+LAPSE = 30 * MINUTE  # Leave lapses unless earned again, so advice needs only a bounded past.
+RECALL = 5 * MINUTE  # "Return now" is shown for this long after leave is withdrawn.
 LOOK_BACK = PROBATION + LAPSE + RECALL + MINUTE
 
 _NEVER = np.iinfo(np.int64).min // 2
@@ -24,8 +24,8 @@ def grant(
 ) -> NDArray[np.bool_]:
     """Whether "may leave" stands at each of the minutes `ticks`, which are in time order.
 
-    A risk above `cap`, a `blocked` minute or a missing one withdraws it. Ten minutes at or under
-    half of `cap` grant it, for the next 30.
+    A risk above `cap`, a `blocked` minute or a missing one withdraws leave. Ten minutes at or under
+    half of `cap` grant it for the next 30 minutes.
     """
     if blocked is not None:
         risk = np.where(blocked, np.nan, risk)
@@ -42,7 +42,10 @@ def grant(
 def verdicts(
     may_leave: NDArray[np.bool_], has_reason: NDArray[np.bool_], ticks: NDArray[np.int64]
 ) -> NDArray[np.int8]:
-    """The `Verdict` at each minute of one log; without leave it takes a reason to say "stay"."""
+    """Return the `Verdict` at each minute of one log.
+
+    A minute without leave is "stay" if it `has_reason`, and otherwise "no advice".
+    """
     return np.select(
         [may_leave, ticks - _latest(may_leave, ticks) <= RECALL, has_reason],
         [Verdict.MAY_LEAVE, Verdict.RETURN_NOW, Verdict.STAY],
@@ -51,5 +54,5 @@ def verdicts(
 
 
 def _latest(happened: NDArray[np.bool_], ticks: NDArray[np.int64]) -> NDArray[np.int64]:
-    """For each of `ticks`, the latest one up to it at which the thing happened."""
+    """Return, for each of `ticks`, the latest tick up to it at which `happened` is set."""
     return np.maximum.accumulate(np.where(happened, ticks, _NEVER))

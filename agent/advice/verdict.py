@@ -1,13 +1,13 @@
-"""What the advisor says, and the words that it says it in."""
+"""What the advisor says at one moment: its verdict, its reason and the cases behind it."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ..bridge.guard_flags import Guard
+from ..bridge.findings import Guard
 
 
 class Verdict(IntEnum):
-    """`RETURN_NOW` stands for the first minutes after `MAY_LEAVE` is withdrawn."""
+    """The advice in a word. `RETURN_NOW` is shown for five minutes after leave is withdrawn."""
 
     NO_ADVICE = 0
     MAY_LEAVE = 1
@@ -37,7 +37,7 @@ class SimilarCase:
 
 @dataclass(frozen=True)
 class Advice:
-    """The advice at one tick. The numbers are None when there is no prediction to be believed."""
+    """The advice at one tick. The figures are None when no prediction can be believed."""
 
     tick: int
     verdict: Verdict

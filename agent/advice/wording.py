@@ -1,24 +1,27 @@
-"""One minute's judgement as `Advice`: its reason, its claim and the cases behind it."""
+"""Put one minute's judgement into words: its reason, its claim and the cases behind it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
 
-from dpsim import Vessel
 from icm import Explanation
 from icm import SimilarCase as Voter
+from weather_data.clock import MINUTE
 
-from ..bridge import guards
-from ..bridge.guard_flags import BLINDING, Guard
+from ..bridge.findings import BLINDING, Finding, Guard, guards_in, thrusters_in
 from ..predictor import cases
 from ..predictor.cases import Columns
 from ..predictor.model import Model
 from .judgement import PROBABILITIES
 from .rule import RECALL
 from .verdict import Advice, SimilarCase, Verdict
+
+Inspect = Callable[[int, int], list[Finding]]  # what the guards find in the ticks [start, stop)
 
 NO_DATA = "There are no readings for this moment."
 WARMING_UP = "The advisor needs an hour of unbroken readings first."
@@ -29,18 +32,20 @@ OTHER_VESSEL = (
 
 
 def worded(
-    model: Model, vessel: Vessel, minutes: Columns, row: Mapping[str, Any], vote: Explanation
+    model: Model, minutes: Columns, row: Mapping[str, Any], vote: Explanation, inspect: Inspect
 ) -> Advice:
-    """`row` is the judgement of the last of `minutes`, and `vote` its explanation."""
-    verdict, bits = Verdict(row["verdict"]), row["guards"]
-    reason = _guard_reason(bits, vessel) or _reason(row, model.header.risk)
+    """Put the judgement `row` of the last of `minutes` into words. `vote` is its explanation."""
+    verdict, bits, stop = Verdict(row["verdict"]), row["guards"], row["tick"] + 1
+    found = inspect(stop - MINUTE, stop) if bits else []
+    reason = _guard_reason(bits, found) or _reason(row, model.header.risk)
     advice = _marked(Advice(row["tick"], verdict, reason), bits)
-    # A guard knows what the network may not, and soothing numbers would teach people to ignore it.
+    # A guard may know more than the network. Low figures beside it would teach people to ignore it.
     if advice.guards & BLINDING or (advice.guards and not row["risk"] > model.header.risk):
         return advice
     lately = np.bitwise_or.reduce(minutes["guards"][minutes["tick"] > row["tick"] - RECALL])
     if verdict is Verdict.RETURN_NOW and lately and not _objection(row, model.header.risk):
-        return replace(advice, reason=f"Minutes ago: {_guard_reason(lately, vessel)}")
+        earlier = _guard_reason(lately, inspect(stop - RECALL, stop))
+        return replace(advice, reason=f"Minutes ago: {earlier}")
     probabilities = tuple(row[name] for name in PROBABILITIES)
     if row["unfamiliar"]:
         shown = probabilities if row["risk"] > model.header.risk else None
@@ -59,38 +64,47 @@ def worded(
     )
 
 
-def guarded(advice: Advice, tick: int, bits: int, vessel: Vessel) -> Advice:
-    """`advice` as it stands at `tick`, once the guards `bits` have tripped since it was given."""
-    news = guards.guards_in(bits) & ~advice.guards
-    if not news and set(guards.thrusters_in(bits)) <= set(advice.thrusters):
+def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
+    """Return a whole minute's `advice` as it stands at the later `tick`, after the guards."""
+    bits = _bits(inspect(advice.tick + 1, tick + 1))
+    if guards_in(bits) in advice.guards and set(thrusters_in(bits)) <= set(advice.thrusters):
         return replace(advice, tick=tick)
-    bits |= advice.guards
+    found = inspect(advice.tick + 1 - MINUTE, tick + 1)
+    bits = _bits(found) | advice.guards
     if advice.verdict in (Verdict.MAY_LEAVE, Verdict.RETURN_NOW):
         verdict = Verdict.RETURN_NOW
     else:
         verdict = Verdict.NO_ADVICE if bits & BLINDING else Verdict.STAY
-    # The minute's numbers knew nothing of this, so they go.
-    return _marked(Advice(tick, verdict, _guard_reason(bits, vessel)), bits)
+    # The minute's figures were worked out before this guard tripped, so they are dropped.
+    return _marked(Advice(tick, verdict, _guard_reason(bits, found)), bits)
 
 
-def no_advice(tick: int, reason: str, bits: int = 0) -> Advice:
-    return _marked(Advice(tick, Verdict.NO_ADVICE, reason), bits)
+def no_advice(tick: int, reason: str, found: Iterable[Finding] = ()) -> Advice:
+    return _marked(Advice(tick, Verdict.NO_ADVICE, reason), _bits(found))
+
+
+def _bits(found: Iterable[Finding]) -> int:
+    return reduce(or_, (finding.bits for finding in found), 0)
 
 
 def _marked(advice: Advice, bits: int) -> Advice:
-    thrusters = tuple(guards.thrusters_in(bits))
-    return replace(advice, guards=guards.guards_in(bits), thrusters=thrusters)
+    return replace(advice, guards=guards_in(bits), thrusters=thrusters_in(bits))
 
 
-def _guard_reason(bits: int, vessel: Vessel) -> str:
-    tripped = guards.guards_in(bits)
+def _guard_reason(bits: int, found: list[Finding]) -> str:
+    """Say why the guards `bits` tripped, in the words of the findings where there are any."""
+    tripped = guards_in(bits)
     if Guard.OFF_STATION in tripped:
         return Guard.OFF_STATION.text
-    names = ", ".join(vessel.thrusters[index].name for index in guards.thrusters_in(bits))
-    return " ".join(
-        f"Stopped or not following its order: {names}." if guard is Guard.THRUSTER else guard.text
-        for guard in tripped
-    )
+    sentences = []
+    for guard in tripped:
+        units: dict[str, list[str]] = {}
+        for finding in found:
+            if finding.guard is guard and finding.unit:
+                units.setdefault(finding.cause, []).append(finding.unit)
+        named = [f"{', '.join(names)}: {cause}." for cause, names in units.items()]
+        sentences += named or [guard.text]
+    return " ".join(sentences)
 
 
 def _reason(row: Mapping[str, Any], cap: float) -> str:
@@ -105,7 +119,7 @@ def _risk(row: Mapping[str, Any]) -> str:
 
 
 def _objection(row: Mapping[str, Any], cap: float) -> str:
-    """What the network or the vote has against leave at this minute, if anything."""
+    """Say what the network or the vote has against leave at this minute, if anything."""
     if row["risk"] > cap:
         return f"{_risk(row)}, above the limit of {100 * cap:g}%."
     if row["unfamiliar"]:
@@ -137,7 +151,7 @@ def _why(vote: Explanation, risk: float) -> str:
 
 
 def _percent(share: float) -> str:
-    if share < 0.01:  # faults that nothing foretells make a finer figure a false comfort
+    if share < 0.01:  # Sudden faults cannot be foreseen, so a finer figure would mislead.
         return "under 1%"
     if share < 0.099:  # rounded up, so that a risk above the limit never reads as the limit
         return f"{math.ceil(1000 * share) / 10:.1f}%"

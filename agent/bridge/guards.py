@@ -1,134 +1,162 @@
 """Checks at 2 Hz that withdraw "may leave" at once. They need no model, only bridge channels."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Source, Vessel
 from dpsim.log.channels import PLAN_MINUTES, Status
+from dpsim.log.source import magnitude, span_at
+from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND, STEP
-from weather_data.spans import clip
 
 from ..drift import INNER_RING
-from .guard_flags import Guard
-from .signals import Bridge, magnitude, signed
+from .findings import Finding, Guard
+from .signals import Bridge
 from .trailing import Flags, Series, always, change, ever, mean
+
+Checks = Iterator[tuple[Finding, Flags]]  # each finding, and the samples at which it holds
 
 # The DP system soon follows a reading that has stepped aside, and then nothing else shows it.
 _STEP_HOLD = 20 * MINUTE
 LOOK_BACK = _STEP_HOLD + MINUTE
+_BEFORE = 15 * MINUTE  # A sudden change is judged against this much of the past.
 
-_BEFORE = 15 * MINUTE  # the past that a sudden change stands out from
-_FIRST_THRUSTER_BIT = 16  # above the bits of `Guard` there is one for each thruster
-_NOISE_SIGMAS = 9  # of one reading, so over 6 of the difference between two
+# The channels that the advice needs, under the name of what gives them. Thrusters come on top.
+_NEEDED = {
+    "GPS": ("gps_north", "gps_east"),
+    "Gyro": ("gyro_heading",),
+    "Wind": ("anemometer_speed", "anemometer_angle"),
+    "Motion": ("mru_roll", "mru_pitch"),
+    "Waves": ("measured_wave_height", "measured_wave_period", "measured_wave_direction"),
+    "Current": ("measured_current_speed", "measured_current_direction"),
+    "DP system": (
+        *("estimate_north", "estimate_east", "heading_setpoint", "heading_planned"),
+        *("gain", "power", "power_limit", "status", "thrusters_lost"),
+    ),
+}
+SENSORS = tuple(_NEEDED)[:-1]
 
-_GPS_STEP = 2.0  # m between fixes, beyond what the last two foretell
+_NOISE_SIGMAS = 9  # standard deviations of one reading, which is over 6 of a difference of two
+_GPS_STEP = 2.0  # m that a fix may lie from where the last two predict it
 _GYRO_STEP = 3.0  # degrees, likewise
-_STRONGEST_WIND = 75.0  # m/s
-_PLAUSIBLE = {
-    "mru_roll": 60.0,
+_LARGEST_PLAUSIBLE = {
+    "anemometer_speed": 75.0,  # m/s
+    "mru_roll": 60.0,  # degrees
     "mru_pitch": 45.0,
-    "measured_wave_height": 25.0,
-    "measured_wave_period": 40.0,
-    "measured_current_speed": 6.0,
+    "measured_wave_height": 25.0,  # m
+    "measured_wave_period": 40.0,  # s
+    "measured_current_speed": 6.0,  # m/s
 }
 _THRUST_LAG = 1 * SECOND
-_THRUST_TOLERANCE = 8.0  # percent of nominal
+_THRUST_TOLERANCE = 8.0  # per cent of nominal
 _ANGLE_TOLERANCE = 15.0  # degrees
 _DRIFT_LIMIT = 4.5  # m
-_DRIFT_LEAD = 5 * SECOND  # in which the inner ring must not be reached at the present rate
-_DRIFT_GROWTH = 1.0, 8.0  # m, and times the mean drift before
+_DRIFT_LEAD = 5 * SECOND  # At its present rate, the drift must not reach 5 m within this time.
+_DRIFT_GROWTH = 1.0, 8.0  # m, plus this many times the mean drift before
 _HEADING_LIMIT = 15.0  # degrees
-_WIND_CHANGE = 2.5, 0.35  # m/s, and share of the wind before: some five standard deviations
-_WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean that lies across it
-_WAVE_CHANGE = 0.2, 6.0  # m of Hs, and standard deviations of a reading
+_WIND_CHANGE = 2.5, 0.35  # m/s, plus this share of the wind before: about five standard deviations
+_WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean wind that is across the former
+_WAVE_CHANGE = 0.2, 6.0  # m of Hs, plus this many standard deviations of a reading
 _CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 
 
+def checks(bridge: Bridge) -> Checks:
+    """Run every guard. The first `LOOK_BACK` samples lack the history that some guards need."""
+    yield from _missing(bridge)
+    yield from _sensors(bridge)
+    yield from _thrusters(bridge)
+    yield Finding(Guard.OFF_STATION), bridge.reports(Status.OFF_STATION)
+    yield Finding(Guard.DRIFT), _drifting(bridge)
+    yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
+    yield Finding(Guard.SUDDEN_SEA), _sudden_sea(bridge)
+    yield Finding(Guard.SETTINGS), _settings(bridge)
+
+
 def trips(bridge: Bridge) -> NDArray[np.uint32]:
-    """The guards tripped at each sample. The first `LOOK_BACK` samples lack their history."""
-    bits = np.zeros(len(bridge["status"]), dtype=np.uint32)
-    for guard, check in _CHECKS.items():
-        bits[check(bridge)] |= np.uint32(guard)
-    lost = bridge["thrusters_lost"].astype(np.int16)
-    for index in range(len(bridge.vessel.thrusters)):
-        failing = _disobeys(bridge, index) | (lost & 1 << index > 0)
-        bits[failing] |= np.uint32(Guard.THRUSTER | 1 << _FIRST_THRUSTER_BIT + index)
+    """Return the bits of the guards that are tripped at each sample."""
+    bits = np.zeros(bridge.length, dtype=np.uint32)
+    for finding, flags in checks(bridge):
+        bits[flags] |= np.uint32(finding.bits)
     return bits
 
 
-def tripped(source: Source, start: int, stop: int) -> int:
-    """The bits of all guards tripped in [start, stop); 0 unless its last sample exists."""
-    spans = clip(source.spans, start - LOOK_BACK, stop)
-    if start >= stop or not spans or spans[-1][1] != stop:
-        return 0
-    bits = trips(Bridge(source, *spans[-1]))
-    return int(np.bitwise_or.reduce(bits[start - stop :]))
+def findings(source: Source, start: int, stop: int) -> list[Finding]:
+    """Return what the guards found in the ticks [start, stop), if the last of them exists."""
+    span = span_at(source, stop - 1)
+    if span is None or start >= stop:
+        return []
+    bridge = Bridge.read(source, max(span[0], start - LOOK_BACK), stop)
+    return [finding for finding, flags in checks(bridge) if flags[start - stop :].any()]
 
 
-def guards_in(bits: int) -> Guard:
-    return Guard(int(bits) & (1 << _FIRST_THRUSTER_BIT) - 1)
-
-
-def thrusters_in(bits: int) -> list[int]:
-    """The indices, from 0, of the thrusters that tripped `Guard.THRUSTER`."""
-    failing = int(bits) >> _FIRST_THRUSTER_BIT
-    return [index for index in range(failing.bit_length()) if failing >> index & 1]
+def _missing(bridge: Bridge) -> Checks:
+    needed = list(_NEEDED.items())
+    for number, thruster in enumerate(bridge.vessel.thrusters, start=1):
+        angles = ["angle_order", "angle_feedback"] if thruster.kind == "azimuth" else []
+        names = tuple(f"thruster_{number}_{name}" for name in ("order", "feedback", *angles))
+        needed.append((thruster.name, names))
+    for unit, names in needed:
+        missing = np.logical_or.reduce([np.isnan(bridge[name]) for name in names])
+        yield Finding(Guard.MISSING, unit, "no reading"), missing
 
 
 def gps_step_limit(vessel: Vessel) -> float:
-    """m; a fix that steps further aside has jumped."""
+    """Return the distance in metres beyond which a step of the position is a jump."""
     return _GPS_STEP + _NOISE_SIGMAS * vessel.sensors.gps_jitter
 
 
 def _frozen(ticks: int, *readings: Series) -> Flags:
-    """Noise never lets a working sensor repeat itself for this long."""
+    """Whether all `readings` have stayed the same for `ticks`, which their noise makes unlikely."""
     return always(np.logical_and.reduce([change(each) == 0 for each in readings]), ticks)
 
 
 def _stepped(jerk: Series, limit: float) -> Flags:
     stepped = jerk > limit
-    stepped[:2] = False  # the first readings have none before them to foretell them
+    stepped[:2] = False  # The first two readings have none before them to predict them.
     return ever(stepped, _STEP_HOLD)
 
 
-def _gps(bridge: Bridge) -> Flags:
-    north, east = bridge["gps_north"], bridge["gps_east"]
-    jerk = magnitude(change(change(north)), change(change(east)))
-    # Off station the vessel is moved back to the setpoint, which is no fault of the GPS.
-    jerk[ever(bridge.reports(Status.OFF_STATION), 2 * SECOND)] = 0
-    return (
-        bridge.reports(Status.GPS_DROPOUT)
-        | always(bridge.reports(Status.GPS_REJECTED), 1 * SECOND)
-        | _frozen(3 * SECOND, north, east)
-        | _stepped(jerk, gps_step_limit(bridge.vessel))
-    )
-
-
-def _gyro(bridge: Bridge) -> Flags:
-    heading = bridge["gyro_heading"]
-    jerk = np.abs(change(signed(change(heading))))
-    jerk[ever(bridge.reports(Status.OFF_STATION), 2 * SECOND)] = 0
-    limit = _GYRO_STEP + 2 * _NOISE_SIGMAS * bridge.vessel.sensors.gyro
-    return _frozen(6 * SECOND, heading) | _stepped(jerk, limit)
-
-
-def _wind_sensor(bridge: Bridge) -> Flags:
-    speed = bridge["anemometer_speed"]
-    return _frozen(6 * SECOND, speed, bridge["anemometer_angle"]) | (speed > _STRONGEST_WIND)
-
-
-def _other_sensors(bridge: Bridge) -> Flags:
+def _sensors(bridge: Bridge) -> Checks:
     noise = bridge.vessel.sensors
-    failing = _frozen(10 * SECOND, bridge["mru_roll"], bridge["mru_pitch"])
-    for name, limit in _PLAUSIBLE.items():
-        failing |= np.abs(bridge[name]) > limit
-    if noise.wave_direction >= 1:
-        failing |= _frozen(6 * MINUTE, bridge["measured_wave_direction"])
-    if noise.current_direction >= 1:
-        failing |= _frozen(2 * MINUTE, bridge["measured_current_direction"])
-    return failing
+    north, east, heading = bridge["gps_north"], bridge["gps_east"], bridge["gyro_heading"]
+    # Off station the vessel is moved back to the setpoint, which is no fault of a sensor.
+    settled = ~ever(bridge.reports(Status.OFF_STATION), 2 * SECOND)
+
+    yield Finding(Guard.GPS, "GPS", "no fix"), bridge.reports(Status.GPS_DROPOUT)
+    yield Finding(Guard.GPS, "GPS", "rejected"), always(bridge.reports(Status.GPS_REJECTED), SECOND)
+    repeating = _frozen(3 * SECOND, north, east) & ~bridge.reports(Status.GPS_DROPOUT)
+    yield Finding(Guard.GPS, "GPS", "frozen"), repeating
+    jerk = magnitude(change(change(north)), change(change(east))) * settled
+    yield Finding(Guard.GPS, "GPS", "jumped"), _stepped(jerk, gps_step_limit(bridge.vessel))
+
+    yield Finding(Guard.GYRO, "Gyro", "frozen"), _frozen(6 * SECOND, heading)
+    jerk = np.abs(change(signed(change(heading)))) * settled
+    limit = _GYRO_STEP + 2 * _NOISE_SIGMAS * noise.gyro
+    yield Finding(Guard.GYRO, "Gyro", "jumped"), _stepped(jerk, limit)
+
+    for guard, unit, ticks, noisy in (
+        (Guard.WIND_SENSOR, "Wind", 6 * SECOND, True),
+        (Guard.OTHER_SENSOR, "Motion", 10 * SECOND, True),
+        (Guard.OTHER_SENSOR, "Waves", 6 * MINUTE, noise.wave_direction >= 1),
+        (Guard.OTHER_SENSOR, "Current", 2 * MINUTE, noise.current_direction >= 1),
+    ):
+        names = _NEEDED[unit]
+        if noisy:
+            yield Finding(guard, unit, "frozen"), _frozen(ticks, *(bridge[n] for n in names))
+        beyond = [
+            np.abs(bridge[n]) > _LARGEST_PLAUSIBLE[n] for n in names if n in _LARGEST_PLAUSIBLE
+        ]
+        yield Finding(guard, unit, "implausible"), np.logical_or.reduce(beyond)
+
+
+def _thrusters(bridge: Bridge) -> Checks:
+    for index, thruster in enumerate(bridge.vessel.thrusters):
+        stopped = bridge.stopped(index)
+        yield Finding(Guard.THRUSTER, thruster.name, "stopped", index), stopped
+        straying = _disobeys(bridge, index) & ~stopped
+        yield Finding(Guard.THRUSTER, thruster.name, "not following its order", index), straying
 
 
 def _disobeys(bridge: Bridge, index: int) -> Flags:
@@ -183,17 +211,4 @@ def _settings(bridge: Bridge) -> Flags:
     turning = np.abs(signed(change(bridge["heading_setpoint"], 10 * SECOND))) > 1
     replanned = np.abs(signed(change(bridge["heading_planned"], PLAN_MINUTES * MINUTE // 4))) > 10
     cut = change(bridge["power_limit"]) < 0
-    return (change(bridge["gain"]) != 0) | cut | (turning & replanned)
-
-
-_CHECKS: dict[Guard, Callable[[Bridge], Flags]] = {
-    Guard.OFF_STATION: lambda bridge: bridge.reports(Status.OFF_STATION),
-    Guard.GPS: _gps,
-    Guard.GYRO: _gyro,
-    Guard.WIND_SENSOR: _wind_sensor,
-    Guard.OTHER_SENSOR: _other_sensors,
-    Guard.DRIFT: _drifting,
-    Guard.SUDDEN_WIND: _sudden_wind,
-    Guard.SETTINGS: _settings,
-    Guard.SUDDEN_SEA: _sudden_sea,
-}
+    return (np.abs(change(bridge["gain"])) > 0) | cut | (turning & replanned)

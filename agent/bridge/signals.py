@@ -1,79 +1,105 @@
-"""What a real bridge can see. Features and guards read a source through this alone."""
+"""What a real bridge can see. Features, guards and the console read a source through this alone."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from dpsim import Source
-from dpsim.compiled import jit
-from dpsim.log.channels import Status, channels
-from dpsim.log.source import gps_drift
+from dpsim import Source, Vessel
+from dpsim.log.channels import Status, has_bits
+from dpsim.log.source import gps_drift, magnitude
+from weather_data.angles import signed
+from weather_data.clock import SECOND
 
-from .trailing import Flags, Series
+from .trailing import Flags, Series, mean
 
 RADIANS = np.float32(np.pi / 180)  # in a degree
-_TURN = np.float32(360)
-
-
-@jit
-def signed(degrees: Series) -> Series:
-    """The same angles in [-180, 180]."""
-    wrapped = np.empty(len(degrees), np.float32)
-    for i in range(len(degrees)):
-        wrapped[i] = degrees[i] - _TURN * np.rint(degrees[i] / _TURN)
-    return wrapped
+SMOOTHING = 20 * SECOND  # A mean over this time evens out waves and gusts, yet follows a squall.
 
 
 def components(size: Series | float, degrees: Series) -> tuple[Series, Series]:
-    """North and east for a bearing; forward and to starboard for an angle off the bow."""
+    """Split a bearing into north and east, or an angle off the bow into forward and starboard."""
     angle = degrees * RADIANS
     return size * np.cos(angle), size * np.sin(angle)
 
 
-def magnitude(x: Series, y: Series) -> Series:
-    squared = x * x  # np.hypot takes ten times as long
-    squared += y * y
-    return np.sqrt(squared, out=squared)
-
-
 class Bridge:
-    """The sensor, thruster and control channels of `source` in [start, stop), by name."""
+    """A stretch of sensor, thruster and control channels, and the signals derived from them.
 
-    def __init__(self, source: Source, start: int, stop: int) -> None:
-        self.vessel = source.vessel
-        names = [name for name, channel in channels(self.vessel).items() if not channel["truth"]]
-        self._samples = source.read(start, stop, names)
+    A channel that the source lacks reads as missing (NaN) throughout.
+    """
+
+    def __init__(self, vessel: Vessel, samples: Mapping[str, Series], length: int) -> None:
+        self.vessel, self._samples, self.length = vessel, samples, length
+
+    @classmethod
+    def read(cls, source: Source, start: int, stop: int) -> Self:
+        """Read the ticks [start, stop) of every channel of `source` that is not truth."""
+        names = [name for name, channel in source.channels.items() if not channel["truth"]]
+        return cls(source.vessel, source.read(start, stop, names), stop - start)
 
     def __getitem__(self, name: str) -> Series:
-        return self._samples[name]
+        if name in self._samples:
+            return self._samples[name]
+        return np.full(self.length, np.nan, np.float32)
 
     def thruster(self, index: int, name: str) -> Series:
+        """Return a channel, such as "feedback", of the thruster with this index from 0."""
         return self[f"thruster_{index + 1}_{name}"]
 
     def reports(self, status: Status) -> Flags:
-        """Where the DP system shows any of the bits of `status`."""
-        return self._status & np.int16(status) > 0
+        """Whether the DP system shows any of the bits of `status`, at each sample."""
+        return has_bits(self["status"], status)
 
-    @cached_property
-    def _status(self) -> np.ndarray:
-        return self["status"].astype(np.int16)
+    def stopped(self, index: int) -> Flags:
+        """Whether the DP system knows the thruster with this index to be out, at each sample."""
+        return has_bits(self["thrusters_lost"], 1 << index)
 
     @cached_property
     def drift(self) -> Series:
-        """m, as the GPS has it."""
-        return gps_drift(self._samples)
+        """The measured distance from the setpoint, in metres."""
+        return gps_drift({axis: self[axis] for axis in ("gps_north", "gps_east")})
 
     @cached_property
     def slow_drift(self) -> Series:
-        """m, as the observer has it, without wave motion."""
+        """The observer's distance from the setpoint, without wave motion, in metres."""
         return magnitude(self["estimate_north"], self["estimate_east"])
 
     @cached_property
+    def position(self) -> tuple[Series, Series]:
+        """Metres north and east: as measured, or by dead reckoning while there is no good fix."""
+        blind = self.reports(Status.GPS_DROPOUT | Status.GPS_REJECTED)
+        north, east = (
+            np.where(blind, self[f"estimate_{axis}"], self[f"gps_{axis}"])
+            for axis in ("north", "east")
+        )
+        return north, east
+
+    @cached_property
     def heading_error(self) -> Series:
-        """Degrees."""
+        """The measured heading minus its setpoint, in degrees."""
         return signed(self["gyro_heading"] - self["heading_setpoint"])
 
     @cached_property
     def wind(self) -> tuple[Series, Series]:
-        """m/s from the north and from the east."""
+        """The measured wind from the north and from the east, in m/s."""
         return components(self["anemometer_speed"], self["anemometer_angle"] + self["gyro_heading"])
+
+    @cached_property
+    def limited(self) -> dict[str, Series]:
+        """The quantities that operating limits are set on, in the units of those limits.
+
+        Thrust is the load of the busiest thruster. Thrust and power are in per cent.
+        """
+        feedback = [self.thruster(index, "feedback") for index in range(len(self.vessel.thrusters))]
+        available: Series = np.maximum(self["power_limit"], 1)
+        return {
+            "deviation": magnitude(*self.position),
+            "heading_error": np.abs(mean(self.heading_error, SMOOTHING)),
+            "wind": mean(self["anemometer_speed"], SMOOTHING),
+            "waves": self["measured_wave_height"],
+            "roll": np.abs(self["mru_roll"]),
+            "thrust": mean(np.abs(feedback).max(axis=0), SMOOTHING),
+            "power": mean(np.float32(100) * self["power"] / available, SMOOTHING),
+        }

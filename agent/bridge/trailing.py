@@ -1,36 +1,44 @@
-"""Windows that end at each entry of a series. No result depends on where the series was cut."""
+"""Statistics over a window that ends at each entry of a series.
+
+No result depends on where the series was cut, so live and batch advice agree exactly.
+"""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-
-from dpsim.compiled import jit
 
 Series = NDArray[np.float32]
 Flags = NDArray[np.bool_]
 
-_QUANTUM = 2.0**-24  # a running sum of whole quanta never rounds
+_QUANTUM = 2.0**-24  # Values are summed as whole multiples of this, so a running sum never rounds.
+_LEAST_PRESENT = 0.75  # A window with a smaller share of its values present has no result.
 
 
-@jit
 def mean(values: Series, length: int) -> Series:
-    """The mean of the last `length` values. Those before the series began count as its first."""
-    means = np.empty(len(values), np.float32)
-    total = length * np.int64(values[0] / _QUANTUM)
-    scale = _QUANTUM / length
-    for i in range(len(values)):
-        total += np.int64(values[i] / _QUANTUM) - np.int64(values[max(i - length, 0)] / _QUANTUM)
-        means[i] = total * scale
-    return means
+    """Return the mean of the last `length` values, or NaN where too many of them are missing.
+
+    Values before the start of the series count as its first.
+    """
+    missing = np.isnan(values)
+    count: float | NDArray[np.floating] = length
+    if missing.any():
+        present = _sums((~missing).astype(np.int64), length)
+        count = np.where(present >= _LEAST_PRESENT * length, present, np.nan)
+        values = np.nan_to_num(values)
+    sums = _sums((values * np.float32(1 / _QUANTUM)).astype(np.int64), length)
+    return np.multiply(sums, _QUANTUM / count, out=np.empty(len(sums), np.float32))
 
 
-@jit
+def _sums(values: NDArray[np.int64], length: int) -> NDArray[np.int64]:
+    steps = change(values, length)
+    steps[0] = length * values[0]
+    return np.cumsum(steps, out=steps)
+
+
 def peak(values: Series, length: int) -> Series:
-    """The largest of the last `length` values."""
-    peaks = values.copy()
-    for back in range(1, length):
-        for i in range(back, len(values)):
-            peaks[i] = max(peaks[i], values[i - back])
-    return peaks
+    """Return the largest of the last `length` values, or NaN where too many are missing."""
+    windows = sliding_window_view(np.pad(values, (length - 1, 0), "edge"), len(values))
+    return np.where(np.isnan(mean(values, length)), np.nan, np.fmax.reduce(windows))
 
 
 def always(flags: Flags, length: int) -> Flags:
@@ -51,8 +59,8 @@ def ever(flags: Flags, length: int) -> Flags:
     return ~always(np.concatenate([np.ones(length, bool), ~flags]), length)[length:]
 
 
-def change(values: Series, steps: int = 1) -> Series:
-    """`values` less `earlier(values, steps)`."""
+def change(values: NDArray, steps: int = 1) -> NDArray:
+    """Return each value minus the one `steps` before it, or minus the first if there is none."""
     changes = np.empty_like(values)
     changes[:steps] = values[:steps] - values[0]
     np.subtract(values[steps:], values[:-steps], out=changes[steps:])
@@ -60,6 +68,6 @@ def change(values: Series, steps: int = 1) -> Series:
 
 
 def earlier(values: Series, steps: int) -> Series:
-    """The value `steps` before each; before the series began, its first."""
+    """Return the value `steps` before each one, or the first value if there is none."""
     steps = min(steps, len(values))
     return np.concatenate([np.full(steps, values[0]), values[: len(values) - steps]])

@@ -25,7 +25,7 @@ from .splits import Period, Split
 
 REFERENCES = Path(__file__).with_name("references")
 
-# Another processor rounds otherwise, which may move a storm's rows from one class to the next.
+# Another processor rounds differently, which may move a storm's rows from one class to the next.
 TOLERANCE = 0.01
 _SLACK = {"rows": 30, "episodes": 2, "days": 2}
 _PROBE = HOUR
@@ -100,7 +100,7 @@ def build_benchmark(
 
 
 def certify(benchmark: Benchmark, header: Header) -> Header:
-    """`header` under the benchmark's name, if its figures are the benchmark's."""
+    """Give `header` the benchmark's name. Figures that are not the benchmark's are an error."""
     differences = []
     for split, expected in benchmark.figures.items():
         built = header.figures[split]
@@ -119,7 +119,10 @@ def certify(benchmark: Benchmark, header: Header) -> Header:
 
 
 def probe(setup: Setup, ticks: Sequence[int]) -> dict[str, tuple[float, float]]:
-    """Mean and deviation of the drift in the hour from each tick, and of every channel in all."""
+    """Simulate the hour from each of `ticks`, and return means and standard deviations.
+
+    They are of the drift in each hour, and of every channel over all the hours.
+    """
     hours = [settled(setup, tick)[0].advance(_PROBE) for tick in ticks]
     series = {f"drift from {to_text(t)}": h["drift"] for t, h in zip(ticks, hours, strict=True)}
     series |= {name: np.concatenate([hour[name] for hour in hours]) for name in hours[0]}
@@ -130,7 +133,7 @@ def probe(setup: Setup, ticks: Sequence[int]) -> dict[str, tuple[float, float]]:
 
 
 def probe_differences(benchmark: Benchmark) -> list[str]:
-    """Where a few hours simulated now differ from the reference by over 1% of their deviation."""
+    """Say where a few hours simulated now differ from the reference by 1% of their deviation."""
     found = probe(benchmark.setup(), benchmark.probe_ticks)
     return [
         f"{name} with mean and deviation {found.get(name)}, not {wanted}"

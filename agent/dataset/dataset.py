@@ -49,9 +49,12 @@ class Dataset:
     def rows(
         self, split: str | None = None, columns: Sequence[str] | None = None, every: int = 1
     ) -> pd.DataFrame:
-        """The rows of a split, or of all, by log and time. Classes are ordered categoricals.
+        """Return rows in order of log and time. Classes are ordered categoricals.
 
-        With `every` = n, only each n-th row is held in memory.
+        Args:
+            split: "train", "validation", "calibration" or "test". None gives the rows of all four.
+            columns: the columns to read, by default all. The datasheet explains them.
+            every: keep only one row in this many, to save memory.
         """
         filters: list | None = None if split is None else [("split", "==", known_split(split))]
         if every > 1 and len(ids := self._read(ROWS, ["row_id"], filters)["row_id"]):
@@ -59,7 +62,7 @@ class Dataset:
         return _to_frame(self._read(ROWS, columns, filters))
 
     def arrays(self, split: str) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
-        """Features (rows, features) and labels (rows,) as indices into the three classes."""
+        """Return a split's features, shape (rows, features), and its labels as 0, 1 or 2."""
         rows = self.rows(split, [*self.features, "label"])
         return rows[self.features].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()
 
@@ -70,7 +73,7 @@ class Dataset:
         stop: int | None = None,
         columns: Sequence[str] | None = None,
     ) -> pd.DataFrame:
-        """Every minute of one log in ticks [start, stop), with those that belong to no split."""
+        """Return every minute of log number `log` in the ticks [start, stop), in a split or not."""
         bounds = [("log", "==", log), ("tick", ">=", start), ("tick", "<", stop)]
         filters = [bound for bound in bounds if bound[2] is not None]
         wanted = None if columns is None else list(dict.fromkeys([*columns, "tick"]))
@@ -79,11 +82,11 @@ class Dataset:
         return _to_frame(both.sort_by("tick").select(columns or rows.column_names))
 
     def periods(self, split: str) -> list[Span]:
-        """The ticks [start, stop) of each stretch of time that is set aside for `split`."""
+        """Return the ticks [start, stop) of each stretch of time that belongs to `split`."""
         return [(start, stop) for start, stop, name in self.splits if name == known_split(split)]
 
     def open_log(self, index: int = 0) -> "dpsim.SimulatedLog":
-        """The log that the rows with this `log` number were taken from."""
+        """Open the log that the rows with the `log` number `index` were taken from."""
         record = self.logs[index]
         path = (self.path / record.path).resolve()
         if not path.exists():
@@ -113,9 +116,13 @@ class Dataset:
         channels: Sequence[str] | None = None,
         seed: int | None = None,
     ) -> Iterator[Batch]:
-        """Batches of the `length` raw 2 Hz samples that end at each row: up to 7,200, an hour.
+        """Yield batches of the raw 2 Hz samples that end at each row of `split`.
 
-        They come in the order of `rows(split)`, or shuffled if a `seed` is given.
+        Args:
+            length: the samples in a window, up to 7,200, which is an hour.
+            batch_size: the windows in a batch.
+            channels: the channels to take, by default all of `Dataset.channels`.
+            seed: shuffles the rows. Without it they come in the order of `rows(split)`.
         """
         rows = self.rows(known_split(split), ["row_id", "log", "tick", "label"])
         logs: list[dpsim.Log] = [self.open_log(index) for index in range(len(self.logs))]

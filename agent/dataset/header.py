@@ -15,7 +15,7 @@ from .splits import SPLITS, Period, Split
 FORMAT = Format("dataset", 1)
 HEADER = "dataset.json"
 ROWS = "rows.parquet"
-LEFT_OUT = "left_out.parquet"  # advice rests on the minutes before, labelled or not
+LEFT_OUT = "left_out.parquet"  # Advice rests on earlier minutes, so unlabelled ones are kept too.
 DATASHEET = "datasheet.md"
 FILES = (HEADER, ROWS, LEFT_OUT, DATASHEET)
 BENCHMARK_LOG = "log.zarr"

@@ -1,4 +1,4 @@
-"""What the vessel really did around each minute: the labels and the drift in metres."""
+"""What the vessel really did around each minute: the label, the drift and its episodes."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,33 +7,49 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from dpsim.log.channels import Status
+from dpsim import Source
+from dpsim.log.channels import Status, has_bits
+from dpsim.log.source import drift_channel, read_or_missing, span_at
 from weather_data.clock import HOUR, MINUTE
 
-from ..drift import CLASSES, HORIZON, drift_class
+from ..drift import CLASSES, HORIZON, UNKNOWN, drift_class
 
-CHANNELS = ("drift", "status")
 _ABANDONED = np.int8(len(CLASSES) - 1)
 
 
 class Outcomes(NamedTuple):
-    """One entry for each minute t. Classes are indices into `CLASSES`."""
+    """One entry for each minute t. A class is an index into `CLASSES`, or `UNKNOWN`."""
 
     label: NDArray[np.int8]  # class of the largest drift in (t, t + 15 min]
-    max_drift: NDArray[np.float32]  # m, that drift; NaN where the samples end too soon
+    max_drift: NDArray[np.float32]  # m, that drift; NaN if any sample of that time is missing
     paper_label: NDArray[np.int8]  # class at exactly t + 15 min
     drift: NDArray[np.float32]  # m, at t
     minute_class: NDArray[np.int8]  # class of the largest drift in (t - 1 min, t]
     off_station: NDArray[np.bool_]  # at t
 
 
-def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes:
-    """Outcomes of `count` minutes, from samples of `CHANNELS` that begin 59.5 s before the first.
+def read_outcomes(source: Source, first: int, count: int) -> Outcomes:
+    """Return the outcomes at `count` ticks a minute apart, from the tick `first` on.
 
-    The samples are whole minutes, and should reach 15 minutes past the last.
+    They rest on the true drift, or on the measured one if `source` has no truth. No horizon
+    reaches past the end of the unbroken stretch that holds `first`.
+    """
+    start, stop = first - MINUTE + 1, first + (count - 1 + HORIZON) * MINUTE + 1
+    name = drift_channel(source)
+    samples = read_or_missing(source, start, stop, [name, "status"])
+    _, end = span_at(source, first) or (start, start)
+    drift = np.where(np.arange(start, stop) < end, samples[name], np.nan)
+    return outcomes({"drift": drift, "status": samples["status"]}, count)
+
+
+def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes:
+    """Return the outcomes of `count` minutes from samples of `drift` and `status`.
+
+    The samples cover whole minutes. They begin 59.5 s before the first minute, and should reach
+    15 minutes past the last.
     """
     drift = samples["drift"].reshape(-1, MINUTE)
-    off = (samples["status"].astype(np.int32) & int(Status.OFF_STATION)).reshape(-1, MINUTE) != 0
+    off = has_bits(samples["status"], Status.OFF_STATION).reshape(-1, MINUTE)
     peak = drift.max(axis=1)
     # An abandoned job is the worst class, whatever the distance at which it was given up.
     peak_class = np.where(off.any(axis=1), _ABANDONED, drift_class(peak))
@@ -43,10 +59,12 @@ def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes
         padded = np.pad(values, (0, HORIZON), constant_values=unknown)
         return sliding_window_view(padded[1:], HORIZON)[:count]
 
+    max_drift = ahead(peak, np.nan).max(axis=1)
+    unknown = np.isnan(max_drift)
     return Outcomes(
-        label=ahead(peak_class, 0).max(axis=1),
-        max_drift=ahead(peak, np.nan).max(axis=1),
-        paper_label=ahead(end_class, 0)[:, -1].copy(),
+        label=np.where(unknown, np.int8(UNKNOWN), ahead(peak_class, 0).max(axis=1)),
+        max_drift=max_drift,
+        paper_label=np.where(unknown, np.int8(UNKNOWN), ahead(end_class, 0)[:, -1]),
         drift=drift[:count, -1].copy(),
         minute_class=peak_class[:count],
         off_station=off[:count, -1].copy(),
@@ -54,7 +72,10 @@ def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes
 
 
 def episodes(ticks: NDArray[np.int64], minute_class: NDArray[np.int8]) -> list[NDArray[np.intp]]:
-    """For each episode of one log, the positions of its minutes that reached 5 m or more."""
+    """Return, for each episode of one log, the positions of its minutes at 5 m or more.
+
+    An hour under 5 m separates two episodes.
+    """
     out = np.flatnonzero(minute_class > 0)
     if not len(out):
         return []

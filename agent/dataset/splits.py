@@ -37,7 +37,7 @@ class Period(NamedTuple):
 
 
 def plan_splits(spans_by_weather: Iterable[Sequence[Span]]) -> list[Period]:
-    """One calendar for all logs, from the simulated spans of each set of weather records.
+    """Plan one calendar for all logs, from the simulated spans of each set of weather records.
 
     Logs that share weather records or overlap in time share storms, so they are split as one.
     Each other group gives its own last 20% to the test part.
@@ -77,7 +77,7 @@ def _plan(spans: list[Span]) -> list[Period]:
 
 
 def assign(ticks: NDArray[np.int64], periods: Sequence[Period]) -> NDArray[np.int8]:
-    """Index into `SPLITS` for each row, or -1 where its history or horizon leaves its period."""
+    """Return each row's index into `SPLITS`, or -1 if its history or horizon leaves its period."""
     starts, stops, splits = zip(*periods, strict=True)
     index = np.searchsorted(starts, ticks - HISTORY, side="right") - 1
     inside = (index >= 0) & (ticks + AHEAD < np.take(stops, index))

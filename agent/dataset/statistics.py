@@ -16,7 +16,7 @@ COLUMNS = ["log", "tick", "split", "label", "max_drift", "true_minute_class"]
 
 
 def split_figures(minutes: pd.DataFrame, periods: Sequence[Period]) -> dict[Split, SplitFigures]:
-    """Figures for each split, from `COLUMNS` of all minutes in order, those left out too."""
+    """Return the figures of each split, from the `COLUMNS` of all minutes, left-out ones too."""
     counts = {split: np.zeros(len(CLASSES), dtype=int) for split in SPLITS}
     for _, log in minutes.groupby("log"):
         ticks, reached = log["tick"].to_numpy(), log["true_minute_class"].cat.codes.to_numpy()

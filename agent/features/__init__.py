@@ -9,7 +9,7 @@ from dpsim import Source
 from weather_data.clock import HOUR, MINUTE
 
 from ..bridge import guards
-from ..bridge.guard_flags import Guard
+from ..bridge.findings import Guard
 from ..bridge.signals import Bridge
 from .glossary import FEATURES
 from .handling import handling
@@ -30,16 +30,17 @@ Columns = dict[str, NDArray[Any]]
 
 
 def minutes(source: Source, start: int, stop: int) -> Columns:
-    """`tick`, each of `NAMES` and `guards` at every whole minute t in [start, stop).
+    """Return `tick`, each of `NAMES` and `guards` at every whole minute t in [start, stop).
 
-    A minute's values rest on the bridge's samples in (t - LOOK_BACK, t], which must be unbroken.
-    `guards` has the bits of all that tripped in (t - 1 min, t].
+    A minute's values rest on the bridge's samples in (t - LOOK_BACK, t]. A feature is NaN where
+    the readings that it needs are missing. `guards` has the bits of every guard that tripped in
+    (t - 1 min, t].
     """
     ticks = np.arange(-(-start // MINUTE) * MINUTE, stop, MINUTE, dtype=np.int64)
     if not len(ticks):
         empty = dict.fromkeys(NAMES, np.empty(0, np.float32))
         return {"tick": ticks, **empty, "guards": np.empty(0, np.uint32)}
-    bridge = Bridge(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
+    bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
     weather, weather_features = sea_state(bridge)
     columns = weather_features | loading(bridge, weather) | handling(bridge)
     tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge)), axis=1)

@@ -21,7 +21,7 @@ Table = NDArray[np.float64]
 
 _PIVOTS_ALONG = 0.0, 0.6, 1.2, 3.0, 100.0  # ship lengths from midships, either way
 _PIVOTS_ACROSS = 0.0, 0.25, 0.6, 2.0, 100.0
-_FLOOR = 0.05  # of the intact capability: keeps a share finite when little thrust is left
+_FLOOR = 0.05  # This share of the intact capability is always assumed, so a share stays finite.
 
 
 class Leverage(NamedTuple):
@@ -59,7 +59,11 @@ def leverage_of(vessel: Vessel) -> Leverage:
 
 @jit
 def loads_at(hull: Exposure, immersions: list[Immersion], weather: Table) -> Loads:
-    """`weather` rows: wind speed, its angle, current speed, its angle, Hs, Tp, the waves' angle."""
+    """Return the mean loads in each row of `weather`.
+
+    Its columns are wind speed and angle, current speed and angle, Hs, Tp and the waves' angle,
+    in SI units, with angles in radians from the bow.
+    """
     count = len(weather)
     wind, current, waves = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3))
     left = np.empty((count, len(immersions)))
@@ -78,20 +82,26 @@ def loads_at(hull: Exposure, immersions: list[Immersion], weather: Table) -> Loa
 
 @jit
 def share(leverage: Leverage, usable: Table, load: Table) -> Table:
-    """`load` over the most like it that thrusters with this `usable` share of nominal can meet."""
+    """Return `load` divided by the largest load in its direction that the thrusters can balance.
+
+    `usable` is each thruster's share of its nominal thrust. The result is NaN if an input is.
+    """
     shares, most = np.empty(len(load)), np.empty(len(leverage.x))
     for i in range(len(load)):
         _capability(leverage, usable[i], most)
         surge, sway, yaw = load[i, 0], load[i, 1], load[i, 2]
         for p in range(len(most)):
-            most[p] = abs(yaw - leverage.x[p] * sway + leverage.y[p] * surge) / most[p]
+            most[p] = abs((yaw - leverage.x[p] * sway + leverage.y[p] * surge) / most[p])
         shares[i] = _largest(most)
     return shares
 
 
 @jit
 def strain(leverage: Leverage, usable: Table, steady: Table, waves: Table) -> Table:
-    """`waves` over the thrust that `steady` leaves. Groups exceed that exp(-1 / strain) often."""
+    """Return the mean wave-drift load divided by the thrust left after wind and current.
+
+    Wave groups exceed that thrust for a share exp(-1 / strain) of the time.
+    """
     strains, most = np.empty(len(steady)), np.empty(len(leverage.x))
     for i in range(len(steady)):
         _capability(leverage, usable[i], most)
@@ -100,7 +110,7 @@ def strain(leverage: Leverage, usable: Table, steady: Table, waves: Table) -> Ta
             taken = steady[i, 2] - x * steady[i, 1] + y * steady[i, 0]
             push = waves[i, 2] - x * waves[i, 1] + y * waves[i, 0]
             left = most[p] - taken * math.copysign(1.0, push)
-            most[p] = abs(push) / max(left, leverage.floor[p])
+            most[p] = abs(push / np.maximum(left, leverage.floor[p]))
         strains[i] = _largest(most)
     return strains
 
@@ -113,12 +123,12 @@ def _capability(leverage: Leverage, usable: Table, most: Table) -> None:
         for p in range(len(most)):
             most[p] += usable[j] * leverage.moment[j, p]
     for p in range(len(most)):
-        most[p] = max(most[p], leverage.floor[p])
+        most[p] = np.maximum(most[p], leverage.floor[p])
 
 
 @jit
 def _largest(values: Table) -> float:
-    # Floats of one sign are in the order of their bits, and integers vectorise where floats do not.
+    # Positive floats, and then NaN, are in the order of their bits. Integers vectorise better.
     bits, top = values.view(np.int64), 0
     for p in range(len(bits)):
         top = max(top, bits[p])

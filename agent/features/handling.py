@@ -3,9 +3,10 @@
 import numpy as np
 
 from dpsim.log.channels import Status
+from dpsim.log.source import magnitude
 from weather_data.clock import SECOND
 
-from ..bridge.signals import Bridge, magnitude
+from ..bridge.signals import Bridge
 from ..bridge.trailing import Series, mean, peak
 from .minutely import average, by_minute, last
 
@@ -14,11 +15,13 @@ _LEAD = 10 * SECOND
 
 
 def handling(bridge: Bridge) -> dict[str, Series]:
+    """Return these features for each minute of `bridge`."""
     return _thrusters(bridge) | _position(bridge)
 
 
 def _thrusters(bridge: Bridge) -> dict[str, Series]:
-    saturated = average(bridge.reports(Status.SATURATED))
+    status = bridge["status"]
+    saturated = average(np.where(np.isnan(status), status, bridge.reports(Status.SATURATED)))
     use = {"tunnel": np.zeros_like(saturated), "azimuth": np.zeros_like(saturated)}
     for index, thruster in enumerate(bridge.vessel.thrusters):
         own = average(np.abs(bridge.thruster(index, "feedback"))) / 100

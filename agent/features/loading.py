@@ -5,9 +5,11 @@ import numpy as np
 from dpsim import Vessel
 from dpsim.loads.exposure import exposure_of
 from dpsim.log.channels import PLAN_MINUTES
+from dpsim.log.source import magnitude
 from dpsim.thrusters.losses import USABLE, Immersion, immersion_of
+from weather_data.angles import signed
 
-from ..bridge.signals import Bridge, components, magnitude, signed
+from ..bridge.signals import Bridge, components
 from ..bridge.trailing import Series, earlier, mean
 from ..drift import HORIZON
 from .capability import Table, leverage_of, loads_at, share, strain
@@ -17,7 +19,7 @@ from .sea_state import Estimates, SeaState
 _GUST, _GROUP = 1.5, 3.0  # times the mean load
 _TURN_STEPS = 6
 _LEAST_TURN = 3.0  # degrees
-_SLACK = 0.1  # share of capability under which thrust says little about wear
+_SLACK = 0.1  # Below this share of the capability, thrust says little about wear.
 
 
 class _Balance:
@@ -32,7 +34,10 @@ class _Balance:
         table += [weather.wave_height, weather.wave_period]
         table += [angle(weather.wave_north, weather.wave_east)]
         immersions = Immersion.table(immersion_of(vessel, each) for each in vessel.thrusters)
-        loads = loads_at(exposure_of(vessel), immersions, np.stack(table, axis=1, dtype=float))
+        columns = np.stack(table, axis=1, dtype=float)
+        loads = loads_at(exposure_of(vessel), immersions, columns)
+        for each in loads:
+            each[np.isnan(columns).any(axis=1)] = np.nan
         self.wind, self.waves, self.steady = loads.wind, loads.waves, loads.wind + loads.current
         self.usable = USABLE * loads.ventilation * running
         self.leverage = leverage_of(vessel)
@@ -47,8 +52,8 @@ class _Balance:
 
 def loading(bridge: Bridge, weather: Estimates) -> dict[str, np.ndarray]:
     vessel, heading = bridge.vessel, last(bridge["heading_setpoint"])
-    lost = last(bridge["thrusters_lost"]).astype(np.int64)
-    running = 1.0 - (lost[:, None] >> np.arange(len(vessel.thrusters)) & 1)
+    lost = last(bridge["thrusters_lost"])
+    running = 1 - lost[:, None] // 2.0 ** np.arange(len(vessel.thrusters)) % 2
     now, latest, hour, each_minute = (
         _Balance(vessel, state, heading, running)
         for state in (weather.best, *map(weather.each_minute.over, (3, 60, 1)))
@@ -83,7 +88,7 @@ def _by_axis(vessel: Vessel, now: _Balance) -> dict[str, np.ndarray]:
 
 
 def _effort(bridge: Bridge, balance: _Balance) -> dict[str, np.ndarray]:
-    """Wear shows in no feedback, but the thrusters then work harder than the weather explains."""
+    """Compare the thrust reported with the thrust that the weather explains, which reveals wear."""
     thrust = np.zeros_like(balance.steady)
     for index, each in enumerate(bridge.vessel.thrusters):
         feedback = bridge.thruster(index, "feedback")
@@ -111,10 +116,10 @@ def _turn(
     bridge: Bridge, weather: SeaState, running: Table, now: dict[str, np.ndarray]
 ) -> dict[str, np.ndarray]:
     heading, planned = last(bridge["heading_setpoint"]), last(bridge["heading_planned"])
-    # What was planned some minutes ago is ordered for that much less than PLAN_MINUTES from now.
+    # The heading that was planned n minutes ago is due in PLAN_MINUTES - n minutes.
     ahead = [signed(earlier(planned, PLAN_MINUTES - n) - heading) for n in range(1, HORIZON + 1)]
     replanned = np.abs(signed(planned - earlier(planned, PLAN_MINUTES - HORIZON))) > _LEAST_TURN
-    # A plan changed at once shows in the setpoint, and voids what was planned before.
+    # A heading that is ordered at once moves the setpoint, and cancels the earlier plan.
     at_once = replanned & (np.abs(signed(heading - earlier(heading, 1))) > _LEAST_TURN)
     turn = np.where(at_once, signed(planned - heading), ahead[-1])
     rows = np.flatnonzero(np.abs(turn) > _LEAST_TURN)
@@ -131,8 +136,10 @@ def _turn(
             features[f"next_{name}"][rows] = value
             features[f"turn_{name}"][rows] = np.maximum(features[f"turn_{name}"][rows], value)
     turned = np.abs(signed(heading - earlier(heading, 1)))
-    return features | {
+    features |= {
         "turn": np.abs(turn),
         "turned_10": 10 * mean(turned, 10),
         "next_heading_time": np.mean(np.abs(ahead) > _LEAST_TURN, axis=0),
     }
+    unknown = np.isnan([*ahead, planned, turned]).any(axis=0)
+    return {name: np.where(unknown, np.nan, values) for name, values in features.items()}

@@ -1,4 +1,4 @@
-"""From 2 Hz samples to one value a minute."""
+"""Reduce 2 Hz samples to one value a minute. A minute with a missing sample gives NaN."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from weather_data.clock import MINUTE, SECOND
 
 from ..bridge.trailing import Series
 
-THIN = 2 * SECOND  # often enough for the mean of anything slower than a wave
+THIN = 2 * SECOND  # A sample this often is enough for the mean of anything slower than a wave.
 
 
 def by_minute(samples: NDArray[Any]) -> NDArray[Any]:
@@ -17,15 +17,15 @@ def by_minute(samples: NDArray[Any]) -> NDArray[Any]:
 
 
 def average(samples: NDArray[Any], step: int = 1) -> Series:
-    """Each minute's mean of samples that are `step` ticks apart."""
+    """Return each minute's mean of samples that are `step` ticks apart."""
     return samples.reshape(-1, MINUTE // step).mean(axis=1, dtype=np.float32)
 
 
 def thinned(samples: Series, step: int = THIN) -> Series:
-    """Every so many samples, each minute's last among them."""
+    """Return one sample in every `step`, chosen so that each minute's last is among them."""
     return samples[step - 1 :: step]
 
 
 def last(samples: Series, before: int = 0) -> Series:
-    """Each minute's last sample, or the one so many ticks `before` it."""
+    """Return each minute's last sample, or the one that is `before` ticks earlier."""
     return samples[MINUTE - 1 - before :: MINUTE].copy()

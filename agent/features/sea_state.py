@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dpsim.log.source import magnitude
+from weather_data.angles import signed
 from weather_data.clock import SECOND
 
-from ..bridge.signals import RADIANS, Bridge, components, magnitude, signed
+from ..bridge.signals import RADIANS, Bridge, components
 from ..bridge.trailing import Series, earlier, mean, peak
 from ..drift import HORIZON
 from .minutely import average, by_minute, last, thinned
@@ -41,7 +43,7 @@ class Estimates(NamedTuple):
 
 
 def sea_state(bridge: Bridge) -> tuple[Estimates, dict[str, Series]]:
-    """The weather for the load estimates, and the features that describe it."""
+    """Return the weather for the load estimates, and the features that describe it."""
     raw = _each_minute(bridge)
     best = _best(raw, bridge)
     heading = last(bridge["heading_setpoint"])
@@ -100,7 +102,7 @@ def _best(raw: SeaState, bridge: Bridge) -> SeaState:
 
 
 def _settled(readings: Series, noise: Series | np.float32) -> Series:
-    """The long mean, pulled to within the noise of each shorter one, so that it follows a front."""
+    """Return the long mean, kept within the noise of the shorter ones so as to follow a front."""
     estimate = mean(readings, _LONG)
     for window, sigmas in _STRAY.items():
         recent, margin = mean(readings, window), noise * sigmas
@@ -109,5 +111,5 @@ def _settled(readings: Series, noise: Series | np.float32) -> Series:
 
 
 def _carried_on(current: Series) -> Series:
-    """The tide is smooth, so its last change foretells the middle of the horizon."""
+    """Extrapolate the current to the middle of the horizon, which the smooth tide allows."""
     return current + (current - earlier(current, HORIZON)) / 2

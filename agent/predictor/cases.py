@@ -8,38 +8,40 @@ from numpy.typing import NDArray
 
 from weather_data.clock import MINUTE
 
-from ..bridge.guard_flags import BLINDING, Guard
+from ..bridge.findings import BLINDING, Guard
 from ..drift import HORIZON
 
 Columns = Mapping[str, NDArray[Any]]
 
-# One case to a horizon, so that no two share an outcome and 40 of them are not one event.
+# Cases are a horizon apart, so that no two share an outcome and 40 of them are not one event.
 SLOT = HORIZON * MINUTE
 WEATHER = "wind_speed", "wave_height", "wave_period", "current_speed"
 COLUMNS = ("tick", "guards", "drift_peak_1", *WEATHER)
 
 
 def table(columns: Columns, names: Iterable[str], rows: Any = slice(None)) -> NDArray[np.float32]:
-    """Shape (rows, names)."""
+    """Return the columns `names` side by side, with shape (rows, names)."""
     return np.array([columns[name][rows] for name in names], dtype=np.float32).T
 
 
 def blinded(minutes: Columns) -> NDArray[np.bool_]:
-    """Where the bridge's readings cannot be believed."""
+    """Whether the bridge's readings cannot be believed, at each minute."""
     return minutes["guards"] & np.uint32(BLINDING) > 0
 
 
 def slots(minutes: Columns) -> NDArray[np.intp]:
-    """The rows at fixed clock slots whose readings were sound and whose horizon was measured."""
+    """Return the rows on the quarter hour with sound readings, then and for 15 minutes after."""
     ticks = minutes["tick"]
     rows = np.flatnonzero((ticks % SLOT == 0) & ~blinded(minutes))
     rows = rows[rows + HORIZON < len(ticks)]
     rows = rows[ticks[rows + HORIZON] == ticks[rows] + SLOT]
-    return rows[~(_following(minutes["guards"], rows) & np.uint32(Guard.GPS)).any(axis=1)]
+    return rows[
+        ~(_following(minutes["guards"], rows) & np.uint32(Guard.GPS | Guard.MISSING)).any(axis=1)
+    ]
 
 
 def drift_next(minutes: Columns, rows: NDArray[np.intp]) -> NDArray[np.float32]:
-    """Shape (rows, 15): the largest measured drift in each minute after `rows` of `slots`."""
+    """Return the largest measured drift in each of the 15 minutes after `rows`, in metres."""
     return _following(minutes["drift_peak_1"], rows)
 
 

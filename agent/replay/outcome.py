@@ -5,16 +5,14 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.log.channels import Status
+from dpsim.log.source import drift_channel
 from weather_data.clock import MINUTE
 
-from ..dataset.labels import episodes
-from ..drift import CLASSES, HORIZON, drift_class
+from ..dataset.labels import episodes, read_outcomes
+from ..drift import UNKNOWN, drift_class
 
 if TYPE_CHECKING:
     from dpsim import Log, Source
-
-AHEAD = HORIZON * MINUTE
 
 
 class Outcome(NamedTuple):
@@ -23,17 +21,16 @@ class Outcome(NamedTuple):
 
 
 def outcome(source: "Source", tick: int) -> Outcome | None:
-    """What followed `tick`; None if the samples end or break before the horizon does."""
-    if not any(start <= tick and tick + AHEAD < stop for start, stop in source.spans):
-        return None
-    samples = source.read(tick + 1, tick + 1 + AHEAD, ["drift", "status"])
-    drift = samples["drift"].max()
-    abandoned = (samples["status"].astype(np.int32) & int(Status.OFF_STATION)).any()
-    return Outcome(float(drift), len(CLASSES) - 1 if abandoned else int(drift_class(drift)))
+    """Return what followed `tick`, or None if any sample of the next 15 minutes is missing."""
+    found = read_outcomes(source, tick, 1)
+    return None if found.label == UNKNOWN else Outcome(found.max_drift.item(), found.label.item())
 
 
 def excursions(log: "Log") -> NDArray[np.int64]:
-    """The start of the minute in which each episode of 5 m or more begins."""
+    """Return the start of the minute in which each episode of 5 m or more begins."""
+    if drift_channel(log) not in log.arrays:
+        return np.empty(0, np.int64)
     minutes = -((log.start - log.stop) // MINUTE)
-    ticks, _, peaks = log.envelope("drift", log.start, log.start + minutes * MINUTE, minutes)
+    stop = log.start + minutes * MINUTE
+    ticks, _, peaks = log.envelope(drift_channel(log), log.start, stop, minutes)
     return ticks[[episode[0] for episode in episodes(ticks, drift_class(peaks))]]

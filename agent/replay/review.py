@@ -10,8 +10,7 @@ from weather_data.clock import MINUTE
 from weather_data.spans import Span, between, clip, length
 
 from ..advice.verdict import Verdict
-
-UNKNOWN = -1  # a verdict that is not yet worked out, or a minute that has no label
+from ..drift import UNKNOWN
 
 
 class Scorecard(NamedTuple):
@@ -27,7 +26,10 @@ class Scorecard(NamedTuple):
 
 
 class Review:
-    """`verdicts` and `labels` have an entry for each minute from `start`. It never changes."""
+    """The advice and the label at each minute from the tick `start`. A review never changes.
+
+    A verdict that is not yet worked out is `UNKNOWN`, as is the label of a minute that has none.
+    """
 
     def __init__(
         self, start: int, verdicts: NDArray[np.int8], labels: NDArray[np.int8], trained: list[Span]

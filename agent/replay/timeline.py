@@ -9,9 +9,9 @@ from weather_data.cache import Cache
 from weather_data.clock import DAY, MINUTE
 
 from ..advice.verdict import Verdict
-from ..dataset.labels import CHANNELS, outcomes
-from .outcome import AHEAD
-from .review import UNKNOWN, Review
+from ..dataset.labels import read_outcomes
+from ..drift import UNKNOWN
+from .review import Review
 
 if TYPE_CHECKING:
     from dpsim import Log
@@ -21,8 +21,11 @@ if TYPE_CHECKING:
 PIECE = 7 * DAY // MINUTE  # minutes; each piece also pays for the advisor's look-back
 
 
-class Survey:
-    """For one thread at a time. Other threads read the `Review`s that it hands out."""
+class AdviceTimeline:
+    """The advice at every minute of a log, worked out a week at a time.
+
+    Use it from one thread at a time. Other threads may read the `Review`s that it returns.
+    """
 
     def __init__(self, log: "Log", advisor: "Advisor") -> None:
         self.log, self.advisor = log, advisor
@@ -55,10 +58,8 @@ class Survey:
         verdicts[:] = Verdict.NO_ADVICE
         advice = self.advisor.timeline(log, start, stop)
         verdicts[(np.asarray(advice["tick"]) - start) // MINUTE] = advice["verdict"]
-        whole = [(begin + MINUTE, end - AHEAD) for begin, end in log.spans]
-        for begin, end in spans.clip(whole, start, stop):
+        for begin, end in spans.clip(log.spans, start, stop):
             count, place = -((begin - end) // MINUTE), (begin - start) // MINUTE
-            since = begin + 1 - MINUTE
-            found = outcomes(log.read(since, since + count * MINUTE + AHEAD, CHANNELS), count)
+            found = read_outcomes(log, begin, count)
             labels[place : place + count] = np.where(found.off_station, UNKNOWN, found.label)
         piece[:] = fresh

@@ -72,7 +72,8 @@ def bearing_text(degrees: float) -> str:
 
 
 def deviation_text(readings: Readings) -> str:
-    return f"{readings.now('deviation'):.1f} m" if readings.on_station else "-- m"
+    known = readings.on_station and not readings.lacks("deviation")
+    return f"{readings.now('deviation'):.1f} m" if known else "-- m"
 
 
 def duration_text(ticks: int) -> str:

@@ -1,5 +1,6 @@
 """The unit that the operator reads wind and current in."""
 
+import math
 from enum import StrEnum
 
 KNOT = 1852 / 3600  # m/s
@@ -18,4 +19,5 @@ class SpeedUnit(StrEnum):
     def text(self, value: float, unit: str = "m/s") -> str:
         value, unit = self.shown(value, unit)
         digits = 0 if unit in ("%", "kn") and abs(value) >= 9.95 else 1
-        return f"{value:.{digits}f}{'' if unit in ('%', '°') else ' '}{unit}"
+        number = "--" if math.isnan(value) else f"{value:.{digits}f}"
+        return f"{number}{'' if unit in ('%', '°') else ' '}{unit}"

@@ -62,7 +62,7 @@ class Watchkeeper:
 
     def _conditions_of(self, readings: Readings) -> list[Condition]:
         if (basis := (readings, self.limits, self.speeds)) != self._basis:
-            # At speed, frames lie further apart than HOLD; no peak between them may be missed.
+            # In fast play, frames lie further apart than HOLD, and no peak may fall between them.
             since = readings.tick - self.readings.tick if self.readings else 0
             peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
             self._found = self.limits.conditions(peaks, self.speeds) + fault_conditions(readings)
@@ -85,7 +85,7 @@ class Watchkeeper:
         return next((f"{condition.text.rstrip('.')}." for condition in new), "")
 
     def forget(self) -> None:
-        """Start afresh after a jump in time: the alerts and the absence were of another moment."""
+        """Drop the alerts and the absence after a jump in time, as they belong to another moment."""
         self.alerts = AlertList()
         self.readings = self.absence = self.briefing = None
         self.recall = ""
@@ -107,7 +107,7 @@ class Watchkeeper:
         self.absence, self.recall = None, ""
 
     def acknowledge(self, source: str | None = None) -> None:
-        """Acknowledge one alert. To acknowledge the recall is to be back at the desk."""
+        """Acknowledge one alert. Acknowledging the recall also marks the operator's return."""
         if self.recall and source in (None, RECALL):
             self.come_back()
         elif alert := self.alerts.acknowledge(source):
@@ -119,7 +119,7 @@ class Watchkeeper:
             self.journal.act("silence", alert.text, answers=alert.source)
 
     def tone(self, now: float) -> Tone | None:
-        """What should be sounding."""
+        """Return the tone that should be sounding, if any."""
         alert: Alert | None = self.alerts.sounding(now)
         if alert is None:
             return None

@@ -23,13 +23,17 @@ from .conditions import Plan, apply_conditions
 from .loop import run_ticks
 from .ship import ship_of
 
-LEAD_IN = HOUR  # ticks after which a run has forgotten how it began
+LEAD_IN = HOUR  # After this many ticks, a run no longer depends on its starting state.
 
 
 class Run:
-    """The vessel of `setup`, lying still on station at `tick`.
+    """The closed loop, ready to be stepped. The vessel starts at rest on the setpoint.
 
-    `substeps` divides the step of the integrator and the DP system, to check convergence.
+    Args:
+        setup: the vessel, weather, scenario and seed.
+        tick: the time of the first sample.
+        substeps: how many times a tick the motion and the DP system are stepped. More than 1
+            serves only to check that the results converge.
     """
 
     def __init__(self, setup: Setup, tick: int, substeps: int = 1) -> None:
@@ -43,7 +47,10 @@ class Run:
         return self.setup.scenario
 
     def advance(self, samples: int) -> dict[str, NDArray[np.float32]]:
-        """The next `samples` of every channel. They do not depend on how the calls are cut."""
+        """Simulate the next `samples` ticks, and return a float32 array for each channel.
+
+        The values do not depend on how a run is divided into calls.
+        """
         if samples <= 0:
             return {name: np.empty(0, np.float32) for name in self._names}
         setup, start, stop = self.setup, self.tick, self.tick + int(samples)

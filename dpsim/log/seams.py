@@ -1,4 +1,4 @@
-"""Whether two segments, simulated apart, make one unbroken stretch."""
+"""Check whether two segments that were simulated apart join into one unbroken stretch."""
 
 from collections.abc import Mapping
 
@@ -15,10 +15,10 @@ Track = list[list[float]]  # m along each of the axes, over one minute
 
 
 def last_minute(samples: Mapping[str, Values]) -> Track:
-    """The end of the vessel's track: of a segment, or of the next one's lead-in."""
+    """Return the vessel's true track over the last minute of `samples`."""
     return np.round(np.array([samples[axis][-MINUTE:] for axis in AXES], np.float64), 3).tolist()
 
 
 def mismatch(one: Track, other: Track) -> float:
-    """The largest distance between two tracks of the same minute, m."""
+    """Return the largest distance between two tracks of the same minute, in metres."""
     return round(float(np.hypot(*np.subtract(one, other)).max()), 3)

@@ -4,7 +4,7 @@ import pytest
 import dpsim
 from agent.advice.verdict import Verdict
 from agent.bridge import guards
-from agent.bridge.guard_flags import BLINDING, Guard
+from agent.bridge.findings import BLINDING, Guard, guards_in
 from agent.bridge.signals import Bridge
 from dpsim import scenario as events
 from weather_data.clock import DAY, MINUTE, SECOND
@@ -43,7 +43,9 @@ def test_a_fault_recalls_the_operator_at_once_and_before_5_m(
     began = run.stop
     run.add(event)
     run.advance(seconds * SECOND)
-    tripped = np.flatnonzero(guards.trips(Bridge(run, run.start, run.stop)) & guard) + run.start
+    tripped = (
+        np.flatnonzero(guards.trips(Bridge.read(run, run.start, run.stop)) & guard) + run.start
+    )
     assert len(tripped) and tripped[0] >= began
     assert run.read(began, tripped[0] + 1, ["drift"])["drift"].max() < 5
 
@@ -92,13 +94,15 @@ def test_stuck_and_implausible_readings_trip(on_station, doctored, channels, val
     def stick(name, ticks, values):
         return np.where((ticks >= since) & name.startswith(channels), value, values)
 
-    assert not guards.tripped(run, since, run.stop)
-    assert guard in guards.guards_in(guards.tripped(doctored(run, stick), since, run.stop))
+    assert not guards.findings(run, since, run.stop)
+    assert guard in [each.guard for each in guards.findings(doctored(run, stick), since, run.stop)]
 
 
 def test_a_storm_raises_no_false_alarm_of_a_sensor_or_thruster(small_log):
-    bits = guards.trips(Bridge(small_log, small_log.start + 4 * DAY, small_log.start + 7 * DAY))
-    seen = guards.guards_in(np.bitwise_or.reduce(bits))
+    bits = guards.trips(
+        Bridge.read(small_log, small_log.start + 4 * DAY, small_log.start + 7 * DAY)
+    )
+    seen = guards_in(np.bitwise_or.reduce(bits))
     assert Guard.DRIFT in seen
     assert not seen & (BLINDING & ~Guard.OFF_STATION | Guard.THRUSTER | Guard.SETTINGS)
 
@@ -108,4 +112,4 @@ def test_very_good_and_poor_sensors_raise_no_false_alarm_in_a_flat_calm(on_stati
     vessel = dpsim.load_vessel()
     vessel = vessel.model_copy(update={"sensors": vessel.sensors.model_copy(update=noise)})
     run = on_station(600, vessel, wind_speed=0, wave_height=0, current_speed=0)
-    assert guards.tripped(run, run.start, run.stop) == 0
+    assert guards.findings(run, run.start, run.stop) == []

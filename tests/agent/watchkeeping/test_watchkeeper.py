@@ -11,9 +11,12 @@ from agent.watchkeeping.briefing import Change, duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.health import fault_conditions, sensor_health
 from agent.watchkeeping.limits import Limit
+from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.units import SpeedUnit
 from agent.watchkeeping.watchkeeper import Tone
 from agent.watchkeeping.wording import certainty_level, percent
+from dpsim import Recording, load_vessel
+from dpsim.scenario import ThrusterLoss, ThrusterRunaway
 from weather_data import InputError
 
 LEAVE = Advice(
@@ -53,24 +56,29 @@ def test_limits_must_rise():
         Limit(caution=5, alarm=4)
 
 
-def test_the_instruments_cannot_reach_the_truth(readings):
-    taken = readings(north=9, heading=90, roll=20, gps_north=1)
-    assert (taken.now("north"), taken.now("heading"), taken.now("roll")) == (1, 0, 0)
-    assert taken.truth["north"] == 9
+def taken(**channels):
+    samples = {name: np.full(1200, value) for name, value in channels.items()}
+    return Readings.take(Recording(load_vessel(), 0, samples), 1199)
 
 
-def test_without_a_fix_the_position_is_the_dead_reckoning(readings):
-    taken = readings(gps_north=1, estimate_north=4, status=2)
-    assert taken.now("deviation") == 4
-    assert sensor_health(taken)["GPS"] == "no fix"
+def test_the_instruments_cannot_reach_the_truth():
+    readings = taken(north=9, heading=90, roll=20, gps_north=1, gyro_heading=0, mru_roll=0)
+    assert (readings.now("north"), readings.now("heading"), readings.now("roll")) == (1, 0, 0)
+    assert readings.truth["north"] == 9
 
 
-def test_the_thruster_at_fault_is_named(readings):
-    taken = readings(thrusters_lost=0b0100)
-    taken.straying = [1, 2]
-    assert [condition.text for condition in fault_conditions(taken)] == [
-        "Starboard azimuth not following its order",
-        "Forward tunnel stopped",
+def test_without_a_fix_the_position_is_the_dead_reckoning():
+    readings = taken(gps_north=1, gps_east=0, estimate_north=4, estimate_east=0, status=2)
+    assert readings.now("deviation") == 4
+    assert sensor_health(readings)["GPS"].cause == "no fix"
+
+
+def test_the_thruster_at_fault_is_named(on_station):
+    run = on_station(events=[ThrusterLoss(thruster=3), ThrusterRunaway(thruster=2, after=79.9)])
+    conditions = fault_conditions(Readings.take(run, run.stop - 1))
+    assert [each.text for each in conditions if each.priority is Priority.ALARM] == [
+        "Starboard azimuth: not following its order",
+        "Forward tunnel: stopped",
     ]
 
 

@@ -1,7 +1,7 @@
 """The base classes of the widgets that draw the console's state with a `Pen`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -111,12 +111,14 @@ class Listing(Picture):
 class Instrument(Picture):
     """A picture of the sensors' readings. Without fresh ones it says "No data"."""
 
+    needs: ClassVar[tuple[str, ...]] = ()  # the series without which there is nothing to draw
+
     def depends_on(self) -> object:
         return self.console.readings
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         readings = self.console.readings
-        if readings is None:
+        if readings is None or readings.lacks(*self.needs):
             pen.placeholder(width, height, "No data")
         else:
             self.show_readings(pen, width, height, readings)

@@ -6,7 +6,8 @@ from PySide6.QtGui import QPainterPath
 
 from agent.advice.verdict import Verdict
 from agent.watchkeeping.alerts import Priority
-from agent.watchkeeping.readings import Readings, turn
+from agent.watchkeeping.readings import Readings
+from weather_data.angles import signed
 
 from .pen import Colour, Pen, Point, polar
 from .theme import Palette
@@ -111,12 +112,18 @@ def force_arrow(pen: Pen, kind: str, colour: Colour) -> None:
 
 
 def sources(readings: Readings) -> dict[str, float]:
-    """Return the bearing that wind, waves and current each come from, in degrees."""
-    return {
+    """Return the bearing that wind, waves and current each come from, in degrees, if known."""
+    bearings = {
         "wind": readings.now("wind_from"),
         "waves": readings.now("waves_from"),
         "current": readings.now("current_to") + 180,
     }
+    return {kind: bearing for kind, bearing in bearings.items() if math.isfinite(bearing)}
+
+
+def upward(readings: Readings, head_up: bool) -> float:
+    """Return the bearing at the top of a plot: the heading if wanted and known, or else north."""
+    return readings.now("heading") if head_up and not readings.lacks("heading") else 0.0
 
 
 def draw_forces(pen: Pen, readings: Readings, radius: float, up: float = 0.0) -> None:
@@ -137,6 +144,6 @@ def _spread(bearings: dict[str, float], least: float) -> dict[str, float]:
         placed[name] = next(
             each
             for each in tries
-            if all(abs(turn(other, each)) >= least for other in placed.values())
+            if all(abs(signed(each - other)) >= least for other in placed.values())
         )
     return placed

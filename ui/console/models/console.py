@@ -43,7 +43,7 @@ class Console:
         self.library, self.preferences = library, preferences
         self.journal = Journal()
         self.keeper = Watchkeeper(self.journal)
-        self.truth = False  # whether the simulator's true values are drawn over the readings
+        self._truth = False  # whether the simulator's true values are drawn over the readings
         self.outcome_shown = False
         self.notice = ""
         self.unsaved_preferences = False
@@ -217,8 +217,14 @@ class Console:
         self.keeper.disclosure = level
         self._after_setting()
 
+    @property
+    def truth(self) -> bool:
+        """Whether true values are drawn: they were asked for, and the source has them."""
+        source = self.session.source
+        return self._truth and (source is None or "drift" in source.channels)
+
     def show_truth(self, shown: bool) -> None:
-        self.truth = shown
+        self._truth = shown
         self.journal.act("show truth" if shown else "hide truth")
         self._after_setting()
 

@@ -14,11 +14,11 @@ from agent.advice.verdict import Advice
 from agent.replay.bookmarks import Bookmarks
 from agent.replay.outcome import excursions, outcome
 from agent.replay.review import Review
-from agent.replay.timeline import Survey
+from agent.replay.timeline import AdviceTimeline
 from agent.watchkeeping import journal
 from agent.watchkeeping.wording import event_title
 from dpsim import SimulatedLog
-from dpsim.log.source import GPS_DRIFT, Envelope
+from dpsim.log.source import GPS_DRIFT, Envelope, drift_channel
 from weather_data import InputError, clock
 from weather_data.clock import SECOND
 from weather_data.spans import Span
@@ -124,7 +124,7 @@ class Replay(Session):
         if advisor is None or not advisor.knows(self.vessel):
             self.surveying = False
             return
-        self._survey(lambda: Survey(self.log, advisor), self._continue_survey)
+        self._survey(lambda: AdviceTimeline(self.log, advisor), self._continue_survey)
 
     def _survey(self, work: Callable, done: Callable) -> None:
         def fail(error: Exception) -> None:
@@ -133,7 +133,7 @@ class Replay(Session):
 
         self.background.submit("survey", work, done, fail)
 
-    def _continue_survey(self, survey: Survey) -> None:
+    def _continue_survey(self, survey: AdviceTimeline) -> None:
         def take(review: Review) -> None:
             self.review = review
             self.revision += 1
@@ -154,7 +154,7 @@ class Replay(Session):
             self._look_for(*self._sought)
 
     def _ask_for_envelope(self) -> None:
-        view, name = self.view, "drift" if self.true_drift else GPS_DRIFT
+        view, name = self.view, drift_channel(self.log) if self.true_drift else GPS_DRIFT
         # With fewer bins than columns, every bin has a column, so that every peak is drawn.
         wanted = name, math.floor(view.start), math.ceil(view.stop), max(1, view.columns - 2)
         if wanted == self._viewed:

@@ -255,8 +255,6 @@ class Session:
         """Return a frame with the readings at `wanted`, and with `reason` in place of advice."""
         tick = self._reach(wanted)
         readings = Readings.take(source, tick)
-        if readings and not self.starting:
-            readings.check(source)
         advice = no_advice(tick, reason if readings else "There is no data here.")
         return Frame(tick, readings, advice)
 

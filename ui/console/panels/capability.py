@@ -13,6 +13,7 @@ from ..drawing.symbols import draw_forces, hull
 class CapabilityPlot(Instrument):
     title = "Capability"
     min_size = (400, 300)
+    needs = ("heading", "wind", "wind_from")
 
     def depends_on(self) -> object:
         return self.isVisible() and self.console.revision

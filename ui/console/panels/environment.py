@@ -6,7 +6,7 @@ from weather_data import clock
 
 from ..drawing.pen import Box, Pen
 from ..drawing.pictures import Instrument
-from ..drawing.symbols import alert_sign, force_arrow, sources
+from ..drawing.symbols import alert_sign, force_arrow, sources, upward
 
 _HEEL = [(-13, -4), (13, -4), (11, 6), (6, 9), (-6, 9), (-11, 6)]
 _TRIM = [(-15, -2), (-9, -2), (-9, -7), (0, -7), (0, -2), (16, -4), (11, 5), (-14, 5)]
@@ -31,7 +31,12 @@ class EnvironmentPanel(Instrument):
         )
         tiles = {  # title, value, unit, detail
             "wind": ("Wind", now("wind"), "m/s", f"from {wind}, gust {gust:.0f}"),
-            "waves": ("Waves", now("waves"), "m", f"from {waves}, {now('period'):.1f} s"),
+            "waves": (
+                "Waves",
+                now("waves"),
+                "m",
+                f"from {waves}, {speeds.text(now('period'), 's')}",
+            ),
             "current": ("Current", now("current"), "m/s", f"to {current}"),
             "depth": ("Depth", now("depth"), "m", ""),
             "roll": ("Roll, peak", readings.peak("roll", clock.MINUTE), "°", ""),
@@ -53,6 +58,9 @@ class EnvironmentPanel(Instrument):
         (left, top, width, _), (title, value, unit, detail) = box, tile
         colours, console = pen.colours, self.console
         after = left + pen.text((left, top, width, 16), title, 12, colours.muted)
+        if readings.lacks(name):
+            pen.text((left, top + 14, width, 26), "No data", 15, colours.muted)
+            return
         limit = getattr(console.keeper.limits, name, None)
         if limit and (priority := limit.passed(value)):
             alert_sign(pen, (after + 11, top + 8), 13, priority)
@@ -75,12 +83,12 @@ class EnvironmentPanel(Instrument):
     def _symbol(self, pen: Pen, name: str, readings: Readings) -> None:
         """Draw an arrow, turned as in the position plot, or a hull that rolls or pitches."""
         colours, now = pen.colours, readings.now
-        if name in _TRUE_NAMES:
-            up = now("heading") if self.console.preferences.head_up else 0
+        if name in sources(readings):
+            up = upward(readings, self.console.preferences.head_up)
             pen.circle((0, 0), 16, colours.section, colours.frame)
             with pen.at(0, 0, sources(readings)[name] - up, 0.9):
                 force_arrow(pen, name, colours.accent)
-        elif name != "depth":
+        elif name in ("roll", "pitch") and not readings.lacks(name):
             pen.line((-18, 2), (18, 2), colours.frame)
             angle = now("mru_roll") if name == "roll" else -now("mru_pitch")
             with pen.at(0, 0, angle):

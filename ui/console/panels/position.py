@@ -9,7 +9,7 @@ from weather_data import clock
 
 from ..drawing.pen import CENTRE, RIGHT, Pen, faded, polar
 from ..drawing.pictures import Instrument
-from ..drawing.symbols import alert_sign, draw_forces, hull
+from ..drawing.symbols import alert_sign, draw_forces, hull, upward
 
 RANGES_M = (12.5, 25.0, 50.0, 100.0)  # from the setpoint to the edge of the plot
 TRACE_TICKS = 5 * clock.MINUTE
@@ -19,10 +19,10 @@ _TRACE_PARTS = 5  # older parts are fainter
 class PositionPlot(Instrument):
     title = "Position"
     min_size = (400, 300)
+    needs = ("deviation",)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
-        heading = readings.now("heading")
-        up = heading if self.console.preferences.head_up else 0.0
+        up = upward(readings, self.console.preferences.head_up)
         radius = min(width - 60, height) / 2 - 30
         farthest = readings.peak("deviation", TRACE_TICKS)
         reach = next((each for each in RANGES_M if farthest < 0.95 * each), RANGES_M[-1])
@@ -69,15 +69,15 @@ class PositionPlot(Instrument):
             fit = np.minimum(scale, radius / np.maximum(np.hypot(east, north), 1e-6))
             return list(zip((east * fit).tolist(), (-north * fit).tolist(), strict=True))
 
-        trace = place(
-            readings.series("east")[-TRACE_TICKS:], readings.series("north")[-TRACE_TICKS:]
-        )
+        track = np.array([readings.series(axis)[-TRACE_TICKS:] for axis in ("east", "north")])
+        trace = place(*track[:, np.isfinite(track).all(axis=0)])
         # The hull is a symbol: to scale it would be longer than the plot is wide.
         length = 0.62 * radius
         outline = hull(length, length * min(0.4, vessel.hull.beam / vessel.hull.length))
-        with pen.at(*trace[-1], readings.now("heading")):
-            pen.path(outline, faded(colours.accent_faint, 0.45), colours.accent, 1.6)
-            pen.line((0, -length / 2), (0, -length / 2 - 12), colours.accent, 1.6)
+        if not readings.lacks("heading"):
+            with pen.at(*trace[-1], readings.now("heading")):
+                pen.path(outline, faded(colours.accent_faint, 0.45), colours.accent, 1.6)
+                pen.line((0, -length / 2), (0, -length / 2 - 12), colours.accent, 1.6)
         part = TRACE_TICKS // _TRACE_PARTS
         for age in reversed(range(_TRACE_PARTS)):
             end = max(0, len(trace) - age * part)
@@ -97,10 +97,12 @@ class PositionPlot(Instrument):
     def _bearings(self, pen: Pen, readings: Readings, radius: float) -> None:
         """Mark the heading and its setpoint on the ring, and the weather outside it."""
         colours = pen.colours
-        with pen.at(0, 0, readings.now("heading_setpoint")):
-            pen.polygon([(0, -radius), (-5, -radius - 7), (5, -radius - 7)], None, colours.text)
-        with pen.at(0, 0, readings.now("heading")):
-            pen.polygon([(0, -radius), (-4, 8 - radius), (4, 8 - radius)], colours.accent)
+        if not readings.lacks("heading_setpoint"):
+            with pen.at(0, 0, readings.now("heading_setpoint")):
+                pen.polygon([(0, -radius), (-5, -radius - 7), (5, -radius - 7)], None, colours.text)
+        if not readings.lacks("heading"):
+            with pen.at(0, 0, readings.now("heading")):
+                pen.polygon([(0, -radius), (-4, 8 - radius), (4, 8 - radius)], colours.accent)
         draw_forces(pen, readings, radius)
 
     def _corners(self, pen: Pen, width: float, height: float, readings: Readings) -> None:

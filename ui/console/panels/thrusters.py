@@ -2,9 +2,9 @@
 
 import math
 
-from agent.watchkeeping.alerts import Priority
+from agent.bridge.findings import Finding
 from agent.watchkeeping.briefing import bearing_text
-from agent.watchkeeping.health import thruster_health
+from agent.watchkeeping.health import priority_of, thruster_health
 from agent.watchkeeping.readings import Readings, ThrusterReading
 
 from ..drawing.pen import CENTRE, RIGHT, Pen, polar
@@ -34,15 +34,19 @@ class ThrusterPanel(Instrument):
             x = 6 + (index % columns + 0.5) * (width - 12) / columns
             with pen.at(x, (index // columns + 0.5) * room / rows, zoom=min(1.3, zoom_with(rows))):
                 self._thruster(pen, thruster, health[thruster.name])
-        self._power(pen, width, height - 26, readings)
+        if not readings.lacks("power"):
+            self._power(pen, width, height - 26, readings)
 
     def _load_colour(self, pen: Pen, name: str, share: float) -> str:
         priority = getattr(self.console.keeper.limits, name).passed(abs(share))
         return pen.colours.of(priority)[0] if priority else pen.colours.accent_soft
 
-    def _thruster(self, pen: Pen, thruster: ThrusterReading, trouble: str) -> None:
+    def _thruster(self, pen: Pen, thruster: ThrusterReading, trouble: Finding | None) -> None:
         colours = pen.colours
         pen.text((-48, -69, 96, 16), thruster.name, 12, colours.neutral, CENTRE)
+        if math.isnan(thruster.order + thruster.feedback + thruster.angle_order + thruster.angle):
+            pen.text((-49, -20, 98, 22), "No data", 15, colours.muted, CENTRE)
+            return
         with pen.at(0, -10):
             if thruster.azimuth:
                 pen.circle((0, 0), RADIUS, None, colours.frame, 1.2)
@@ -53,7 +57,7 @@ class ThrusterPanel(Instrument):
             with pen.at(0, 0, thruster.angle):
                 self._bar(pen, thruster, RADIUS - 5 if thruster.azimuth else RADIUS + 6)
         if trouble:
-            alert_sign(pen, (38, -42), 17, Priority.ALARM)
+            alert_sign(pen, (38, -42), 17, priority_of(trouble))
         ink = colours.warning_text if trouble else colours.text
         actual, ordered = f"{abs(thruster.feedback):.0f}%", f"order {abs(thruster.order):.0f}%"
         if thruster.azimuth:
@@ -84,7 +88,7 @@ class ThrusterPanel(Instrument):
 
     def _power(self, pen: Pen, width: float, top: float, readings: Readings) -> None:
         colours = pen.colours
-        power, available = float(readings.channel("power")[-1]), readings.now("power_limit")
+        power, available = float(readings.bridge["power"][-1]), readings.now("power_limit")
         share, track = 100 * power / max(available, 1.0), width - 200
         pen.text((12, top, 46, 20), "Power", 12, colours.neutral)
         pen.box((58, top + 6, track, 8), colours.divider, radius=2)

@@ -29,7 +29,7 @@ class Trend(pg.PlotItem):
         self.setMouseEnabled(False, False)
         self.setXRange(-HISTORY / clock.MINUTE, 0, padding=0)
         self.getAxis("bottom").setTicks([[(-n, f"\N{MINUS SIGN}{n} min") for n in (10, 20)]])
-        self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True, skipFiniteCheck=True)
+        self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True, connect="finite")
         self.limit = pg.InfiniteLine(angle=0)
         self.caption = pg.TextItem(anchor=(0, 0))
         self.addItem(self.curve)
@@ -69,7 +69,9 @@ class Trend(pg.PlotItem):
         starts = np.arange((len(series) - 1 - readings.tick) % BIN_TICKS, len(series), BIN_TICKS)
         peaks = factor * np.maximum.reduceat(series, starts) if len(starts) else np.zeros(0)
         self.curve.setData((starts - len(series)) / clock.MINUTE, peaks)
-        top = _round_up(max(factor * TRENDS[self.quantity], 0.999 * peaks.max(initial=0)))
+        top = _round_up(
+            max(factor * TRENDS[self.quantity], 0.999 * np.fmax.reduce(peaks, initial=0))
+        )
         if top != self.viewRange()[1][1]:
             self.setYRange(0, top, padding=0)
             self.getAxis("left").setTicks([[(0, "0"), (top, f"{top:g}")]])

@@ -2,7 +2,7 @@
 
 import math
 
-from agent.replay.outcome import AHEAD
+from agent.dataset.splits import AHEAD
 from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock

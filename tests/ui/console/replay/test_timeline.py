@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from agent.replay.outcome import outcome
-from agent.replay.timeline import Survey
+from agent.replay.timeline import AdviceTimeline
 from ui.console.replay.lanes import column_peaks, time_labels
 from weather_data.clock import DAY, MINUTE, to_tick
 
@@ -23,19 +23,19 @@ def test_every_peak_is_kept_at_every_zoom(log):
 
 
 def test_the_timeline_agrees_with_the_card_and_is_cached(log, advisor):
-    review = Survey(log, advisor).extend(log.start)
+    review = AdviceTimeline(log, advisor).extend(log.start)
     for tick in range(log.start, log.stop, 37 * MINUTE):
         shares = review.shares(np.array([tick, tick + MINUTE], float))
         assert shares[advisor.advise(log, tick).verdict] == pytest.approx(1)
-    minutes = range(log.start + MINUTE, log.stop, MINUTE)
+    minutes = range(log.start, log.stop, MINUTE)
     on_station = [t for t in minutes if not int(log.read(t, t + 1, ["status"])["status"][0]) & 1]
     labels = [found.label for tick in on_station if (found := outcome(log, tick))]
     card = review.scorecard(log.start, log.stop)
     assert (card.scored, card.exceeded) == (len(labels), np.count_nonzero(labels))
-    cached = Survey(log, advisor)
+    cached = AdviceTimeline(log, advisor)
     assert cached.review().scorecard(log.start, log.stop) == review.scorecard(log.start, log.stop)
     cached.cache.path.write_bytes(cached.cache.path.read_bytes()[:200])
-    assert Survey(log, advisor).review().progress == 0
+    assert AdviceTimeline(log, advisor).review().progress == 0
 
 
 def test_the_axis_has_round_labels_from_years_to_half_seconds():

@@ -1,0 +1,97 @@
+"""A reading may be absent or NaN. That never gives "may leave", a calm value or an exception."""
+
+import numpy as np
+import pytest
+
+import dpsim
+from agent import Verdict, features
+from agent.bridge.findings import Guard
+from agent.replay.outcome import excursions, outcome
+from agent.replay.timeline import AdviceTimeline
+from dpsim.log.channels import channels
+from weather_data.clock import MINUTE, SECOND
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+
+BRIDGE = [name for name, each in channels(dpsim.load_vessel()).items() if not each["truth"]]
+NEEDED = [name for name in BRIDGE if name != "measured_depth"]
+
+
+@pytest.fixture(scope="module")
+def record(on_station):
+    """Two quiet hours as a ship would record them, without `absent` and with NaN in `gap`."""
+    run = on_station(120)
+    names = [name for name, each in run.channels.items() if not each["truth"]]
+
+    def make(absent=(), lost=(), gap=slice(0)):
+        samples = run.read(run.start, run.stop, [name for name in names if name not in absent])
+        for name in lost:
+            samples[name][gap] = np.nan
+        return dpsim.Recording(run.vessel, run.start, samples)
+
+    return make
+
+
+def test_a_recording_without_truth_or_depth_gets_the_advice_of_its_run(bundled, record, on_station):
+    run, recorded = on_station(120), record(absent=["measured_depth"])
+    assert bundled.advise(recorded, run.stop - 1) == bundled.advise(run, run.stop - 1)
+    assert bundled.advise(recorded, run.stop - 1).may_leave
+
+
+@pytest.mark.parametrize("name", NEEDED)
+def test_45_seconds_without_a_needed_reading_recall_the_operator(bundled, record, name):
+    began = 90 * MINUTE + 7 * SECOND
+    recorded = record(lost=[name], gap=slice(began, began + 45 * SECOND))
+    watch, began = bundled.watch(recorded), recorded.start + began
+
+    assert watch.advise(began - 1).may_leave
+    for later in (0, 44 * SECOND, MINUTE):
+        advice = watch.advise(began + later)
+        assert (advice.verdict, advice.probabilities) == (Verdict.RETURN_NOW, None)
+        assert Guard.MISSING in advice.guards and ": no reading." in advice.reason
+    timeline = bundled.timeline(recorded, began, began + 10 * MINUTE)
+    assert not timeline["may_leave"].any() and np.isnan(timeline["risk"][0])
+
+
+def test_the_card_names_what_is_missing_and_leave_returns_after_a_short_gap(bundled, record):
+    gap = slice(100 * MINUTE, 100 * MINUTE + 45 * SECOND)
+    recorded = record(lost=["gps_north", "thruster_3_feedback"], gap=gap)
+    reason = bundled.advise(recorded, recorded.start + gap.start).reason
+    assert reason == "GPS, Forward tunnel: no reading."
+    assert bundled.advise(recorded, recorded.stop - 1).may_leave
+
+
+@pytest.mark.parametrize("name", NEEDED)
+def test_an_absent_channel_gives_no_advice_and_no_feature_a_false_value(bundled, record, name):
+    whole, partial = record(), record(absent=[name])
+    advice = bundled.advise(partial, partial.stop - 1)
+    assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
+    assert advice.guards is Guard.MISSING
+    assert not bundled.timeline(partial)["may_leave"].any()
+
+    expected, found = (features.minutes(s, s.stop - MINUTE, s.stop) for s in (whole, partial))
+    for feature in features.NAMES:
+        assert np.isnan(found[feature]) or found[feature] == expected[feature], feature
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_live_and_batch_advice_agree_whatever_is_missing(bundled, record, seed):
+    random = np.random.default_rng(seed)
+    first = random.integers(40 * MINUTE, 100 * MINUTE)
+    gap = slice(first, first + int(10 ** random.uniform(0, 3.6)))
+    recorded = record(lost=random.choice(NEEDED, 3), gap=gap)
+    timeline, watch = bundled.timeline(recorded), bundled.watch(recorded)
+    assert [watch.advise(tick).verdict for tick in timeline["tick"]] == list(timeline["verdict"])
+
+
+def test_replay_judges_a_log_without_truth_by_its_measured_drift(bundled, record, tmp_path):
+    recorded = record(lost=["gps_east"], gap=slice(100 * MINUTE, 100 * MINUTE + 1))
+    log = recorded.save_log(tmp_path / "ship.zarr")
+    tick = log.start + 80 * MINUTE
+    measured = log.read(tick + 1, tick + 1 + 15 * MINUTE, "gps_drift")["gps_drift"]
+
+    assert outcome(log, tick) == (measured.max(), 0)
+    assert outcome(log, tick + 10 * MINUTE) is None  # a missing position is not a quiet one
+    assert len(excursions(log)) == 0
+    card = AdviceTimeline(log, bundled).extend(tick).scorecard(log.start, log.stop)
+    assert card.scored == 121 - 15 - 15 and card.free > 0
