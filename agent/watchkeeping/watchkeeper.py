@@ -62,7 +62,7 @@ class Watchkeeper:
 
     def _conditions_of(self, readings: Readings) -> list[Condition]:
         if (basis := (readings, self.limits, self.speeds)) != self._basis:
-            # In fast play, frames lie further apart than HOLD, and no peak may fall between them.
+            # In fast play, frames are over HOLD apart, and a peak between them counts too.
             since = readings.tick - self.readings.tick if self.readings else 0
             peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
             self._found = self.limits.conditions(peaks, self.speeds) + fault_conditions(readings)
@@ -85,7 +85,7 @@ class Watchkeeper:
         return next((f"{condition.text.rstrip('.')}." for condition in new), "")
 
     def forget(self) -> None:
-        """Drop the alerts and the absence after a jump in time, as they belong to another moment."""
+        """Drop the alerts and the absence after a jump in time. They belong to another moment."""
         self.alerts = AlertList()
         self.readings = self.absence = self.briefing = None
         self.recall = ""
