@@ -13,7 +13,7 @@ STREAM_AXIS = 145.0  # degrees, where the flood goes to
 STREAM_WIDTH = 0.2  # the minor axis of the tidal ellipse divided by its major axis
 TIDE_HEIGHT = 1.0  # m above the mean at springs, and at most a twentieth of the depth
 _M2, _S2 = 12.4206012 * HOUR, 12.0 * HOUR  # periods of the lunar and the solar tide
-_SOLAR_SHARE = 0.25  # so that neaps are half of springs
+_SOLAR_SHARE = 0.25  # the sun's share of the spring tide, which makes neaps half of springs
 _SPRINGS = 10_964 * DAY + 12 * HOUR  # 2000-01-08 12:00, nearly two days after a new moon
 
 PERIOD_FACTOR = 5.0  # Tp / sqrt(Hs) in s/sqrt(m): a fully developed sea (Pierson-Moskowitz)

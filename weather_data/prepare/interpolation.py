@@ -35,7 +35,7 @@ class Curve:
             leaving + arriving - 2 * rises,
         )
         self._pieces = pieces
-        # The piece after a long gap takes over in the middle of it.
+        # In the middle of a long gap, the curve steps from the value before to the value after.
         self._handovers = knots[1:] - np.where(long, widths // 2, 0)
         self._circular = circular
 
@@ -54,7 +54,7 @@ def _slopes(widths: Ticks, secants: Floats, long: np.ndarray) -> Floats:
     weight = (widths[:-1] + 2 * widths[1:]) / (3 * (widths[:-1] + widths[1:]))
     product = before * after
     np.divide(product, weight * after + (1 - weight) * before, slopes[1:-1], where=product > 0)
-    # The first and last knot of an unbroken stretch have one secant, and take it.
+    # The first and last knot of an unbroken stretch have only one secant, which is their slope.
     first = np.flatnonzero(np.r_[True, long][:-1])
     last = np.flatnonzero(np.r_[long, True][1:] & ~long)
     slopes[first], slopes[last + 1] = secants[first], secants[last]

@@ -1,4 +1,4 @@
-"""What records hold and lack, as `dpwatch weather inspect` reports it."""
+"""Summarise what records hold and lack, as `dpwatch weather inspect` reports it."""
 
 from typing import Any
 
@@ -53,7 +53,7 @@ def summarise(records: xr.Dataset) -> dict[str, Any]:
         about = {"unit": kind.unit, "provenance": provenance.get(name, "absent"), "values": 0}
         if name in values and (known := ~np.isnan(values[name])).any():
             about |= _gaps(ticks[known], ticks, summary["max_gap"] * HOUR)
-            if name == "depth" and np.ptp(values[name][known]) == 0:  # one sounding has no gaps
+            if name == "depth" and np.ptp(values[name][known]) == 0:  # a constant depth has no gaps
                 about |= {"short_gaps": 0, "long_gaps": 0, "longest_gap_hours": 0}
             if not is_direction(name):
                 good = values[name][known]

@@ -13,7 +13,7 @@ from .merging import Part
 from .options import Options
 
 _SAMPLE = 500  # a variable is judged by about this many values, spread over the records
-_LONG_ENOUGH = 5 * DAY  # a single gale or swell may break any of the rules below
+_LONG_ENOUGH = 5 * DAY  # in shorter records, one gale or swell may break the rules below
 _VARIED = 12  # fewer distinct values than this are design cases, and no real weather
 _UNCHANGING = 2 * DAY  # real weather does not keep exactly one value for this long
 

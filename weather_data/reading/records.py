@@ -163,6 +163,7 @@ def _is_repeated(part: Part, parts: list[Part]) -> bool:
         other.ticks[0] <= part.ticks[-1] and part.ticks[0] <= other.ticks[-1]
         for other in parts
         if "wave_height" in other.variables and not other.source.provider.summary
+        if other.source.provider.format == part.source.provider.format
     )
 
 

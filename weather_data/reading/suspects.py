@@ -73,7 +73,7 @@ def _dropouts(name: str, ticks: Ticks, values: Floats, rough: Mask) -> Mask:
     in_rough = rough_so_far[stops] > rough_so_far[starts]
     borders = np.maximum(np.r_[0, values][starts], np.r_[values, 0][stops])
     abrupt = borders >= np.where(in_rough, rough_edge, edge)
-    abrupt &= (starts > 0) | in_rough  # a study may well begin in a flat calm
+    abrupt &= (starts > 0) | in_rough  # a made-up series may well start from a flat calm
     lasting = in_rough & (ticks[stops - 1] - ticks[starts] > _LONGEST_LULL)
     found[none] = np.repeat(abrupt | lasting, stops - starts)
     return found

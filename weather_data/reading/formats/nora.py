@@ -27,7 +27,7 @@ def _nora10(table: Table) -> Dialect | None:
 
 def _nora3(table: Table) -> Dialect | None:
     """Read the meanings from lines such as "#hs;standard name;long name;unit" above the table."""
-    # A spreadsheet saves them with its own separator, and pads them to the table's width.
+    # A spreadsheet saves those lines with its own separator, and pads them to the table's width.
     remarks = [line.replace('"', "") for line in table.preamble]
     lines = [re.split("[;,\t]", line[1:].rstrip(";,\t ")) for line in remarks if line[:1] == "#"]
     if not any(plain("".join(line[:2])) == "variablenamestandardname" for line in lines):

@@ -297,3 +297,8 @@ def test_the_copernicus_toolbox_gives_the_winds_height_as_a_depth(read, listed):
 def test_stations_that_differ_in_a_windows_letter_stay_apart(read, listed):
     text = "time,station,hs\n2024-03-13,Hywind S\u00f8r,1\n2024-03-13,Hywind S\u00e6r,2\n"
     assert listed(read(text.encode("cp1252"), station="Hywind S\u00e6r"))["wave_height"] == [2]
+
+
+def test_a_wave_summary_does_not_yield_to_another_providers_file(read, listed):
+    spec = "#YY MM DD hh mm WVHT SwH APD\n2012 05 06 07 50 1.4 0.3 3.0\n"
+    assert listed(read(spec, "time,hs\n2012-05-06 07:50,2\n"))["wave_height"] == [1.4]

@@ -379,3 +379,10 @@ def test_aligned_columns_may_have_spaces_in_their_names(read):
 def test_a_column_that_may_hold_a_lacking_variable_is_named(read):
     notes = read("time,Hs,T (s),Temp\n2024-03-01,1.5,7,9\n").attrs["notes"]
     assert "'T (s)' is not read. If it is wave_period, add --column wave_period=NAME." in notes
+
+
+def test_components_from_different_heights_are_refused_until_a_pair_is_chosen(read, listed):
+    text = hourly("u10,u100,v100", "1,3,4")
+    with pytest.raises(InputError, match="--column wind_u=NAME --column wind_v=NAME"):
+        read(text)
+    assert listed(read(text, columns={"wind_u": "u100", "wind_v": "v100"}))["wind_speed"] == [5]

@@ -130,6 +130,8 @@ def test_the_hour_that_comes_twice_in_autumn_is_told_apart_by_order(read, listed
 def test_a_time_that_the_zone_skips_shows_that_the_zone_is_wrong(read):
     with pytest.raises(InputError, match="02:30:00 does not exist in Europe/Oslo"):
         read(table("time", "2024-03-31 02:30"), time_zone="Europe/Oslo")
+    fixed = read(table("time", "2024-03-31 02:30"), time_zone="+01:00")
+    assert fixed.time.values[0] == np.datetime64("2024-03-31T01:30")
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

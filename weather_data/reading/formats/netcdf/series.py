@@ -83,7 +83,9 @@ def series(
     best, *others = np.lexsort((away, counts < counts.max() / 2))
     chosen, condemned = values[best].astype(float), bad[best]
     if quantity.startswith("wave") or "expver" in variable.dims:
-        for level in others:  # waves have no level, and ERA5's two versions follow each other
+        # Waves are the same in whichever level they are stored, and ERA5 keeps its final and its
+        # preliminary years in two levels. So the other levels may fill the gaps.
+        for level in others:
             empty = np.isnan(chosen)
             chosen[empty], condemned[empty] = values[level, empty], bad[level, empty]
     if values.dtype == np.float32:

@@ -25,7 +25,7 @@ def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) ->
     dated = table.strings(date).str.contains(r"\d").to_numpy()
     undated = table.select(~dated)
     valued = has_values(undated, columns)
-    blank = valued & ~has_values(undated, [date])  # unlike "Total" or "Mean"
+    blank = valued & ~has_values(undated, [date])  # a summary row would say "Total" or "Mean"
     if (
         not dated.any()
         or blank.sum() > max(1, 0.05 * len(table))
@@ -95,7 +95,7 @@ def one_position(table: Table, ticks: Ticks, probe: int, options: Options, found
         points = np.column_stack([table.numbers(north[0]), table.numbers(east[0])]).view(complex)[
             :, 0
         ]
-    except (IndexError, InputError):  # no position, or one like 54 30 N
+    except (IndexError, InputError):  # there is no position, or it is written like 54 30 N
         return everywhere
     points[~np.isfinite(points)] = np.nan
     if not (known := points[np.isfinite(points)]).size:
