@@ -1,4 +1,4 @@
-"""From datasets to a stored model: the network, its calibration and the certainty memory."""
+"""Train a model from datasets: its network, the calibration and the certainty memory."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -34,7 +34,7 @@ from .predictor.model import (
 from .predictor.network import PRESETS, Network
 
 DatasetOrPath = Dataset | str | Path
-Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # inputs, and the drift that followed
+Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # The inputs, and the drift that followed.
 
 # Depth bears on no load, and would only tell the network which site it is at.
 INPUTS = [name for name in features.NAMES if name != "depth"]
@@ -51,7 +51,7 @@ LIKENESS = [
 ]
 _SETTINGS = "gain", "power_share"
 _SEEN = "train", "validation", "calibration"
-_FEWEST_ROWS = 4 * HORIZON  # on each side of 5 m
+_FEWEST_ROWS = 4 * HORIZON  # So many are needed on each side of 5 m.
 _MEMORY_SIZE = 4000
 _CASE_SHARE = 0.4
 
@@ -127,20 +127,27 @@ def _fitted(
 def calibrated(
     network: Network, inputs: NDArray[np.float32], drift: NDArray[np.float32]
 ) -> Network:
-    """Platt scaling of both log-odds. One with few cases on either side is left as it is."""
+    """Return `network` with both of its log-odds calibrated by Platt scaling.
+
+    `inputs` are rows of features, and `drift` is the largest drift (m) that followed each. Log-odds
+    with few rows on either side of their border are left as they are.
+    """
     odds, label = network.log_odds(inputs), drift_class(drift)
     calibration = network.calibration.copy()
     for level in range(len(calibration)):
         reached = label >= level
         beyond = label[reached] > level
         if min(beyond.sum(), (~beyond).sum()) >= _FEWEST_ROWS:
-            weight = np.full(len(beyond), 1 / HORIZON)  # so many rows share each outcome
+            weight = np.full(len(beyond), 1 / HORIZON)  # This many rows share each outcome.
             calibration[level] = fit_logistic(odds[reached, level], beyond, weight, (1.0, 0.0), 1.0)
     return replace(network, calibration=calibration)
 
 
 def remember(network: Network, datasets: Sequence[Dataset], seed: int) -> tuple[ICM, CaseBook]:
-    """The certainty memory. Validation rows stay out of it, so that they can judge it."""
+    """Return the certainty memory for `network`, and the book of the cases that it kept.
+
+    Validation rows stay out of the memory, so that they can be used to judge it.
+    """
     parts = []
     logs = [(dataset, log) for dataset in datasets for log in range(len(dataset.logs))]
     for number, (dataset, log) in enumerate(logs):
@@ -189,29 +196,30 @@ def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
     for split, (_, drift) in rows.items():
         if not len(drift):
             raise InputError(f"{names}: there are no {split} rows. Simulate a longer stretch.")
-    drift = rows["train"][1]
-    beyond = int((drift >= INNER_RING).sum())
-    for count, side, weather in (
-        (beyond, "5 m or more", "rougher"),
-        (len(drift) - beyond, "under 5 m", "calmer"),
-    ):
-        if count < _FEWEST_ROWS:
-            raise InputError(
-                f"{names}: {count} training rows are followed by a drift of {side}, and a model "
-                f"needs {_FEWEST_ROWS} to learn where the limit lies. Simulate a longer stretch, "
-                f"or one with some {weather} weather."
-            )
+    # Validation chooses the best epoch, which it cannot do from one kind of outcome alone.
+    for split, word, fewest in ("train", "training", _FEWEST_ROWS), ("validation", "validation", 1):
+        beyond = rows[split][1] >= INNER_RING
+        for count, side, weather in (
+            (beyond.sum(), "5 m or more", "rougher"),
+            ((~beyond).sum(), "under 5 m", "calmer"),
+        ):
+            if count < fewest:
+                raise InputError(
+                    f"{names}: {count} {word} rows are followed by a drift of {side}, and a model "
+                    f"needs {fewest} or more to find where the limit lies. Simulate a longer "
+                    f"stretch, or one with some {weather} weather throughout."
+                )
 
 
 def _seen(dataset: Dataset, splits: Sequence[str]) -> Iterator[tuple[int, list[Span]]]:
-    """Each log's number, and its time in `splits`."""
+    """Yield each log's number, and its time in `splits`."""
     periods = join(span for split in splits for span in dataset.periods(split))
     for number, log in enumerate(dataset.logs):
         yield number, clip(periods, log.start, log.stop)
 
 
 def _check_splits_agree(datasets: Sequence[Dataset]) -> None:
-    """Another seed of one dataset's test weather would teach the model its storms."""
+    """Refuse to train on any dataset's test weather, as even another seed has the same storms."""
     if not datasets:
         raise InputError("Name at least one dataset to train on.")
     for held in datasets:

@@ -135,7 +135,7 @@ class LiveRun:
         setup, stop = self._so_far()
         start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=setup.start * STEP)
         timing = {"seed": setup.seed, "start": start, "days": (stop - setup.start) / DAY}
-        return setup.scenario.model_copy(update=timing)
+        return setup.scenario.model_copy(update=dict(setup.scenario) | timing)
 
     def save_scenario(self, path: str | Path, overwrite: bool = False) -> None:
         """Write `repeating_scenario` as a TOML file."""

@@ -16,6 +16,7 @@ from .batch.writing import simulate_log
 from .log.source import as_tick
 from .parallel import Progress
 from .scenario import Scenario, load_scenario
+from .scenario.schedule import check_event_times
 from .scenario.setup import Setup
 from .vessel import Vessel, load_vessel
 
@@ -54,6 +55,9 @@ def simulate(
     """
     setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
     stop = stop_of(setup, setup.scenario.days if days is None else days)
+    # A live run may have been saved before all of its events had come.
+    repeats = setup.scenario.is_saved_run and days is None
+    check_event_times(setup, setup.weather.stop if repeats else stop)
     return simulate_log(
         out,
         setup,

@@ -5,6 +5,7 @@ A cache that is damaged, stale or unwritable costs time, and never a result or a
 
 import hashlib
 import math
+import os
 import time
 from contextlib import suppress
 from functools import cache
@@ -23,7 +24,10 @@ _SAVE_EVERY_SECONDS = 30
 
 def cache_folder() -> Path:
     """Return the user's cache folder. Deleting it loses nothing."""
-    return platformdirs.user_cache_path("dpwatch", appauthor=False)
+    try:
+        return platformdirs.user_cache_path("dpwatch", appauthor=False)
+    except RuntimeError:  # The user has no home, so we name a place where nothing can be kept.
+        return Path(os.devnull)
 
 
 @cache

@@ -259,7 +259,7 @@ def _naming(path: Path, hidden: Path) -> Iterator[None]:
         if error.errno in DISK_FULL:
             cause = "The disk is full. Make room, or choose another disk"
             raise OSError(error.errno, cause, str(path)) from error
-        if Path(str(error.filename)).is_relative_to(hidden):
+        if error.errno == errno.EFBIG or Path(str(error.filename)).is_relative_to(hidden):
             raise OSError(error.errno, error.strerror, str(path)) from error
         raise
 

@@ -1,11 +1,14 @@
 """Training with Keras. No other module imports TensorFlow, and inference never needs it."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from weather_data import InputError
 
 from ..drift import INNER_RING, drift_class
 from .network import Network, Preset, Scaling, Table
@@ -42,6 +45,20 @@ class Trained(NamedTuple):
     losses: list[float]  # log-loss on the validation rows after each epoch
 
 
+@contextmanager
+def _in_float32() -> Iterator[None]:
+    """Overrule the precision in the user's keras.json for a while. In float16, losses overflow."""
+    floatx, policy = keras.config.floatx(), keras.config.dtype_policy()
+    keras.config.set_floatx("float32")
+    keras.config.set_dtype_policy("float32")
+    try:
+        yield
+    finally:
+        keras.config.set_floatx(floatx)
+        keras.config.set_dtype_policy(policy)
+
+
+@_in_float32()
 def fit_network(
     train: Examples,
     validation: Examples,
@@ -74,6 +91,11 @@ def fit_network(
         networks.append(export(model, scaling, band_class))
         stated = networks[-1].probabilities(check)[truth]
         losses.append(float(np.average(-np.log(stated + 1e-9), weights=weights)))
+        if not np.isfinite(losses[-1]):
+            raise InputError(
+                f"Training failed: the loss after epoch {epoch + 1} is not a number. Check the "
+                "datasets for infinite or missing values, or try another --seed."
+            )
         stale = epoch - np.argmin(losses) >= _PATIENCE
         if progress:
             progress(preset.epochs if stale else epoch + 1, preset.epochs)

@@ -1,4 +1,4 @@
-"""A stored model: a folder of plain arrays, with JSON beside them."""
+"""Store and load a model, which is a folder of plain arrays with a JSON header beside them."""
 
 import hashlib
 import json
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from dpsim import Vessel
+from dpsim.log.documents import digest, seal
 from dpsim.settings import Settings, validate
 from icm import ICM
 from weather_data import InputError
@@ -19,7 +20,7 @@ from weather_data.spans import Span
 
 from .network import Network
 
-FORMAT = Format("model", 1)
+FORMAT = Format("model", 2)
 HEADER, WEIGHTS, MEMORY, CASES = FILES = "model.json", "weights.npz", "memory.npz", "cases.npz"
 MODEL = Kind("model", files=FILES)
 BUNDLED = Path(__file__).with_name("bundled_model")
@@ -29,42 +30,69 @@ _AGAIN = "Train the model again."
 
 
 class TrainingLog(Settings):
+    """A log that a model learned from.
+
+    `weather` is the digest of its records, and `spans` are the ticks that training, validation and
+    calibration saw.
+    """
+
     identity: str
-    weather: str  # digest of the records
+    weather: str
     scenario: str
     seed: int
-    spans: list[Span]  # the time that training, validation and calibration saw
+    spans: list[Span]
 
 
 class Header(Settings):
+    """The content of `model.json`, apart from that file's own checksum.
+
+    Attributes:
+        risk: The chance of 5 m or more, as a fraction, above which "may leave" is withdrawn.
+        inputs: The network's features, in order.
+        likeness: The features by which similar cases are found.
+        settings_seen: The range of each setting in training. Outside it, all is unfamiliar.
+        rows: The number of rows in each split.
+        validation_losses: The log-loss after each epoch.
+        checksums: The SHA-256 of each of the other files.
+    """
+
     format: str
     format_version: int
     preset: str
     seed: int
-    risk: float = Field(gt=0, le=LARGEST_CAP)  # "may leave" is withdrawn above it
-    inputs: list[str]  # the network's features, in order
-    likeness: list[str]  # the features by which cases are alike
-    settings_seen: dict[str, tuple[float, float]]  # outside these ranges all is unfamiliar
+    risk: float = Field(gt=0, le=LARGEST_CAP)
+    inputs: list[str]
+    likeness: list[str]
+    settings_seen: dict[str, tuple[float, float]]
     vessels: list[Vessel]
     logs: list[TrainingLog]
-    rows: dict[str, int]  # by split
-    validation_losses: list[float]  # by epoch
+    rows: dict[str, int]
+    validation_losses: list[float]
     credits: list[str]
     checksums: dict[str, str] = Field({})
 
 
 class CaseBook(NamedTuple):
-    """What is shown of each case. A case's id in the certainty memory is its `id` here."""
+    """What the operator is shown of each remembered case.
 
-    id: NDArray[np.int64]  # rising
-    log: NDArray[np.int64]  # index into the header's logs
+    Attributes:
+        id: The case's id in the certainty memory. The ids rise.
+        log, tick: Its log, as an index into the header's logs, and its time there.
+        weather: Wind speed (m/s), Hs (m), Tp (s) and current speed (m/s), shaped (cases, 4).
+        drift_next: The drift (m) in each of the next 15 minutes, shaped (cases, 15).
+    """
+
+    id: NDArray[np.int64]
+    log: NDArray[np.int64]
     tick: NDArray[np.int64]
-    weather: NDArray[np.float32]  # (cases, 4): wind speed, Hs, Tp, current speed
-    drift_next: NDArray[np.float32]  # (cases, 15)
+    weather: NDArray[np.float32]
+    drift_next: NDArray[np.float32]
 
 
 @dataclass(frozen=True)
 class Model:
+    """All that a model folder holds."""
+
     header: Header
     network: Network
     memory: ICM
@@ -72,23 +100,24 @@ class Model:
 
 
 def particulars(vessel: Vessel | dict[str, Any]) -> dict[str, Any]:
-    """All of a vessel that bears on how it behaves, so that renaming one keeps its model."""
+    """Return the fields that bear on how `vessel` behaves, so that renaming it keeps its model."""
     fields = Vessel.model_validate(vessel).model_dump(mode="json", exclude={"name", "estimated"})
     return fields | {"thrusters": [each | {"name": ""} for each in fields["thrusters"]]}
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    """Write the folder `path`, in place of an earlier model."""
+    """Write `model` to the folder `path`, in place of an earlier model but of nothing else."""
     with replacing(path, MODEL, overwrite=True) as folder:
         np.savez_compressed(folder / WEIGHTS, allow_pickle=False, **model.network.arrays())
         np.savez_compressed(folder / CASES, allow_pickle=False, **model.book._asdict())
         model.memory.save(folder / MEMORY)
         checksums = {name: _checksum(folder / name) for name in (WEIGHTS, MEMORY, CASES)}
-        header = model.header.model_copy(update={"checksums": checksums})
-        (folder / HEADER).write_text(header.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        fields = model.header.model_dump(mode="json") | FORMAT.stamp() | {"checksums": checksums}
+        (folder / HEADER).write_text(json.dumps(seal(fields), indent=1) + "\n", encoding="utf-8")
 
 
 def load_model(path: str | Path) -> Model:
+    """Read the model in the folder `path`. A file that is damaged or was edited is refused."""
     path = Path(path)
     if not (path / HEADER).is_file():
         cause = f"has no {HEADER}" if path.exists() else "does not exist"
@@ -98,6 +127,9 @@ def load_model(path: str | Path) -> Model:
     except ValueError:
         raise InputError(f"{path / HEADER} is damaged. {_AGAIN}") from None
     FORMAT.check(fields, path)
+    checksum = fields.pop("checksum", None)  # Format version 1 has none.
+    if (checksum or fields["format_version"] > 1) and checksum != digest(fields):
+        raise InputError(f"{path / HEADER} is damaged, or was edited. {_AGAIN}")
     header = validate(fields, Header, str(path / HEADER))
     for name in WEIGHTS, MEMORY, CASES:
         if not (path / name).is_file() or _checksum(path / name) != header.checksums.get(name):

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dpsim.scenario import Scenario
+from dpsim.scenario.schedule import check_event_times
 from dpsim.scenario.setup import Setup
 from dpsim.simulation import prepare
 from dpsim.vessel import Vessel
@@ -52,6 +53,7 @@ def plan(
         start = max(_span_at(weather.spans, opening)[0], opening - LOOK_BACK)
         scenario = _delayed(scenario, (opening - start) / MINUTE)
         setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
+    check_event_times(setup, weather.stop)
     return Exercise(setup, opening, bool(spans.clip(trained, opening, opening + 1)))
 
 

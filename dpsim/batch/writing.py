@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from weather_data import spans
+from weather_data import VARIABLES, spans
 from weather_data.clock import MINUTE
 
 from ..engine.run import settled
@@ -38,17 +38,21 @@ def simulate_log(out: str | Path, setup: Setup, stop: int, **options: Any) -> Si
 def header_of(setup: Setup, stop: int) -> Document:
     """Return the header of the log of `setup`, from its start to the tick `stop`."""
     weather = setup.weather
-    made_from = {
+    made_from: Document = {
         "scenario": setup.scenario.model_dump(mode="json"),
         "seed": setup.seed,
         "noise_seed": setup.noise_seed,
         "weather": weather.digest,
     }
+    # The digest leaves out the provenance, but a variable without any keeps its dropouts.
+    provenance = weather.records.attrs.get("provenance", {})
+    if unscreened := [n for n in VARIABLES if n in weather.records and not provenance.get(n)]:
+        made_from["unscreened"] = unscreened
     return make_header(setup.vessel, setup.start, stop, setup.channels, made_from) | {
         "fingerprint": fingerprint(setup),
         "spans": [list(span) for span in weather.spans],
         "provenance": dict(weather.provenance),
-        "notes": weather.notes,
+        "notes": weather.notes_between(setup.start, stop),
         "credits": weather.credits,
     }
 

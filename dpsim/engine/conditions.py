@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from weather_data.clock import MINUTE, SECOND
+from weather_data.spans import join
 
 from ..control.allocation import allocation_of, available_power
 from ..control.controller import natural_frequency
@@ -30,6 +31,13 @@ class Plan(NamedTuple):
         for start, stop, _ in self.events:
             ticks |= {start, start + _DETECTION_DELAY, stop}
         return ticks
+
+
+def with_squalls_joined(occurrences: list[Occurrence]) -> list[Occurrence]:
+    """Return `occurrences` with overlapping squalls as one, as here a squall only sets a bit."""
+    squalls = [each[:2] for each in occurrences if isinstance(each.event, events.Squall)]
+    others = [each for each in occurrences if not isinstance(each.event, events.Squall)]
+    return others + [Occurrence(*span, events.Squall()) for span in join(squalls)]
 
 
 def apply_conditions(ship: Ship, setup: Setup, plan: Plan, tick: int) -> Ship:

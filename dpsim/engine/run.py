@@ -19,7 +19,7 @@ from ..scenario.schedule import jobs, schedule
 from ..scenario.setup import Setup
 from ..scenario.weather import AFTERMATH, felt_weather
 from ..sensors.instruments import DRAWS
-from .conditions import Plan, apply_conditions
+from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
 from .ship import ship_of
 
@@ -54,11 +54,12 @@ class Run:
         if samples <= 0:
             return {name: np.empty(0, np.float32) for name in self._names}
         setup, start, stop = self.setup, self.tick, self.tick + int(samples)
+        events = schedule(setup, start - AFTERMATH, stop)
         plan = Plan(
-            schedule(setup, start - AFTERMATH, stop),
+            with_squalls_joined(events),
             jobs(setup, start, stop + PLAN_MINUTES * MINUTE),
         )
-        sea = felt_weather(setup, plan.events, start, stop)
+        sea = felt_weather(setup, events, start, stop)
         noise = draws(setup.noise, Stream.SENSORS, start, stop - start, DRAWS)
         computed = [name for name in self._names if name not in Series._fields]
         # An odd number of cache lines apart, so that the rows do not evict each other.

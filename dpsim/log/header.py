@@ -86,9 +86,11 @@ def differences(old: Document, new: Document) -> list[str]:
         "start": f"start {to_text(was['start'])}, not {to_text(now['start'])}",
         "stop": f"end {to_text(was['stop'])}, not {to_text(now['stop'])}",
         "weather": "other weather",
+        "unscreened": "weather of another provenance",
         "samples": "other samples",
     }
-    found = [words.get(name, f"another {name}") for name in now if was.get(name) != now[name]]
+    changed = (name for name in now | was if was.get(name) != now.get(name))
+    found = [words.get(name, f"another {name}") for name in changed]
     if not found and any(old.get(key) != new[key] for key in ("fingerprint", "channels")):
         return ["the samples of another version of dpwatch, or of another kind of processor"]
     return found

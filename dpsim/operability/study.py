@@ -8,6 +8,7 @@ import pandas as pd
 import xarray as xr
 
 from weather_data import Weather
+from weather_data.clock import HOUR, to_tick
 from weather_data.outputs import Format
 
 from ..capability import Capability
@@ -132,9 +133,14 @@ class Study:
             )
         return warnings
 
+    def weather_notes(self) -> list[str]:
+        """Return the weather's notes for the time that was studied."""
+        first, last = map(to_tick, self.hours["time"].to_numpy()[[0, -1]])
+        return self.weather.notes_between(first, last + HOUR)
+
     def assumptions(self) -> list[str]:
         """Return a sentence for each assumption that the study made beyond its inputs."""
-        notes = list(self.weather.notes)
+        notes = self.weather_notes()
         if self.vessel.estimated:
             notes.append(f"Estimated vessel data: {', '.join(self.vessel.estimated)}.")
         if defaulted := _left_out(self.vessel):

@@ -50,6 +50,11 @@ class Scenario(Settings):
         (), max_length=10_000
     )
 
+    @property
+    def is_saved_run(self) -> bool:
+        """Whether it states every field, as a scenario that was saved from a live run does."""
+        return set(self.model_dump(exclude_unset=True, exclude_none=True)) == set(dict(self))
+
 
 def load_scenario(name_or_path: str | Path | None = None) -> Scenario:
     """Read and check a scenario.

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weather_data.clock import DAY, HOUR, MINUTE, to_tick
+from weather_data import InputError, spans
+from weather_data.clock import DAY, HOUR, MINUTE, to_text, to_tick
 from weather_data.synthesis.noise import Stream, generator
 
 from .events import (
@@ -93,6 +94,20 @@ def jobs(setup: Setup, start: int, stop: int) -> list[PlannedHeading]:
         begins = number * spacing + int((2 * shift - 1) * leeway)
         planned.append(PlannedHeading(begins - begins % MINUTE, float(int(360 * heading))))
     return planned
+
+
+def check_event_times(setup: Setup, stop: int) -> None:
+    """Refuse an event with a fixed time that would have no part in a run up to the tick `stop`."""
+    simulated = spans.clip(setup.weather.spans, setup.start, stop)
+    for each in _timed(setup):
+        if not spans.clip(simulated, each.start, each.stop):
+            gap = ", in a gap in the weather" if setup.start <= each.start < stop else ""
+            raise InputError(
+                f"Event {setup.scenario.events.index(each.event) + 1} ({each.event.kind}) of the "
+                f"scenario '{setup.scenario.name}' begins at {to_text(each.start)}{gap}, so it "
+                f"has no part in the run from {to_text(setup.start)} to {to_text(stop)} UTC. "
+                "Move or remove the event, or choose a run that includes it."
+            )
 
 
 def _timed(setup: Setup) -> list[Occurrence]:

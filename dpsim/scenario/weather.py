@@ -37,14 +37,17 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
         for each in events
         if isinstance(each.event, Squall) and each.start < stop and each.stop > start
     ]
-    undisturbed = series.wind_speed.copy() if squalls else series.wind_speed
+    if not squalls:
+        return series
+    minutes = np.arange(start - start % MINUTE, stop, MINUTE)
+    mean = np.maximum(means(minutes).wind_speed, _GUSTY_FROM)
+    mean = np.repeat(mean, MINUTE)[start % MINUTE :][: stop - start]
+    gusts = np.where(mean > _GUSTY_FROM, np.clip(series.wind_speed / mean, 0.5, 1.5), 1)
     for when, squall in squalls:
         first, last = max(when.start, start), min(when.stop, stop)
         ticks, during = np.arange(first, last), slice(first - start, last - start)
         strength = _strength(ticks, when, squall)
-        mean = np.maximum(means(ticks - ticks % MINUTE).wind_speed, _GUSTY_FROM)
-        gusts = np.where(mean > _GUSTY_FROM, np.clip(undisturbed[during] / mean, 0.5, 1.5), 1)
-        series.wind_speed[during] += squall.wind * strength * gusts
+        series.wind_speed[during] += squall.wind * strength * gusts[during]
         series.wind_direction[during] += squall.veer * strength
         wrap_in_place(series.wind_direction[during])
     return series

@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,10 +13,12 @@ from scipy.special import expit, softmax
 import agent
 import dpsim
 from agent import training
+from agent.dataset.splits import Period
 from agent.predictor import fitting
 from agent.predictor.model import FILES, HEADER
 from agent.predictor.network import PRESETS, Network, Scaling
 from weather_data import InputError, Weather
+from weather_data.clock import HOUR
 
 STORED = Path(__file__).with_name("stored_model_v1")
 
@@ -120,6 +125,45 @@ def test_a_folder_of_other_files_is_never_replaced(small_dataset, tmp_path):
         agent.train(small_dataset, tmp_path)
 
 
+@pytest.mark.parametrize("edit", [{"risk": 0.5}, {"risk": 0.5, "format_version": 1}, {"seed": 1}])
+def test_a_plausible_edit_of_a_new_models_header_is_refused(trained, tmp_path, edit):
+    file = shutil.copytree(trained, tmp_path / "model") / HEADER
+    fields = json.loads(file.read_bytes())
+    file.write_text(json.dumps(fields, sort_keys=True), encoding="utf-8")
+    assert agent.Advisor.load(file.parent).risk == 0.02
+    file.write_text(json.dumps(fields | edit), encoding="utf-8")
+    with pytest.raises(InputError, match=r"model\.json is damaged, or was edited"):
+        agent.Advisor.load(file.parent)
+
+
+def test_the_precision_in_keras_json_does_not_change_the_model(trained, small_dataset, tmp_path):
+    (tmp_path / "keras.json").write_text('{"floatx": "float16"}', encoding="utf-8")
+    command = [sys.executable, "-m", "ui.cli", "train", small_dataset.path, "--risk=0.02"]
+    environment = os.environ | {"KERAS_HOME": str(tmp_path)}
+    subprocess.run([*command, "--out", tmp_path / "model"], env=environment, check=True)
+    assert agent.Advisor.load(tmp_path / "model").digest == agent.Advisor.load(trained).digest
+
+
+def test_a_loss_that_is_not_a_number_stops_the_training():
+    diverging = PRESETS["default"]._replace(learning_rate=1e30)
+    with pytest.raises(InputError, match="is not a number"):
+        fitting.fit_network(examples(400, 0), examples(100, 1), diverging)
+
+
+def test_validation_rows_that_are_all_quiet_are_refused(small_log, small_dataset, tmp_path):
+    hourly = small_dataset.rows().set_index("tick")["max_drift"].rolling(180).max()
+    calm = int(hourly.idxmin())
+    splits = [
+        Period(small_log.start, calm - 6 * HOUR, "train"),
+        Period(calm - 3 * HOUR, calm, "validation"),
+        Period(calm + HOUR, calm + 5 * HOUR, "calibration"),
+        Period(calm + 6 * HOUR, small_log.stop, "train"),
+    ]
+    dataset = agent.build_dataset(small_log, tmp_path / "set", splits=splits)
+    with pytest.raises(InputError, match=r"0 validation rows .* 5 m or more"):
+        agent.train(dataset, tmp_path / "model")
+
+
 def test_a_dataset_without_drift_is_refused(tmp_path):
     calm = Weather.steady(wind_speed=3, wave_height=0.3, days=1)
     dataset = agent.build_dataset(dpsim.simulate(tmp_path / "log", weather=calm), tmp_path / "set")
@@ -160,7 +204,8 @@ def test_a_damaged_model_gets_one_message_that_names_the_file(tmp_path, name, ha
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"format_version": 2}, "Upgrade dpwatch"),
+        ({"format_version": 3}, "Upgrade dpwatch"),
+        ({"format_version": 2}, "model.json is damaged"),
         ({"format": "dpwatch log"}, "not a dpwatch model"),
         ({"risk": 5}, "risk"),
         ({"inputs": ["wind_speed"]}, "do not belong together"),

@@ -44,3 +44,13 @@ def test_an_unwritable_cache_stops_nothing(tmp_path):
     (tmp_path / "cache").touch()
     saved().discard()
     assert reopened() == [0, 0, 0]
+
+
+def test_a_user_without_a_home_gets_no_cache_and_no_error(monkeypatch):
+    def homeless(*_, **__):
+        raise RuntimeError("There is no home folder.")
+
+    monkeypatch.undo()
+    monkeypatch.setattr("platformdirs.user_cache_path", homeless)
+    saved()
+    assert reopened() == [0, 0, 0]

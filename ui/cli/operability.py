@@ -51,6 +51,6 @@ def operability(
             progress=progress,
         )
     write_report(study, out)
-    notes = [f"Weather: {note}" for note in records.notes if weather.files]
+    notes = [f"Weather: {note}" for note in study.weather_notes() if weather.files]
     for line in (study.conclusion(), *study.warnings(), *notes, f"Report: {out / 'report.html'}"):
         typer.echo(line)

@@ -12,6 +12,7 @@ import pytest
 import xarray as xr
 
 import dpsim
+import weather_data
 from dpsim.log.folder import Folder
 from dpsim.log.layout import plan
 from dpsim.log.writer import Writing, write_segment
@@ -221,3 +222,39 @@ def test_free_space_is_checked_first_and_the_estimate_is_enough(whole, tmp_path,
     with pytest.raises(InputError, match=r"needs about \d+ MB"):
         dpsim.simulate(tmp_path / "log", **LONG)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_litter_at_any_depth_does_not_block_overwriting(tmp_path):
+    dpsim.simulate(tmp_path, **SHORT)
+    for name in ".DS_Store", "minutes/.DS_Store", ".lock":
+        (tmp_path / name).touch()
+    assert dpsim.simulate(tmp_path, overwrite=True, seed=1, **SHORT).seed == 1
+
+
+@pytest.fixture
+def dropout():
+    """Measured records whose wave sensor reads zero for an hour on the second day."""
+    records = weather_data.bundled().sel(time=slice("2009-12-17", "2009-12-18")).copy(deep=True)
+    records["wave_height"][30] = 0
+    return records
+
+
+def test_weather_that_differs_only_in_provenance_makes_another_log(dropout, tmp_path):
+    both = dropout, dropout.assign_attrs(provenance={})
+    logs = [dpsim.simulate(tmp_path / str(n), weather=each) for n, each in enumerate(both)]
+    lowest = [log.window(names="wave_height")["wave_height"].min() for log in logs]
+    assert lowest[0] > 1 > lowest[1]
+    assert logs[0].weather_digest == logs[1].weather_digest
+    assert logs[0].identity != logs[1].identity
+    for log, other in zip(logs, both[::-1], strict=True):
+        with pytest.raises(InputError, match="another provenance"):
+            dpsim.simulate(log.path, weather=other)
+
+
+def test_notes_tell_only_of_the_time_that_was_simulated(dropout, tmp_path):
+    job = dpsim.Job(duration_hours=1, heading=10, limits={"drift": 3})
+    for days, told in (1, False), (2, True):
+        log = dpsim.simulate(tmp_path / str(days), weather=dropout, days=days)
+        study = dpsim.assess_operability(job, weather=dropout, days=days, seeds=1)
+        for notes in log.notes, study.assumptions():
+            assert any("2009-12-18" in note for note in notes) == told
