@@ -1,6 +1,7 @@
 """Run independent tasks in parallel, on local threads or on a Dask cluster."""
 
 import logging
+import pickle
 import queue
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -147,9 +148,11 @@ def _on_cluster(
     finished: Callable[[int, Result], None],
 ) -> None:
     from distributed import KilledWorker
+    from distributed.protocol.pickle import dumps
 
     # The result of a task, unlike scattered data, is made again if its worker dies.
-    sent = client.submit(partial(tuple, [standard, work, shared]), pure=False)
+    # It travels as bytes, so a worker that cannot load it fails this task instead of crashing.
+    sent = client.submit(partial(pickle.loads, dumps((standard, work, shared))), pure=False)
     ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
     waiting = {}
     for index, item in enumerate(items):
@@ -166,6 +169,10 @@ def _on_cluster(
                 finished(waiting.pop(future), future.result())
     except (KilledWorker, CancelledError) as error:
         raise InputError(f"The cluster gave up: {error}") from None
+    except (ImportError, AttributeError) as error:
+        raise InputError(
+            f"A worker cannot run the task ({error}). Give it the same version of dpwatch."
+        ) from error
 
 
 def _await_worker(client: "Client") -> None:

@@ -62,6 +62,13 @@ def test_a_worker_that_simulates_differently_is_refused(tmp_path, contents, diff
     assert contents(tmp_path) == before
 
 
+def test_a_worker_without_this_version_is_refused_and_lives(tmp_path):
+    with cluster_of_one("import sys; sys.modules['dpsim.batch'] = None") as (address, worker):
+        with pytest.raises(InputError, match=r"dpsim\.batch.*same version of dpwatch"):
+            dpsim.simulate(tmp_path / "log", days=0.1, scheduler=address)
+        assert worker.poll() is None and not list(tmp_path.iterdir())
+
+
 def test_losing_the_last_worker_is_told_and_ends_the_run(monkeypatch, caplog):
     with cluster_of_one() as (address, worker), parallel.task_runner(scheduler=address) as run:
         monkeypatch.setattr(parallel, "WORKER_TIMEOUT_SECONDS", 1)
