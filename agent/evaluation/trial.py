@@ -86,7 +86,7 @@ class Trial:
         blocks = (self.ticks - self.ticks.min()) // self.block_length
         self.block = np.unique(blocks, return_inverse=True)[1]
         self.bootstrap = BlockBootstrap(self.block, resamples=resamples)
-        self.weights = self.bootstrap.redraw(np.eye(self.bootstrap.n_blocks))
+        self.weights = self.bootstrap.resample(np.eye(self.bootstrap.n_blocks))
 
     def total(self, values: ArrayLike) -> Sample:
         """Return the sum of `values`, which has one entry for each row."""

@@ -67,7 +67,7 @@ class BlockBootstrap:
         """
         sums = [np.bincount(self._block, np.asarray(c, float), self.n_blocks) for c in columns]
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.summarise(statistic(*self.redraw(np.column_stack(sums)).T))
+            return self.summarise(statistic(*self.resample(np.column_stack(sums)).T))
 
     def ratio(self, numerator: ArrayLike, denominator: ArrayLike) -> Estimate:
         """Estimate the sum of `numerator` divided by the sum of `denominator`."""
@@ -98,9 +98,9 @@ class BlockBootstrap:
         The result has shape (1 + resamples, size), with the observed counts in the first row.
         """
         cells = np.bincount(self._block * size + codes, weights, self.n_blocks * size)
-        return self.redraw(cells.reshape(self.n_blocks, size).astype(float))
+        return self.resample(cells.reshape(self.n_blocks, size).astype(float))
 
-    def redraw(self, sums: np.ndarray) -> np.ndarray:
+    def resample(self, sums: np.ndarray) -> np.ndarray:
         """Add up `sums`, with shape (blocks, m), over the blocks of each resample.
 
         The result has shape (1 + resamples, m), with the observed totals in the first row.
