@@ -1,6 +1,6 @@
 """The console's buttons, labels and fields. Labels never take a user's text for markup."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QLocale, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QValidator
@@ -11,12 +11,16 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QPushButton,
+    QSplitter,
     QVBoxLayout,
     QWidget,
 )
 
 from .pen import Pen, Point
 from .theme import Theme
+
+Part = QWidget | QBoxLayout | int
+Margins = tuple[int, int, int, int]  # left, top, right, bottom
 
 _GLYPHS: dict[str, list[list[Point]]] = {
     "play": [[(-4, -6), (6, 0), (-4, 6)]],
@@ -30,11 +34,8 @@ _GLYPHS: dict[str, list[list[Point]]] = {
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     """Make a plain-text label. `role` picks a style from the theme's style sheet."""
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
-    made.setWordWrap(wrap)
-    made.setText(text)
     return made
 
 
@@ -125,10 +126,19 @@ class NumberField(QDoubleSpinBox):
         return super().validate(text.replace(",", "."), position)
 
 
-def row(*parts: QWidget | QBoxLayout | int, spacing: int = 4) -> QHBoxLayout:
+def row(*parts: Part, spacing: int = 4, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
     """Lay `parts` out side by side. A number among them is a gap with that stretch factor."""
-    layout = QHBoxLayout()
+    return _fill(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 0, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
+    """Lay `parts` out from the top down, in the same way as a `row`."""
+    return _fill(QVBoxLayout(), parts, spacing, margins)
+
+
+def _fill(layout: QBoxLayout, parts: Iterable[Part], spacing: int, margins: Margins) -> QBoxLayout:
     layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
     for part in parts:
         if isinstance(part, int):
             layout.addStretch(part)
@@ -139,12 +149,12 @@ def row(*parts: QWidget | QBoxLayout | int, spacing: int = 4) -> QHBoxLayout:
     return layout
 
 
-def column(owner: QWidget, margins: tuple[int, int, int, int], spacing: int = -1) -> QVBoxLayout:
-    """Give `owner` a vertical layout. The `margins` are left, top, right and bottom."""
-    layout = QVBoxLayout(owner)
-    layout.setContentsMargins(*margins)
-    layout.setSpacing(spacing)
-    return layout
+def splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:
+    """Put handles between `parts`. No part, such as the advice, can be dragged out of view."""
+    made = QSplitter(orientation, childrenCollapsible=False)
+    for part in parts:
+        made.addWidget(part)
+    return made
 
 
 class Styled(QWidget):

@@ -21,6 +21,10 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 Point = tuple[float, float]
 
 
+class Dashed(str):
+    """A line colour that makes the line dashed, as in `Dashed(colours.muted)`."""
+
+
 @cache
 def _typeface(size: int, bold: bool) -> tuple[QFont, QFontMetricsF]:
     chosen = font(size, bold)
@@ -65,48 +69,34 @@ class Pen:
         finally:
             self.painter.restore()
 
-    def _ink(self, fill: Colour, line: Colour, width: float, dashed: bool = False) -> None:
+    def _ink(self, fill: Colour, line: Colour, width: float) -> None:
         self.painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else QColor(fill))
         if line is None:
             self.painter.setPen(Qt.PenStyle.NoPen)
             return
-        pen = QPen(QColor(line), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
+        style = Qt.PenStyle.DashLine if isinstance(line, Dashed) else Qt.PenStyle.SolidLine
+        pen = QPen(QColor(line), width, style)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         self.painter.setPen(pen)
 
-    def box(
-        self, box: Box, fill: Colour, line: Colour = None, radius: float = 0, dashed: bool = False
-    ) -> None:
-        self._ink(fill, line, 1, dashed)
+    def box(self, box: Box, fill: Colour, line: Colour = None, radius: float = 0) -> None:
+        self._ink(fill, line, 1)
         self.painter.drawRoundedRect(QRectF(*box).normalized(), radius, radius)
 
     def circle(
-        self,
-        centre: Point,
-        radius: float,
-        fill: Colour,
-        line: Colour = None,
-        width: float = 1,
-        dashed: bool = False,
+        self, centre: Point, radius: float, fill: Colour, line: Colour = None, width: float = 1
     ) -> None:
-        self._ink(fill, line, width, dashed)
+        self._ink(fill, line, width)
         self.painter.drawEllipse(QPointF(*centre), radius, radius)
 
-    def line(
-        self, start: Point, end: Point, colour: Colour, width: float = 1, dashed: bool = False
-    ) -> None:
-        self._ink(None, colour, width, dashed)
+    def line(self, start: Point, end: Point, colour: Colour, width: float = 1) -> None:
+        self._ink(None, colour, width)
         self.painter.drawLine(QPointF(*start), QPointF(*end))
 
     def polygon(
-        self,
-        points: Iterable[Point],
-        fill: Colour,
-        line: Colour = None,
-        width: float = 1,
-        dashed: bool = False,
+        self, points: Iterable[Point], fill: Colour, line: Colour = None, width: float = 1
     ) -> None:
-        self._ink(fill, line, width, dashed)
+        self._ink(fill, line, width)
         self.painter.drawPolygon(QPolygonF([QPointF(*point) for point in points]))
 
     def curve(self, points: Iterable[Point], colour: Colour, width: float = 0) -> None:
@@ -114,15 +104,8 @@ class Pen:
         self._ink(None, colour, width)
         self.painter.drawPolyline(QPolygonF([QPointF(*point) for point in points]))
 
-    def path(
-        self,
-        path: QPainterPath,
-        fill: Colour,
-        line: Colour = None,
-        width: float = 1,
-        dashed: bool = False,
-    ) -> None:
-        self._ink(fill, line, width, dashed)
+    def path(self, path: QPainterPath, fill: Colour, line: Colour = None, width: float = 1) -> None:
+        self._ink(fill, line, width)
         self.painter.drawPath(path)
 
     def width(self, text: str, size: int = 12, bold: bool = False) -> float:

@@ -9,7 +9,7 @@ from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.readings import Readings
 from weather_data.angles import signed
 
-from .pen import Colour, Pen, Point, polar
+from .pen import Colour, Dashed, Pen, Point, polar
 from .theme import Palette
 
 _TICK = [(-5, 0.5), (-1.5, 4), (5, -3.5)]
@@ -41,7 +41,7 @@ def verdict_sign(
             pen.polygon(_TRIANGLE, ink, ink)
             _exclamation(pen, ground, 2)
         else:
-            pen.circle((0, 0), 9.2, None, ink, 1.4, dashed=True)
+            pen.circle((0, 0), 9.2, None, Dashed(ink), 1.4)
             pen.line((-4, 4), (4, -4), ink, 1.6)
 
 

@@ -78,9 +78,8 @@ def font(size: float, bold: bool = False) -> QFont:
     chosen = QFont(FAMILIES)
     chosen.setPixelSize(round(size))
     chosen.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    chosen.setHintingPreference(
-        QFont.HintingPreference.PreferNoHinting
-    )  # hints distort scaled text
+    # Hinting would distort text that is scaled.
+    chosen.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return chosen
 
 

@@ -113,8 +113,7 @@ class InstructorDock(QDockWidget):
             Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea
         )
         self.setTitleBarWidget(self._title_bar())
-        self.area = QScrollArea()
-        self.area.setWidgetResizable(True)
+        self.area = QScrollArea(widgetResizable=True)
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(self.area)
         self.panel: InstructorPanel | None = None
@@ -125,9 +124,7 @@ class InstructorDock(QDockWidget):
         floating = button("Float", lambda: self.setFloating(not self.isFloating()), "small")
         self.topLevelChanged.connect(lambda free: floating.setText("Dock" if free else "Float"))
         bar.setObjectName("bar")
-        layout = row(label("Instructor", "heading"), 1, floating, hide)
-        layout.setContentsMargins(9, 4, 9, 4)
-        bar.setLayout(layout)
+        bar.setLayout(row(label("Instructor", "heading"), 1, floating, hide, margins=(9, 4, 9, 4)))
         return bar
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -10,7 +10,7 @@ from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
 from ..drawing.controls import button, column
-from ..drawing.pen import CENTRE, RIGHT, Box, Pen, polar
+from ..drawing.pen import CENTRE, RIGHT, Box, Dashed, Pen, polar
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
 from ..drawing.theme import PALETTES, Theme
@@ -65,7 +65,7 @@ class AdviceCard(Picture):
         if advice.unfamiliar:
             hatch = QBrush(QColor(colours.frame), Qt.BrushStyle.BDiagPattern)
             pen.painter.fillRect(QRectF(left, top, 56, height), hatch)
-            pen.box(box, None, colours.text, 4, dashed=True)
+            pen.box(box, None, Dashed(colours.text), 4)
             with pen.at(*sign):
                 pen.polygon([polar(19, 90 * corner) for corner in range(4)], colours.text)
                 pen.label((0, 0), "?", 20, colours.panel, True)
@@ -91,10 +91,10 @@ def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:
     left, top, width, height = box
     ground, ink = verdict_colours(pen.colours, advice.verdict)
     absent = advice.verdict is Verdict.NO_ADVICE
-    edge = pen.colours.muted if absent else ground
+    edge = Dashed(pen.colours.muted) if absent else ground
     if pen.colours is PALETTES["night"]:  # a large bright area would spoil night vision
         ground, ink = QColor(ground).darker(500).name(), ink if absent else ground
-    pen.box(box, ground, edge, 4, dashed=absent)
+    pen.box(box, ground, edge, 4)
     word, beneath = advice.verdict.text.upper(), beneath or horizon(advice.verdict)
     wide = max(pen.width(word, 46, True), pen.width(beneath, 16)) + 78
     zoom = min(height / 92, 0.89 * width / wide)
@@ -113,7 +113,6 @@ class AdvicePanel(QWidget):
         super().__init__()
         self.card = AdviceCard(console, theme)
         self.leave = button("Leave desk", console.ask_to_leave, role="large")
-        layout = column(self, (4, 4, 4, 8), spacing=2)
-        layout.addWidget(self.card, 1)
-        layout.addWidget(self.leave, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(layout := column(self.card, self.leave, spacing=2, margins=(4, 4, 4, 8)))
+        layout.setAlignment(self.leave, Qt.AlignmentFlag.AlignHCenter)
         console.changed.observe(lambda: self.leave.setEnabled(console.can_leave))

@@ -5,7 +5,7 @@ import math
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.units import SpeedUnit
 
-from ..drawing.pen import RIGHT, Pen, faded, polar
+from ..drawing.pen import RIGHT, Dashed, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import draw_forces, hull
 
@@ -42,13 +42,13 @@ class CapabilityPlot(Instrument):
                 outline = map(polar, scale * present.wind_speed(), present.direction)
                 pen.polygon(outline, faded(colours.accent_soft, 0.2), colours.accent_soft, 1.8)
                 outline = map(polar, scale * worst.wind_speed(), worst.direction)
-                pen.polygon(outline, None, colours.warning_text, 1.3, dashed=True)
+                pen.polygon(outline, None, Dashed(colours.warning_text), 1.3)
                 pen.path(hull(34, 10), colours.face, colours.neutral)
             for speed in range(step, top + 1, step):
                 pen.label(polar(radius * speed / top - 8, 135), f"{speed}", 11, colours.neutral)
             pen.label(polar(radius - 12, -up), "N", 12, None, True)
             wind_from = readings.now("wind_from") - up
-            pen.line((0, 0), polar(radius, wind_from), colours.neutral, 0.8, dashed=True)
+            pen.line((0, 0), polar(radius, wind_from), Dashed(colours.neutral), 0.8)
             pen.circle(polar(scale * wind, wind_from), 6, colours.text, colours.panel, 1.5)
             draw_forces(pen, readings, radius, up)
         limit = float(present.wind_speed(readings.now("wind_from") - heading))
@@ -58,7 +58,7 @@ class CapabilityPlot(Instrument):
         pen.text((width - 122, 14, 110, 30), preferences.speeds.text(limit), 22, None, RIGHT, True)
         pen.line((12, height - 32), (30, height - 32), colours.accent_soft, 1.8)
         pen.text((36, height - 40, 110, 16), "Thrusters left" if lost else "Intact", 11)
-        pen.line((12, height - 16), (30, height - 16), colours.warning_text, 1.3, dashed=True)
+        pen.line((12, height - 16), (30, height - 16), Dashed(colours.warning_text), 1.3)
         pen.text((36, height - 24, 110, 16), "Worst single failure", 11)
         for y, words in ((height - 40, f"Static, in {unit}"), (height - 24, "DNV Level 1 sea")):
             pen.text((width - 122, y, 110, 16), words, 11, colours.muted, RIGHT)

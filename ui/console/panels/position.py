@@ -7,7 +7,7 @@ from agent.watchkeeping.briefing import bearing_text, deviation_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
-from ..drawing.pen import CENTRE, RIGHT, Pen, faded, polar
+from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull, upward
 
@@ -51,9 +51,9 @@ class PositionPlot(Instrument):
 
     def _rings(self, pen: Pen, radius: float, reach: float) -> None:
         colours = pen.colours
-        for metres, ink in ((INNER_RING, colours.warning), (OUTER_RING, colours.alarm)):
+        for metres, ink in ((INNER_RING, Dashed(colours.warning)), (OUTER_RING, colours.alarm)):
             size = metres * radius / reach
-            pen.circle((0, 0), size, None, ink, 1.3, dashed=metres == INNER_RING)
+            pen.circle((0, 0), size, None, ink, 1.3)
             if size > 45:
                 pen.label(polar(size + 13, 125), f"{metres:g} m", 11, colours.neutral)
         if reach > RANGES_M[0]:
@@ -91,7 +91,7 @@ class PositionPlot(Instrument):
             truth = readings.truth
             (true_place,) = place(np.array([truth["east"]]), np.array([truth["north"]]))
             with pen.at(*true_place, truth["heading"]):
-                pen.path(outline, None, colours.warning_text, 1.4, dashed=True)
+                pen.path(outline, None, Dashed(colours.warning_text), 1.4)
                 pen.circle((0, 0), 4.5, None, colours.warning_text, 1.6)
 
     def _bearings(self, pen: Pen, readings: Readings, radius: float) -> None:

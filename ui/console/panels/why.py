@@ -8,7 +8,7 @@ from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import CLASS_NAMES
 from weather_data import clock
 
-from ..drawing.pen import RIGHT, Box, Pen
+from ..drawing.pen import RIGHT, Box, Dashed, Pen
 from ..drawing.pictures import Listing
 
 ROW = Listing.ROW
@@ -65,7 +65,7 @@ class WhyPanel(Listing):
             ink = colours.drift_classes[classes[minute]]
             pen.box((left + minute * bar, top + ROW - 2 - tall, bar * 0.7, tall), ink)
         ring = top + ROW - 2 - INNER_RING * scale
-        pen.line((left, ring), (left + width - 70, ring), colours.muted, 0.6, dashed=True)
+        pen.line((left, ring), (left + width - 70, ring), Dashed(colours.muted), 0.6)
         ink = colours.warning_text if case.outcome else colours.text
         outcome = (left + width - 66, top, 66, ROW)
         pen.text(outcome, CLASS_NAMES[case.outcome], 12, ink, RIGHT, bold=case.outcome > 0)

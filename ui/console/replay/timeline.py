@@ -19,7 +19,6 @@ from ..drawing.pen import CENTRE, RIGHT, Box, Pen, faded
 from ..drawing.pictures import Picture
 from ..models.replay import Replay
 from . import lanes
-from .lanes import time_labels
 
 GUTTER = 54  # the width for the lanes' names
 AXIS = 18  # the height of the time axis
@@ -68,7 +67,7 @@ class TimelinePicture(Picture):
 
     def _axis(self, pen: Pen, body: Box) -> None:
         view, colours = self.replay.view, pen.colours
-        for tick, text in time_labels(view.start, view.stop, int(self._width / 85)).items():
+        for tick, text in lanes.time_labels(view.start, view.stop, int(self._width / 85)).items():
             x = self.place(tick)
             pen.box((x - 0.5, AXIS - 3, 1, body[3] + 3), colours.divider)
             if x < GUTTER + self._width - 24:
@@ -231,9 +230,8 @@ class Timeline(TimelinePicture):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drag is None:
             return
-        self._moved |= (
-            event.position() - self._pressed
-        ).manhattanLength() > _MOUSE_TOLERANCE * self.zoom
+        distance = (event.position() - self._pressed).manhattanLength()
+        self._moved |= distance > _MOUSE_TOLERANCE * self.zoom
         if self._moved:
             self._drag(event.position())
             self.console.poll()

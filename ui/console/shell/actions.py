@@ -13,7 +13,7 @@ from ..models.console import Console
 from ..models.library import is_log
 from ..models.live import Live
 from ..models.replay import Replay
-from . import dialogs
+from .dialogs import Dialog, LimitsDialog, TextDialog, choose_file, choose_folder, choose_new_file
 from .sound import Sounder
 
 
@@ -27,11 +27,6 @@ class DialogActions:
     def replay(self) -> Replay:
         assert isinstance(self.console.session, Replay)
         return self.console.session
-
-    def _reporting_errors(
-        self, title: str, action: Callable[[Path], object]
-    ) -> Callable[[Path], object]:
-        return lambda path: self.console.attempt(title, lambda: action(path))
 
     def leave(self) -> None:
         """Leave the desk. Ask first if there is no sound, or the advice is not "may leave"."""
@@ -52,15 +47,15 @@ class DialogActions:
             else:
                 self.leave()
 
-        dialogs.ask(self.window, "Leave the desk?", "\n\n".join(warnings), "Leave anyway", confirm)
+        Dialog(self.window, "Leave the desk?", "\n\n".join(warnings)).offer("Leave anyway", confirm)
 
     def test_sound(self) -> None:
         if trouble := self.sounder.trouble():
-            dialogs.tell(self.window, "No sound", trouble)
+            Dialog(self.window, "No sound", trouble).offer("Close")
         self.sounder.start_test()
 
     def edit_limits(self) -> None:
-        dialogs.LimitsDialog(self.window, self.console)
+        LimitsDialog(self.window, self.console)
 
     def loss(self) -> str:
         """Return a sentence on what would be lost if the session ended now, or "" if nothing."""
@@ -74,21 +69,21 @@ class DialogActions:
     def confirm_loss(self, verb: str, action: Callable[[], object]) -> None:
         """Call `action`, but ask first if work would be lost. `verb` labels the button."""
         if loss := self.loss():
-            dialogs.ask(self.window, "End this session?", loss, verb, action)
+            Dialog(self.window, "End this session?", loss).offer(verb, action)
         else:
             action()
 
     def open_log(self, path: Path) -> None:
-        opening = self._reporting_errors("The log could not be opened", self.console.open_log)
-        self.confirm_loss("Open anyway", lambda: opening(path))
+        def attempt() -> None:
+            self.console.attempt("The log could not be opened", lambda: self.console.open_log(path))
+
+        self.confirm_loss("Open anyway", attempt)
 
     def choose_log(self) -> None:
-        dialogs.choose_folder(self.window, "Open a log (a folder)", self.open_log)
+        choose_folder(self.window, "Open a log (a folder)", self.open_log)
 
     def choose_journal(self) -> None:
-        dialogs.choose_file(
-            self.window, "Open a journal", "Journal (*.csv)", self.replay.open_journal
-        )
+        choose_file(self.window, "Open a journal", "Journal (*.csv)", self.replay.open_journal)
 
     def _save(
         self, what: str, name: str, kinds: dict[str, str], write: Callable[[Path], object]
@@ -98,8 +93,10 @@ class DialogActions:
                 raise InputError(f"{log} is a log. Choose a folder outside it.")
             write(path)
 
-        saving = self._reporting_errors(f"The {what} could not be saved", write_outside_logs)
-        dialogs.choose_new_file(self.window, f"Save the {what}", name, kinds, saving)
+        def attempt(path: Path) -> None:
+            self.console.attempt(f"The {what} could not be saved", lambda: write_outside_logs(path))
+
+        choose_new_file(self.window, f"Save the {what}", name, kinds, attempt)
 
     def save_log(self) -> None:
         live, journal = self.console.live, self.console.journal
@@ -120,8 +117,8 @@ class DialogActions:
         replay = self.replay
         first, last = (clock.to_text(tick)[:16] for tick in replay.view.whole)
         prompt = f"The log runs from {first} to {last} UTC."
-        now = clock.to_text(replay.tick)
-        dialogs.ask_text(self.window, "Go to a time", prompt, now, "Go", replay.go_to)
+        dialog = TextDialog(self.window, "Go to a time", prompt, clock.to_text(replay.tick))
+        dialog.offer("Go", lambda: replay.go_to(dialog.field.text()))
 
     def bookmark(self) -> None:
         replay = self.replay
@@ -138,6 +135,5 @@ class DialogActions:
 
         remove = [button("Remove", forget)] if tick in notes else []
         prompt = f"A note for {clock.to_text(tick)} UTC"
-        dialog = dialogs.ask_text(
-            self.window, "Bookmark", prompt, notes.get(tick, ""), "Save", keep, *remove
-        )
+        dialog = TextDialog(self.window, "Bookmark", prompt, notes.get(tick, ""))
+        dialog.offer("Save", lambda: keep(dialog.field.text()), *remove)

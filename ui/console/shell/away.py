@@ -89,9 +89,8 @@ class AwayView(QWidget):
         self.console = console
         self.picture = AwayPicture(console, theme)
         self.back = button("", console.come_back, role="huge")
-        layout = column(self, (0, 0, 0, 16))
-        layout.addWidget(self.picture, 1)
-        layout.addWidget(self.back, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.setLayout(layout := column(self.picture, self.back, spacing=6, margins=(0, 0, 0, 16)))
+        layout.setAlignment(self.back, Qt.AlignmentFlag.AlignHCenter)
         console.changed.observe(self._refresh)
 
     def _refresh(self) -> None:

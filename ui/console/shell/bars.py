@@ -74,9 +74,8 @@ class TopBar(Styled):
         self.silence = button(
             "Silence", console.silence, tip="Silence the alerts for 30 seconds (S)"
         )
-        layout = row(self.menus, self.banner, self.acknowledge, self.silence)
-        layout.setContentsMargins(4, 1, 6, 2)
-        self.setLayout(layout)
+        parts = self.menus, self.banner, self.acknowledge, self.silence
+        self.setLayout(row(*parts, margins=(4, 1, 6, 2)))
         console.changed.observe(self._refresh)
 
     def _refresh(self) -> None:
@@ -134,21 +133,22 @@ class Transport(Styled):
             tools += [self._button(f"{way} {landmark}", glyph=way) for way in ("previous", "next")]
         tools += [label("  "), self._button("outcome", "Show outcome")]
         tools += [self._button(n, n.capitalize()) for n in ("bookmark", "export", "whole log")]
-        live = [self._button("instructor", "Instructor"), self._button("save log", "Save run")]
+        self._live_parts = [
+            self._button("instructor", "Instructor"),
+            self._button("save log", "Save run"),
+        ]
         self._replay_parts = [*steps, *tools, self.timeline, self.scorecard]
-        self._live_parts = live
         self._shape: object = None
 
-        layout = column(self, (6, 4, 4, 4), spacing=3)
-        layout.addLayout(
-            row(steps[0], self.play, steps[1], self.speed, *tools, *live, self.status, spacing=3)
-        )
+        playback = steps[0], self.play, steps[1], self.speed
+        controls = row(*playback, *tools, *self._live_parts, self.status, spacing=3)
         pictures = row(self.timeline, self.scorecard)
         pictures.setStretch(0, 39)
         pictures.setStretch(1, 10)
-        layout.addLayout(pictures, 1)
-        self._fit_session()
-        console.session_replaced.observe(self._fit_session)
+        self.setLayout(layout := column(controls, pictures, spacing=3, margins=(6, 4, 4, 4)))
+        layout.setStretchFactor(pictures, 1)
+        self._list_speeds()
+        console.session_replaced.observe(self._list_speeds)
         console.changed.observe(self._refresh)
 
     def _button(self, name: str, text: str = "", glyph: str = "") -> QPushButton:
@@ -163,7 +163,7 @@ class Transport(Styled):
         self.buttons[name].setCheckable(action.isCheckable())
         return self.buttons[name]
 
-    def _fit_session(self) -> None:
+    def _list_speeds(self) -> None:
         session = self.console.session
         self.speed.clear()
         self.speed.addItems([f"{speed}\N{MULTIPLICATION SIGN}" for speed in session.SPEEDS])

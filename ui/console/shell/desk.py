@@ -1,9 +1,9 @@
 """The desk: the panels in resizable columns, with the briefing laid over them."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from ..drawing.controls import Styled, column
+from ..drawing.controls import Styled, column, row, splitter
 from ..drawing.theme import Theme
 from ..models.console import Console
 from ..models.replay import Replay
@@ -16,14 +16,10 @@ class Slot(Styled):
 
     def __init__(self, panels: list[tuple[str, QWidget]]) -> None:
         super().__init__("panel")
-        self.tabs, self.stack = QTabBar(), QStackedLayout()
-        self.tabs.setExpanding(False)
-        self.tabs.setDrawBase(False)
-        self.tabs.setUsesScrollButtons(False)
+        self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        layout = column(self, (1, 1, 1, 1), spacing=0)
-        layout.addWidget(self.tabs, alignment=Qt.AlignmentFlag.AlignLeft)
-        layout.addLayout(self.stack, 1)
+        self.stack = QStackedWidget()
+        self.setLayout(column(row(self.tabs, 1), self.stack, margins=(1, 1, 1, 1)))
         for title, panel in panels:
             self.stack.addWidget(panel)
             self.tabs.addTab(title)
@@ -39,20 +35,15 @@ class Desk(QWidget):
         super().__init__()
         self.console, self.theme = console, theme
         self.slots: dict[str, Slot] = {}
-        across = QSplitter(Qt.Orientation.Horizontal)
-        self.splitters = [across]
-        for slots in COLUMNS:
-            down = QSplitter(Qt.Orientation.Vertical)
-            for name in slots:
+        columns = [splitter(Qt.Orientation.Vertical) for _ in COLUMNS]
+        for down, names in zip(columns, COLUMNS, strict=True):
+            for name in names:
                 kinds = [kind for kind, slot in PANELS if slot == name]
                 self.slots[name] = Slot([(kind.title, kind(console, theme)) for kind in kinds])
                 down.addWidget(self.slots[name])
-            across.addWidget(down)
-            self.splitters.append(down)
-        for splitter in self.splitters:
-            splitter.setChildrenCollapsible(False)  # the advice can never be dragged out of view
-        layout = column(self, (0, 0, 0, 0))
-        layout.addWidget(across)
+        across = splitter(Qt.Orientation.Horizontal, *columns)
+        self.splitters = [across, *columns]
+        self.setLayout(column(across))
         self.briefing = BriefingCard(console, theme)
         self.briefing.setParent(self)
         self.briefing.hide()
@@ -73,8 +64,8 @@ class Desk(QWidget):
         """Give every column and slot its default size."""
         # Qt takes sizes that are far larger than the screen as proportions.
         self.splitters[0].setSizes([35_000, 33_000, 32_000])
-        for splitter, slots in zip(self.splitters[1:], COLUMNS, strict=True):
-            splitter.setSizes([100 * share for share in slots.values()])
+        for down, slots in zip(self.splitters[1:], COLUMNS, strict=True):
+            down.setSizes([100 * share for share in slots.values()])
 
     def _place_briefing(self) -> None:
         height = self.briefing.design_height()

@@ -20,18 +20,18 @@ from ..models.library import is_log
 class Dialog(QDialog):
     """A title, some text and buttons. Add any fields to `column`, then call `offer`."""
 
-    def __init__(self, parent: QWidget, title: str, text: str = "") -> None:
+    def __init__(self, parent: QWidget, title: str, text: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.heading, self.text = label(title, "title"), label(text, wrap=True)
+        self.text = label(text, wrap=True)
         self.error = label(role="error", wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         em = parent.fontMetrics().height()
         self.setMinimumWidth(27 * em)
-        self.column = column(self, (em, em, em, em), spacing=2 * em // 3)
-        self.column.addWidget(self.heading)
-        self.column.addWidget(self.text)
+        heading, margins = label(title, "title"), (em, em, em, em)
+        self.column = column(heading, self.text, spacing=2 * em // 3, margins=margins)
+        self.setLayout(self.column)
         self.text.setVisible(bool(text))
 
     def offer(
@@ -62,32 +62,15 @@ class Dialog(QDialog):
             self.accept()
 
 
-def tell(parent: QWidget, title: str, text: str) -> None:
-    """Show a message."""
-    Dialog(parent, title, text).offer("Close")
+class TextDialog(Dialog):
+    """A dialog with a `field` for one line of text, which starts as `text`."""
 
-
-def ask(parent: QWidget, title: str, text: str, verb: str, action: Callable[[], object]) -> None:
-    """Ask whether to go ahead. The button labelled `verb` calls `action`."""
-    Dialog(parent, title, text).offer(verb, action)
-
-
-def ask_text(
-    parent: QWidget,
-    title: str,
-    prompt: str,
-    text: str,
-    verb: str,
-    action: Callable[[str], object],
-    *others: QWidget,
-) -> Dialog:
-    """Ask for a line of text, starting from `text`, and pass the answer to `action`."""
-    dialog, field = Dialog(parent, title, prompt), QLineEdit(text)
-    dialog.column.addWidget(field)
-    dialog.offer(verb, lambda: action(field.text()), *others)
-    field.selectAll()
-    field.setFocus()
-    return dialog
+    def __init__(self, parent: QWidget, title: str, prompt: str, text: str) -> None:
+        super().__init__(parent, title, prompt)
+        self.field = QLineEdit(text)
+        self.column.addWidget(self.field)
+        self.field.selectAll()
+        self.field.setFocus()
 
 
 def _file_dialog(parent: QWidget, title: str, action: Callable[[Path], object]) -> QFileDialog:
@@ -149,9 +132,8 @@ class LimitsDialog(Dialog):
         self._exact: dict[tuple[str, str], float | None] = {}
         grid = QGridLayout()
         for place, (name, (title, unit)) in enumerate(QUANTITIES.items(), start=1):
-            grid.addWidget(
-                label(f"{title}, {console.preferences.speeds.shown(1, unit)[1]}"), place, 0
-            )
+            _, shown_unit = console.preferences.speeds.shown(1, unit)
+            grid.addWidget(label(f"{title}, {shown_unit}"), place, 0)
             for priority in Priority:
                 self.fields[name, priority.name.lower()] = field = QLineEdit()
                 field.setAlignment(Qt.AlignmentFlag.AlignRight)

@@ -16,17 +16,17 @@ from PySide6.QtWidgets import (
 
 from weather_data import InputError
 
-from ..drawing.controls import column
+from ..drawing.controls import column, splitter
 from ..drawing.theme import Theme
 from ..live.instructor import InstructorDock
 from ..models.console import Console
 from ..models.live import Live
 from ..models.session import explain
-from . import dialogs
 from .actions import DialogActions
 from .away import AwayView
 from .bars import TopBar, Transport
 from .desk import Desk
+from .dialogs import Dialog
 from .menus import Menus
 from .sound import Sounder
 
@@ -58,7 +58,7 @@ class Window(QMainWindow):
 
         console.changed.observe(self._refresh)
         console.session_replaced.observe(self._fit_session)
-        console.failed.observe(lambda title, text: dialogs.tell(self, title, text))
+        console.failed.observe(lambda title, text: Dialog(self, title, text).offer("Close"))
         console.leave_asked.observe(self.dialog_actions.leave)
         console.other_log_asked.observe(self._open_beside)
         self._restore_layout()
@@ -71,14 +71,10 @@ class Window(QMainWindow):
         self.views = QStackedWidget()
         self.views.addWidget(self.desk)
         self.views.addWidget(self.away)
-        self.split = QSplitter(Qt.Orientation.Vertical)
-        self.split.setChildrenCollapsible(False)
-        self.split.addWidget(self.views)
-        self.split.addWidget(self.transport)
+        self.split = splitter(Qt.Orientation.Vertical, self.views, self.transport)
         self.body = QWidget()
         self.body.setObjectName("desk")
-        layout = column(self.body, (4, 4, 4, 4))
-        layout.addWidget(self.split)
+        self.body.setLayout(column(self.split, margins=(4, 4, 4, 4)))
         self.body.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # a click here leaves a field
         self.setMenuWidget(self.top_bar)
         self.setCentralWidget(self.body)
@@ -139,7 +135,7 @@ class Window(QMainWindow):
         # A live run has no timeline, so it shares out its height differently.
         mode = type(self.console.session).__name__.lower()
         splitters = [self.split, *self.desk.splitters]
-        return {f"{mode} {index}": splitter for index, splitter in enumerate(splitters)}
+        return {f"{mode} {index}": each for index, each in enumerate(splitters)}
 
     def _restore_layout(self) -> None:
         self.reset_layout()
@@ -147,8 +143,8 @@ class Window(QMainWindow):
             name: QByteArray.fromBase64(state.encode())
             for name, state in self.console.preferences.layout.items()
         }
-        for name, splitter in self._splitters().items():
-            splitter.restoreState(states.get(name, QByteArray()))
+        for name, each in self._splitters().items():
+            each.restoreState(states.get(name, QByteArray()))
         self.restoreState(states.get("docks", QByteArray()))
         self.placed = self.restoreGeometry(states.get("window", QByteArray()))
 
@@ -170,7 +166,7 @@ class Window(QMainWindow):
             return
         self.timer.stop()
         self.sounder.sound(None)
-        states = {name: splitter.saveState() for name, splitter in self._splitters().items()}
+        states = {name: each.saveState() for name, each in self._splitters().items()}
         states |= {"window": self.saveGeometry(), "docks": self.saveState()}
         for name, state in states.items():
             self.console.preferences.layout[name] = state.toBase64().toStdString()
