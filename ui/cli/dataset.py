@@ -49,11 +49,10 @@ def dataset(
             built = agent.build_dataset(
                 logs or [], out, splits=splits, workers=workers, progress=progress
             )
-    for line in _summary(built, out):
-        typer.echo(line)
+    typer.echo(_summary(built, out))
 
 
-def _summary(built: "Dataset", out: Path) -> list[str]:
+def _summary(built: "Dataset", out: Path) -> str:
     from agent.dataset.datasheet import FEW_EPISODES, scarce_classes
     from agent.dataset.header import CUSTOM, DATASHEET
     from agent.drift import CLASSES
@@ -76,4 +75,4 @@ def _summary(built: "Dataset", out: Path) -> list[str]:
         lines.append(
             f"Under {FEW_EPISODES} test episodes of {' and '.join(scarce)}: scores will be rough."
         )
-    return [*lines, f"Datasheet: {out / DATASHEET}"]
+    return "\n".join([*lines, f"Datasheet: {out / DATASHEET}"])

@@ -8,46 +8,41 @@ import typer
 
 from weather_data import InputError
 
+from .options import argument, option
+
 NOT_PASSED = 3  # This is the exit status when the MOEs do not pass. 1 and 2 mean bad input.
 _FEW_BLOCKS = 20
 
 
 def moe(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or Parquet table of cases.")],
+    file: Annotated[Path, argument("FILE", "A CSV or Parquet table of cases.")],
     # An option takes one value, so any further values of --prevalence arrive as arguments.
     more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="P")] = None,
     prevalence: Annotated[
-        list[str] | None,
-        typer.Option(metavar="P...", help="Add predictive values at prevalences such as 1%."),
+        list[str] | None, option("P...", "Add predictive values at prevalences such as 1%.")
     ] = None,
     requirements: Annotated[
-        Path | None,
-        typer.Option("--moe", metavar="TOML", help="Judge by the required levels in this file."),
+        Path | None, option("TOML", "Judge by the required levels in this file.", "--moe")
     ] = None,
-    truth: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column that holds the true class.")
-    ] = None,
+    truth: Annotated[str | None, option("COLUMN", "The column that holds the true class.")] = None,
     predicted: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column that holds the prediction.")
+        str | None, option("COLUMN", "The column that holds the prediction.")
     ] = None,
-    count: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column of case counts in a tally.")
-    ] = None,
+    count: Annotated[str | None, option("COLUMN", "The column of case counts in a tally.")] = None,
     block: Annotated[
-        str | None,
-        typer.Option(metavar="COLUMN", help="Treat rows with the same value here as one block."),
+        str | None, option("COLUMN", "Treat rows with the same value here as one block.")
     ] = None,
     block_rows: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Treat every N rows as one block.")
+        int | None, option("N", "Treat every N rows as one block.", min=1)
     ] = None,
-    level: Annotated[str, typer.Option(metavar="P", help="The confidence level.")] = "95%",
+    level: Annotated[str, option("P", "The confidence level.")] = "95%",
     exact: Annotated[
-        bool, typer.Option("--exact", help="Treat spellings such as Yes and yes as two classes.")
+        bool, option(None, "Treat spellings such as Yes and yes as two classes.", "--exact")
     ] = False,
     drop_missing: Annotated[
-        bool, typer.Option("--drop-missing", help="Leave out rows that lack a class.")
+        bool, option(None, "Leave out rows that lack a class.", "--drop-missing")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")] = False,
+    as_json: Annotated[bool, option(None, "Print JSON instead of tables.", "--json")] = False,
 ) -> None:
     """Rate any classifier from a table of true and predicted classes.
 
@@ -116,12 +111,12 @@ def moe(
         raise typer.Exit(NOT_PASSED)
 
 
-def _share(option: str, text: str) -> float:
-    """Read the value of `option`, such as "0.1", "0,1" or "10%", as a share between 0 and 1."""
+def _share(flag: str, text: str) -> float:
+    """Read the value of `flag`, such as "0.1", "0,1" or "10%", as a share between 0 and 1."""
     try:
         share = float(text.replace(",", ".").removesuffix("%")) / (100 if "%" in text else 1)
     except ValueError:
         share = -1
     if not 0 < share < 1:
-        raise InputError(f"{option} {text}: give a share between 0 and 1, such as 0.1 or 10%.")
+        raise InputError(f"{flag} {text}: give a share between 0 and 1, such as 0.1 or 10%.")
     return round(share, 15)

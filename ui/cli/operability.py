@@ -8,7 +8,7 @@ import typer
 from .options import Days, Scheduler, Seed, Start, VesselName, Workers, option
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
-from .weather import WeatherFiles, takes_weather
+from .weather_options import WeatherFiles, takes_weather
 
 
 @takes_weather

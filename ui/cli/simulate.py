@@ -51,11 +51,10 @@ def simulate(
     except KeyboardInterrupt:
         typer.echo("Interrupted. Finished weeks are kept; the same command resumes.", err=True)
         raise
-    for line in _summary(log, out, days):
-        typer.echo(line)
+    typer.echo(_summary(log, out, days))
 
 
-def _summary(log: "SimulatedLog", out: Path, days: float | None) -> list[str]:
+def _summary(log: "SimulatedLog", out: Path, days: float | None) -> str:
     from weather_data.clock import DAY, HOUR, to_text
     from weather_data.spans import Span, length
 
@@ -78,4 +77,4 @@ def _summary(log: "SimulatedLog", out: Path, days: float | None) -> list[str]:
         ("Skipped", hours(log.skipped)),
         *(("Weather", line) for line in (*log.credits, *log.notes)),
     ]
-    return [f"{label:<10} {text}" for label, text in rows]
+    return "\n".join(f"{label:<10} {text}" for label, text in rows)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from .text import text_table
+
 if TYPE_CHECKING:
     from icm import Assessment, Effectiveness, Estimate
 
@@ -33,11 +35,11 @@ def summary(
     parts = [f"{result.matrix.sum():,} cases; {result.level * 100:g}% {method} intervals"]
     if len(names) <= _MOST_CLASSES_IN_MATRIX:
         counts = [[name, *map(str, row)] for name, row in zip(names, result.matrix, strict=True)]
-        parts.append(_table([["Truth \\ predicted", *names], *counts]))
+        parts.append(text_table([["Truth \\ predicted", *names], *counts]))
     else:
         parts.append("The confusion matrix is too wide to show. Use --json to get it.")
     overall = [[n.replace("_", " ").capitalize(), _rate(e)] for n, e in result.overall.items()]
-    parts.append(_table(overall))
+    parts.append(text_table(overall))
 
     headings = ["Class against the rest", *_RATES.values()]
     headings += [
@@ -49,7 +51,7 @@ def summary(
         columns.append([name, *map(_rate, [*(rates[rate] for rate in _RATES), *elsewhere])])
     for first in range(0, len(columns), _CLASSES_PER_TABLE):
         shown = columns[first : first + _CLASSES_PER_TABLE]
-        parts.append(_table([list(row) for row in zip(headings, *shown, strict=True)]))
+        parts.append(text_table(list(zip(headings, *shown, strict=True))))
     return "\n\n".join(parts + (_verdict(assessment) if assessment else []))
 
 
@@ -61,7 +63,7 @@ def _verdict(assessment: Assessment) -> list[str]:
     score = ""
     if assessment.score is not None:
         score = f" ({assessment.score:.0%} of the weight passed; {assessment.pass_score:.0%} must)"
-    table = _table([[_printable(cell) for cell in row] for row in rows])
+    table = text_table([[_printable(cell) for cell in row] for row in rows])
     return [table, f"Verdict: {assessment.verdict}{score}"]
 
 
@@ -78,12 +80,6 @@ def _digits(share: float) -> str:
     while 0 < min(share, 1 - share) < 10**-decimals and decimals < 12:
         decimals += 1
     return f".{decimals}f"
-
-
-def _table(rows: list[list[str]]) -> str:
-    """Align the first column to the left and the other columns to the right."""
-    first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([r[0].ljust(first), *map(str.rjust, r[1:], others)]) for r in rows)
 
 
 def _printable(text: str) -> str:

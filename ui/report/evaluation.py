@@ -7,6 +7,8 @@ from markupsafe import Markup
 
 from agent.evaluation.baselines import ORACLE
 
+from .text import text_table
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -54,16 +56,10 @@ def page(report: dict[str, Any]) -> str:
 
 def score_table(scores: "pd.DataFrame") -> str:
     """Return the main columns of `quick_scores` or `Scorecard.table` as a text table."""
-    headings = [MEASURES[name][0] for name in _BRIEF]
-    width = max(map(len, scores.index))
-    lines = ["  ".join(["".ljust(width), *(heading.rjust(6) for heading in headings)])]
+    rows = [["", *(MEASURES[name][0] for name in _BRIEF)]]
     for method, row in scores.iterrows():
-        cells = (
-            _number(row[name], MEASURES[name][1]).rjust(max(len(heading), 6))
-            for name, heading in zip(_BRIEF, headings, strict=True)
-        )
-        lines.append("  ".join([str(method).ljust(width), *cells]))
-    return "\n".join(lines)
+        rows.append([str(method), *(_number(row[name], MEASURES[name][1]) for name in _BRIEF)])
+    return text_table(rows)
 
 
 def summary(card: "Scorecard") -> str:
