@@ -22,9 +22,9 @@ _MOST_ROWS = 75_000
 
 def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Forecast]:
     """Return the baselines' forecasts. They use the advisor's rule, but not its guards."""
-    methods = {ALWAYS: always, PERSISTENCE: persistence} | (
-        {BOOSTING: boosting} if with_boosting else {}
-    )
+    methods = {ALWAYS: always, PERSISTENCE: persistence}
+    if with_boosting:
+        methods[BOOSTING] = boosting
     return [trial.forecast(name, method(trial), cap) for name, method in methods.items()]
 
 

@@ -118,14 +118,10 @@ def claims(synthetic: list[Result], positioning: Result | None) -> list[Result]:
     for reading, where in ("on_memory", "on its own memory"), ("held_out", "on held-out cases"):
         larger = [point for point in positioning["curve"] if point["size"] >= STEADY_FROM]
         acc = [point[reading]["published"]["mean"] for point in larger]
-        found.append(
-            _claim(
-                "DP",
-                f"ICM's Acc is steady from {STEADY_FROM} cases, {where}",
-                ClaimVerdict.HOLDS if max(acc) - min(acc) <= STEADY_WITHIN else ClaimVerdict.FAILS,
-                f"from {min(acc):.3f} to {max(acc):.3f}; steady is within {STEADY_WITHIN}",
-            )
-        )
+        claim = f"ICM's Acc is steady from {STEADY_FROM} cases, {where}"
+        verdict = ClaimVerdict.HOLDS if max(acc) - min(acc) <= STEADY_WITHIN else ClaimVerdict.FAILS
+        evidence = f"from {min(acc):.3f} to {max(acc):.3f}; steady is within {STEADY_WITHIN}"
+        found.append(_claim("DP", claim, verdict, evidence))
     return found
 
 
@@ -134,14 +130,13 @@ def _leads(experiment: str, results: list[Result], noun: str) -> list[Result]:
     for reading, claim in _READINGS.items():
         sides = Counter(result["leads"][reading]["side"] for result in results)
         verdict = ClaimVerdict.IN_PART if sides["above"] else ClaimVerdict.FAILS
+        if sides["above"] == len(results):
+            verdict = ClaimVerdict.HOLDS
         evidence = (
             f"above on {sides['above']}, level on {sides['level']} and below on {sides['below']} "
             f"of {len(results)} {noun}"
         )
-        everywhere = sides["above"] == len(results)
-        found.append(
-            _claim(experiment, claim, ClaimVerdict.HOLDS if everywhere else verdict, evidence)
-        )
+        found.append(_claim(experiment, claim, verdict, evidence))
     return found
 
 

@@ -13,8 +13,6 @@ from icm import PublishedICM
 from .accuracy import Draw, Outputs, Result, score
 
 _TRAIN, _VALIDATE, _TEST = 4000, 1000, 1000
-_MEMORY_SIZE = 350
-_SIGMA_TIME = 1.25
 _MAP_PIXELS = 120
 _MAP_REACH = 7.0  # far beyond the clusters, to show each measure where it has no cases
 
@@ -66,24 +64,17 @@ def run(each: SyntheticSet, draws: int, seed: int, step: Callable[[], None]) -> 
 
     stream, test, fitted = outputs(X, y), outputs(*each.sample(_TEST, random)), []
     for _ in range(draws):
-        published = PublishedICM(
-            memory_size=_MEMORY_SIZE,
-            sigma=each.sigma,
-            mu_time=each.mu_time,
-            sigma_time=_SIGMA_TIME,
-            random_state=int(random.integers(2**31)),
-        )
+        state = int(random.integers(2**31))
+        published = PublishedICM(sigma=each.sigma, mu_time=each.mu_time, random_state=state)
         fitted.append(Draw.fit(published, stream.rows(random.permutation(len(X)))))
         step()
 
     axis = np.linspace(-_MAP_REACH, _MAP_REACH, _MAP_PIXELS)
     plane = outputs(np.dstack(np.meshgrid(axis, axis)).reshape(-1, 2), np.zeros(len(axis) ** 2))
-    certainty = {
-        name: fitted[0].certainty(name, plane) for name in ("published", "baseline", "default")
-    }
-    certainty["default"][fitted[0].default.unfamiliar(plane.X, plane.predicted, plane.scores)] = (
-        np.nan
-    )
+    draw = fitted[0]
+    certainty = {name: draw.certainty(name, plane) for name in ("published", "baseline", "default")}
+    unfamiliar = draw.default.unfamiliar(plane.X, plane.predicted, plane.scores)
+    certainty["default"][unfamiliar] = np.nan
     maps = {name: values.reshape(len(axis), -1) for name, values in certainty.items()}
     result = each._asdict() | {"accuracy": float(test.right.mean())} | score(fitted, test)
-    return result, Maps(_MAP_REACH, maps, fitted[0].memory)
+    return result, Maps(_MAP_REACH, maps, draw.memory)

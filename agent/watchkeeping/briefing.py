@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from agent.advice.verdict import Advice
@@ -78,13 +79,9 @@ def deviation_text(readings: Readings) -> str:
 
 def duration_text(ticks: int) -> str:
     """`ticks` in its two largest units, such as '3 min 20 s'."""
-    if ticks < clock.MINUTE:
-        return f"{ticks / clock.SECOND:g} s"
-    if ticks < clock.HOUR:
-        large, small = ("min", clock.MINUTE), ("s", clock.SECOND)
-    elif ticks < clock.DAY:
-        large, small = ("h", clock.HOUR), ("min", clock.MINUTE)
-    else:
-        large, small = ("d", clock.DAY), ("h", clock.HOUR)
-    whole, rest = ticks // large[1], ticks % large[1] // small[1]
-    return f"{whole} {large[0]}" + (f" {rest} {small[0]}" if rest else "")
+    units = [("d", clock.DAY), ("h", clock.HOUR), ("min", clock.MINUTE), ("s", clock.SECOND)]
+    for (large, large_ticks), (small, small_ticks) in pairwise(units):
+        if ticks >= large_ticks:
+            whole, rest = ticks // large_ticks, ticks % large_ticks // small_ticks
+            return f"{whole} {large}" + (f" {rest} {small}" if rest else "")
+    return f"{ticks / clock.SECOND:g} s"
