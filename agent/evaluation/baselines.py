@@ -34,7 +34,10 @@ def always(trial: Trial) -> Probabilities:
 
 
 def persistence(trial: Trial) -> Probabilities:
-    """Logistic regression on the last 30 minutes' mean of each minute's largest measured drift."""
+    """Predict by logistic regression on one feature: the measured drift of the last half hour.
+
+    That feature is the mean of each minute's largest drift.
+    """
     from sklearn.linear_model import LogisticRegression
 
     def inputs(drift: NDArray) -> NDArray:
@@ -53,7 +56,7 @@ def persistence(trial: Trial) -> Probabilities:
 
 
 def boosting(trial: Trial) -> Probabilities:
-    """Gradient-boosted trees on all features, stopped early on the validation rows."""
+    """Predict by gradient-boosted trees on all features, stopped early on the validation rows."""
     from sklearn.ensemble import HistGradientBoostingClassifier
 
     names = trial.dataset.features
@@ -86,7 +89,10 @@ def boosting(trial: Trial) -> Probabilities:
 def _ring_by_ring(
     trial: Trial, labels: NDArray[np.int8], beyond: Callable[[int], NDArray]
 ) -> Probabilities:
-    """Build class probabilities from `beyond(k)`: P(class > k), given that class >= k."""
+    """Combine the chances of passing each ring into the chances of the three classes.
+
+    `beyond(k)` gives the chance of a class above k, given that the class is at least k.
+    """
     passes = []
     for level in range(len(CLASSES) - 1):
         seen = np.unique(labels[labels >= level] > level)

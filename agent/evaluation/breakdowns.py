@@ -97,7 +97,7 @@ def worst_misses(trial: Trial, forecast: Forecast) -> Records:
 
 
 def reliability(trial: Trial, forecast: Forecast) -> dict[str, Records]:
-    """The bins of the reliability diagrams."""
+    """Return the bins of each reliability diagram, with their stated and observed chances."""
     right = forecast.predicted == trial.label
     claims = {
         "risk_5m": (forecast.risk, trial.label > 0, _RISK_EDGES),
@@ -122,7 +122,7 @@ def reliability(trial: Trial, forecast: Forecast) -> dict[str, Records]:
 
 
 def tradeoff(scores: Scores) -> dict[str, list[float]]:
-    """Time freed against wrong "may leave", as the threshold on risk rises."""
+    """Return the shares of time freed and of wrong "may leave" as the risk threshold rises."""
     step = max(len(scores.tradeoff.freed) // _CURVE_POINTS, 1)
     return {
         name: curve[::-step][::-1].tolist() for name, curve in scores.tradeoff._asdict().items()

@@ -84,7 +84,8 @@ def excursion_warnings(trial: Trial, forecast: Forecast, level: int) -> list[Exc
 
     Excursions with too few scored rows before them to allow a warning are left out.
     """
-    # Advice stands for up to a minute. What was shown before a stretch of rows is unknown.
+    # Each advice stays on show for up to a minute. Nothing is known of the advice before a run of
+    # consecutive rows, so a warning is counted only from the start of that run.
     shown_until = np.where(forecast.may_leave, trial.ticks + MINUTE, trial.ticks)
     known = np.flatnonzero(forecast.may_leave | ~trial.follows)
     found = []
@@ -100,7 +101,7 @@ def excursion_warnings(trial: Trial, forecast: Forecast, level: int) -> list[Exc
 
 
 class Reliability(NamedTuple):
-    """Stated against observed probability in bins: (samples, bins)."""
+    """Stated and observed probabilities in bins. Each field has shape (samples, bins)."""
 
     rows: Sample
     stated: Sample
@@ -108,7 +109,7 @@ class Reliability(NamedTuple):
 
     @property
     def error(self) -> Sample:
-        """Expected calibration error: the mean distance between the two, over the rows."""
+        """The expected calibration error: the mean gap between stated and observed probability."""
         distance = np.nansum(self.rows * np.abs(self.stated - self.observed), axis=1)
         return ratio(distance, self.rows.sum(axis=1))
 
@@ -212,5 +213,5 @@ def comparisons(
 
 
 def difference(trial: Trial, one: Scores, other: Scores) -> dict[str, Estimate]:
-    """`one` minus `other`, with paired intervals."""
+    """Return each paired measure of `one` minus that of `other`, with its interval."""
     return {n: trial.bootstrap.summarise(one.samples[n] - other.samples[n]) for n in PAIRED}

@@ -104,7 +104,10 @@ def _column_order_warnings(name: str, given: NDArray, labels: NDArray[np.int8]) 
 def read_predictions(
     path: str | Path, dataset: Dataset, wanted: NDArray[np.int64], split: str
 ) -> NDArray[np.float64]:
-    """The probabilities (rows, 3) of the row ids `wanted`. The dataset's other rows are ignored."""
+    """Return the probabilities of the `wanted` row ids, with shape (rows, 3).
+
+    The file may also hold other rows of the dataset, which are ignored.
+    """
     table = read_table(path, expect=[ROW_ID, *PROBABILITIES])
     id_column = table.require(ROW_ID)
     columns = [table.require(name) for name in PROBABILITIES]

@@ -38,11 +38,11 @@ class Forecast:
     name: str
     probabilities: NDArray[np.floating]  # (rows, 3)
     may_leave: NDArray[np.bool_]
-    certainty: NDArray[np.floating] | None = None  # that the predicted class is right, or NaN
+    certainty: NDArray[np.floating] | None = None  # the chance of being right, or NaN
     top_score: NDArray[np.floating] | None = None  # the same, from the calibrated scores alone
     case_share: NDArray[np.floating] | None = None  # share of the vote that came from past cases
     ranking: NDArray[np.floating] | None = None  # a finer order of risk than the probabilities'
-    # Part of each squared error due to few re-runs.
+    # The part of each row's squared error that comes from the oracle having only a few re-runs.
     sampling_error: NDArray[np.floating] | float = 0.0
     seen: float = 0.0  # share of the rows whose weather it is known to be trained on
     warnings: tuple[str, ...] = ()  # about the file that it came from
@@ -93,13 +93,13 @@ class Trial:
         return self.weights @ np.bincount(self.block, np.broadcast_to(values, self.block.shape))
 
     def totals(self, bins: NDArray[np.intp], count: int, values: ArrayLike) -> Sample:
-        """Sums of `values` over the rows in each of `count` bins: shape (samples, count)."""
+        """Return the sum of `values` in each of `count` bins, with shape (samples, count)."""
         size = self.weights.shape[1] * count
         sums = np.bincount(self.block * count + bins, np.broadcast_to(values, bins.shape), size)
         return self.weights @ sums.reshape(-1, count)
 
     def mean(self, values: ArrayLike, where: ArrayLike | None = None) -> Sample:
-        """The mean over all rows, or those `where`; NaN if there are none."""
+        """Return the mean over the rows that `where` selects, or NaN if it selects none."""
         where = True if where is None else where
         return ratio(self.total(np.where(where, values, 0)), self.total(where))
 
@@ -148,5 +148,5 @@ class Trial:
 
 
 def ratio(above: ArrayLike, below: ArrayLike) -> Sample:
-    """`above / below`, undefined (NaN) unless `below` is positive."""
+    """Return `above / below`, or NaN where `below` is not positive."""
     return np.asarray(above) / np.where(np.asarray(below) > 0, below, np.nan)

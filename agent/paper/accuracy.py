@@ -63,9 +63,9 @@ def hits(certainty: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def score(draws: Sequence[Draw], test: Outputs) -> Result:
-    """Acc on each draw's own memory, as the paper sums it, and on held-out cases.
+    """Return each measure's Acc on its own memory, as in the paper, and on held-out cases.
 
-    Each figure is a mean over the draws with its standard error.
+    Each figure is a mean over the draws, with its standard error.
     """
     on_memory, held_out, brier = {}, {}, {}
     for name in "published", "baseline", "always", "default":
@@ -101,6 +101,10 @@ def _mean(values: np.ndarray) -> Result:
 
 
 def _lead(differences: np.ndarray, other_error: float) -> Result:
+    """Return the mean of `differences`, and whether it is clearly above or below zero.
+
+    `other_error` is a further standard error, which is combined with that of the mean.
+    """
     lead = _mean(differences)
     clear = abs(lead["mean"]) > _STANDARD_ERRORS * np.hypot(lead["error"], other_error)
     side = "level" if not clear else "above" if lead["mean"] > 0 else "below"

@@ -20,7 +20,8 @@ _MAP_REACH = 7.0  # far beyond the clusters, to show each measure where it has n
 class SyntheticSet(NamedTuple):
     """Two classes of two round clusters each, on opposite corners of the square (+-1, +-1).
 
-    `spread` and `noise` are ours: they make the best possible accuracy near the published one.
+    `spread` and `noise` are not from the paper. They were chosen so that the best possible
+    accuracy is near the published one.
     """
 
     name: str

@@ -78,7 +78,7 @@ def deviation_text(readings: Readings) -> str:
 
 
 def duration_text(ticks: int) -> str:
-    """`ticks` in its two largest units, such as '3 min 20 s'."""
+    """Return a duration of `ticks` half seconds in its two largest units, as in '3 min 20 s'."""
     units = [("d", clock.DAY), ("h", clock.HOUR), ("min", clock.MINUTE), ("s", clock.SECOND)]
     for (large, large_ticks), (small, small_ticks) in pairwise(units):
         if ticks >= large_ticks:

@@ -73,7 +73,10 @@ def _look_back(first: int, last: int) -> int:
 
 
 def _working_day(weather: Weather, trained: list[spans.Span]) -> int:
-    """The hour whose weather is most like a working day's, outside `trained` if there is any."""
+    """Return the tick whose weather is most like a working day's.
+
+    It lies outside the spans that the model was `trained` on, unless they cover all the weather.
+    """
     unseen = spans.as_list(spans.subtract(weather.spans, spans.union(trained)))
     stretches = unseen or weather.spans
     longest = max(last - first for first, last in stretches)

@@ -45,7 +45,7 @@ class Action(NamedTuple):
 
 
 def beside(log: Path) -> Path:
-    """Where the journal that belongs to `log` is kept."""
+    """Return the path of the journal that belongs to `log`."""
     return log.resolve().with_name(f"{log.resolve().name}.journal.csv")
 
 
@@ -146,12 +146,12 @@ class Journal:
 
 
 def _inert(cell: str) -> str:
-    """`cell` in a form that a spreadsheet will not run as a formula."""
+    """Return `cell` in a form that a spreadsheet will not run as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_MARKS) else cell
 
 
 def read_actions(path: Path) -> list[Action]:
-    """The actions in the journal at `path`, in the order of the log's time."""
+    """Return the actions in the journal at `path`, in the order of the log's time."""
     from weather_data.table import read_table
 
     table = read_table(path, expect=COLUMNS)

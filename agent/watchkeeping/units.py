@@ -11,7 +11,7 @@ class SpeedUnit(StrEnum):
     METRES_PER_SECOND = "m/s"
 
     def shown(self, value: float, unit: str = "m/s") -> tuple[float, str]:
-        """A `value` in `unit` as the operator reads it; only speeds are converted."""
+        """Return `value` and its unit as the operator reads them. Only speeds are converted."""
         if unit == "m/s" and self is SpeedUnit.KNOTS:
             return value / KNOT, self.value
         return value, unit

@@ -22,7 +22,7 @@ def horizon(verdict: Verdict) -> str:
 
 
 def percent(chance: float) -> str:
-    """`chance` in whole per cent. Nothing is certain, so it never reads 0% or 100%."""
+    """Format `chance` in whole per cent. Nothing is certain, so it never reads 0% or 100%."""
     return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
 
 
@@ -37,7 +37,7 @@ def certainty_level(advice: Advice) -> tuple[int, str]:
 
 
 def event_title(kind: str) -> str:
-    """A kind of scenario event in words: "GPS jump" for "gps_jump"."""
+    """Return a kind of scenario event in words, such as "GPS jump" for "gps_jump"."""
     title = kind.replace("_", " ").capitalize().replace("Gps", "GPS")
     return title + {"wind_sensor": " fault", "gyro": " fault"}.get(kind, "")
 

@@ -167,7 +167,10 @@ def _time_scale(length: float) -> float:
 
 
 def _design_number(length: float) -> int:
-    """The DP number to size thrusters for. Above it, a small hull's propellers draw air."""
+    """Return the DP number to size the thrusters for.
+
+    It is lower for a small hull, whose propellers would draw air in higher seas.
+    """
     return 5 if length < 15 else 6 if length < 30 else 7
 
 

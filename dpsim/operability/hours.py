@@ -36,7 +36,7 @@ _FIGURE_DECIMALS = 4  # the same for the simulated figures, which are float32
 
 
 def hourly_weather(weather: Weather, start: int, stop: int) -> xr.Dataset:
-    """Wind and waves of each whole hour in [start, stop), and whether the hour is `known`.
+    """Return the wind and waves of each whole hour in [start, stop), and whether it is `known`.
 
     Speed and height are the largest that the hour's own records show. Between records that are
     regularly further apart, they are interpolated to the hour's start. An hour whose record is

@@ -36,7 +36,7 @@ class Study:
     job: Job
     weather: Weather
     capability: Capability
-    failures: list[str]  # that were simulated; none when intact
+    failures: list[str]
     hours: xr.Dataset
 
     @property

@@ -127,7 +127,10 @@ def _worst_of_failures(table: NDArray[np.float32]) -> dict[str, xr.Variable]:
 def _static_holds(
     hours: xr.Dataset, envelope: Envelope, heading: float | None
 ) -> NDArray[np.bool_]:
-    """Whether wind and waves each lie inside the envelope. A weathervaning bow meets the wind."""
+    """Return whether wind and waves both lie inside the envelope, for each hour.
+
+    If `heading` is None, the vessel weathervanes and so heads into the wind.
+    """
     bow = hours["wind_direction"] if heading is None else heading
     wind = hours["wind_speed"] <= envelope.wind_speed(hours["wind_direction"] - bow)
     waves = hours["wave_height"] <= envelope.wave_height(hours["wave_direction"] - bow)

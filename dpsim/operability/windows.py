@@ -64,13 +64,16 @@ def wait_quantile(wait: NDArray[np.int64], cut_short: Flags, share: float) -> fl
 
 
 def _any_ahead(flags: Flags, count: int, beyond: bool) -> Flags:
-    """Whether any of `count` flags from each on is set; those past the end equal `beyond`."""
+    """Return whether any of the `count` flags that start at each position is set.
+
+    Flags past the end of the last axis are taken to equal `beyond`.
+    """
     padding = [(0, 0)] * (flags.ndim - 1) + [(1, count - 1)]
     total = np.cumsum(np.pad(flags, padding, constant_values=beyond), axis=-1)
     return total[..., count:] > total[..., :-count]
 
 
 def _next(flags: Flags) -> NDArray[np.int64]:
-    """The index of the first set flag at or after each one, or the length if there is none."""
+    """Return the index of the next set flag at or after each position, or else the length."""
     index = np.where(flags, np.arange(len(flags)), len(flags))
     return np.minimum.accumulate(index[::-1])[::-1]

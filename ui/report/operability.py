@@ -30,7 +30,10 @@ LIMITS = {
 
 
 def write_report(study: Study, folder: Path) -> None:
-    """Write `report.html`, the CSV tables and `study.json`; a kill leaves `folder` as it was."""
+    """Write `report.html`, the CSV tables and `study.json` to `folder`.
+
+    If this is interrupted, the folder stays as it was.
+    """
     with replacing(folder, STUDY) as new:
         (new / "study.json").write_text(json.dumps(study.settings(), indent=1), encoding="utf-8")
         (new / "report.html").write_text(report_page(study), encoding="utf-8")
