@@ -108,7 +108,7 @@ def _without_units(table: Table, columns: list[str], notes: list[str]) -> Table:
     used = {spelling(text) for column in columns for text in below.categories(column)[1]}
     if used & {spelling(top.text(column)[0]) for column in columns} - {""}:
         return table
-    numeric = (below.strings(column).str.match(r"[+-]?\d").all() for column in range(len(cells)))
+    numeric = (below.matches(column, r"^[+-]?\d").all() for column in range(len(cells)))
     over_numbers = any(cell and numbers for cell, numbers in zip(cells, numeric, strict=True))
     if not over_numbers and not all(_LIKE_A_UNIT.fullmatch(cell) for cell in cells):
         return table
@@ -239,7 +239,7 @@ def _counts(
         column = named[0]
         notes.append(f"Each row stands for as many cases as its {column!r} says.")
     # A count is whole, so 3,600 is thousands. Only 3.000 could also be 3 with three decimals.
-    cells = table.strings(column)
+    cells = table.strings(column).to_pandas()
     grouped = cells.str.fullmatch(thousands(",." if table.separator != "," else ","))
     doubtful = cells.str.fullmatch(
         r"[1-9]\d{0,2}\.000" + r"|[1-9]\d{0,2},000" * (table.separator != ",")

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from ..angles import signed
 from ..clock import DAY, HOUR
@@ -145,8 +144,13 @@ def _sample(part: Part, name: str) -> tuple[Ticks, Floats]:
 
 def _beside(parts: list[Part], name: str, ticks: Ticks) -> Floats:
     """The value of `name` within an hour of each tick, from the first part that has one."""
-    found = pd.Series(np.nan, ticks)
+    found = np.full(len(ticks), np.nan)
     for part in (part for part in parts if name in part.variables):
-        known = pd.Series(part.variables[name].values, part.ticks).dropna()
-        found = found.fillna(known.reindex(ticks, method="nearest", tolerance=HOUR - 1))
-    return found.to_numpy()
+        known = ~np.isnan(part.variables[name].values)
+        if known.any():
+            at, values = part.ticks[known], part.variables[name].values[known]
+            nearest = np.searchsorted((at[:-1] + at[1:]) // 2, ticks)
+            found = np.where(
+                np.isnan(found) & (np.abs(at[nearest] - ticks) < HOUR), values[nearest], found
+            )
+    return found

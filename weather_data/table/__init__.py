@@ -1,7 +1,7 @@
 """Read a table as providers and spreadsheets save it.
 
-`files` unpacks the bytes, `header` finds the column names, `reading` has pandas split the rows into
-cells, and `columns.Table` gives each column as text or as `numbers`. `times` reads dates.
+`files` unpacks the bytes, `header` finds the column names, `cells` has Arrow split the rows, and
+`reading` joins these steps. `columns.Table` gives each column as text, `numbers` or `times`.
 
 >>> table = read_table("scores.csv", expect=["truth", "predicted"])  # doctest: +SKIP
 >>> table.text(table.require("truth", "label"))  # doctest: +SKIP

@@ -9,15 +9,17 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..variables import Floats, Mask
-from .numbers import CellError, to_numbers
+from .cells import CellError, Cells, Indices, Texts, distinct, matches
+from .numbers import to_numbers
 
 Column = str | int  # a name as in `Table.labels`, or a position
-Rows = Mask | slice | NDArray[np.int64]
+Rows = Mask | slice | Indices
 
 
 @lru_cache(maxsize=4096)
@@ -50,9 +52,8 @@ class Table:
 
     name: str  # of the file
     names: list[str]  # of the columns
-    # Indexed by line number. It has a column of text for each position, and for each row the
-    # number of its "cells" and the number up to the last one that is "filled".
-    frame: pd.DataFrame
+    cells: Cells
+    lines: Indices  # the line of the file on which each row begins, counted from 1
     separator: str = ","
     decimal: str | None = "."  # None where the table does not show which mark it uses
     units: list[str] = field(default_factory=list)  # each column's words under its name
@@ -60,7 +61,7 @@ class Table:
     remarks: list[str] = field(default_factory=list)  # those, and lines of words near either end
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self.lines)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -71,11 +72,6 @@ class Table:
             else name
             for i, name in enumerate(self.names)
         ]
-
-    @property
-    def counts(self) -> NDArray[np.int64]:
-        """The number of cells in each row."""
-        return self.frame["cells"].to_numpy()
 
     @property
     def width(self) -> int:
@@ -120,21 +116,28 @@ class Table:
 
     def line(self, row: int) -> int:
         """Return the line of the file on which `row` begins, counted from 1."""
-        return int(self.frame.index[row])
+        return int(self.lines[row])
 
     def select(self, rows: Rows) -> Self:
         """Return a table of only these `rows`: a mask, a slice or positions."""
-        return replace(self, frame=self.frame.iloc[rows])
+        texts, starts, counts = self.cells
+        return replace(self, cells=Cells(texts, starts[rows], counts[rows]), lines=self.lines[rows])
 
-    def strings(self, column: Column) -> pd.Series:
-        """Return the cells of `column` without the spaces around them, indexed by line."""
-        return self.frame[self._index(column)].str.strip()
+    def strings(self, column: Column) -> Texts:
+        """Return the cells of `column` without the spaces around them. A lacking cell is empty."""
+        (texts, starts, counts), index = self.cells, self._index(column)
+        places = pa.array(starts + index, mask=index >= counts)
+        return pc.ascii_trim_whitespace(texts.take(places)).fill_null("")
 
-    def categories(self, column: Column) -> tuple[NDArray[np.int64], list[str]]:
+    def matches(self, column: Column, pattern: str) -> Mask:
+        """Find the rows whose cell in `column` contains a match of the regular expression."""
+        return matches(self.strings(column), pattern)
+
+    def categories(self, column: Column) -> tuple[Indices, list[str]]:
         """Return each row's index into the distinct texts of `column`, and those texts."""
-        codes, spellings = self.strings(column).factorize()
-        same, texts = spellings.str.normalize("NFC").str.replace("\r", "\n").factorize()
-        return same[codes], texts.tolist()
+        codes, spellings = distinct(self.strings(column))
+        same, texts = distinct(pc.utf8_normalize(pc.utf8_trim_whitespace(spellings), "NFC"))
+        return same[codes], texts.to_pylist()
 
     def text(self, column: Column) -> NDArray[np.object_]:
         """Return the cells of `column` as an array of `str`, with "" where they are empty."""
@@ -151,21 +154,26 @@ class Table:
 
     def overlong(self) -> Mask:
         """Return which rows have more values than the header has names."""
-        spilt = self.frame["filled"].to_numpy() > len(self.names)
+        texts, starts, counts = self.cells
+        spilt = counts > len(self.names)
+        if spilt.any():  # empty cells at the end of a row do not count
+            filled = np.cumsum(np.asarray(pc.not_equal(pc.utf8_trim_whitespace(texts), "")))
+            before = starts[spilt] - 1
+            spilt[spilt] = filled[before + counts[spilt]] > filled[before + len(self.names)]
         if self.width == len(self.names) or self.separator != ",":
             return spilt
         # An unnamed last column may hold remarks. A rare number was pushed there by a stray comma.
-        number = self.strings(self.width).str.match(r"\d").to_numpy()
+        number = self.matches(self.width, r"^\d")
         return spilt | (number & (number.sum() < len(self) / 2))
 
     def misfit(self, row: int) -> str:
         """Say, for a message, that `row` has the wrong number of cells."""
-        cells = f"{self.counts[row]} cells under {len(self.names)} column names"
+        cells = f"{self.cells.counts[row]} cells under {len(self.names)} column names"
         return f"line {self.line(row)} has {cells}"
 
     def error(self, column: Column, row: int, reason: str) -> InputError:
         """Return an error that names the file, line, column and cell, followed by `reason`."""
-        name, cell = self.labels[self._index(column)], self.strings(column).iloc[row]
+        name, cell = self.labels[self._index(column)], self.strings(column)[row].as_py()
         place = f"{self.name}, line {self.line(row)}, column {name!r}"
         return InputError(f"{place}: {cell[:60]!r} {reason}.")
 

@@ -14,7 +14,7 @@ from ..errors import InputError
 MAX_BYTES = 10**9
 MAX_RECORDS = 10_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-_ODD_CHARACTERS = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\0": "", "\r\n": "\n", "\r": "\n"}
+_ODD_CHARACTERS = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\0": "", "\x1e": "", "\x1f": ""}
 
 _SAVE_AS_CSV = "a spreadsheet workbook. Save the sheet as CSV and give that"
 _UNREADABLE: dict[bytes | tuple[bytes, ...], str] = {
@@ -47,7 +47,7 @@ def contents(path: str | Path) -> Iterator[tuple[str, bytes]]:
 
 
 def text_of(data: bytes) -> str:
-    """Decode `data`, and give it ordinary spaces and line ends."""
+    """Decode `data`, and give it ordinary spaces."""
     # A sample of one byte is too short to judge a language by, which on a table of numbers goes
     # wrong. So the first encoding that fits is taken, unless there is a byte-order mark.
     matches = charset_normalizer.from_bytes(
@@ -60,7 +60,7 @@ def text_of(data: bytes) -> str:
     )
     text = str(matches.best())
     for odd, usual in _ODD_CHARACTERS.items():
-        text = text.replace(odd, usual)
+        text = text.replace(odd, usual) if odd in text else text
     return text
 
 

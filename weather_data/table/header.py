@@ -2,12 +2,14 @@
 
 import csv
 import re
+from bisect import bisect
 from collections.abc import Callable
-from itertools import islice
+from functools import cache
 from statistics import mode
 from typing import NamedTuple
 
-SPACES = " "  # as a separator, this stands for any run of white space
+from .cells import BREAK, SPACES
+
 HEAD_LINES = 1000  # the header must be among this many lines
 _DELIMITERS = "\t;,|"
 _SAMPLE = 12  # a line is tried as the header of this many rows below it
@@ -19,6 +21,7 @@ Knows = Callable[[str], bool]
 
 class Header(NamedTuple):
     line: int  # counted from 0
+    text: str
     separator: str
     names: list[str]
 
@@ -27,26 +30,27 @@ def find_header(lines: list[str], knows: Knows) -> Header:
     """Choose the line with the most names that `knows` accepts, if the rows below it fit it."""
     filled = [(i, line) for i, line in enumerate(lines) if line.strip(_DELIMITERS + ' "`')]
     rows = [(i, line) for i, line in filled if not line.lstrip('"').startswith(("#", "%"))]
-    best, best_rank = Header(0, ",", []), (False, False, -1, False)
-    numeric = 0
+    best, best_rank = Header(0, "", ",", []), (False, False, -1, False)
+    numeric, has_numbers = 0, cache(is_numeric)
+    count_cells = cache(lambda row, separator: len(split_line(row, separator)))
     for index, line in filled:
-        numeric = numeric + 1 if best.names and is_numeric(line) else 0
+        numeric = numeric + 1 if best.names and has_numbers(line) else 0
         if numeric >= 3 and best_rank[1]:
             break  # the table has begun, so any later header is that of a further table
         if numeric:
             continue
-        below = list(islice((row for i, row in rows if i > index), _SAMPLE))
+        below = [row for _, row in rows[bisect(rows, (index, line)) :][:_SAMPLE]]
         # Prose above a table may have more known words than its header, but has no numbers below.
-        over_numbers = 2 * sum(map(is_numeric, below)) >= len(below) > 0
+        over_numbers = 2 * sum(map(has_numbers, below)) >= len(below) > 0
         for separator in [mark for mark in _DELIMITERS if mark in line] + [SPACES]:
             names = header_names(line, separator)
-            width = mode([len(split_line(row, separator)) for row in below] or [len(names)])
+            width = mode([count_cells(row, separator) for row in below] or [len(names)])
             if separator == SPACES and len(names) > width:
                 names = _aligned(line, names, width)
             score, exact = _score(names, knows), width == len(names) > 1
             fits = score > 0 and (width > 1 or not below)
             if (rank := (fits, score > 1 and over_numbers, score, exact)) > best_rank:
-                best, best_rank = Header(index, separator, names), rank
+                best, best_rank = Header(index, line, separator, names), rank
             if exact:
                 break
     return _with_groups(best, lines, knows)
@@ -57,7 +61,7 @@ def split_line(line: str, separator: str) -> list[str]:
     if '"' not in line or len(line) > csv.field_size_limit():
         cells = line.split(None if separator == SPACES else separator)
     else:
-        line = line.replace("\r", " ").strip(" ")
+        line = line.replace(BREAK, " ").strip(" ")
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 
@@ -98,5 +102,5 @@ def _with_groups(header: Header, lines: list[str], knows: Knows) -> Header:
             alone = knows(name) and names.count(name) == 1 and not knows(f"{group} {name}")
             joined.append(name if alone else f"{group} {name}".strip())
         if _score(joined, knows) > _score(best.names, knows):
-            best = Header(upper + 1, header.separator, joined)
+            best = Header(upper + 1, lines[upper + 1], header.separator, joined)
     return best

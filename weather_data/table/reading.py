@@ -1,6 +1,5 @@
 """Split a file into its tables: CSV, TSV, columns set apart by spaces, or Parquet."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -10,21 +9,31 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError
 from . import files
+from .cells import (
+    BREAK,
+    SPACES,
+    CellError,
+    Cells,
+    Indices,
+    Texts,
+    distinct,
+    matches,
+    split_cells,
+    split_rows,
+)
 from .columns import Table, plain
-from .header import HEAD_LINES, SPACES, Header, Knows, find_header, header_names
+from .header import HEAD_LINES, Header, Knows, find_header, header_names
 from .numbers import decimal_mark
 
 _REMARK_LINES = 8  # this many lines at each end of a table are searched for remarks
-_MARK_ROWS = 100  # this many rows are searched for the decimal mark
+_MARK_CELLS = 1000  # this many cells are searched for the decimal mark
 _UNIT_ROWS = 3  # at most this many rows of words under a header are its units
 _BINARY = re.compile("[\x01-\x08\x0e-\x19]")
-_QUOTED_CELL = re.compile(r'(?<![^\n\t;,| ])"[^"]*+(?:""[^"]*+)*+"(?= *(?:[\n\t;,|]|$))')
 _STARTS_AS_NUMBER = re.compile(r"[+-]?[.,]?\d(?!/s|0 ?m|[.,]0*1 ?[a-z])")  # units like 1/s do not
 
 
@@ -66,34 +75,40 @@ def parse_tables(name: str, data: bytes, knows: Knows, units: bool = False) -> l
     if data.startswith(b"PAR1"):
         return [_parquet(name, data)]
     files.check_count(name, data.count(b"\n") - HEAD_LINES)
-    rows = _rows(files.text_of(data))
-    head = rows.iloc[:HEAD_LINES].str.replace("\r", " ").tolist()
+    rows, lines = split_rows(files.text_of(data))
+    head = pc.replace_substring(rows[:HEAD_LINES], BREAK, " ").to_pylist()
     if len(_BINARY.findall("".join(head[:20]))) > 3:
         raise InputError(f"{name} is not a table of text, nor in another format that is known.")
     knows = cache(knows)
     header = find_header(head, knows)
     if not header.names:
         raise InputError(f"{name} is empty.")
-    above, body = head[: header.line], rows.iloc[header.line + 1 :]
-    body = body[body.str.contains(rf'[^\s"{header.separator}]') & ~body.str.startswith("```")]
+    above, below = head[: header.line], header.line + 1
+    rows, lines = rows[below:], lines[below:]
+    body = np.flatnonzero(matches(rows, rf'^[\s"{header.separator}]*`?`?[^\s"`{header.separator}]'))
     remarks = above + [
         line
-        for line in dict.fromkeys([*body.head(_REMARK_LINES), *body.tail(_REMARK_LINES)])
+        for line in rows.take(np.union1d(body[:_REMARK_LINES], body[-_REMARK_LINES:])).to_pylist()
         if line != head[header.line] and _holds_no_number(line.split(header.separator))
     ]
-    tables = [
-        replace(_table(name, *section, header.separator), preamble=above, remarks=remarks)
-        for section in _sections(body, header, knows, units)
-    ]
+    rows, lines = rows.take(body), lines[body]
+    tables = []
+    for names, unit_row, own in _sections(rows, header, knows, units):
+        table = _table(name, names, rows.take(own), lines[own], header.separator)
+        tables.append(replace(table, units=unit_row, preamble=above, remarks=remarks))
     files.check_count(name, sum(map(len, tables)))
     return tables
 
 
 def from_columns(name: str, columns: Mapping[str, Any], **details: Any) -> Table:
     """Make a table of `columns`, which are arrays or lists of equal length."""
-    cells = [c.cast(pa.string()).fill_null("").to_pandas() for c in pa.table(dict(columns)).columns]
-    frame = pd.DataFrame(dict(enumerate(cells))).assign(cells=len(cells), filled=len(cells))
-    return Table(name, list(columns), frame.set_axis(frame.index + 1), **details)
+    table = pa.table(dict(columns))
+    height, width = table.shape
+    parts = [column.cast(pa.large_string()).combine_chunks() for column in table.columns]
+    texts = pa.chunked_array(parts, pa.large_string()).combine_chunks().fill_null("")
+    by_row = np.arange(height * width).reshape(width, height).T.ravel()
+    cells = Cells(texts.take(by_row), np.arange(height) * width, np.full(height, width))
+    return Table(name, list(columns), cells, np.arange(height) + 1, **details)
 
 
 def _parquet(name: str, data: bytes) -> Table:
@@ -108,36 +123,18 @@ def _parquet(name: str, data: bytes) -> Table:
         raise InputError(f"{name} is a damaged Parquet file ({error}).") from None
 
 
-def _rows(text: str) -> pd.Series:
-    """Split `text` into rows, indexed by line. A line break inside quotes becomes a CR."""
-    if '"' in text:
-        text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\r"), text)
-    rows = pc.split_pattern(pa.array([text], pa.large_string()), "\n").values.to_pandas()
-    breaks = rows.str.count("\r")
-    return rows.set_axis((breaks + 1).cumsum() - breaks)
-
-
 def _sections(
-    rows: pd.Series, header: Header, knows: Knows, units: bool
-) -> Iterator[tuple[list[str], list[str], pd.Series]]:
-    """Yield the column names, units and rows of each table among the `rows` under `header`."""
-    wordy = rows[~rows.str.match(r'[ "]*\d')]
-    firsts = wordy.str.replace(rf'^[#% "]*([^"{header.separator}]*).*', r"\1", regex=True)
-    words = firsts.unique()[:HEAD_LINES]
-    openers = [word for word in words if word and (knows(word) or word.strip() == header.names[0])]
-
+    rows: Texts, header: Header, knows: Knows, units: bool
+) -> Iterator[tuple[list[str], list[str], Indices]]:
+    """Yield the column names, the units and the positions in `rows` of each table there."""
     heads: list[tuple[int, list[str], list[str]]] = []
     is_data, stop = np.ones(len(rows), bool), -1
-    for row in [-1, *rows.index.get_indexer(firsts.index[firsts.isin(openers)])]:
-        names = header_names(rows.iloc[row], header.separator) if row >= 0 else header.names
-        known = _holds_no_number(names) and all(map(knows, names[:1] if units else names))
-        varied = len(set(map(plain, names))) > 1  # a row of labels may be "true,true"
-        if row < stop or not ((known and varied) or names == header.names):
+    for row, names in [(-1, header.names), *_later_headers(rows, header, knows, units)]:
+        if row < stop:
             continue
-        below = rows.iloc[row + 1 : row + 1 + _UNIT_ROWS * units].str.replace("[ ]", "[]")
-        worded = list(
-            takewhile(_holds_no_number, (header_names(x, header.separator) for x in below))
-        )
+        below = rows[row + 1 : row + 1 + _UNIT_ROWS * units].to_pylist()
+        split = (header_names(line.replace("[ ]", "[]"), header.separator) for line in below)
+        worded = list(takewhile(_holds_no_number, split))
         columns = zip_longest(*(cells for cells in worded if len(cells) > 1), fillvalue="")
         unit_row = ["\n".join(texts) for texts in columns]
         stop = row + 1 + len(worded)
@@ -146,43 +143,50 @@ def _sections(
             heads.append((stop, names, unit_row))
     stops = [start for start, _, _ in heads[1:]] + [len(rows)]
     for (start, names, unit_row), stop in zip(heads, stops, strict=True):
-        yield names, unit_row, rows.iloc[start:stop][is_data[start:stop]]
+        yield names, unit_row, start + np.flatnonzero(is_data[start:stop])
 
 
-def _table(name: str, names: list[str], units: list[str], rows: pd.Series, separator: str) -> Table:
-    """Have pandas split `rows` into cells.
+def _later_headers(
+    rows: Texts, header: Header, knows: Knows, units: bool
+) -> list[tuple[int, list[str]]]:
+    """The position and the names of each row that repeats `header`, or that starts a new table."""
+    gap = f"[{header.separator}]"
+    # A row with a number in it is data, unless it is the header over again.
+    wordy = ~matches(rows, rf'(^|{gap})[ "]*[+-]?[\d.,]*\d[ "]*({gap}|$)')
+    wordy |= np.asarray(pc.equal(rows, header.text))
+    places = np.flatnonzero(wordy)
+    codes, texts = distinct(rows.take(places))
+    first_cell = f'^[#% "]*([^"{header.separator}]*).*'
+    starts, words = distinct(pc.replace_substring_regex(texts, first_cell, r"\1"))
+    firsts = [word.strip() for word in words[:HEAD_LINES].to_pylist()]
+    openers = [i for i, word in enumerate(firsts) if knows(word) or word == header.names[0]]
+    found = {}
+    for code in np.flatnonzero(np.isin(starts, openers)):
+        names = header_names(texts[code].as_py(), header.separator)
+        known = _holds_no_number(names) and all(map(knows, names[:1] if units else names))
+        varied = len(set(map(plain, names))) > 1  # a row of labels may be "true,true"
+        if (known and varied) or names == header.names:
+            found[code] = names
+    return [(int(places[i]), found[codes[i]]) for i in np.flatnonzero(np.isin(codes, list(found)))]
 
-    pandas pads a short row without telling, and a row that has lost a cell must not be read
-    shifted. So the cells of each row are counted here as well.
-    """
+
+def _table(name: str, names: list[str], rows: Texts, lines: Indices, separator: str) -> Table:
+    """Split `rows` into cells. A row that starts with # is a remark, unless it fits the `names`."""
     spaced = separator == SPACES
-    gap = r"[ \t]" if spaced else f"[{separator}]"
     if spaced and len(rows):
-        names = _with_clock(names, rows.iloc[0].split())
-    # Each quoted cell becomes one placeholder, so that the separators in it do not count.
-    bare = rows.str.replace(rf'(^|{gap}) *"([^"]|"")*"', "\\1\x1a", regex=True)
-    if spaced:
-        cells = filled = bare.str.count(r"[^ \t]+")
-    else:
-        cells, filled = (x.str.count(gap) + 1 for x in (bare, bare.str.rstrip(separator + " ")))
-    kept = ~bare.str.match(" *#") | (cells == len(names))
-    if (unclosed := kept & bare.str.contains(f'(?:^|{gap}) *"|\x1a"')).any():
-        raise InputError(f"{name}, line {unclosed.idxmax()}: a quote is never closed.")
-    positions = range(len(names))
-    frame = pd.read_csv(
-        io.BytesIO("\n".join([separator.join(map(str, positions)), *rows[kept].tolist()]).encode()),
-        sep=r"\s+" if spaced else separator,
-        lineterminator="\n",
-        skipinitialspace=True,
-        usecols=positions,
-        index_col=False,
-        dtype="str",
-        na_filter=False,
-    )
-    frame = frame.set_axis(positions, axis=1).set_axis(rows.index[kept])
-    mark = decimal_mark(frame.head(_MARK_ROWS).stack().astype("str").str.strip(), separator)
-    frame = frame.assign(cells=cells[kept], filled=filled[kept])
-    return Table(name, names, frame, separator, mark, units)
+        names = _with_clock(names, rows[0].as_py().split())
+    if (remark := matches(rows, "^ *#")).any():
+        marks = pc.count_substring_regex(
+            rows.filter(remark), r"\S+" if spaced else f"[{separator}]"
+        )
+        remark[remark] = np.asarray(marks) + (not spaced) != len(names)
+        rows, lines = rows.filter(~remark), lines[~remark]
+    try:
+        cells = split_cells(rows, separator)
+    except CellError as error:
+        raise InputError(f"{name}, line {lines[error.row]}: {error.reason}.") from None
+    mark = decimal_mark(pc.utf8_trim_whitespace(cells.texts[:_MARK_CELLS]), separator)
+    return Table(name, names, cells, lines, separator, mark)
 
 
 def _holds_no_number(row: list[str]) -> bool:

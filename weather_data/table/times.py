@@ -9,10 +9,15 @@ from zoneinfo import ZoneInfo, available_timezones
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ..clock import DAY, HOUR, MINUTE, SECOND
 from ..variables import Floats, Mask, Ticks
-from .numbers import CellError, check, to_numbers
+from .cells import CellError, Texts, check, distinct, matches
+from .numbers import to_numbers
+
+Stamps = NDArray[np.datetime64]
 
 # A date is tried in these formats once its parts are set apart by spaces, and the name of its
 # month has become "m" and a number. strptime's own names of months depend on the locale.
@@ -23,7 +28,6 @@ ORDERS = {
     "ymd": ["%y %m %d", "%y m%m %d"],
 }
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH_NUMBERS = {name: f"m{number}" for number, name in enumerate(_MONTHS, 1)}
 _CLOCK = (
     r"(?P<h>\d\d?)(?:[:.h]?(?P<m>\d\d)(?:[:.]?(?P<s>\d\d(?:[.,]\d+)?))?)? ?(?P<noon>[ap]\.?m\.?)?"
 )
@@ -34,7 +38,8 @@ _WRITTEN = (
     r"(?:\d\d?|[a-z]{3,9})(?:st|nd|rd|th)?[-/., ] ?(?:\d{4}|\d\d?))\.?"
     rf"(?:(?:[-t_:]|,? +(?:- |at )?){_CLOCK})?{_ZONE}$"
 )
-_YEARS = (1800, 2200)
+_COMPACT = r"^(\d{4})(\d\d)(\d\d)[t _-]?"
+_YEARS = np.datetime64("1800"), np.datetime64("2200")
 _LAST_SHORT_YEAR = 2049  # years of two digits are from 1950 to this one
 _SERIAL_1970 = 25_569  # a spreadsheet's number for 1970-01-01
 _UNREADABLE = "is not a date and time in a known spelling. State it with --time-format PATTERN"
@@ -59,47 +64,49 @@ def parse_zone(text: str) -> tzinfo | None:
     return next((ZoneInfo(name) for name in available_timezones() if name.lower() == text), None)
 
 
-def to_times(cells: pd.Series, order: str | None, mark: str | None) -> Times:
+def to_times(cells: Texts, order: str | None, mark: str | None) -> Times:
     """Read written dates and times, a spreadsheet's serial days, or Unix times.
 
     `order` is a key of `ORDERS`, if the order of day, month and year is known. `mark` is the
     table's decimal mark.
     """
-    first = cells.iloc[0].lower()
+    first = cells[0].as_py().lower()
     if re.match(r"\d{4}-\d\d-\d\d", first):
-        for zone in (None, "UTC"):
-            with suppress(ValueError):  # Arrow takes strict ISO 8601, all with offsets or none
-                stamps = pa.array(cells).cast(pa.timestamp("ms", zone))
-                return Times(_ticks(stamps.to_pandas()), zone is not None)
+        zone = "UTC" if re.search(r":.*[z+-]", first) else None
+        with suppress(ValueError):  # Arrow takes strict ISO 8601, all with offsets or none
+            return Times(_ticks(np.asarray(cells.cast(pa.timestamp("ms", zone)))), bool(zone))
     compact = re.match(r"(19|20)\d\d[01]\d[0-3]\d|\d{8}$", first)
     if re.fullmatch(r"\d+([.,]\d*)?(e\+?\d+)?", first) and not compact:
         return _counted(to_numbers(cells, mark, {}))
-    cells = cells.str.lower().str.replace(r"^(\d{4})(\d\d)(\d\d)[t _-]?", r"\1-\2-\3 ", regex=True)
-    parts = _extract(cells.str.strip(), _WRITTEN, _UNREADABLE)
+    cells = pc.replace_substring_regex(pc.utf8_lower(cells), _COMPACT, r"\1-\2-\3 ")
+    parts = _extract(pc.utf8_rtrim_whitespace(cells), _WRITTEN, _UNREADABLE)
     # In 2014-01-01-05-10, the 10 is more likely to be minutes than an offset.
-    check((parts["m"] != "") | ~parts["zone"].str.startswith("-"), _UNREADABLE)
+    check(
+        ~np.asarray(pc.and_(pc.equal(parts["m"], ""), pc.starts_with(parts["zone"], "-"))),
+        _UNREADABLE,
+    )
     clock = _clock(parts)
-    return with_offsets(_dates(parts["date"], clock, order) + clock, parts["zone"].str.upper())
+    return with_offsets(_dates(parts["date"], clock, order) + clock, pc.utf8_upper(parts["zone"]))
 
 
-def to_times_by(cells: pd.Series, pattern: str) -> Times:
+def to_times_by(cells: Texts, pattern: str) -> Times:
     """Read times that are spelt as the strftime `pattern` says."""
     stamps = _strptime(cells, pattern)
-    check(stamps.notna(), f"does not fit --time-format '{pattern}'")
+    check(~np.isnat(stamps), f"does not fit --time-format '{pattern}'")
     return Times(_ticks(stamps), "%z" in pattern.lower())
 
 
-def to_clock(cells: pd.Series, mark: str | None) -> Times:
+def to_clock(cells: Texts, mark: str | None) -> Times:
     """Read times of day as ticks since midnight: 13:30, 1:30 PM, 13, 1330, or a part of a day."""
-    if not cells.str.fullmatch(r"\d+([.,]\d*)?").all():
-        parts = _extract(cells.str.lower(), f"^{_CLOCK}{_ZONE}$", "is not a time of day")
-        return with_offsets(_clock(parts), parts["zone"].str.upper())
+    if not matches(cells, r"^\d+([.,]\d*)?$").all():
+        parts = _extract(pc.utf8_lower(cells), f"^{_CLOCK}{_ZONE}$", "is not a time of day")
+        return with_offsets(_clock(parts), pc.utf8_upper(parts["zone"]))
     numbers = to_numbers(cells, mark, {})
     if (numbers < 1).all():
         return Times(_from_days(numbers))
     check(numbers % 1 == 0, "could be hours and minutes or decimal hours. Write it like 13:30")
-    width = cells.str.replace("[.,].*", "", regex=True).str.len().max()
-    digits = 6 if width > 4 else 4 if width > 2 or numbers.max() > 24 else 2
+    seconds, minutes = (matches(cells, rf"^\d{{{width}}}").any() for width in (5, 3))
+    digits = 6 if seconds else 4 if minutes or numbers.max() > 24 else 2
     hours, rest = np.divmod(numbers * 10 ** (6 - digits), 10_000)
     return Times(time_of_day(hours, *np.divmod(rest, 100)))
 
@@ -107,9 +114,14 @@ def to_clock(cells: pd.Series, mark: str | None) -> Times:
 def midnight(year: Floats, month: Floats, day: Floats) -> Ticks:
     """Return the tick at which each date starts."""
     year = np.where(year < 100, _LAST_SHORT_YEAR - (_LAST_SHORT_YEAR - year) % 100, year)
-    parts = pd.DataFrame({"year": year, "month": month, "day": day})
-    check((parts.ge(1) & parts.le([9999, 12, 31]) & parts.eq(parts.round())).all(axis=1), "")
-    return _ticks(pd.to_datetime(parts, errors="coerce"))
+    parts = np.array([year, month, day])
+    check(
+        ((parts >= 1) & (parts <= [[9999], [12], [31]]) & (parts == parts.round())).all(axis=0), ""
+    )
+    months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
+    check(days < months + 1, "")
+    return _ticks(days)
 
 
 def time_of_day(hour: Floats, minute: Floats | float = 0, second: Floats | float = 0) -> Ticks:
@@ -120,9 +132,10 @@ def time_of_day(hour: Floats, minute: Floats | float = 0, second: Floats | float
     return np.rint(ticks).astype(np.int64)
 
 
-def with_offsets(ticks: Ticks, zones: pd.Series) -> Times:
+def with_offsets(ticks: Ticks, zones: Texts) -> Times:
     """Bring clock times to UTC in the rows whose entry in `zones` is an offset, like +01:00."""
-    codes, texts = zones.factorize()
+    codes, spellings = distinct(zones)
+    texts = np.array(spellings.to_pylist())
     parsed = [parse_zone(text) if text and len(texts) < 100 else None for text in texts]
     seconds = [
         z.utcoffset(None).total_seconds() if isinstance(z, timezone) else np.nan for z in parsed
@@ -133,17 +146,18 @@ def with_offsets(ticks: Ticks, zones: pd.Series) -> Times:
     return Times(ticks - shifts[codes], fixed[codes], named or None)
 
 
-def _ticks(stamps: pd.Series) -> Ticks:
-    check(stamps.dt.year.between(*_YEARS), f"is not a time from {_YEARS[0]} to {_YEARS[1]}")
-    return (stamps.dt.as_unit("ms").astype(np.int64).to_numpy() + 250) // 500
+def _ticks(stamps: Stamps) -> Ticks:
+    first, last = _YEARS
+    check((stamps >= first) & (stamps < last + 1), f"is not a time from {first} to {last}")
+    return (stamps.astype("datetime64[ms]").astype(np.int64) + 250) // 500
 
 
-def _strptime(cells: pd.Series, pattern: str) -> pd.Series:
+def _strptime(cells: Texts, pattern: str) -> Stamps:
     """The times that fit `pattern`, and NaT for the others."""
-    stamps = pd.to_datetime(cells, format=pattern, errors="coerce", utc=True).dt.as_unit("ms")
+    stamps = pd.to_datetime(np.asarray(cells), format=pattern, errors="coerce", utc=True)
     if "%y" in pattern:
-        return stamps.mask(stamps.dt.year > _LAST_SHORT_YEAR, stamps - pd.DateOffset(years=100))
-    return stamps
+        stamps = stamps.where(stamps.year <= _LAST_SHORT_YEAR, stamps - pd.DateOffset(years=100))
+    return stamps.tz_localize(None).to_numpy("datetime64[ms]")
 
 
 def _counted(numbers: Floats) -> Times:
@@ -163,43 +177,43 @@ def _from_days(days: Floats) -> Ticks:
     return np.rint(days * DAY / step).astype(np.int64) * step
 
 
-def _extract(cells: pd.Series, pattern: str, reason: str) -> pd.DataFrame:
+def _extract(cells: Texts, pattern: str, reason: str) -> dict[str, Texts]:
     """The named groups of `pattern` in each cell. A cell that does not fit is refused."""
-    parts = cells.astype(pd.ArrowDtype(pa.string())).str.extract(pattern).astype("str")
-    check(parts["zone"].notna(), reason)
-    return parts
+    parts = pc.extract_regex(cells, pattern)
+    check(np.asarray(parts.is_valid()), reason)
+    return dict(zip(parts.type.names, parts.flatten(), strict=True))
 
 
-def _clock(parts: pd.DataFrame) -> Ticks:
+def _clock(parts: dict[str, Texts]) -> Ticks:
     hour, minute, second = (
-        np.nan_to_num(to_numbers(parts[part].str.replace(",", "."), ".", {})) for part in "hms"
+        np.nan_to_num(to_numbers(pc.replace_substring(parts[part], ",", "."), ".", {}))
+        for part in "hms"
     )
-    morning, evening = (parts["noon"].str.startswith(half).to_numpy() for half in "ap")
+    morning, evening = (np.asarray(pc.starts_with(parts["noon"], half)) for half in "ap")
     check(~(morning & (hour > 12)), "is not a time of day")
     return time_of_day(np.where(morning | evening, hour % 12 + 12 * evening, hour), minute, second)
 
 
-def _dates(cells: pd.Series, clock: Ticks, order: str | None) -> Ticks:
+def _dates(cells: Texts, clock: Ticks, order: str | None) -> Ticks:
     """The midnight of each date, in the one order of day, month and year that fits them all."""
-    codes, spellings = cells.factorize()
-    dates = pd.Series(spellings).str.replace(r"(\d)(st|nd|rd|th)", r"\1", regex=True)
-    if not order and dates.str.fullmatch(r"\d+\. ?\d+\. ?\d{4}|\d+\W+[a-z]+\W+\d+").all():
+    codes, dates = distinct(cells)
+    dates = pc.replace_substring_regex(dates, r"(\d)(st|nd|rd|th)", r"\1")
+    if not order and matches(dates, r"^(\d+\. ?\d+\. ?\d{4}|\d+\W+[a-z]+\W+\d+)$").all():
         order = "dmy"  # 01.03.2024 and 01-Mar-24 are day first everywhere
-    dates = dates.str.replace(r"\W+", " ", regex=True)
-    dates = dates.str.replace(
-        "[a-z]+", lambda word: _MONTH_NUMBERS.get(word[0][:3], ""), regex=True
-    )
+    dates = pc.replace_substring_regex(dates, r"\W+", " ")
+    for number, month in enumerate(_MONTHS, 1):
+        dates = pc.replace_substring_regex(dates, rf"\b{month}[a-z]*", f"m{number}")
 
     readings, misfits = {}, []
     for candidate in [order] if order else ORDERS:
-        first, *patterns = _UNAMBIGUOUS + ORDERS[candidate]
-        days = _strptime(dates, first)
-        while patterns and days.isna().any():
-            days = days.fillna(_strptime(dates, patterns.pop()))
-        if days.notna().all():
-            ticks = _ticks(days.take(codes))
-            readings[ticks.tobytes()] = ticks
-        misfits.append(int(days.isna().to_numpy()[codes].argmax()))
+        days = np.full(len(dates), "NaT", "datetime64[ms]")
+        for pattern in _UNAMBIGUOUS + ORDERS[candidate]:
+            shape = re.sub("%[ymd]", r"\\d\\d?", pattern).replace("%Y", r"\d{4}")
+            if (shaped := matches(dates, f"^{shape}$")).any():
+                days[shaped] = _strptime(dates.filter(shaped), pattern)
+        if not np.isnat(days).any():
+            readings[days.tobytes()] = _ticks(days[codes])
+        misfits.append(int(np.isnat(days)[codes].argmax()))
     if not readings:
         raise CellError(
             max(misfits), "is no date with day and month in the order of the rows above"
@@ -215,5 +229,5 @@ def _dates(cells: pd.Series, clock: Ticks, order: str | None) -> Ticks:
 
 def _runs_through_midnight(days: Ticks, clock: Ticks) -> bool:
     """Whether records of several a day mostly go on into the next day, and not the next month."""
-    distinct = np.unique(days)
-    return bool(clock.any() and len(distinct) > 1 and np.mean(np.diff(distinct) == DAY) > 0.5)
+    steps = np.diff(np.unique(days))
+    return bool(clock.any() and len(steps) and np.mean(steps == DAY) > 0.5)

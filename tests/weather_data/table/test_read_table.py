@@ -27,6 +27,8 @@ CLEAN = "truth,score\ncat,1.5\ndog,0.25\n"
         "Truth ; SCORE\ncat ; 1,5\ndog ; 0,25\n",
         "truth score\ncat   1.5\n dog  0.25\n",
         '"truth","score"\n"cat","1,5"\n"dog","0,25"\n',
+        'truth, score\n "cat", "1,5"\ndog, "0,25"\n',
+        'truth score\n"cat" 1.5\n# "an open quote\n"dog"  0.25\n',
         "sep=;\ntruth;score;\ncat;1,5;\n;;\n\ndog;0,25;\n;;\n",
         "Scores, by truth\nExported,2024-03-01\n\n" + CLEAN,
         "# a remark\n#truth,score\ncat,1.5\n# another\ndog,0.25\n",
@@ -104,6 +106,21 @@ def test_text_is_the_same_in_each_usual_encoding(saved, encoding):
 def test_lines_are_counted_through_a_cell_of_several_lines(saved):
     with pytest.raises(InputError, match="line 4, column 'a'"):
         read_table(saved('a,b\n1,"x\ny"\nz,2\n'), "ab").numbers("a")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_quote_inside_a_cell_is_kept_and_opens_nothing(saved, end):
+    text = 'a,b\n5" pipe,1\n"x,\n""y""",2\n6" pipe,3\n'.replace("\n", end)
+    table = read_table(saved(text), "ab")
+    assert table.text("a").tolist() == ['5" pipe', 'x,\n"y"', '6" pipe']
+    assert table.lines.tolist() == [2, 3, 5]
+
+
+def test_short_rows_under_a_wide_header_are_not_padded(saved):
+    text = ",".join(["a", "b", *(f"c{i}" for i in range(2000))]) + "\n" + "1,2\n" * 5000
+    table = read_table(saved(text), "ab")
+    assert table.cells.texts.nbytes < 10 * len(text)
+    assert set(table.text("c1999")) == {""}
 
 
 def test_files_past_the_limits_are_refused(saved, monkeypatch):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...sources.ndbc import deployments
 from ...table import Table
-from ...table.header import SPACES
+from ...table.cells import SPACES
 from ...variables import Mask
 from ..names import meaning_of
 from ..source import Dialect
@@ -72,7 +72,7 @@ def dialect(table: Table) -> Dialect | None:
 
 def _misfits(table: Table, names: list[str]) -> Mask:
     """Find the rows that lost a cell. It is normal to lack deeper bins, or TIDE for months."""
-    counts = np.minimum(table.counts, len(names))
+    counts = np.minimum(table.cells.counts, len(names))
     if "DEP01" in names:
         return counts < _TOP_BIN_CELLS
     around = np.pad(counts, 1, "reflect" if len(counts) > 1 else "edge")

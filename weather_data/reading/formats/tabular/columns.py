@@ -179,7 +179,10 @@ def _long_fields(
     codes, labels = table.categories(table.named("variable|parameter")[0])
     units = [""] * len(labels)
     for column in table.named("units?")[:1]:
-        units = [" or ".join(texts) for texts in table.strings(column).groupby(codes).unique()]
+        units = [
+            " or ".join(texts)
+            for texts in table.strings(column).to_pandas().groupby(codes).unique()
+        ]
 
     def load(code: int, meaning: Meaning) -> Raw:
         own = codes == code
@@ -202,7 +205,12 @@ def _load(table: Table, column: int, meaning: Meaning, options: Options, dialect
     bad = np.zeros(len(table), bool)
     for flag_column in _flag_columns(table, column, meaning.quantity):
         name = table.names[flag_column]
-        flags = table.strings(flag_column).str.lower().str.replace(r"[.,]0+$", "", regex=True)
+        flags = (
+            table.strings(flag_column)
+            .to_pandas()
+            .str.lower()
+            .str.replace(r"[.,]0+$", "", regex=True)
+        )
         flags = flags.str.replace("^(nan|n/?a)$", "", regex=True)
         beside = flags[~np.isnan(values)]
         # The odd empty cell is no flag. Where most are empty, the others mark something.

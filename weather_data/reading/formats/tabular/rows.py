@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ....errors import InputError
 from ....table import Table, plain
-from ....table.header import SPACES
+from ....table.cells import SPACES
 from ....variables import Mask, Ticks
 from ... import places
 from ...options import Options
@@ -17,12 +17,12 @@ _MANY = 0.1  # if more than this share of the rows repeat a time, that is no acc
 
 def has_values(table: Table, columns: list[int]) -> Mask:
     """Find the rows that have something in any of the `columns`."""
-    return np.any([table.strings(column) != "" for column in columns], axis=0)
+    return np.any([table.matches(column, ".") for column in columns], axis=0)
 
 
 def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) -> Mask:
     """Find the rows that have a date, unlike totals and remarks. `columns` hold the weather."""
-    dated = table.strings(date).str.contains(r"\d").to_numpy()
+    dated = table.matches(date, r"\d")
     undated = table.select(~dated)
     valued = has_values(undated, columns)
     blank = valued & ~has_values(undated, [date])  # a summary row would say "Total" or "Mean"
@@ -44,7 +44,7 @@ def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) ->
 
 def whole_rows(table: Table, dated: Mask, misfits: Mask | None, notes: list[str]) -> Mask:
     """Leave out of the `dated` rows the odd one whose cells may have shifted. Refuse many."""
-    counts = table.counts
+    counts = table.cells.counts
     if misfits is None:
         misfits = counts < table.width
         # Some programs leave out the empty cells at the end of a row. That is safe to read
@@ -114,7 +114,7 @@ def one_position(table: Table, ticks: Ticks, probe: int, options: Options, found
         return np.abs(points - distinct[index]) < 0.05  # degrees, wider than any mooring
 
     def has_sea(index: int) -> bool:
-        return bool(table.select(at(index)).strings(probe).str.match(r"\d").any())
+        return bool(table.select(at(index)).matches(probe, r"^\d").any())
 
     index, note = places.choose_point(table.name, distinct.real, distinct.imag, options, has_sea)
     found.notes.append(note)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ....clock import DAY, HOUR, MINUTE, SECOND, to_text, to_times
 from ....errors import InputError
 from ....table import Table, times
+from ....table.cells import CellError, Texts, check
 from ....table.columns import bare_name
-from ....table.numbers import CellError, check
 from ....variables import Mask, Ticks
 from ...options import Options
 
@@ -68,7 +70,7 @@ def time_columns(table: Table, options: Options) -> TimeColumns:
     names, sample = table.names, table.select(slice(_SAMPLE))
 
     def mostly(column: int, pattern: str, share: float = 0.5) -> bool:
-        return bool(sample.strings(column).str.contains(pattern).mean() > share)
+        return bool(sample.matches(column, pattern).mean() > share)
 
     told = _told_columns(table, options)
     if len(told) > 1:
@@ -155,8 +157,8 @@ def _as_written(table: Table, columns: TimeColumns, label: str, options: Options
     if pattern := options.time_format:
         options.applied.add("--time-format")
         if re.search("%[HI]", pattern):  # the pattern covers the time of day as well
-            first = _joined(table.select(slice(1)), date)
-            alone = pd.to_datetime(first, format=pattern, errors="coerce", utc=True).notna().all()
+            first = _joined(table.select(slice(1)), date)[0].as_py()
+            alone = pd.notna(pd.to_datetime(first, format=pattern, errors="coerce", utc=True))
             date, clock = date if alone else date + clock, []
         with table.placing(date[0]):
             found = times.to_times_by(_joined(table, date), pattern)
@@ -180,9 +182,9 @@ def _label(table: Table, columns: list[int]) -> str:
     return " ".join(text for i in columns for text in (table.names[i], *table.units[i : i + 1]))
 
 
-def _joined(table: Table, columns: list[int]) -> pd.Series:
-    first, *others = map(table.strings, columns)
-    return first.str.cat(others, sep=" ") if others else first
+def _joined(table: Table, columns: list[int]) -> Texts:
+    space = pa.scalar(" ", pa.large_string())
+    return pc.binary_join_element_wise(*map(table.strings, columns), space)
 
 
 def _from_parts(table: Table, columns: list[int], join: Callable[..., Ticks], what: str) -> Ticks:
@@ -190,7 +192,7 @@ def _from_parts(table: Table, columns: list[int], join: Callable[..., Ticks], wh
         return join(*map(table.numbers, columns))
     except CellError as error:
         place = f"{table.name}, line {table.line(error.row)}"
-        cells = _joined(table, columns).iloc[error.row]
+        cells = _joined(table, columns)[error.row]
         raise InputError(f"{place}: '{cells}' is not {what}. Correct it.") from None
 
 
@@ -198,26 +200,26 @@ def _from_stamps(table: Table, column: int, label: str, options: Options) -> tim
     """Read the times in one column, whose `label` may say how they are counted or spelt."""
     if since := _SINCE.search(label):
         seconds = table.numbers(column) * _COUNTED[since[1].lower()] / SECOND
-        origin = times.to_times(pd.Series([since[2].strip()]), None, None).ticks
+        origin = times.to_times(pa.array([since[2].strip()]), None, None).ticks
         check(np.abs(origin / SECOND + seconds) < 7e9, f"is no count of {since[0]}")
         return times.Times(origin + np.rint(seconds).astype(np.int64) * SECOND)
     cells, order = table.strings(column), options.date_order
-    if order == "ymd" or (order and cells.str.match(r"\D*\d\d?\D").any()):
+    if order == "ymd" or (order and table.matches(column, r"^\D*\d\d?\D").any()):
         options.applied.add("--date-order")
     if not order and (spelt := _SPELT_OUT.search(label)):
         order = "".join(filter(None, spelt.groups())).lower()
     return times.to_times(cells, order, table.decimal)
 
 
-def _zone_column(table: Table) -> pd.Series | None:
+def _zone_column(table: Table) -> Texts | None:
     """The zone or the offset from UTC of each row, if a column gives them."""
     for column in table.named(f"{_ZONE_NAME}|offset|zone|tz"):
         name, cells = bare_name(table.names[column]), table.strings(column)
         # A bare number is an offset only if the name says so: a ship's zone has the opposite sign.
         if re.search("utc|gmt", name):
-            return cells.str.replace(r"^(\d)", r"+\1", regex=True)
-        if re.fullmatch(_ZONE_NAME, name) or cells.str.fullmatch(r"[+-]\d\d:\d\d").all():
-            return cells.str.replace(r"^([+-]\d\d?)$", r"zone \1", regex=True)
+            return pc.replace_substring_regex(cells, r"^(\d.*)", r"+\1")
+        if re.fullmatch(_ZONE_NAME, name) or table.matches(column, r"^[+-]\d\d:\d\d$").all():
+            return pc.replace_substring_regex(cells, r"^([+-]\d\d?)$", r"zone \1")
     return None
 
 

@@ -1,0 +1,110 @@
+"""Have Arrow split text into rows, and rows into cells."""
+
+import re
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+from pyarrow import csv
+
+from ..variables import Mask
+
+Texts: TypeAlias = pa.LargeStringArray
+Indices = NDArray[np.int64]
+
+SPACES = " "  # as a separator, this stands for any run of spaces and tabs
+BREAK = "\v"  # this stands for a line break inside a quoted cell
+_ROW_END, _NO_DELIMITER = "\x1e", "\x1f"  # `files.text_of` has removed both from the text
+_ODD_QUOTES = '^[^"]*("[^"]*"[^"]*)*"[^"]*$'
+_QUOTED_CELL = re.compile(r'(?<![^\r\n\t;,| ])"[^"]*+(?:""[^"]*+)*+"(?= *(?:[\r\n\t;,|]|$))')
+
+
+class CellError(Exception):
+    """The cell in row `row` cannot be read. `reason` is a sentence whose subject is the cell."""
+
+    def __init__(self, row: int, reason: str) -> None:
+        self.row, self.reason = row, reason
+
+
+class Cells(NamedTuple):
+    """Rows of any length. Short rows are not padded, so the memory follows the file's size."""
+
+    texts: Texts  # all cells, row after row
+    starts: Indices  # where each row starts in `texts`
+    counts: Indices  # the number of cells in each row
+
+
+def check(sound: Mask, reason: str) -> None:
+    """Raise a `CellError` for the first row in which `sound` is false."""
+    if not np.all(sound):
+        raise CellError(int(np.argmin(sound)), reason)
+
+
+def matches(texts: Texts, pattern: str) -> Mask:
+    """Find the `texts` that contain a match of the regular expression `pattern`."""
+    return np.asarray(pc.match_substring_regex(texts, pattern))
+
+
+def distinct(texts: Texts) -> tuple[Indices, Texts]:
+    """Return the index of each text among the distinct `texts`, and those distinct texts."""
+    encoded = texts.dictionary_encode()
+    return np.asarray(encoded.indices, np.int64), encoded.dictionary
+
+
+def split_rows(text: str) -> tuple[Texts, Indices]:
+    """Return the rows of `text`, and the line on which each begins, counted from 1."""
+    rows = _lines(text.encode())
+    breaks = np.zeros(len(rows), np.int64)
+    if '"' in text and matches(rows, _ODD_QUOTES).any():  # a quoted cell may go on in the next line
+        rows = _lines(
+            _QUOTED_CELL.sub(lambda cell: BREAK.join(cell[0].splitlines()), text).encode()
+        )
+        breaks = np.asarray(pc.count_substring(rows, BREAK))
+    return rows, np.cumsum(breaks + 1) - breaks
+
+
+def split_cells(rows: Texts, separator: str) -> Cells:
+    """Split `rows` at each `separator` outside quotes, and take the quotes off.
+
+    A CSV reader refuses or pads a row of the wrong length, and such rows must be known. So each
+    cell is put on a line of its own, with a mark after each row, and Arrow reads that one column.
+    """
+    spaced = separator == SPACES
+    data = _marked(rows)
+    quoted = b'"' in data
+    if quoted and not spaced and b' "' in data:  # Arrow knows a quote only at a cell's very start
+        data = _marked(
+            pc.replace_substring_regex(rows, f'(^|[{separator}]) *("([^"]|"")*")', r"\1\2")
+        )
+    gaps = b" \t" if spaced else separator.encode()
+    data = data.translate(bytes.maketrans(gaps, b"\n" * len(gaps)))
+    texts = _lines(data, quote_char='"', ignore_empty_lines=spaced)
+    stops = np.flatnonzero(pc.equal(texts, _ROW_END))
+    if len(stops) < len(rows):
+        unclosed = matches(texts, f"\n{_ROW_END}").argmax()
+        raise CellError(int(np.searchsorted(stops, unclosed)), "a quote is never closed")
+    if quoted:
+        texts = pc.replace_substring(pc.replace_substring(texts, "\n", separator), BREAK, "\n")
+    starts = np.r_[0, stops + 1][:-1]
+    return Cells(texts, starts, stops - starts)
+
+
+def _marked(rows: Texts) -> bytes:
+    """Join `rows`, with a line that marks the end of each."""
+    empty, mark = pa.array(["", f"\n{_ROW_END}\n"], rows.type)
+    return pc.binary_join_element_wise(rows, empty, mark).buffers()[2].to_pybytes()
+
+
+def _lines(data: bytes, quote_char: str | bool = False, ignore_empty_lines: bool = False) -> Texts:
+    """Read `data` as a CSV file of one column."""
+    table = csv.read_csv(
+        pa.BufferReader(data or b"\n"),
+        csv.ReadOptions(column_names=["text"], use_threads=False, block_size=len(data) + 1),
+        csv.ParseOptions(
+            delimiter=_NO_DELIMITER, quote_char=quote_char, ignore_empty_lines=ignore_empty_lines
+        ),
+        csv.ConvertOptions(column_types={"text": pa.large_string()}, check_utf8=False),
+    )
+    return table["text"].combine_chunks()
