@@ -4,6 +4,7 @@ import difflib
 import re
 import tomllib
 from datetime import datetime
+from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -47,6 +48,27 @@ class Settings(BaseModel):
             if datetime in types and re.fullmatch(r"[-+]?[\d.]+", str(value)):
                 raise ValueError(f"{name} = {value}: must be a time, like 2009-12-17T21:00:00")
         return fields
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fold_choices(cls, fields: Any) -> Any:
+        """Take a word from a fixed choice in any case, such as "AZIMUTH" for "azimuth"."""
+        if not isinstance(fields, dict):
+            return fields
+        declared = {name: field.annotation for name, field in cls.model_fields.items()}
+        return {name: _folded(value, declared.get(name)) for name, value in fields.items()}
+
+
+def _folded(value: Any, declared: Any) -> Any:
+    """Return the word in the type `declared` that `value` spells, or else `value` itself."""
+    if isinstance(value, list):  # an event's kind is read before its class is known
+        return [
+            x | {"kind": str(x["kind"]).lower()} if isinstance(x, dict) and "kind" in x else x
+            for x in value
+        ]
+    if isinstance(value, str) and value.lower() == declared:
+        return declared
+    return reduce(_folded, get_args(declared), value)
 
 
 def load_toml(path: str | Path, model: type[Model]) -> Model:

@@ -36,6 +36,17 @@ def test_a_bad_vessel_file_is_told_its_field_value_and_range(tmp_path, old, new,
     assert str(path) in str(error.value)
 
 
+def test_a_word_from_a_fixed_choice_may_be_in_any_case(tmp_path):
+    path = tmp_path / "settings.toml"
+    path.write_text(DEFAULT.replace('kind = "azimuth"', 'kind = "AZIMUTH"'), "utf-8")
+    assert load_vessel(path) == load_vessel()
+    text = '[heading]\nmode = "Weathervane"\n[[events]]\nkind = "GPS_FREEZE"\nafter = 1\n'
+    path.write_text(text, "utf-8")
+    shouted = load_scenario(path)
+    path.write_text(text.lower(), "utf-8")
+    assert shouted == load_scenario(path)
+
+
 def test_switchboards_may_be_numbered(tmp_path):
     text = DEFAULT.replace('"port"', "1").replace("\nport =", "\n1 =")
     (tmp_path / "vessel.toml").write_text(text, "utf-8")
