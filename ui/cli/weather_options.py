@@ -100,8 +100,7 @@ _READING = [
         "bad_flags",
         list[str],
         "FLAG",
-        "A quality flag that means bad, like 1, or wave_period=2 for one variable. Default: 3, 4 "
-        "and 9.",
+        "A quality flag that means bad, like 1, or wave_period=2 for one variable.",
         "--bad-flag",
     ),
     _option(

@@ -135,14 +135,15 @@ def bad_flags(
     if told:
         options.applied.update(f"--bad-flag {flag}" for flag in told)
         return flags.keys() & {flag.rpartition("=")[2].lower() for flag in told}
-    bad = [flag for flag, word in flags.items() if word in _USUAL_BAD or _BAD_WORDS.search(word)]
+    bad = [flag for flag, word in flags.items() if _BAD_WORDS.search(word)]
     others = [word for flag, word in flags.items() if flag not in bad]
-    if not usual and len(others) > 1 and not all(map(_GOOD_WORDS.search, others)):
+    coded = [flag for flag, word in flags.items() if word in _USUAL_BAD]
+    if not usual and (len(others) > 1 or coded) and not all(map(_GOOD_WORDS.search, others)):
         shown = ", ".join(flag or "blank" for flag in sorted(flags)[:12])
         raise InputError(
             f"{place}: {variable} has the flags {shown}, and the file does not say what they mean. "
             "Name each bad one with --bad-flag FLAG, or with --bad-flag "
             f"{variable}=FLAG if it is bad for this variable only. If all are good, add "
-            "--bad-flag none."
+            "--bad-flag none. In the OceanSITES and QARTOD schemes, 3, 4 and 9 are bad."
         )
-    return bad
+    return bad + coded

@@ -204,7 +204,7 @@ class Interpreter:
             )
             return
         wind.level = self._settle(wind.label, "--anemometer-height", max(distinct, default=0), told)
-        if not wind.level and provider.buoy:
+        if not wind.level and (provider.buoy or "buoy" in str(self.source.station).lower()):
             wind.level = _BUOY_MAST
             self.source.notes.append(
                 f"The buoy's anemometer height is not given, and is taken as {_BUOY_MAST:g} m, "

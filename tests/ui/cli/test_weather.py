@@ -22,7 +22,7 @@ def buoy(tmp_path):
         for h in hours
     ]
     path = tmp_path / "buoy $a$.csv"
-    path.write_text("\n".join(["Time;Wind;Wind dir;Hs;Hs QC", *rows]), encoding="utf-8")
+    path.write_text("\n".join(["Time;Wind;Wind dir;Hs;Hs QARTOD", *rows]), encoding="utf-8")
     return path
 
 

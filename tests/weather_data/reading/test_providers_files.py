@@ -11,7 +11,7 @@ KNOT, TZ, MEAN, TE, NONE = 1852 / 3600, 1.405, 1.296, 1.166, np.nan
 _ = None  # not checked
 CCO = {"bad_flags": ["1", "wave_period=2"]}
 SIMAR = {"time": "AA,MM,DD,HH", "wind_speed": "VelV", "wind_direction": "DirV"}
-MEDS = {"wind_speed": "WSPD#1", "wind_direction": "WDIR#1"}
+MEDS = {"columns": {"wind_speed": "WSPD#1", "wind_direction": "WDIR#1"}, "bad_flags": ["4"]}
 IN_KNOTS = {"units": {"wind_speed": "knots"}}
 
 KNOWN = [
@@ -73,7 +73,7 @@ KNOWN = [
     ("copernicus_toolbox.nc", {}, "2020-01-01 00:00", [15, 200, 3, 9, 210, 0.4, 100]),
     ("copernicus_toolbox.csv", {}, "2020-01-01 00:00", [15, 200, 3, 9, 210, 0.4, 100]),
     ("knmi_hourly.txt", {"units": {"wind_speed": "0.1 m/s"}}, "2000-01-01 01:00", [3, 200]),
-    ("meds_two_anemometers.csv", {"columns": MEDS}, "2009-12-13 00:00", [10.1, 48, 1.65, 6.3]),
+    ("meds_two_anemometers.csv", MEDS, "2009-12-13 00:00", [10.1, 48, 1.65, 6.3]),
     ("ndbc_long_second_row.txt", {}, "2009-12-13 00:00", [10.1, 48, 1.65, 6.3, 55]),
 ]
 
@@ -133,7 +133,8 @@ def test_known_faults_that_pass_the_flags_are_reported(real_weather, name, optio
         ("simar.txt", {}, "--column time=YEAR,MONTH,DAY,HOUR"),
         ("swan.tab", {}, "--time-format"),
         ("knmi_hourly.txt", {}, "0.1 m/s"),
-        ("meds_two_anemometers.csv", {}, "WSPD#1"),
+        ("meds_two_anemometers.csv", {}, "flags 1, 4"),
+        ("meds_two_anemometers.csv", {"bad_flags": ["4"]}, "WSPD#1"),
         ("grid_relative_wind.nc", {"position": (60, -5)}, "grid's axes"),
         ("x_wind.nc", {"position": (60, -5), "columns": {"wind_u": "x_wind_10m"}}, "grid's axes"),
         ("ww3_spectra.nc", {}, "waves are spectra"),
@@ -146,6 +147,11 @@ def test_a_file_that_leaves_something_open_is_refused_with_the_cause(
 ):
     with pytest.raises(InputError, match=message):
         weather_data.read(real_weather / "failing" / name, **options)
+
+
+def test_the_wind_of_an_erddap_buoy_is_not_taken_as_at_ten_metres(real_weather, read):
+    data = (real_weather / "formats/erddap_IWBNetwork_5buoys.csv").read_bytes()
+    assert read(data, station="M4").attrs["anemometer_height"] == 4
 
 
 def test_all_files_of_a_buoy_give_the_values_of_its_main_file(real_weather):

@@ -6,6 +6,7 @@ A provider's kind of table is one module here, with a function that is listed in
 import json
 import re
 from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 
 import pyarrow as pa
 
@@ -41,7 +42,10 @@ def opened(name: str, data: bytes, options: Options) -> AbstractContextManager[l
 
 
 def _dialect(table: Table) -> Dialect:
-    return next(filter(None, (dialect(table) for dialect in DIALECTS)), Dialect())
+    """The dialect of a provider, or else that of a plain table, which may speak of a buoy."""
+    words = " ".join([Path(table.name).name, *table.remarks, *table.names])
+    plain = Dialect(buoy="buoy" in words.lower())
+    return next(filter(None, (dialect(table) for dialect in DIALECTS)), plain)
 
 
 def _from_json(name: str, data: bytes) -> Table:

@@ -170,7 +170,7 @@ def test_a_long_table_has_one_value_a_row(read, listed):
     text = "time,variable,depth,value,value_qc\n" + "".join(
         f"2020-01-01T00:00Z,{row}\n" for row in rows
     )
-    assert listed(read(text)) == {
+    assert listed(read(text, bad_flags=["4"])) == {
         "time": ["2020-01-01T00:00"],
         "wind_speed": [7],
         "wave_height": [1.5],

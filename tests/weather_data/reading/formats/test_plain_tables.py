@@ -132,9 +132,8 @@ def test_u10_beside_a_direction_is_the_wind_speed(read, listed):
 
 
 def test_flags_remove_their_own_variable_and_say_the_largest(read, listed):
-    records = read(
-        hourly("hs,hs_qc,wspd,wind_speed_flag", "1,1,5,good", "9.5,4,6,good", "2,3,7,BAD")
-    )
+    text = hourly("hs,hs_qartod,wspd,wind_speed_flag", "1,1,5,good", "9.5,4,6,good", "2,3,7,BAD")
+    records = read(text)
     assert listed(records)["wave_height"] == [1, None, None]
     assert listed(records)["wind_speed"] == [5, 6, None]
     removed = records.attrs["removed"]["wave_height"]["quality flags"]
@@ -148,6 +147,35 @@ def test_flags_of_an_unknown_scheme_are_asked_about_and_can_be_named(read, liste
     records = listed(read(text, bad_flags=["1", "wave_period=2"]))
     assert (records["wave_height"], records["wave_period"]) == ([1, None, 3], [7, None, None])
     assert listed(read(text, bad_flags=["none"]))["wave_height"] == [1, 18, 3]
+
+
+@pytest.mark.parametrize("flag", ["3", "4", "9"])
+def test_flags_that_are_bad_in_the_usual_schemes_are_asked_about_too(read, listed, flag):
+    text = hourly("hs,hs_qc", "1,1", f"9,{flag}")
+    for unexplained in text, hourly("hs,hs_qc", f"9,{flag}"):
+        with pytest.raises(InputError, match=f"{flag}, and the file does not say.*--bad-flag"):
+            read(unexplained)
+    assert listed(read(text, bad_flags=[flag]))["wave_height"] == [1, None]
+    assert listed(read(text, bad_flags=["none"]))["wave_height"] == [1, 9]
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix"),
+    [
+        ("Buoy M4, hourly\n" + CLEAN, ".csv"),
+        (CLEAN, "_buoy.csv"),
+        (hourly("buoy_id,wspd", "M4,8"), ".csv"),
+        (hourly("station,wspd", "Outer buoy,8"), ".csv"),
+        (hourly("station_id,latitude (degrees_north),wspd,hs", "M4,55,8,2"), ".csv"),
+    ],
+)
+def test_a_table_that_shows_a_buoy_has_its_wind_from_a_low_mast(saved, read, text, suffix):
+    path = saved(text, suffix)
+    about = weather_data.read(path).attrs
+    assert about["anemometer_height"] == 4
+    assert any("--anemometer-height" in note for note in about["notes"])
+    assert weather_data.read(path, anemometer_height=10).attrs["anemometer_height"] == 10
+    assert "anemometer_height" not in read(CLEAN).attrs
 
 
 def test_a_mark_on_the_odd_row_is_asked_about_and_an_odd_empty_flag_is_not(read, listed):
@@ -260,7 +288,7 @@ def test_a_remedy_leads_to_the_right_values(read, listed, text, message, options
 
 def test_of_a_repeated_time_the_good_value_is_kept(read, listed):
     text = "time,hs,qc\n2024-03-13 00:00,9,4\n2024-03-13 00:00,1,1\n"
-    assert listed(read(text))["wave_height"] == [1]
+    assert listed(read(text, bad_flags=["4"]))["wave_height"] == [1]
 
 
 @pytest.mark.parametrize("odd", ["5,1,2", "2"])
