@@ -59,7 +59,10 @@ def read_labels(
     """
     aliases = [truth] if truth else _TRUTH, [predicted] if predicted else _PREDICTED
     table = read_table(path, [*aliases[0], *aliases[1]])
-    columns = [_column(table, *pair) for pair in zip(aliases, ("truth", "predicted"), strict=True)]
+    columns = [
+        table.require(*names, remedy=f"Name the right one with {option}.")
+        for names, option in zip(aliases, ("--truth", "--predicted"), strict=True)
+    ]
     if columns[0] == columns[1]:
         raise InputError(f"{path}: the truth and the prediction are both column {columns[0]!r}.")
     notes: list[str] = []
@@ -88,15 +91,6 @@ def spelling(text: str) -> str:
         number = Decimal(text.replace(",", "."))
         return str(int(number)) if number == int(number) else text.replace(",", ".")
     return _SYNONYMS.get(text, text)
-
-
-def _column(table: Table, aliases: list[str], option: str) -> str:
-    if (name := table.find(*aliases)) is None:
-        raise InputError(
-            f"{table.name}: no column is named '{aliases[0]}'. Its columns are {table.listed()}. "
-            f"Name the right one with --{option}."
-        )
-    return name
 
 
 def _without_units(table: Table, columns: list[str], notes: list[str]) -> Table:

@@ -37,18 +37,16 @@ class WeatherFiles:
         return weather_data.Weather(self.records())
 
 
-def _option(name: str, kind: Any, metavar: str, help: str, flag: str = "") -> inspect.Parameter:
-    option = typer.Option(flag or f"--{name.replace('_', '-')}", metavar=metavar or None, help=help)
-    annotation = Annotated[kind | None, option]
+def _option(name: str, kind: Any, metavar: str, help: str) -> inspect.Parameter:
+    """The option for the argument `name`. One that is repeated is named in the singular."""
+    flag = "--" + name.replace("_", "-").removesuffix("s")
+    annotation = Annotated[kind | None, typer.Option(flag, metavar=metavar or None, help=help)]
     keyword = inspect.Parameter.KEYWORD_ONLY
     return inspect.Parameter(name, keyword, default=None, annotation=annotation)
 
 
 _WEATHER = _option(
-    "weather",
-    list[Path],
-    "FILE",
-    "One or more weather files. Default: the bundled two years.",
+    "weather", list[Path], "FILE", "One or more weather files. Default: the bundled two years."
 )
 # A shell turns "--weather buoy/*" into one option and further arguments.
 _MORE = inspect.Parameter(
@@ -57,60 +55,31 @@ _MORE = inspect.Parameter(
     default=None,
     annotation=Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="MORE_WEATHER")],
 )
-_READING = [
-    _option("station", str, "NAME", "The station to read, in a file that holds several."),
-    _option("position", str, "LAT,LON", "The grid point to read; south and west are negative."),
-    _option(
-        "columns",
+# The type, the placeholder and the help of each keyword argument of `weather_data.read`.
+_ARGUMENTS: dict[str, tuple[Any, str, str]] = {
+    "station": (str, "NAME", "The station to read, in a file that holds several."),
+    "position": (str, "LAT,LON", "The grid point to read; south and west are negative."),
+    "columns": (
         list[str],
         "VAR=NAME",
         "The column of a variable, like wave_height=H or time=YY,MM,DD,HH. WSPD#2 is the second "
         "column named WSPD.",
-        "--column",
     ),
-    _option(
-        "units",
-        list[str],
-        "VAR=UNIT",
-        "The unit of a variable, like wind_speed=knots or 'wind_speed=0.1 m/s'.",
-        "--unit",
-    ),
-    _option(
-        "conventions",
-        list[str],
-        "VAR=from|to",
-        "Whether a direction is coming-from or going-to.",
-        "--convention",
-    ),
-    _option("period_kind", str, "tp|tz|tm01|te", "The kind of the wave period."),
-    _option("time_zone", str, "ZONE", "The zone of the file's times, like Europe/Oslo or +01:00."),
-    _option(
-        "date_order",
-        str,
-        "dmy|mdy|ymd",
-        "The order of day, month and year in dates like 01/02/2009.",
-    ),
-    _option("time_format", str, "PATTERN", "How the times are spelt, like %Y%m%d.%H%M%S."),
-    _option(
-        "anemometer_height", float, "M", "The height at which the wind was measured, in metres."
-    ),
-    _option("depth", float, "M", "The water depth, in metres."),
-    _option("missing", list[float], "CODE", "A number that stands for no value."),
-    _option(
-        "bad_flags",
-        list[str],
-        "FLAG",
-        "A quality flag that means bad, like 1, or wave_period=2 for one variable.",
-        "--bad-flag",
-    ),
-    _option(
-        "drop_suspect",
-        bool,
-        "",
-        "Remove the spikes, dropouts and stuck values that `weather inspect` reports.",
-    ),
-    _option("max_gap", float, "HOURS", "The longest gap that is bridged. Default: 6."),
-]
+    "units": (list[str], "VAR=UNIT", "A unit, like wind_speed=knots or 'wind_speed=0.1 m/s'."),
+    "conventions": (list[str], "VAR=from|to", "Whether a direction is coming-from or going-to."),
+    "period_kind": (str, "tp|tz|tm01|te", "The kind of the wave period."),
+    "time_zone": (str, "ZONE", "The zone of the file's times, like Europe/Oslo or +01:00."),
+    "date_order": (str, "dmy|mdy|ymd", "The order of day, month and year, as in 01/02/2009."),
+    "time_format": (str, "PATTERN", "How the times are spelt, like %Y%m%d.%H%M%S."),
+    "anemometer_height": (float, "M", "The height at which the wind was measured, in metres."),
+    "depth": (float, "M", "The water depth, in metres."),
+    "missing": (list[float], "CODE", "A number that stands for no value."),
+    "bad_flags": (list[str], "FLAG", "A bad quality flag: 1, or wave_period=2 for one variable."),
+    "drop_suspect": (bool, "", "Remove spikes, dropouts and stuck values (see `weather inspect`)."),
+    "max_gap": (float, "HOURS", "The longest gap that is bridged. Default: 6."),
+}
+_READING = [_option(name, *details) for name, details in _ARGUMENTS.items()]
+_EXAMPLES = {"columns": "wave_height", "units": "wind_speed", "conventions": "wave_direction"}
 
 
 def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
@@ -140,16 +109,12 @@ def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
 
 def _parsed(name: str, value: Any) -> Any:
     """Turn the text of the option `name` into the value that `weather_data.read` takes."""
-    if name in ("columns", "units", "conventions"):
+    if name in _EXAMPLES:
         pairs = [entry.partition("=") for entry in value]
         for variable, equals, _ in pairs:
             if not equals:
-                example = {"columns": "wave_height", "units": "wind_speed"}.get(
-                    name, "wave_direction"
-                )
-                raise InputError(
-                    f"--{name[:-1]} takes a variable and a value, like {example}={variable}."
-                )
+                example = f"{_EXAMPLES[name]}={variable}"
+                raise InputError(f"--{name[:-1]} takes a variable and a value, like {example}.")
         stated = {key.strip().lower().replace("-", "_"): text.strip() for key, _, text in pairs}
         if len(stated) < len(set(pairs)):
             raise InputError(f"--{name[:-1]} is given twice for one variable. Keep one.")

@@ -1,7 +1,7 @@
 """Convert a column to our unit, and remove missing-value codes and values that are flagged bad."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -119,7 +119,7 @@ _GOOD_WORDS = re.compile("^$|^ok$|good|pass|valid|accept|approved|not.?(evaluate
 
 def bad_flags(
     place: str, flags: dict[str, str], quantity: str, options: Options, usual: bool
-) -> Collection[str]:
+) -> list[str]:
     """Return those of the `flags` that mean bad, or ask the user if that cannot be known.
 
     Args:
@@ -134,7 +134,7 @@ def bad_flags(
     told = [str(f) for f in options.bad_flags if str(f).rpartition("=")[0] in ("", variable)]
     if told:
         options.applied.update(f"--bad-flag {flag}" for flag in told)
-        return flags.keys() & {flag.rpartition("=")[2].lower() for flag in told}
+        return list(flags.keys() & {flag.rpartition("=")[2].lower() for flag in told})
     bad = [flag for flag, word in flags.items() if _BAD_WORDS.search(word)]
     others = [word for flag, word in flags.items() if flag not in bad]
     coded = [flag for flag, word in flags.items() if word in _USUAL_BAD]

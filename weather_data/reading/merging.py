@@ -110,9 +110,7 @@ def attributes(parts: list[Part], notes: list[str]) -> dict[str, Any]:
     described = [_described(part) for part in parts]
     attrs: dict[str, Any] = {"provenance": {}, "columns": {}, "removed": {}}
     for name in VARIABLES:
-        if holders := [
-            about["variables"][name] for about in described if name in about["variables"]
-        ]:
+        if holders := [x["variables"][name] for x in described if name in x["variables"]]:
             kinds, columns, tallies = zip(*holders, strict=True)
             attrs["provenance"][name] = min(kinds, key=get_args(Provenance).index)
             attrs["columns"][name] = "; ".join(dict.fromkeys(columns))
@@ -140,10 +138,8 @@ def attributes(parts: list[Part], notes: list[str]) -> dict[str, Any]:
 def _described(part: Part) -> dict[str, Any]:
     """The attributes of one part. A converted file keeps those that are stored in it."""
     source, stored = part.source, part.source.provider.stored or {}
-    about: dict[str, Any] = {
-        "formats": [source.provider.format],
-        "credits": source.provider.credits,
-    } | stored
+    about: dict[str, Any] = {"formats": [source.provider.format]}
+    about |= {"credits": source.provider.credits} | stored
     about |= {"file": source.name, "notes": stored.get("notes", []) + source.notes, "variables": {}}
     for name, series in part.variables.items():
         about["variables"][name] = (

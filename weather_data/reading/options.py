@@ -119,10 +119,8 @@ def _check_pattern(pattern: str) -> None:
     """Refuse a strftime pattern that is malformed, or that does not give the whole date."""
     day = datetime(2009, 12, 17, tzinfo=UTC)
     with suppress(ValueError, re.error):
-        if (
-            "%" in pattern
-            and pd.to_datetime(day.strftime(pattern), format=pattern, utc=True) == day
-        ):
+        read_back = pd.to_datetime(day.strftime(pattern), format=pattern, utc=True)
+        if "%" in pattern and read_back == day:
             return
     raise InputError(
         f"--time-format: '{pattern}' is not a strftime pattern with a year, month and day. Write "

@@ -150,7 +150,6 @@ def _beside(parts: list[Part], name: str, ticks: Ticks) -> Floats:
         if known.any():
             at, values = part.ticks[known], part.variables[name].values[known]
             nearest = np.searchsorted((at[:-1] + at[1:]) // 2, ticks)
-            found = np.where(
-                np.isnan(found) & (np.abs(at[nearest] - ticks) < HOUR), values[nearest], found
-            )
+            wanted = np.isnan(found) & (np.abs(at[nearest] - ticks) < HOUR)
+            found[wanted] = values[nearest[wanted]]
     return found

@@ -65,9 +65,7 @@ class Source:
 class Dialect(Provider):
     """How to read a table. The defaults are those of a plain CSV file."""
 
-    meanings: Mapping[int, Meaning | None] = field(
-        default_factory=dict
-    )  # by position of the column
+    meanings: Mapping[int, Meaning | None] = field(default_factory=dict)  # by column position
     zone: tzinfo | None = None
     misfits: Mask | None = None  # the rows that have lost cells, in a format that has short rows
     sensor_depths: bool = False  # whether a column "depth" is that of the sensor

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import csv
 
+from ..errors import InputError
 from ..variables import Mask
 
 Texts: TypeAlias = pa.LargeStringArray
@@ -21,25 +22,12 @@ _ODD_QUOTES = '^[^"]*("[^"]*"[^"]*)*"[^"]*$'
 _QUOTED_CELL = re.compile(r'(?<![^\r\n\t;,| ])"[^"]*+(?:""[^"]*+)*+"(?= *(?:[\r\n\t;,|]|$))')
 
 
-class CellError(Exception):
-    """The cell in row `row` cannot be read. `reason` is a sentence whose subject is the cell."""
-
-    def __init__(self, row: int, reason: str) -> None:
-        self.row, self.reason = row, reason
-
-
 class Cells(NamedTuple):
     """Rows of any length. Short rows are not padded, so the memory follows the file's size."""
 
     texts: Texts  # all cells, row after row
     starts: Indices  # where each row starts in `texts`
     counts: Indices  # the number of cells in each row
-
-
-def check(sound: Mask, reason: str) -> None:
-    """Raise a `CellError` for the first row in which `sound` is false."""
-    if not np.all(sound):
-        raise CellError(int(np.argmin(sound)), reason)
 
 
 def matches(texts: Texts, pattern: str) -> Mask:
@@ -58,33 +46,32 @@ def split_rows(text: str) -> tuple[Texts, Indices]:
     rows = _lines(text.encode())
     breaks = np.zeros(len(rows), np.int64)
     if '"' in text and matches(rows, _ODD_QUOTES).any():  # a quoted cell may go on in the next line
-        rows = _lines(
-            _QUOTED_CELL.sub(lambda cell: BREAK.join(cell[0].splitlines()), text).encode()
-        )
+        text = _QUOTED_CELL.sub(lambda cell: BREAK.join(cell[0].splitlines()), text)
+        rows = _lines(text.encode())
         breaks = np.asarray(pc.count_substring(rows, BREAK))
     return rows, np.cumsum(breaks + 1) - breaks
 
 
-def split_cells(rows: Texts, separator: str) -> Cells:
+def split_cells(name: str, rows: Texts, lines: Indices, separator: str) -> Cells:
     """Split `rows` at each `separator` outside quotes, and take the quotes off.
 
     A CSV reader refuses or pads a row of the wrong length, and such rows must be known. So each
     cell is put on a line of its own, with a mark after each row, and Arrow reads that one column.
+    The `name` of the file and the `lines` of the rows are for the message about an open quote.
     """
     spaced = separator == SPACES
     data = _marked(rows)
     quoted = b'"' in data
     if quoted and not spaced and b' "' in data:  # Arrow knows a quote only at a cell's very start
-        data = _marked(
-            pc.replace_substring_regex(rows, f'(^|[{separator}]) *("([^"]|"")*")', r"\1\2")
-        )
+        cell = f'(^|[{separator}]) *("([^"]|"")*")'
+        data = _marked(pc.replace_substring_regex(rows, cell, r"\1\2"))
     gaps = b" \t" if spaced else separator.encode()
     data = data.translate(bytes.maketrans(gaps, b"\n" * len(gaps)))
-    texts = _lines(data, quote_char='"', ignore_empty_lines=spaced)
+    texts = _lines(data, quote='"', skip=spaced)
     stops = np.flatnonzero(pc.equal(texts, _ROW_END))
     if len(stops) < len(rows):
-        unclosed = matches(texts, f"\n{_ROW_END}").argmax()
-        raise CellError(int(np.searchsorted(stops, unclosed)), "a quote is never closed")
+        row = np.searchsorted(stops, matches(texts, f"\n{_ROW_END}").argmax())
+        raise InputError(f"{name}, line {lines[row]}: a quote is never closed.")
     if quoted:
         texts = pc.replace_substring(pc.replace_substring(texts, "\n", separator), BREAK, "\n")
     starts = np.r_[0, stops + 1][:-1]
@@ -97,14 +84,9 @@ def _marked(rows: Texts) -> bytes:
     return pc.binary_join_element_wise(rows, empty, mark).buffers()[2].to_pybytes()
 
 
-def _lines(data: bytes, quote_char: str | bool = False, ignore_empty_lines: bool = False) -> Texts:
-    """Read `data` as a CSV file of one column."""
-    table = csv.read_csv(
-        pa.BufferReader(data or b"\n"),
-        csv.ReadOptions(column_names=["text"], use_threads=False, block_size=len(data) + 1),
-        csv.ParseOptions(
-            delimiter=_NO_DELIMITER, quote_char=quote_char, ignore_empty_lines=ignore_empty_lines
-        ),
-        csv.ConvertOptions(column_types={"text": pa.large_string()}, check_utf8=False),
-    )
-    return table["text"].combine_chunks()
+def _lines(data: bytes, quote: str | bool = False, skip: bool = False) -> Texts:
+    """Read `data` as a CSV file of one column. With `skip`, empty lines are left out."""
+    read = csv.ReadOptions(column_names=["text"], use_threads=False, block_size=len(data) + 1)
+    parse = csv.ParseOptions(delimiter=_NO_DELIMITER, quote_char=quote, ignore_empty_lines=skip)
+    convert = csv.ConvertOptions(column_types={"text": pa.large_string()}, check_utf8=False)
+    return csv.read_csv(pa.BufferReader(data or b"\n"), read, parse, convert)[0].combine_chunks()

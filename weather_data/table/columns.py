@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..variables import Floats, Mask
-from .cells import CellError, Cells, Indices, Texts, distinct, matches
-from .numbers import to_numbers
+from .cells import Cells, Indices, Texts, distinct, matches
+from .numbers import CellError, to_numbers
 
 Column = str | int  # a name as in `Table.labels`, or a position
 Rows = Mask | slice | Indices
@@ -102,12 +102,11 @@ class Table:
         """Return the positions of the columns whose `bare_name` matches `pattern`."""
         return [i for i, name in enumerate(self.names) if re.fullmatch(pattern, bare_name(name))]
 
-    def require(self, *aliases: str) -> str:
-        """As `find`, but refuse a table that has no such column."""
+    def require(self, *aliases: str, remedy: str = "") -> str:
+        """As `find`, but refuse a table that has no such column, and then offer the `remedy`."""
         if (name := self.find(*aliases)) is None:
-            raise InputError(
-                f"{self.name}: no column is named '{aliases[0]}'. Its columns are {self.listed()}."
-            )
+            fault = f"no column is named '{aliases[0]}'. Its columns are {self.listed()}"
+            raise InputError(f"{self.name}: {fault}. {remedy}".rstrip())
         return name
 
     def listed(self) -> str:

@@ -84,7 +84,7 @@ def is_numeric(line: str) -> bool:
 
 
 def _score(names: list[str], knows: Knows) -> int:
-    return len({name for name in names if knows(name)})
+    return len(set(filter(knows, names)))
 
 
 def _with_groups(header: Header, lines: list[str], knows: Knows) -> Header:

@@ -8,12 +8,25 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..variables import Floats, Mask
-from .cells import Texts, check, distinct, matches
+from .cells import Texts, distinct, matches
 
 # The spellings of "no value", in lower case. They include spreadsheet errors such as #DIV/0!.
 _MISSING = "[-*/\u2013\u2014]*|[.?]|n/?a|n[.]a[.]|<na>|nan|null|none|mm?|missing|no data"
 _MISSING += "|#[a-z/0]+[!?]?"
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?|[+-]?inf(inity)?"
+
+
+class CellError(Exception):
+    """The cell in row `row` cannot be read. `reason` is a sentence whose subject is the cell."""
+
+    def __init__(self, row: int, reason: str) -> None:
+        self.row, self.reason = row, reason
+
+
+def check(sound: Mask, reason: str) -> None:
+    """Raise a `CellError` for the first row in which `sound` is false."""
+    if not np.all(sound):
+        raise CellError(int(np.argmin(sound)), reason)
 
 
 def thousands(marks: str, groups: int = 1) -> str:

@@ -14,18 +14,7 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from . import files
-from .cells import (
-    BREAK,
-    SPACES,
-    CellError,
-    Cells,
-    Indices,
-    Texts,
-    distinct,
-    matches,
-    split_cells,
-    split_rows,
-)
+from .cells import SPACES, Cells, Indices, Texts, distinct, matches, split_cells, split_rows
 from .columns import Table, plain
 from .header import HEAD_LINES, Header, Knows, find_header, header_names
 from .numbers import decimal_mark
@@ -76,7 +65,7 @@ def parse_tables(name: str, data: bytes, knows: Knows, units: bool = False) -> l
         return [_parquet(name, data)]
     files.check_count(name, data.count(b"\n") - HEAD_LINES)
     rows, lines = split_rows(files.text_of(data))
-    head = pc.replace_substring(rows[:HEAD_LINES], BREAK, " ").to_pylist()
+    head = rows[:HEAD_LINES].to_pylist()
     if len(_BINARY.findall("".join(head[:20]))) > 3:
         raise InputError(f"{name} is not a table of text, nor in another format that is known.")
     knows = cache(knows)
@@ -85,17 +74,16 @@ def parse_tables(name: str, data: bytes, knows: Knows, units: bool = False) -> l
         raise InputError(f"{name} is empty.")
     above, below = head[: header.line], header.line + 1
     rows, lines = rows[below:], lines[below:]
-    body = np.flatnonzero(matches(rows, rf'^[\s"{header.separator}]*`?`?[^\s"`{header.separator}]'))
-    remarks = above + [
-        line
-        for line in rows.take(np.union1d(body[:_REMARK_LINES], body[-_REMARK_LINES:])).to_pylist()
-        if line != head[header.line] and _holds_no_number(line.split(header.separator))
-    ]
+    # Empty rows are left out, and so are the ``` around a table that was copied from Markdown.
+    blank = rf'\s"{header.separator}'
+    body = np.flatnonzero(matches(rows, f"^[{blank}]*([^{blank}`]|``?[^`])"))
+    ends = rows.take(np.union1d(body[:_REMARK_LINES], body[-_REMARK_LINES:])).to_pylist()
+    remarks = [x for x in ends if x != header.text and _holds_no_number(x.split(header.separator))]
     rows, lines = rows.take(body), lines[body]
     tables = []
     for names, unit_row, own in _sections(rows, header, knows, units):
         table = _table(name, names, rows.take(own), lines[own], header.separator)
-        tables.append(replace(table, units=unit_row, preamble=above, remarks=remarks))
+        tables.append(replace(table, units=unit_row, preamble=above, remarks=above + remarks))
     files.check_count(name, sum(map(len, tables)))
     return tables
 
@@ -176,15 +164,11 @@ def _table(name: str, names: list[str], rows: Texts, lines: Indices, separator: 
     if spaced and len(rows):
         names = _with_clock(names, rows[0].as_py().split())
     if (remark := matches(rows, "^ *#")).any():
-        marks = pc.count_substring_regex(
-            rows.filter(remark), r"\S+" if spaced else f"[{separator}]"
-        )
-        remark[remark] = np.asarray(marks) + (not spaced) != len(names)
+        # Where spaces set cells apart, the cells are counted, and otherwise the separators.
+        counted, due = (r"\S+", len(names)) if spaced else (f"[{separator}]", len(names) - 1)
+        remark[remark] = np.asarray(pc.count_substring_regex(rows.filter(remark), counted)) != due
         rows, lines = rows.filter(~remark), lines[~remark]
-    try:
-        cells = split_cells(rows, separator)
-    except CellError as error:
-        raise InputError(f"{name}, line {lines[error.row]}: {error.reason}.") from None
+    cells = split_cells(name, rows, lines, separator)
     mark = decimal_mark(pc.utf8_trim_whitespace(cells.texts[:_MARK_CELLS]), separator)
     return Table(name, names, cells, lines, separator, mark)
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from ..clock import DAY, HOUR, MINUTE, SECOND
 from ..variables import Floats, Mask, Ticks
-from .cells import CellError, Texts, check, distinct, matches
-from .numbers import to_numbers
+from .cells import Texts, distinct, matches
+from .numbers import CellError, check, to_numbers
 
 Stamps = NDArray[np.datetime64]
 
@@ -81,10 +81,7 @@ def to_times(cells: Texts, order: str | None, mark: str | None) -> Times:
     cells = pc.replace_substring_regex(pc.utf8_lower(cells), _COMPACT, r"\1-\2-\3 ")
     parts = _extract(pc.utf8_rtrim_whitespace(cells), _WRITTEN, _UNREADABLE)
     # In 2014-01-01-05-10, the 10 is more likely to be minutes than an offset.
-    check(
-        ~np.asarray(pc.and_(pc.equal(parts["m"], ""), pc.starts_with(parts["zone"], "-"))),
-        _UNREADABLE,
-    )
+    check(matches(parts["m"], ".") | ~matches(parts["zone"], "^-"), _UNREADABLE)
     clock = _clock(parts)
     return with_offsets(_dates(parts["date"], clock, order) + clock, pc.utf8_upper(parts["zone"]))
 
@@ -115,9 +112,8 @@ def midnight(year: Floats, month: Floats, day: Floats) -> Ticks:
     """Return the tick at which each date starts."""
     year = np.where(year < 100, _LAST_SHORT_YEAR - (_LAST_SHORT_YEAR - year) % 100, year)
     parts = np.array([year, month, day])
-    check(
-        ((parts >= 1) & (parts <= [[9999], [12], [31]]) & (parts == parts.round())).all(axis=0), ""
-    )
+    sound = (parts >= 1) & (parts <= [[9999], [12], [31]]) & (parts == parts.round())
+    check(sound.all(axis=0), "")
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
     check(days < months + 1, "")
@@ -137,11 +133,9 @@ def with_offsets(ticks: Ticks, zones: Texts) -> Times:
     codes, spellings = distinct(zones)
     texts = np.array(spellings.to_pylist())
     parsed = [parse_zone(text) if text and len(texts) < 100 else None for text in texts]
-    seconds = [
-        z.utcoffset(None).total_seconds() if isinstance(z, timezone) else np.nan for z in parsed
-    ]
-    fixed = np.isfinite(seconds)
-    shifts = np.nan_to_num(seconds).astype(np.int64) * SECOND
+    fixed = np.array([isinstance(zone, timezone) for zone in parsed])
+    seconds = [z.utcoffset(None).total_seconds() if isinstance(z, timezone) else 0 for z in parsed]
+    shifts = np.array(seconds, np.int64) * SECOND
     named = " and ".join(filter(None, texts[~fixed][:3]))
     return Times(ticks - shifts[codes], fixed[codes], named or None)
 
@@ -185,10 +179,8 @@ def _extract(cells: Texts, pattern: str, reason: str) -> dict[str, Texts]:
 
 
 def _clock(parts: dict[str, Texts]) -> Ticks:
-    hour, minute, second = (
-        np.nan_to_num(to_numbers(pc.replace_substring(parts[part], ",", "."), ".", {}))
-        for part in "hms"
-    )
+    pointed = (pc.replace_substring(parts[part], ",", ".") for part in "hms")
+    hour, minute, second = (np.nan_to_num(to_numbers(cells, ".", {})) for cells in pointed)
     morning, evening = (np.asarray(pc.starts_with(parts["noon"], half)) for half in "ap")
     check(~(morning & (hour > 12)), "is not a time of day")
     return time_of_day(np.where(morning | evening, hour % 12 + 12 * evening, hour), minute, second)
@@ -215,9 +207,8 @@ def _dates(cells: Texts, clock: Ticks, order: str | None) -> Ticks:
             readings[days.tobytes()] = _ticks(days[codes])
         misfits.append(int(np.isnat(days)[codes].argmax()))
     if not readings:
-        raise CellError(
-            max(misfits), "is no date with day and month in the order of the rows above"
-        )
+        reason = "is no date with day and month in the order of the rows above"
+        raise CellError(max(misfits), reason)
     fitting = list(readings.values())
     if len(fitting) > 1:
         row = int(np.argmax(fitting[0] != fitting[1]))

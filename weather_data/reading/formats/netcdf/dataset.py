@@ -113,13 +113,13 @@ def _meanings(
 
 def _clocks(variables: Variables, told: str) -> list[str]:
     """The variables that count time, with the most likely one first."""
-    names = [
-        str(k) for k, v in variables.items() if v.ndim and " since " in str(v.attrs.get("units"))
-    ]
-    names.sort(
-        key=lambda name: (name != "valid_time", "reference" in name, variables[name].ndim > 1)
-    )
-    return sorted(names, key=lambda name: plain(name) != plain(told))
+    counting = {str(k): v for k, v in variables.items() if " since " in str(v.attrs.get("units"))}
+
+    def unfitness(name: str) -> tuple[bool, ...]:
+        unlike = plain(name) != plain(told), name != "valid_time"
+        return *unlike, "reference" in name, counting[name].ndim > 1
+
+    return sorted((name for name in counting if counting[name].ndim), key=unfitness)
 
 
 def _site_depth(attrs: dict[str, Any], count: int) -> list[Field]:

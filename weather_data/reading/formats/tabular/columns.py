@@ -179,10 +179,8 @@ def _long_fields(
     codes, labels = table.categories(table.named("variable|parameter")[0])
     units = [""] * len(labels)
     for column in table.named("units?")[:1]:
-        units = [
-            " or ".join(texts)
-            for texts in table.strings(column).to_pandas().groupby(codes).unique()
-        ]
+        spellings = table.strings(column).to_pandas().groupby(codes).unique()
+        units = [" or ".join(texts) for texts in spellings]
 
     def load(code: int, meaning: Meaning) -> Raw:
         own = codes == code
@@ -194,10 +192,7 @@ def _long_fields(
         return Raw(values, bad, -table.numbers(depths[0]) if depths else None)
 
     meanings = _meanings(replace(table, names=labels, units=units, preamble=[]), {}, options)
-    fields = [
-        Field(labels[i], meaning, partial(load, i, meaning)) for i, meaning in meanings.items()
-    ]
-    return fields, labels
+    return [Field(labels[i], m, partial(load, i, m)) for i, m in meanings.items()], labels
 
 
 def _load(table: Table, column: int, meaning: Meaning, options: Options, dialect: Dialect) -> Raw:
@@ -205,19 +200,15 @@ def _load(table: Table, column: int, meaning: Meaning, options: Options, dialect
     bad = np.zeros(len(table), bool)
     for flag_column in _flag_columns(table, column, meaning.quantity):
         name = table.names[flag_column]
-        flags = (
-            table.strings(flag_column)
-            .to_pandas()
-            .str.lower()
-            .str.replace(r"[.,]0+$", "", regex=True)
-        )
-        flags = flags.str.replace("^(nan|n/?a)$", "", regex=True)
-        beside = flags[~np.isnan(values)]
+        codes, spellings = table.categories(flag_column)
+        flags = np.array([re.sub(r"[.,]0+$|^(nan|n/?a)$", "", text.lower()) for text in spellings])
+        uses = np.bincount(codes[~np.isnan(values)], minlength=len(flags))
         # The odd empty cell is no flag. Where most are empty, the others mark something.
-        occurring = {flag: flag for flag in beside.unique() if flag or (beside == "").mean() >= 0.5}
+        blank = 2 * uses[flags == ""].sum() >= uses.sum()
+        occurring = {flag: flag for flag in flags[uses > 0].tolist() if flag or blank}
         usual = dialect.standard or bool(re.search("qartod|qcagg", bare_name(name)))
         place = f"{table.name}, column {name!r}"
-        bad |= flags.isin(bad_flags(place, occurring, meaning.quantity, options, usual)).to_numpy()
+        bad |= np.isin(flags, bad_flags(place, occurring, meaning.quantity, options, usual))[codes]
     return Raw(values, bad)
 
 

@@ -26,11 +26,8 @@ def dated_rows(table: Table, date: int, columns: list[int], notes: list[str]) ->
     undated = table.select(~dated)
     valued = has_values(undated, columns)
     blank = valued & ~has_values(undated, [date])  # a summary row would say "Total" or "Mean"
-    if (
-        not dated.any()
-        or blank.sum() > max(1, 0.05 * len(table))
-        or valued.sum() > max(8, 0.05 * len(table))
-    ):
+    few = 0.05 * len(table)
+    if not dated.any() or blank.sum() > max(1, few) or valued.sum() > max(8, few):
         raise InputError(
             f"{table.name}: {len(undated)} rows, first line {undated.line(int(valued.argmax()))}, "
             f"have no date in column {table.names[date]!r}. Fill it in, or name another with "
@@ -92,9 +89,8 @@ def one_position(table: Table, ticks: Ticks, probe: int, options: Options, found
     everywhere = np.ones(len(table), bool)
     north, east = table.named("lat|latitude"), table.named("lon|long|longitude")
     try:
-        points = np.column_stack([table.numbers(north[0]), table.numbers(east[0])]).view(complex)[
-            :, 0
-        ]
+        points = table.numbers(north[0]).astype(complex)
+        points.imag = table.numbers(east[0])
     except (IndexError, InputError):  # there is no position, or it is written like 54 30 N
         return everywhere
     points[~np.isfinite(points)] = np.nan

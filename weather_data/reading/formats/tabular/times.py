@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from ....clock import DAY, HOUR, MINUTE, SECOND, to_text, to_times
 from ....errors import InputError
 from ....table import Table, times
-from ....table.cells import CellError, Texts, check
+from ....table.cells import Texts
 from ....table.columns import bare_name
+from ....table.numbers import CellError, check
 from ....variables import Mask, Ticks
 from ...options import Options
 
