@@ -12,12 +12,13 @@ from pyarrow import csv
 from ..errors import InputError
 from ..variables import Mask
 
-Texts: TypeAlias = pa.LargeStringArray
+Texts: TypeAlias = pa.Array  # of strings
 Indices = NDArray[np.int64]
 
 SPACES = " "  # as a separator, this stands for any run of spaces and tabs
 BREAK = "\v"  # this stands for a line break inside a quoted cell
 _ROW_END, _NO_DELIMITER = "\x1e", "\x1f"  # `files.text_of` has removed both from the text
+_BATCH = 5000  # rows are split this many at a time, so that the working copies stay small
 _ODD_QUOTES = '^[^"]*("[^"]*"[^"]*)*"[^"]*$'
 _QUOTED_CELL = re.compile(r'(?<![^\r\n\t;,| ])"[^"]*+(?:""[^"]*+)*+"(?= *(?:[\r\n\t;,|]|$))')
 
@@ -55,9 +56,23 @@ def split_rows(text: str) -> tuple[Texts, Indices]:
 def split_cells(name: str, rows: Texts, lines: Indices, separator: str) -> Cells:
     """Split `rows` at each `separator` outside quotes, and take the quotes off.
 
-    A CSV reader refuses or pads a row of the wrong length, and such rows must be known. So each
-    cell is put on a line of its own, with a mark after each row, and Arrow reads that one column.
     The `name` of the file and the `lines` of the rows are for the message about an open quote.
+    """
+    batches = (rows[start : start + _BATCH] for start in range(0, len(rows) or 1, _BATCH))
+    texts = pa.concat_arrays([_one_column(batch, separator) for batch in batches])
+    stops = np.flatnonzero(pc.equal(texts, _ROW_END))
+    if len(stops) < len(rows):
+        row = np.searchsorted(stops, matches(texts, f".{_ROW_END}").argmax())
+        raise InputError(f"{name}, line {lines[row]}: a quote is never closed.")
+    starts = np.r_[0, stops + 1][:-1]
+    return Cells(texts, starts, stops - starts)
+
+
+def _one_column(rows: Texts, separator: str) -> Texts:
+    """The cells of all `rows`, with a mark after each row.
+
+    A CSV reader refuses or pads a row of the wrong length, and such rows must be known. So each
+    cell is put on a line of its own, and Arrow reads that one column.
     """
     spaced = separator == SPACES
     data = _marked(rows)
@@ -66,16 +81,10 @@ def split_cells(name: str, rows: Texts, lines: Indices, separator: str) -> Cells
         cell = f'(^|[{separator}]) *("([^"]|"")*")'
         data = _marked(pc.replace_substring_regex(rows, cell, r"\1\2"))
     gaps = b" \t" if spaced else separator.encode()
-    data = data.translate(bytes.maketrans(gaps, b"\n" * len(gaps)))
-    texts = _lines(data, quote='"', skip=spaced)
-    stops = np.flatnonzero(pc.equal(texts, _ROW_END))
-    if len(stops) < len(rows):
-        row = np.searchsorted(stops, matches(texts, f"\n{_ROW_END}").argmax())
-        raise InputError(f"{name}, line {lines[row]}: a quote is never closed.")
-    if quoted:
+    texts = _lines(data.translate(bytes.maketrans(gaps, b"\n" * len(gaps))), '"', spaced)
+    if quoted:  # the separators and line breaks inside quotes are put back
         texts = pc.replace_substring(pc.replace_substring(texts, "\n", separator), BREAK, "\n")
-    starts = np.r_[0, stops + 1][:-1]
-    return Cells(texts, starts, stops - starts)
+    return texts
 
 
 def _marked(rows: Texts) -> bytes:
@@ -88,5 +97,5 @@ def _lines(data: bytes, quote: str | bool = False, skip: bool = False) -> Texts:
     """Read `data` as a CSV file of one column. With `skip`, empty lines are left out."""
     read = csv.ReadOptions(column_names=["text"], use_threads=False, block_size=len(data) + 1)
     parse = csv.ParseOptions(delimiter=_NO_DELIMITER, quote_char=quote, ignore_empty_lines=skip)
-    convert = csv.ConvertOptions(column_types={"text": pa.large_string()}, check_utf8=False)
+    convert = csv.ConvertOptions(column_types={"text": pa.string()}, check_utf8=False)
     return csv.read_csv(pa.BufferReader(data or b"\n"), read, parse, convert)[0].combine_chunks()

@@ -116,6 +116,15 @@ def test_a_quote_inside_a_cell_is_kept_and_opens_nothing(saved, end):
     assert table.lines.tolist() == [2, 3, 5]
 
 
+def test_a_long_table_keeps_its_rows_and_the_line_of_an_open_quote(saved):
+    rows = "a,b\n" + "".join(f'{i},"x,{i}"\n' for i in range(12_000))
+    table = read_table(saved(rows), "ab")
+    assert table.numbers("a").tolist() == list(range(12_000))
+    assert table.text("b")[-1] == "x,11999"
+    with pytest.raises(InputError, match="line 10001: a quote is never closed"):
+        read_table(saved(rows.replace('"x,9999"', '"x')), "ab")
+
+
 def test_short_rows_under_a_wide_header_are_not_padded(saved):
     text = ",".join(["a", "b", *(f"c{i}" for i in range(2000))]) + "\n" + "1,2\n" * 5000
     table = read_table(saved(text), "ab")

@@ -184,7 +184,7 @@ def _label(table: Table, columns: list[int]) -> str:
 
 
 def _joined(table: Table, columns: list[int]) -> Texts:
-    space = pa.scalar(" ", pa.large_string())
+    space = pa.scalar(" ", table.cells.texts.type)
     return pc.binary_join_element_wise(*map(table.strings, columns), space)
 
 
