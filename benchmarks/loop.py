@@ -18,7 +18,7 @@ from weather_data import Weather
 from weather_data.clock import DAY, STEP
 
 ROUNDS = 3
-PARTS = ("run_ticks", "felt_weather", "draws", "schedule", "jobs", "apply_conditions")
+PARTS = ("run_ticks", "felt_weather", "schedule", "jobs", "apply_conditions")
 
 
 def cases():

@@ -1,6 +1,7 @@
 from .batch.simulated_log import SimulatedLog as SimulatedLog
 from .batch.simulated_log import open_log as open_log
 from .capability import assess_capability as assess_capability
+from .engine.recorded import judge_sensors as judge_sensors
 from .engine.run import Run as Run
 from .live import LiveRun as LiveRun
 from .log.export import export as export

@@ -1,12 +1,15 @@
-"""Estimate the low-frequency position and heading from the GPS and the gyro.
+"""Estimate the low-frequency position and heading from the position references and the gyros.
 
-A fix that is repeated, or too far from the prediction, is rejected, and the observer goes on by
-dead reckoning.
+A reading that is too far from the prediction is rejected. Without any fix that it believes, the
+observer goes on by dead reckoning.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+
+from weather_data.clock import STEP
 
 from ..angles import clip, rotate, sin_cos, wrap
 from ..compiled import Record, block
@@ -14,13 +17,17 @@ from ..loads.exposure import Load
 from ..log.channels import POSITION_RANGE
 from ..motion.manoeuvring import Matrix
 from ..sensors.instruments import Sensors
+from ..sensors.voting import SELECTED, Monitor, Monitors, compare, depth_factor
 from .wave_filter import Axis, Tuning, correct, predict, restart
 
 # A fix is rejected if it is further from the prediction than this, plus allowances for the wave
-# height and the GPS noise.
+# height and the reference's noise.
 _GATE = 2.0  # m
 _GATE_PER_HS = 0.5
 _GATE_PER_NOISE = 6.0
+_HEADING_GATE = math.radians(3.5)  # likewise for a gyro
+_HEADING_GATE_PER_HS = math.radians(0.5)
+LONGEST_WAIT = 2.0  # s between the fixes of the slowest reference; any longer is dead reckoning
 _DEAD_RECKONING_LIMIT = 20.0  # s; after this long without a fix, any new fix is accepted
 _BIAS_TIME_CONSTANT = 300.0  # s
 
@@ -33,10 +40,9 @@ class Reckoning(Record):
     a_vv: float
     a_vr: float
     a_rr: float
-    sin: float  # of the predicted heading
+    heading: float  # rad, as predicted
+    sin: float  # of that heading
     cos: float
-    last_north: float  # m, the previous reading
-    last_east: float
     since_fix: float  # s since a fix was used
 
 
@@ -54,38 +60,93 @@ def observer_of(inertia: Matrix, dt: float) -> Observer:
 
 
 @block
-def observe(observer: Observer, tuning: Tuning, sensors: Sensors, known: Load) -> None:
-    """Advance the estimates by one step, given the `known` load of thrust and wind during it."""
+def observe(
+    observer: Observer, tuning: Tuning, monitors: Monitors, sensors: Sensors, known: Load
+) -> None:
+    """Advance the estimates by one step, and put the position and heading in use into `sensors`.
+
+    `known` is the load of thrust and wind during the step.
+    """
     north, east, heading, own = observer
     sway = own.a_vv * known[1] + own.a_vr * known[2]
     northward, eastward = rotate(own.a_uu * known[0], sway, own.sin, own.cos)
     predict(north, tuning, northward, own.dt)
     predict(east, tuning, eastward, own.dt)
     predict(heading, tuning, own.a_vr * known[1] + own.a_rr * known[2], own.dt)
-    own.sin, own.cos = sin_cos(wrap(heading.position))
+    own.heading = wrap(heading.position)
+    own.sin, own.cos = sin_cos(own.heading)
 
-    correct(heading, tuning, wrap(sensors.heading - heading.position - heading.wave))
-    heading.position = wrap(heading.position)
-    _use_fix(observer, tuning, sensors)
+    _use_gyros(heading, tuning, monitors.gyros, sensors)
+    _use_references(observer, tuning, monitors.references, sensors)
 
 
 @block
-def _use_fix(observer: Observer, tuning: Tuning, sensors: Sensors) -> None:
-    """Correct the position with the latest fix, restart from it, or go on by dead reckoning."""
-    north, east, _, own = observer
-    fresh = sensors.north != own.last_north or sensors.east != own.last_east
-    own.last_north, own.last_east = sensors.north, sensors.east
-    off_north = sensors.north - north.position - north.wave
-    off_east = sensors.east - east.position - east.wave
-    gate = _GATE + _GATE_PER_HS * sensors.wave_height + _GATE_PER_NOISE * sensors.gps_noise
+def _use_gyros(heading: Axis, tuning: Tuning, gyros: list[Monitor], sensors: Sensors) -> None:
+    """Correct the heading by the first selected gyro that passes the prediction test.
 
-    if fresh and off_north * off_north + off_east * off_east < gate * gate:
+    If none passes, the one with the weight is used anyway, as there is no other source of heading.
+    """
+    predicted, innovation, passed, used = heading.position + heading.wave, 0.0, False, False
+    for gyro in gyros:
+        if gyro.fresh:
+            off = wrap(gyro.first - gyro.offset_first - predicted)
+            gate = _HEADING_GATE + _HEADING_GATE_PER_HS * sensors.wave_height
+            passes = compare(gyro, off, 0.0, gate + _GATE_PER_NOISE * gyro.noise)
+            if not passed and (passes or gyro.weight > 0):
+                innovation, passed, used = off, passes, True
+        else:
+            passed |= gyro.weight > 0 and gyro.interval > STEP  # A slow gyro is waited for.
+    if used:
+        sensors.heading = predicted + innovation
+        correct(heading, tuning, innovation)
+    heading.position = wrap(heading.position)
+
+
+@block
+def _use_references(
+    observer: Observer, tuning: Tuning, references: list[Monitor], sensors: Sensors
+) -> None:
+    """Correct the position by the weighted mean of the fixes that pass the prediction test."""
+    north, east, _, own = observer
+    # The measured heading is close to the predicted one, so a small rotation is exact enough.
+    swing = wrap(sensors.heading - own.heading)
+    sin, cos = own.sin + swing * own.cos, own.cos - swing * own.sin
+    predicted_north, predicted_east = north.position + north.wave, east.position + east.wave
+    total = sum_north = sum_east = heaviest = 0.0
+    best = -1
+    for index in range(len(references)):
+        each = references[index]
+        if not each.fresh:
+            continue
+        arm_north, arm_east = rotate(each.x, each.y, sin, cos)
+        each.north = clip(each.first - (arm_north + each.offset_first), POSITION_RANGE)
+        each.east = clip(each.second - (arm_east + each.offset_second), POSITION_RANGE)
+        off_north, off_east = each.north - predicted_north, each.east - predicted_east
+        noise = each.noise * depth_factor(each, sensors.depth)
+        gate = _GATE + _GATE_PER_HS * sensors.wave_height + _GATE_PER_NOISE * noise
+        if compare(each, off_north, off_east, gate):
+            total += each.weight
+            sum_north += each.weight * off_north
+            sum_east += each.weight * off_east
+        elif each.state & SELECTED and each.weight > heaviest:
+            best, heaviest = index, each.weight
+
+    if total > 0:
+        off_north, off_east = sum_north * (1 / total), sum_east * (1 / total)
+        sensors.north, sensors.east = predicted_north + off_north, predicted_east + off_east
         correct(north, tuning, off_north)
         correct(east, tuning, off_east)
-        north.mean_bias += own.dt / _BIAS_TIME_CONSTANT * (north.bias - north.mean_bias)
-        east.mean_bias += own.dt / _BIAS_TIME_CONSTANT * (east.bias - east.mean_bias)
+        share = (min(own.since_fix, LONGEST_WAIT) + own.dt) / _BIAS_TIME_CONSTANT
+        north.mean_bias += share * (north.bias - north.mean_bias)
+        east.mean_bias += share * (east.bias - east.mean_bias)
         own.since_fix = 0.0
-    elif fresh and own.since_fix >= _DEAD_RECKONING_LIMIT:
+        return
+    own.since_fix += own.dt
+    if own.since_fix < LONGEST_WAIT:
+        return
+    if best >= 0:
+        sensors.north, sensors.east = references[best].north, references[best].east
+    if best >= 0 and own.since_fix >= _DEAD_RECKONING_LIMIT:
         restart(north, sensors.north)
         restart(east, sensors.east)
         own.since_fix = 0.0
@@ -94,7 +155,6 @@ def _use_fix(observer: Observer, tuning: Tuning, sensors: Sensors) -> None:
         north.bias, east.bias = north.mean_bias, east.mean_bias
         north.position = clip(north.position, POSITION_RANGE)
         east.position = clip(east.position, POSITION_RANGE)
-        own.since_fix += own.dt
 
 
 @block

@@ -11,11 +11,13 @@ from ..control.controller import natural_frequency
 from ..log.channels import PLAN_MINUTES
 from ..scenario import EVENTS, GAINS, events
 from ..scenario.schedule import ALWAYS, Occurrence, PlannedHeading
-from ..scenario.setup import Setup, affected_thrusters
-from ..sensors.instruments import SensorFaults
+from ..scenario.setup import Setup, affected_sensors, affected_thrusters
+from ..sensors.noise import stream_key
+from ..sensors.redundant import Instrument
 from .ship import Ship
 
-_DETECTION_DELAY = 4 * SECOND  # ticks until the DP system stops using a failed thruster
+# Ticks until the DP system stops using a failed thruster, or a reference finds its wrong target.
+_DETECTION_DELAY = 4 * SECOND
 _BITS = {kind: 1 << bit for bit, kind in enumerate(EVENTS)}
 
 
@@ -45,10 +47,8 @@ def apply_conditions(ship: Ship, setup: Setup, plan: Plan, tick: int) -> Ship:
     present = [each for each in plan.events if each.start <= tick < each.stop]
     ship.station.faults = sum({_BITS[each.event.kind] for each in present})
     _give_orders(ship, setup, plan.jobs, present, tick)
-    faults = _sensor_faults(present, setup.start)
-    if not ship.station.under_way:  # a sensor cannot freeze before its first reading
-        faults.gps_frozen = faults.gyro_frozen = faults.wind_frozen = False
-    ship = ship._replace(sensor_faults=faults)
+    _set_single_sensors(ship, setup, present)
+    _set_redundant_sensors(ship, setup, present, tick)
     return _with_thruster_faults(ship, setup, present, tick)
 
 
@@ -74,39 +74,73 @@ def _give_orders(
         ship.helm.order, ship.helm.planned = math.radians(order), math.radians(planned)
 
 
-def _sensor_faults(present: list[Occurrence], origin: int) -> SensorFaults:
-    """Combine the sensor faults under way, with offsets as they are at the tick `origin`."""
-    faults = SensorFaults(origin=origin, wind_scale=1)
-
-    def shift_gps(direction: float | None, offset: float, rate: float) -> None:
-        north, east = math.cos(math.radians(direction or 0)), math.sin(math.radians(direction or 0))
-        faults.north_offset += north * offset
-        faults.east_offset += east * offset
-        faults.north_rate += north * rate
-        faults.east_rate += east * rate
-
-    for start, _, event in present:
-        minutes_at_origin = 0 if start == -ALWAYS else (origin - start) / MINUTE
+def _set_single_sensors(ship: Ship, setup: Setup, present: list[Occurrence]) -> None:
+    """Set the noise streams and the faults of the sensors that the vessel has one of."""
+    sensors, may_freeze = ship.sensors, bool(ship.station.under_way)
+    keys = (stream_key(setup.noise, 0, index) for index in range(3))
+    sensors.motion_key, sensors.water_key, sensors.wave_key = keys
+    sensors.wave_scale, sensors.current_scale, sensors.current_offset = 1, 1, 0
+    sensors.wave_frozen = sensors.current_frozen = False
+    for _, _, event in present:
         match event:
-            case events.GpsJump():
-                shift_gps(event.direction, event.distance, 0)
-            case events.GpsDrift():
-                shift_gps(event.direction, event.rate * minutes_at_origin, event.rate / MINUTE)
-            case events.GpsFreeze():
-                faults.gps_frozen = True
-            case events.GpsDropout():
-                faults.gps_dropout = True
-            case events.GyroFault(frozen=True):
-                faults.gyro_frozen = True
-            case events.GyroFault():
-                faults.gyro_offset += math.radians(event.offset + event.rate * minutes_at_origin)
-                faults.gyro_rate += math.radians(event.rate) / MINUTE
-            case events.WindSensorFault(frozen=True):
-                faults.wind_frozen = True
-            case events.WindSensorFault():
-                faults.wind_scale *= event.scale
-                faults.wind_offset += math.radians(event.offset)
-    return faults
+            case events.WaveSensorFault(frozen=True):
+                sensors.wave_frozen = may_freeze  # It cannot freeze before its first reading.
+            case events.WaveSensorFault():
+                sensors.wave_scale *= event.scale
+            case events.CurrentSensorFault(frozen=True):
+                sensors.current_frozen = may_freeze
+            case events.CurrentSensorFault():
+                sensors.current_scale *= event.scale
+                sensors.current_offset += math.radians(event.offset)
+
+
+def _set_redundant_sensors(ship: Ship, setup: Setup, present: list[Occurrence], tick: int) -> None:
+    """Set the noise streams and the faults of the position references, gyros and anemometers."""
+    groups = dict(zip(setup.vessel.sensor_groups, ship.instruments, strict=True))
+    for number, group in enumerate(groups.values(), start=1):
+        for index, unit in enumerate(group):
+            unit.key, unit.origin = stream_key(setup.noise, number, index), setup.start
+            unit.error_first = unit.error_second = unit.rate_first = unit.rate_second = 0
+            unit.scale, unit.silent, unit.frozen = 1, False, False
+    for start, _, event in present:
+        if isinstance(event, events.SensorEvent):
+            for index in affected_sensors(event, setup.vessel):
+                _strike(groups[event.group][index], event, start, tick)
+
+
+def _strike(unit: Instrument, event: events.SensorEvent, start: int, tick: int) -> None:
+    """Add a fault that began at the tick `start` to a sensor."""
+
+    def displace(direction: float | None, size: float, rate: float) -> None:
+        """Add an error of `size` that grows by `rate` a minute, towards `direction` (degrees)."""
+        first, second = (
+            math.cos(math.radians(direction or 0)),
+            math.sin(math.radians(direction or 0)),
+        )
+        size += 0 if start == -ALWAYS else rate * (unit.origin - start) / MINUTE
+        unit.error_first += first * size
+        unit.error_second += second * size
+        unit.rate_first += first * rate / MINUTE
+        unit.rate_second += second * rate / MINUTE
+
+    match event:
+        case (
+            events.GpsFreeze() | events.GyroFault(frozen=True) | events.WindSensorFault(frozen=True)
+        ):
+            unit.frozen = True
+        case events.GpsDropout():
+            unit.silent = True
+        case events.WrongTarget() if tick < start + _DETECTION_DELAY:
+            unit.silent = True
+        case events.GpsJump() | events.WrongTarget():
+            displace(event.direction, event.distance, 0)
+        case events.GpsDrift():
+            displace(event.direction, 0, event.rate)
+        case events.GyroFault():
+            displace(0, math.radians(event.offset), math.radians(event.rate))
+        case events.WindSensorFault():
+            unit.scale *= event.scale
+            unit.error_second += math.radians(event.offset)
 
 
 def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], tick: int) -> Ship:
@@ -124,6 +158,8 @@ def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], t
             drive = ship.drives[index]
             if isinstance(event, events.ThrusterWear):
                 drive.health *= 1 - event.loss
+            elif isinstance(event, events.ThrusterReversed):
+                drive.health = -abs(drive.health)
             elif isinstance(event, events.ThrusterRunaway):
                 drive.runaway = True
             else:

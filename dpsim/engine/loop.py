@@ -1,12 +1,9 @@
 """The closed simulation loop, in the order of its block diagram.
 
-weather -> loads -> motion -> sensors -> observer -> controller -> allocation -> thrusters
+weather -> loads -> motion -> sensors -> voting -> observer -> controller -> allocation -> thrusters
 """
 
 import math
-
-import numpy as np
-from numpy.typing import NDArray
 
 from weather_data.clock import MINUTE, SECOND, STEP
 from weather_data.synthesis import Series
@@ -20,16 +17,9 @@ from ..loads.exposure import Flow, flow_at, flow_from
 from ..loads.forces import reflected_load, reflection, wind_load
 from ..motion.manoeuvring import hull_load, integrate, put_on_station
 from ..motion.seakeeping import WaveMotion, period_index, wave_motion
-from ..sensors.instruments import (
-    noise_at,
-    read_attitude,
-    read_pose,
-    read_water,
-    read_waves,
-    read_wind,
-    slow_noise_at,
-    wander,
-)
+from ..sensors.instruments import read_attitude, read_water, read_waves
+from ..sensors.redundant import read_anemometers, read_gyros, read_references
+from ..sensors.voting import VOTE_INTERVAL, use_wind, vote
 from ..thrusters.drive import follow, turn
 from ..thrusters.losses import ventilation
 from .recording import Table, record_bridge, record_truth
@@ -42,7 +32,6 @@ _SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
 def run_ticks(
     ship: Ship,
     sea: Series,
-    draws: NDArray[np.uint16],
     out: Table,
     origin: int,
     span: tuple[int, int],
@@ -52,16 +41,15 @@ def run_ticks(
     Args:
         ship: The parameters and state of every block. The state is changed in place.
         sea: The weather at each tick.
-        draws: The random numbers for each tick's sensor noise.
         out: The table to fill, with a row for each channel and a column for each tick.
-        origin: The tick that index 0 of `sea`, `draws` and `out` stands for.
+        origin: The tick that index 0 of `sea` and `out` stands for.
         span: The first index to run, and the index to stop before.
     """
     station, body, sensors = ship.station, ship.body, ship.sensors
     for at in range(span[0], span[1]):
         tick = origin + at
         breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
-        _slow_blocks(ship, sea, draws, at, tick)
+        _slow_blocks(ship, sea, at, tick)
 
         waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
         elevation, quadrature = float(sea.wave_elevation[at]), float(sea.wave_quadrature[at])
@@ -74,9 +62,7 @@ def run_ticks(
             ship.hull, waves, group * station.lengthwise, group * station.crosswise
         )
 
-        noise = noise_at(draws, at)
-        wander(sensors, noise)
-        read_attitude(sensors, noise, motion.roll, motion.pitch)
+        read_attitude(sensors, tick, motion.roll, motion.pitch)
         for _ in range(station.substeps):
             air = _apparent_wind(ship, breeze)
             wind, water = wind_load(ship.hull, air), hull_load(body, ship.hull)
@@ -86,10 +72,11 @@ def run_ticks(
                 wind[2] + water[2] + drift[2] + station.thrust_n,
             )
             integrate(body, load)
-            read_pose(sensors, ship.sensor_faults, noise, tick, _pose(ship, motion))
-            read_wind(sensors, ship.sensor_faults, noise, air)
+            _redundant_sensors(ship, tick, motion, air, sea.depth[at])
             _dp_system(ship)
             _thrusters(ship)
+        if tick % VOTE_INTERVAL == 0:
+            vote(ship.monitors, sensors)
 
         pose = _pose(ship, motion)
         record_truth(out, at, pose, motion)
@@ -101,7 +88,7 @@ def run_ticks(
 
 
 @block
-def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, tick: int) -> None:
+def _slow_blocks(ship: Ship, sea: Series, at: int, tick: int) -> None:
     """Update current and depth every 10 s, and the sea state every minute.
 
     On the first tick of a run this updates both, and puts the vessel on station.
@@ -111,7 +98,7 @@ def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, ti
     if first or tick % _SLOW_INTERVAL == 1:
         current = flow_at(sea.current_speed[at], math.radians(sea.current_direction[at]))
         ship.body.current_north, ship.body.current_east = current.ahead, current.abeam
-        read_water(sensors, slow_noise_at(draws, at), current.speed, current.angle, sea.depth[at])
+        read_water(sensors, tick, current.speed, current.angle, sea.depth[at])
         if helm.weathervane and not first:
             head_into_weather(helm, ship.hull, sensors, _SLOW_INTERVAL * STEP)
     if first:
@@ -124,7 +111,7 @@ def _slow_blocks(ship: Ship, sea: Series, draws: NDArray[np.uint16], at: int, ti
     if first or tick % MINUTE == 0:
         height, period = float(sea.wave_height[at]), float(sea.wave_period[at])
         direction = math.radians(sea.wave_direction[at])
-        read_waves(sensors, slow_noise_at(draws, at), height, period, direction)
+        read_waves(sensors, tick, height, period, direction)
         station.response, station.tuning = period_index(period), period_index(sensors.wave_period)
         station.lengthwise, station.crosswise = reflection(ship.hull, period)
         off_bow = wrap(direction - ship.body.heading)
@@ -153,12 +140,27 @@ def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
 
 
 @block
+def _redundant_sensors(ship: Ship, tick: int, motion: WaveMotion, air: Flow, depth: float) -> None:
+    """Let each position reference, gyro and anemometer take its reading."""
+    north, east, heading = _pose(ship, motion)
+    # The yaw in waves is small, so a first-order rotation is exact enough.
+    sin, cos = (
+        ship.body.sin + motion.yaw * ship.body.cos,
+        ship.body.cos - motion.yaw * ship.body.sin,
+    )
+    read_references(ship.instruments, ship.monitors, tick, (north, east, sin, cos), depth)
+    read_gyros(ship.instruments, ship.monitors, tick, heading)
+    read_anemometers(ship.instruments, ship.monitors, tick, air)
+
+
+@block
 def _dp_system(ship: Ship) -> None:
     """Run the observer, the controller and the thrust allocation for one step."""
     station, budget = ship.station, ship.allocation.budget
+    use_wind(ship.monitors.anemometers, ship.sensors)
     wind = measured_wind_load(ship.controller, ship.hull, ship.sensors)
     known = wind[0] + station.reported_x, wind[1] + station.reported_y, wind[2] + station.reported_n
-    observe(ship.observer, ship.tunings[station.tuning], ship.sensors, known)
+    observe(ship.observer, ship.tunings[station.tuning], ship.monitors, ship.sensors, known)
     steer(ship.helm, ship.body.dt)
     shortfall = budget.short_x, budget.short_y, budget.short_n
     allocate(ship.allocation, control(ship.controller, ship.observer, ship.helm, shortfall))

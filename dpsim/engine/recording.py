@@ -11,15 +11,18 @@ from weather_data.synthesis import Series
 
 from ..angles import bearing
 from ..compiled import block
-from ..log.channels import SHIP_CHANNELS, Status
+from ..control.observer import LONGEST_WAIT
+from ..log.channels import FAULT_BITS, POSITION_RANGE, SHIP_CHANNELS, Status
 from ..motion.seakeeping import WaveMotion
+from ..sensors.instruments import Sensors
+from ..sensors.voting import SILENT, Monitors
 from ..thrusters.losses import power_drawn
 from .ship import Ship
 
 Table = NDArray[np.float32]
 
 # The weather channels already exist as arrays, so they have no rows here. The rows of each thruster
-# follow the named rows, in the order of the vessel file.
+# follow the named rows, in the order of the vessel file, and then those of each sensor.
 _NAMED = [name for name in SHIP_CHANNELS if name not in Series._fields]
 _ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
 _FIRST_THRUSTER = len(_NAMED)
@@ -43,7 +46,8 @@ def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotio
 def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     """Write the readings, orders, status and thruster signals into column `at`."""
     sensors, station, budget = ship.sensors, ship.station, ship.allocation.budget
-    out[_ROW.faults, at] = station.faults
+    out[_ROW.faults, at] = station.faults & (1 << FAULT_BITS) - 1
+    out[_ROW.more_faults, at] = station.faults >> FAULT_BITS
     out[_ROW.gps_north, at] = sensors.north
     out[_ROW.gps_east, at] = sensors.east
     out[_ROW.gyro_heading, at] = bearing(sensors.heading)
@@ -66,10 +70,7 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     out[_ROW.thrusters_lost, at] = station.thrusters_lost
 
     status = _OFF_STATION if tick < station.resume_at else 0
-    if ship.sensor_faults.gps_dropout:
-        status |= _DROPOUT
-    elif ship.observer.reckoning.since_fix > 0:
-        status |= _REJECTED
+    status |= position_status(ship.monitors, ship.observer.reckoning.since_fix)
     if abs(budget.short_x) + abs(budget.short_y) + abs(budget.short_n) > 0:
         status |= _SATURATED
     out[_ROW.status, at] = status
@@ -86,3 +87,37 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
             out[row + 1, at] = bearing(drive.angle)
             row += 2
     out[_ROW.power, at] = power
+    record_sensors(out, at, row, ship.monitors, sensors)
+
+
+@block
+def position_status(monitors: Monitors, since_fix: float) -> int:
+    """Return the bits of the `status` channel that tell of the position references."""
+    receivers = fixing = others = 0
+    for each in monitors.references:
+        heard = not each.state & SILENT
+        receivers += each.gnss
+        fixing += each.gnss and heard
+        others += not each.gnss and heard
+    status = _DROPOUT if receivers and not fixing else 0
+    return status | _REJECTED if since_fix >= LONGEST_WAIT and (others or not status) else status
+
+
+@block
+def record_sensors(out: Table, at: int, row: int, monitors: Monitors, sensors: Sensors) -> None:
+    """Write the channels of `sensor_channels` into column `at`, from `row` on."""
+    out[row, at] = min(sensors.disagreement, POSITION_RANGE)
+    row += 1
+    for each in monitors.references:
+        out[row, at], out[row + 1, at] = each.north, each.east
+        out[row + 2, at] = min(each.uncertainty, POSITION_RANGE)
+        out[row + 3, at], out[row + 4, at] = each.weight, each.state
+        row += 5
+    for each in monitors.gyros:
+        out[row, at] = bearing(each.first)
+        out[row + 1, at], out[row + 2, at] = each.weight, each.state
+        row += 3
+    for each in monitors.anemometers:
+        out[row, at], out[row + 1, at] = each.first, bearing(each.second)
+        out[row + 2, at], out[row + 3, at] = each.weight, each.state
+        row += 4

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from weather_data import InputError
 from weather_data.clock import HOUR, MINUTE, to_times
 from weather_data.synthesis import Series
-from weather_data.synthesis.noise import Stream, draws
 
 from ..log.channels import PLAN_MINUTES, channels
 from ..log.seams import Track, last_minute
@@ -18,7 +17,6 @@ from ..scenario import AnyEvent, Scenario
 from ..scenario.schedule import jobs, schedule
 from ..scenario.setup import Setup
 from ..scenario.weather import AFTERMATH, felt_weather
-from ..sensors.instruments import DRAWS
 from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
 from .ship import ship_of
@@ -60,7 +58,6 @@ class Run:
             jobs(setup, start, stop + PLAN_MINUTES * MINUTE),
         )
         sea = felt_weather(setup, events, start, stop)
-        noise = draws(setup.noise, Stream.SENSORS, start, stop - start, DRAWS)
         computed = [name for name in self._names if name not in Series._fields]
         # An odd number of cache lines apart, so that the rows do not evict each other.
         table = np.empty((len(computed), (samples + 31) // 32 * 32 + 16), np.float32)
@@ -69,7 +66,7 @@ class Run:
         cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})
         for first, last in pairwise(cuts):
             self._ship = apply_conditions(self._ship, setup, plan, first)
-            run_ticks(self._ship, sea, noise, table, start, (first - start, last - start))
+            run_ticks(self._ship, sea, table, start, (first - start, last - start))
         self.tick = stop
         if np.isnan(table[0, samples - 1]):  # A log would store this as a missing sample.
             raise InputError(

@@ -14,7 +14,9 @@ from ..loads.exposure import Exposure, exposure_of
 from ..motion.manoeuvring import Body, body_of, damping_of, inertia_of
 from ..motion.seakeeping import Response, Roll, responses_of, roll_of
 from ..scenario import Scenario
-from ..sensors.instruments import SensorFaults, Sensors, sensors_of
+from ..sensors.instruments import Sensors, sensors_of
+from ..sensors.redundant import Instruments, instruments_of
+from ..sensors.voting import Monitors, monitors_of
 from ..thrusters.drive import Drive, drive_of
 from ..thrusters.losses import Immersion, immersion_of
 from ..vessel import Vessel
@@ -59,7 +61,8 @@ class Ship(NamedTuple):
     responses: list[Response]
     roll: Roll
     sensors: Sensors
-    sensor_faults: SensorFaults
+    instruments: Instruments
+    monitors: Monitors
     tunings: list[Tuning]
     observer: Observer
     helm: Helm
@@ -85,7 +88,8 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
         responses=_responses(vessel.model_dump_json()),
         roll=roll_of(vessel),
         sensors=sensors_of(vessel),
-        sensor_faults=SensorFaults(wind_scale=1),
+        instruments=instruments_of(vessel),
+        monitors=monitors_of(vessel, dt),
         tunings=_tunings(dt),
         observer=observer_of(inertia, dt),
         helm=Helm(),

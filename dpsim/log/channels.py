@@ -27,9 +27,21 @@ class Status(IntFlag):
     """The bits of the `status` channel."""
 
     OFF_STATION = 1  # The job is abandoned.
-    GPS_DROPOUT = 2  # No fix arrived, so the reading repeats the last one.
-    GPS_REJECTED = 4  # The observer rejected the fix, and is dead reckoning.
+    GPS_DROPOUT = 2  # No GNSS receiver gives a fix.
+    GPS_REJECTED = 4  # Fixes arrive, but the observer believes none and is dead reckoning.
     SATURATED = 8  # The thrusters cannot give the force that the controller demands.
+
+
+class SensorState(IntFlag):
+    """The bits of the `state` channel of a position reference, a gyro or an anemometer."""
+
+    SELECTED = 1  # The DP system may use it.
+    SILENT = 2  # Its readings have stopped.
+    FROZEN = 4  # It repeats one reading for far longer than it usually does.
+    VOTED_OUT = 8  # It disagrees with a majority.
+    DISPUTED = 16  # The sensors disagree, and no majority says which is wrong.
+    REJECTED = 32  # Its readings are too far from the observer's prediction.
+    NOISY = 64  # Its readings scatter far more than they should.
 
 
 def has_bits(values: ArrayLike, bits: int) -> NDArray[np.bool_]:
@@ -54,16 +66,21 @@ _TRUTH = {
     "current_speed": ("m/s", 0.002, "tide included"),
     "current_direction": ("degree", 0.1, "going to"),
     "depth": ("m", 0.01, "of water, tide included"),
-    "faults": ("1", 1, "one bit for each kind of event under way, in the order of EVENTS"),
+    "faults": (
+        "1",
+        1,
+        "one bit for each of the first 15 kinds of event in EVENTS, while under way",
+    ),
+    "more_faults": ("1", 1, "the same for the further kinds"),
 }
 _BRIDGE = {
-    "gps_north": ("m", 0.01, "measured position north of the setpoint"),
-    "gps_east": ("m", 0.01, "measured position east of the setpoint"),
-    "gyro_heading": ("degree", 0.02, "measured heading"),
+    "gps_north": ("m", 0.01, "the position in use, north of the setpoint"),
+    "gps_east": ("m", 0.01, "the position in use, east of the setpoint"),
+    "gyro_heading": ("degree", 0.02, "the heading in use"),
     "mru_roll": ("degree", 0.02, "measured roll"),
     "mru_pitch": ("degree", 0.02, "measured pitch"),
-    "anemometer_speed": ("m/s", 0.05, "measured wind speed, relative to the vessel"),
-    "anemometer_angle": ("degree", 0.5, "measured wind, coming from, clockwise from the bow"),
+    "anemometer_speed": ("m/s", 0.05, "the wind speed in use, at 10 m, relative to the vessel"),
+    "anemometer_angle": ("degree", 0.5, "the wind in use, coming from, clockwise from the bow"),
     "measured_current_speed": ("m/s", 0.002, "read every 10 s"),
     "measured_current_direction": ("degree", 0.1, "going to; read every 10 s"),
     "measured_depth": ("m", 0.01, "read every 10 s"),
@@ -86,7 +103,39 @@ _THRUSTER = {
     "angle_order": ("degree", 0.5, "direction of thrust ordered, clockwise from the bow"),
     "angle_feedback": ("degree", 0.5, "direction of thrust reported, clockwise from the bow"),
 }
-SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # The thrusters' channels follow these.
+_VOTE = {
+    "weight": ("1", 0.01, "its share in the value in use"),
+    "state": (
+        "1",
+        1,
+        "bits: 1 selected, 2 silent, 4 frozen, 8 voted out, 16 disputed, 32 rejected, 64 noisy",
+    ),
+}
+_SENSOR = {
+    "reference": {
+        "north": ("m", 0.01, "midships north of the setpoint, by its latest fix"),
+        "east": ("m", 0.01, "midships east of the setpoint, by its latest fix"),
+        "uncertainty": ("m", 0.01, "standard deviation per axis of its mean over 20 s"),
+    },
+    "gyro": {"heading": ("degree", 0.02, "as it reads")},
+    "anemometer": {
+        "speed": ("m/s", 0.05, "as it reads, at its height"),
+        "angle": ("degree", 0.5, "as it reads, coming from, clockwise from the bow"),
+    },
+}
+_DISAGREEMENT = ("m", 0.01, "largest distance between selected references on two principles")
+FAULT_BITS = 15  # in each of the channels `faults` and `more_faults`
+SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # The thrusters' channels follow these, and then the sensors'.
+
+
+def sensor_channels(vessel: "Vessel") -> dict[str, tuple[str, float, str]]:
+    """Return the unit, resolution and description of each channel of the redundant sensors."""
+    return {"disagreement": _DISAGREEMENT} | {
+        f"{group}_{number}_{name}": (unit, step, f"{sensor.name}: {text}")
+        for group, sensors in vessel.sensor_groups.items()
+        for number, sensor in enumerate(sensors, start=1)
+        for name, (unit, step, text) in (_SENSOR[group] | _VOTE).items()
+    }
 
 
 def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:
@@ -98,7 +147,7 @@ def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:
                 bridge[f"thruster_{number}_{name}"] = entry
     table = {
         name: Channel(unit=unit, resolution=step, truth=name in _TRUTH, description=text)
-        for name, (unit, step, text) in (_TRUTH | bridge).items()
+        for name, (unit, step, text) in (_TRUTH | bridge | sensor_channels(vessel)).items()
     }
     largest = {
         "depth": deepest + 20,

@@ -36,7 +36,7 @@ class DamageError(Exception):
 def compression(name: str) -> dict[str, Any]:
     """Blosc's settings for the arrays of the channel `name`."""
     # Zstd makes a log an eighth smaller, and takes three times as long to write and to read.
-    if name.startswith(_STEADY):
+    if name.startswith(_STEADY) or name.endswith(("faults", "_state", "_weight", "_uncertainty")):
         return {"cname": "lz4", "clevel": 5, "shuffle": "shuffle"}
     return {"cname": "lz4", "clevel": 1, "shuffle": "bitshuffle"}
 

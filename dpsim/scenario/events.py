@@ -1,7 +1,7 @@
 """The kinds of event that a scenario can hold: squalls, orders and faults."""
 
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 from pydantic.fields import FieldInfo
@@ -118,7 +118,25 @@ class PowerLimit(Event):
     share: float = Field(0.2, ge=0, le=1, description="of the thrusters' full power")
 
 
-class GpsJump(Event):
+class SensorEvent(Event):
+    """An event that affects some of the sensors of one `group`."""
+
+    group: ClassVar[str]  # a key of `Vessel.sensor_groups`
+    sensor: int | str | None = Field(
+        None, description='its number from 1, its name, or "all"; the one in use if left out'
+    )
+
+
+class ReferenceEvent(SensorEvent):
+    """An event that affects position references."""
+
+    group = "reference"
+    sensor: int | str | None = Field(
+        None, description='any reference by number or name, or "all"; every GNSS if left out'
+    )
+
+
+class GpsJump(ReferenceEvent):
     """The position reading steps aside."""
 
     kind: Literal["gps_jump"] = "gps_jump"
@@ -126,42 +144,92 @@ class GpsJump(Event):
     direction: float | None = _quantity(None, "°", "degrees; else at random", ge=0, le=360)
 
 
-class GpsDrift(Event):
-    """The position reading creeps aside, and the DP system follows it."""
+class GpsDrift(ReferenceEvent):
+    """The position reading creeps aside."""
 
     kind: Literal["gps_drift"] = "gps_drift"
     rate: float = _quantity(1, "m/min", "m a minute", ge=0, le=30)
     direction: float | None = _quantity(None, "°", "degrees; else at random", ge=0, le=360)
 
 
-class GpsFreeze(Event):
+class GpsFreeze(ReferenceEvent):
     """The position reading repeats itself."""
 
     kind: Literal["gps_freeze"] = "gps_freeze"
 
 
-class GpsDropout(Event):
+class GpsDropout(ReferenceEvent):
     """No position arrives."""
 
     kind: Literal["gps_dropout"] = "gps_dropout"
 
 
-class WindSensorFault(Event):
+class WindSensorFault(SensorEvent):
     """The anemometer reads wrong, as in a crane's lee, or repeats itself."""
 
+    group = "anemometer"
     kind: Literal["wind_sensor"] = "wind_sensor"
     scale: float = Field(0.3, ge=0, le=3, description="reading over true speed")
     offset: float = _quantity(0, "°", "degrees added to the angle", ge=-180, le=180)
     frozen: bool = Field(False, description="whether it repeats its last reading instead")
 
 
-class GyroFault(Event):
+class GyroFault(SensorEvent):
     """The heading reading steps or creeps aside, or repeats itself."""
 
+    group = "gyro"
     kind: Literal["gyro"] = "gyro"
     offset: float = _quantity(10, "°", "degrees, at once", ge=-180, le=180)
     rate: float = _quantity(0, "°/min", "degrees a minute", ge=-30, le=30)
     frozen: bool = Field(False, description="whether it repeats its last reading instead")
+
+
+class WrongTarget(ReferenceEvent):
+    """A reference loses its target for a few seconds, and then locks onto another one."""
+
+    kind: Literal["wrong_target"] = "wrong_target"
+    sensor: int | str | None = Field(
+        None, description="any reference by number or name; the first that is no GNSS if left out"
+    )
+    distance: float = _quantity(4.5, "m", "m", ge=0, le=100)
+    direction: float | None = _quantity(None, "°", "degrees; else at random", ge=0, le=360)
+
+
+class WaveSensorFault(Event):
+    """The wave sensor reads the wrong height, or repeats itself."""
+
+    kind: Literal["wave_sensor"] = "wave_sensor"
+    scale: float = Field(0.5, ge=0, le=3, description="reading over true height")
+    frozen: bool = Field(False, description="whether it repeats its last reading instead")
+
+
+class CurrentSensorFault(Event):
+    """The current meter reads wrong, or repeats itself."""
+
+    kind: Literal["current_sensor"] = "current_sensor"
+    scale: float = Field(0.3, ge=0, le=3, description="reading over true speed")
+    offset: float = _quantity(0, "°", "degrees added to the angle", ge=-180, le=180)
+    frozen: bool = Field(False, description="whether it repeats its last reading instead")
+
+
+class ThrusterReversed(ThrusterEvent):
+    """The thruster pushes the opposite way, while its feedback looks right."""
+
+    kind: Literal["thruster_reversed"] = "thruster_reversed"
+
+
+class CurrentSurge(Event):
+    """An extra current that rises quickly and dies away, as when a soliton passes."""
+
+    kind: Literal["current_surge"] = "current_surge"
+    duration: float = _quantity(10, "min", "minutes", ge=2, le=600)
+    speed: float = _quantity(1.5, "m/s", "m/s added at its height", ge=0, le=3)
+    direction: float | None = _quantity(
+        None, "°", "degrees, going to; else at random", ge=0, le=360
+    )
+    rise: float = _quantity(
+        1.5, "min", "minutes to reach its height; half the duration at most", ge=0.1, le=60
+    )
 
 
 AnyEvent = (
@@ -179,8 +247,13 @@ AnyEvent = (
     | WeatherChange
     | HeadingChange
     | GainChange
+    | WrongTarget
+    | WaveSensorFault
+    | CurrentSensorFault
+    | ThrusterReversed
+    | CurrentSurge
 )
-# The order gives each kind its bit in the log's `faults` channel, so add new kinds at the end.
+# The order gives each kind its bit in the log's channels of faults, so new kinds go at the end.
 EVENTS: dict[str, type[AnyEvent]] = {
     event.model_fields["kind"].default: event for event in AnyEvent.__args__
 }

@@ -16,21 +16,25 @@ from weather_data.synthesis.noise import Stream, generator
 from .events import (
     LONGEST_RANDOM_EVENT,
     AnyEvent,
+    CurrentSurge,
     GainChange,
     GpsDrift,
     GpsJump,
+    GyroFault,
     HeadingChange,
     Squall,
     ThrusterEvent,
     WeatherChange,
+    WindSensorFault,
+    WrongTarget,
 )
-from .setup import Setup
+from .setup import Setup, affected_sensors
 
 ALWAYS = 2**40  # ticks (17,000 years), standing for an infinite time
 
 # `with_faults_ended` leaves these alone. A squall's shape depends on its duration, so shortening
 # one would change the past.
-_NOT_FAULTS = Squall, WeatherChange, HeadingChange, GainChange
+_NOT_FAULTS = Squall, CurrentSurge, WeatherChange, HeadingChange, GainChange
 
 
 class Occurrence(NamedTuple):
@@ -120,7 +124,29 @@ def _timed(setup: Setup) -> list[Occurrence]:
         if event.at is None and event.after is None and event.duration is None:
             occurrence = occurrence._replace(start=-ALWAYS)
         found.append(occurrence)
-    return found
+    return _aimed(found, setup)
+
+
+def _aimed(occurrences: list[Occurrence], setup: Setup) -> list[Occurrence]:
+    """Let each unnamed fault of a gyro or an anemometer strike the one that is in use by then.
+
+    That is taken to be the first one that no earlier fault is still striking.
+    """
+    aimed = list(occurrences)
+    faulty_until: dict[str, list[int]] = {}
+    for place in sorted(range(len(aimed)), key=lambda place: aimed[place].start):
+        start, stop, event = aimed[place]
+        if isinstance(event, GyroFault | WindSensorFault):
+            until = faulty_until.setdefault(
+                event.group, [-ALWAYS] * len(setup.vessel.sensor_groups[event.group])
+            )
+            if event.sensor is None:
+                first = next((index for index, end in enumerate(until) if end <= start), 0)
+                event = event.model_copy(update={"sensor": first + 1})
+                aimed[place] = Occurrence(start, stop, event)
+            for index in affected_sensors(event, setup.vessel):
+                until[index] = max(until[index], stop)
+    return aimed
 
 
 def _start_of(event: AnyEvent, setup: Setup) -> int:
@@ -149,7 +175,10 @@ def _decided(occurrence: Occurrence, setup: Setup, random: np.random.Generator) 
     event = occurrence.event
     if isinstance(event, ThrusterEvent) and event.thruster is None and event.switchboard is None:
         choice = {"thruster": 1 + int(random.integers(len(setup.vessel.thrusters)))}
-    elif isinstance(event, GpsJump | GpsDrift) and event.direction is None:
+    elif (
+        isinstance(event, GpsJump | GpsDrift | WrongTarget | CurrentSurge)
+        and event.direction is None
+    ):
         choice = {"direction": int(random.integers(360))}
     else:
         return occurrence

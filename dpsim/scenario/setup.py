@@ -1,5 +1,6 @@
 """The setup of a run: everything that determines its samples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,9 +10,9 @@ import numpy as np
 from weather_data import InputError
 
 from ..log.channels import Channel, channels
-from ..vessel import Vessel
+from ..vessel import Sensor, Thruster, Vessel
 from .description import Scenario
-from .events import ThrusterEvent
+from .events import ReferenceEvent, SensorEvent, ThrusterEvent, WrongTarget
 
 if TYPE_CHECKING:
     from weather_data import Weather
@@ -45,6 +46,8 @@ class Setup:
         for event in self.scenario.events:
             if isinstance(event, ThrusterEvent):
                 affected_thrusters(event, self.vessel)
+            elif isinstance(event, SensorEvent):
+                affected_sensors(event, self.vessel)
 
     @property
     def noise(self) -> int:
@@ -72,12 +75,34 @@ def affected_thrusters(event: ThrusterEvent, vessel: Vessel) -> list[int]:
                 f"{', '.join(boards) or 'none'}."
             )
     if event.thruster is not None:
-        wanted = str(event.thruster).casefold()
-        named = [i for i, each in thrusters if wanted in ("all", str(i + 1), each.name.casefold())]
-        if not named:
-            known = ", ".join(f"{index + 1} ({each.name})" for index, each in thrusters)
-            raise InputError(
-                f"The scenario names thruster {event.thruster!r}, but {vessel.name} has {known}."
-            )
-        affected += named
+        affected += _named(event.thruster, "thruster", vessel.thrusters, vessel)
     return sorted(set(affected))
+
+
+def affected_sensors(event: SensorEvent, vessel: Vessel) -> list[int]:
+    """Return the indices, within the event's group, of the sensors that `event` strikes."""
+    if event.sensor is not None:
+        return _named(event.sensor, event.group, vessel.sensor_groups[event.group], vessel)
+    if not isinstance(event, ReferenceEvent):
+        return [0]
+    gnss = not isinstance(event, WrongTarget)
+    found = [i for i, each in enumerate(vessel.references) if (each.kind == "gnss") == gnss]
+    if not found:
+        raise InputError(
+            f"The scenario has a fault of {'GNSS' if gnss else 'a reference other than GNSS'}, but "
+            f"{vessel.name} has none. Name the reference that it strikes with `sensor`."
+        )
+    return found if gnss else found[:1]
+
+
+def _named(
+    name: int | str, what: str, units: Sequence[Thruster | Sensor], vessel: Vessel
+) -> list[int]:
+    wanted = str(name).casefold()
+    named = [
+        i for i, each in enumerate(units) if wanted in ("all", str(i + 1), each.name.casefold())
+    ]
+    if not named:
+        known = ", ".join(f"{number} ({each.name})" for number, each in enumerate(units, start=1))
+        raise InputError(f"The scenario names {what} {name!r}, but {vessel.name} has {known}.")
+    return named

@@ -8,7 +8,7 @@ from weather_data.clock import MINUTE
 from weather_data.synthesis import Series, synthesise
 from weather_data.variables import VARIABLES, Means, is_direction
 
-from .events import Squall, WeatherChange
+from .events import CurrentSurge, Squall, WeatherChange
 from .schedule import Occurrence
 from .setup import Setup
 
@@ -50,7 +50,23 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
         series.wind_speed[during] += squall.wind * strength * gusts[during]
         series.wind_direction[during] += squall.veer * strength
         wrap_in_place(series.wind_direction[during])
+    for when in events:
+        if isinstance(when.event, CurrentSurge) and when.start < stop and when.stop > start:
+            _add_surge(series, start, when, when.event)
     return series
+
+
+def _add_surge(series: Series, start: int, when: Occurrence, surge: CurrentSurge) -> None:
+    """Add a surge to the current of `series`, which begins at the tick `start`."""
+    ticks = np.arange(max(when.start, start), min(when.stop, start + len(series.current_speed)))
+    during = ticks - start
+    current = series.current_speed[during] * np.exp(
+        1j * np.radians(series.current_direction[during])
+    )
+    extra = surge.speed * np.exp(1j * np.radians(surge.direction or 0))
+    current = current + extra * _strength(ticks, when, surge)
+    series.current_speed[during] = np.abs(current)
+    series.current_direction[during] = np.angle(current, deg=True) % 360
 
 
 def _changed(
@@ -74,8 +90,10 @@ def _changed(
     return mean._replace(**changed)
 
 
-def _strength(ticks: NDArray[np.int64], when: Occurrence, squall: Squall) -> NDArray[np.float64]:
-    """Return a squall's strength at `ticks`. It rises from 0 to 1 and falls, in half cosines."""
+def _strength(
+    ticks: NDArray[np.int64], when: Occurrence, squall: Squall | CurrentSurge
+) -> NDArray[np.float64]:
+    """Return the strength of a squall or a surge. It rises from 0 to 1 and falls, in half cosines."""
     length = when.stop - when.start
     peak = min(squall.rise * MINUTE, length / 2)
     return np.sin(np.pi / 2 * np.interp(ticks - when.start, [0, peak, length], [0, 1, 0])) ** 2

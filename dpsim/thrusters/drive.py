@@ -30,7 +30,7 @@ class Drive(Record):
 
     stopped: bool
     runaway: bool
-    health: float  # share of thrust left by wear
+    health: float  # share of thrust left by wear; negative if it pushes the wrong way
     ventilation: float  # share of thrust left by ventilation
 
     angle_order: float  # rad, clockwise from the bow

@@ -7,20 +7,24 @@ from .description import (
     WATER_DENSITY,
     Dynamics,
     Hull,
-    SensorNoise,
     Thruster,
     Vessel,
     Windage,
     load_vessel,
 )
+from .sensors import Anemometer, Gyro, PositionReference, Sensor, SensorNoise
 
 __all__ = [
     "AIR_DENSITY",
     "GRAVITY",
     "MAX_THRUSTERS",
     "WATER_DENSITY",
+    "Anemometer",
     "Dynamics",
+    "Gyro",
     "Hull",
+    "PositionReference",
+    "Sensor",
     "SensorNoise",
     "Thruster",
     "Vessel",

@@ -11,6 +11,16 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from ..settings import Settings, load_named
+from .sensors import (
+    USUAL_ANEMOMETERS,
+    USUAL_GYROS,
+    USUAL_REFERENCES,
+    Anemometer,
+    Gyro,
+    PositionReference,
+    Sensor,
+    SensorNoise,
+)
 
 WATER_DENSITY = 1026.0  # kg/m3, DNV-ST-0111
 AIR_DENSITY = 1.226  # kg/m3, DNV-ST-0111
@@ -87,24 +97,6 @@ class Thruster(Settings):
         return _PROPELLER_FACTOR[propeller] * size ** (2 / 3)
 
 
-class SensorNoise(Settings):
-    """The standard deviation of each sensor's noise."""
-
-    gps: float = Field(0.2, ge=0, le=5, description="m per axis, the slowly wandering part")
-    gps_memory: float = Field(120, ge=1, le=600, description="s, that part's correlation time")
-    gps_jitter: float = Field(0.08, ge=0.02, le=2, description="m per axis, from fix to fix")
-    gyro: float = Field(0.1, ge=0.03, le=2, description="degrees")
-    mru: float = Field(0.03, ge=0.02, le=2, description="degrees of roll and pitch")
-    wind_speed: float = Field(0.3, ge=0.1, le=3, description="m/s")
-    wind_angle: float = Field(3, ge=0.5, le=20, description="degrees")
-    current_speed: float = Field(0.01, ge=0, le=0.3, description="m/s")
-    current_direction: float = Field(2, ge=0, le=20, description="degrees")
-    depth: float = Field(0.1, ge=0, le=2, description="m")
-    wave_height: float = Field(0.05, ge=0, le=0.25, description="share of Hs")
-    wave_period: float = Field(0.05, ge=0, le=0.25, description="share of Tp")
-    wave_direction: float = Field(10, ge=0, le=40, description="degrees")
-
-
 class Vessel(Settings):
     """A vessel's hull, windage, dynamics, sensors and thrusters.
 
@@ -120,6 +112,9 @@ class Vessel(Settings):
     windage: Windage
     dynamics: Dynamics
     sensors: SensorNoise = SensorNoise()
+    references: tuple[PositionReference, ...] = Field(USUAL_REFERENCES, min_length=1, max_length=8)
+    gyros: tuple[Gyro, ...] = Field(USUAL_GYROS, min_length=1, max_length=4)
+    anemometers: tuple[Anemometer, ...] = Field(USUAL_ANEMOMETERS, min_length=1, max_length=4)
     thrusters: tuple[Thruster, ...] = Field(max_length=MAX_THRUSTERS)
 
     @model_validator(mode="after")
@@ -148,6 +143,9 @@ class Vessel(Settings):
             ranges[f"{field}.z"] = (each.z, -10, hull.draught - each.diameter / 4)
             weight = hull.displacement * GRAVITY  # kN
             ranges[f"{field}.thrust"] = (each.nominal_thrust / 1e3, 0.1, 0.25 * weight)
+        for number, reference in enumerate(self.references, start=1):
+            ranges[f"references[{number}].x"] = (reference.x, -0.65 * length, 0.65 * length)
+            ranges[f"references[{number}].y"] = (reference.y, -hull.beam, hull.beam)
         for board, power in self.switchboards.items():
             ranges[f"switchboards.{board}"] = (power, 1, 500_000)
         for field, (value, low, high) in ranges.items():
@@ -173,6 +171,18 @@ class Vessel(Settings):
                     f"must be one of {', '.join(self.switchboards)}"
                 )
         return self
+
+    @model_validator(mode="after")
+    def _sensors_can_be_told_apart(self) -> Self:
+        names = [each.name.casefold() for group in self.sensor_groups.values() for each in group]
+        if len(set(names)) < len(names):
+            raise ValueError("references, gyros and anemometers: each needs a name of its own")
+        return self
+
+    @property
+    def sensor_groups(self) -> dict[str, tuple[Sensor, ...]]:
+        """The redundant sensors, under the word that the names of their channels begin with."""
+        return {"reference": self.references, "gyro": self.gyros, "anemometer": self.anemometers}
 
     @property
     def mass(self) -> float:

@@ -27,6 +27,9 @@ def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
     for section in ("hull", "windage", "dynamics", "sensors"):
         note = "  # standard deviations of their noise" if section == "sensors" else ""
         lines += ["", f"[{section}]{note}", *_lines(getattr(vessel, section), rules, section)]
+    for section in ("references", "gyros", "anemometers"):
+        for sensor in getattr(vessel, section):
+            lines += ["", f"[[{section}]]", *_lines(sensor, rules, section)]
     for number, thruster in enumerate(vessel.thrusters, start=1):
         places = "thrusters", f"thrusters[{number}]"
         lines += ["", "[[thrusters]]", *_lines(thruster, rules, *places)]
