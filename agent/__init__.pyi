@@ -1,6 +1,8 @@
 from .advice.advisor import Advisor as Advisor
 from .advice.verdict import Advice as Advice
 from .advice.verdict import Verdict as Verdict
+from .bridge.limits import Limit as Limit
+from .bridge.limits import OperatingLimits as OperatingLimits
 from .dataset.benchmarks import build_benchmark as build_benchmark
 from .dataset.build import build_dataset as build_dataset
 from .dataset.dataset import Dataset as Dataset

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,9 +18,11 @@ from weather_data.spans import Span, clip, cut, join
 
 from .. import features
 from ..bridge import guards
+from ..bridge.findings import Finding, Guard
+from ..bridge.limits import DEFAULT_LIMITS, OperatingLimits
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model, particulars
-from . import judgement, jumps, wording
+from . import judgement, wording
 from .verdict import Advice
 
 if TYPE_CHECKING:
@@ -37,18 +39,27 @@ _JUDGED_PIECE = 16 * DAY
 
 
 class Advisor:
-    """Says whether the operator may leave the desk, how certain that is, and why."""
+    """Says whether the operator may leave the desk, how certain that is, and why.
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    Args:
+        model: the drift predictor and its past cases.
+        trust_position: grant leave although no second principle confirms the position, or no second
+            gyro the heading. A slow fault of the one sensor then goes unseen.
+    """
+
+    def __init__(self, model: Model, trust_position: bool = False) -> None:
+        self.model, self.trust_position = model, trust_position
         self.risk = model.header.risk  # "may leave" is withdrawn above this risk of 5 m or more
         used = *model.header.inputs, *model.header.likeness, *model.header.settings_seen
         self._columns = list(dict.fromkeys([*cases.COLUMNS, *used]))
 
     @classmethod
-    def load(cls, path: str | Path | None = None) -> "Advisor":
-        """The model that `dpwatch train` wrote to `path`, or the bundled one."""
-        advisor = cls(load_model(BUNDLED if path is None else path))
+    def load(cls, path: str | Path | None = None, *, trust_position: bool = False) -> "Advisor":
+        """Load the model that `dpwatch train` wrote to `path`, or else the bundled one.
+
+        `trust_position` is as for the class.
+        """
+        advisor = cls(load_model(BUNDLED if path is None else path), trust_position)
         if unknown := set(advisor._columns) - {*features.NAMES, *cases.COLUMNS}:
             raise InputError(
                 f"{path} uses the feature {min(unknown)}, which this dpwatch does not have. "
@@ -74,14 +85,17 @@ class Advisor:
         """Return the ticks of `log` whose weather training saw, with any seed."""
         return clip(self.trained_on_weather(log.weather_digest), log.start, log.stop)
 
-    def advise(self, source: Source, time: Time | int) -> Advice:
+    def advise(
+        self, source: Source, time: Time | int, limits: OperatingLimits = DEFAULT_LIMITS
+    ) -> Advice:
         """Return the advice at one moment. For many moments, `watch` is quicker.
 
         Args:
             source: a log, a live run or a recording.
             time: a UTC time as ISO text or a datetime, or a tick.
+            limits: the operating limits. Passing one for a warning or an alarm withdraws leave.
         """
-        return self.watch(source).advise(time)
+        return self.watch(source).advise(time, limits)
 
     def watch(self, source: Source) -> "Watch":
         """Return a `Watch`, which advises on `source` and reuses its work between moments."""
@@ -93,6 +107,7 @@ class Advisor:
         start: Time | int | None = None,
         stop: Time | int | None = None,
         progress: Callable[[float, float], None] | None = None,
+        limits: OperatingLimits = DEFAULT_LIMITS,
     ) -> Columns:
         """Return the advice at each whole minute that has an hour of samples before it.
 
@@ -100,6 +115,7 @@ class Advisor:
             source: a log, a live run or a recording.
             start, stop: UTC times or ticks, by default the source's own. `stop` is excluded.
             progress: called with the pieces done and the pieces in all.
+            limits: the operating limits, as for `advise`.
 
         Returns:
             An array for each column, such as `tick`, `verdict`, `may_leave`, `risk`, `certainty`
@@ -113,13 +129,17 @@ class Advisor:
         def judged(piece: Span) -> Columns:
             first, last = piece
             since = first - judgement.LOOK_BACK if first < last else last
-            return judgement.judge(self.model, self.predictions(source, since, last), first)
+            return judgement.judge(self.model, self.predictions(source, since, last), first, limits)
 
         pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
         return _joined(list(in_order(judged, pieces, progress=progress)))
 
     def advise_rows(
-        self, dataset: "Dataset", split: str | None = None, workers: int | None = None
+        self,
+        dataset: "Dataset",
+        split: str | None = None,
+        workers: int | None = None,
+        limits: OperatingLimits = DEFAULT_LIMITS,
     ) -> "pd.DataFrame":
         """Return the columns of `timeline` for each of `dataset.rows(split)`, reading no log."""
         import pandas as pd
@@ -130,12 +150,14 @@ class Advisor:
         if not all(self.knows(dataset.logs[log].vessel) for log in rows["log"].unique()):
             raise InputError(f"{dataset.path}: {wording.OTHER_VESSEL}")
 
+        columns = [*self._columns, *(features.PEAKS.values() if dataset.checks_position else ())]
+
         def judged(piece: pd.DataFrame) -> Columns:
             log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
             first, last = int(ticks[0]), int(ticks[-1])
-            frame = dataset.minutes(log, first - judgement.LOOK_BACK, last + 1, self._columns)
-            minutes = judgement.predict(self.model, {n: frame[n].to_numpy() for n in frame})
-            advice = judgement.judge(self.model, minutes, first)
+            frame = dataset.minutes(log, first - judgement.LOOK_BACK, last + 1, columns)
+            minutes = self._predict({name: frame[name].to_numpy() for name in frame})
+            advice = judgement.judge(self.model, minutes, first, limits)
             wanted = np.searchsorted(advice["tick"], ticks)
             return {name: column[wanted] for name, column in advice.items()}
 
@@ -146,8 +168,11 @@ class Advisor:
         """Return the features and probabilities of the minutes that have an hour's history."""
         ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
         pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
-        parts = (features.minutes(source, *piece) for piece in pieces)
-        minutes = _joined([part | jumps.measured(source, part) for part in parts])
+        return self._predict(_joined([features.minutes(source, *piece) for piece in pieces]))
+
+    def _predict(self, minutes: Columns) -> Columns:
+        if self.trust_position:
+            minutes = minutes | {"guards": minutes["guards"] & ~np.uint32(Guard.UNCONFIRMED)}
         return judgement.predict(self.model, minutes)
 
 
@@ -160,14 +185,16 @@ class Watch:
 
     def __init__(self, advisor: Advisor, source: Source) -> None:
         self._advisor, self._source = advisor, source
-        self._inspect = partial(guards.findings, source)
+        self._limits = DEFAULT_LIMITS
         self._known = advisor.knows(source.vessel)
         self._minutes = advisor.predictions(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute
 
-    def advise(self, time: Time | int) -> Advice:
-        """Return the advice at `time`, which is a UTC time or a tick."""
+    def advise(self, time: Time | int, limits: OperatingLimits = DEFAULT_LIMITS) -> Advice:
+        """Return the advice at `time`, a UTC time or a tick, under the operating `limits`."""
+        if limits != self._limits:
+            self._limits, self._latest = limits, None
         source, tick = self._source, as_tick(time)
         span = span_at(source, tick)
         if span is None:
@@ -180,9 +207,14 @@ class Watch:
             self._latest = self._judge(minute)
         return wording.guarded(self._latest, tick, self._inspect)
 
+    def _inspect(self, start: int, stop: int) -> list[Finding]:
+        found = guards.findings(self._source, start, stop, self._limits)
+        trusted = Guard.UNCONFIRMED if self._advisor.trust_position else None
+        return [finding for finding in found if finding.guard is not trusted]
+
     def _judge(self, minute: int) -> Advice:
         model, minutes = self._advisor.model, self._up_to(minute)
-        judged = judgement.judge(model, minutes, minute)
+        judged = judgement.judge(model, minutes, minute, self._limits)
         row = {name: column.item() for name, column in judged.items()}
         vote = judgement.explain(model, minutes)
         return wording.worded(model, minutes, row, vote, self._inspect)

@@ -10,15 +10,17 @@ from icm.cases import Cases
 from weather_data.clock import HOUR
 
 from ..bridge.findings import Guard
+from ..bridge.limits import OperatingLimits
 from ..drift import UNKNOWN, drift_class
+from ..features import PEAKS
 from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 from ..predictor.model import Model
-from . import jumps, rule
+from . import rule
 
 PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"
 MEMORY = 12 * HOUR  # The log's own outcomes take part in the vote for this long.
-LOOK_BACK = rule.LOOK_BACK + max(MEMORY + SLOT, jumps.LOOK_BACK)  # the past behind a verdict
+LOOK_BACK = rule.LOOK_BACK + MEMORY + SLOT  # the past behind a verdict
 
 _RECENT_WEIGHT = 2.0  # of such an outcome, where an average stored case has weight 1
 _SETTING_TOLERANCE = 0.02
@@ -45,13 +47,24 @@ def predict(model: Model, minutes: Columns) -> dict[str, NDArray[Any]]:
     return {**minutes, "guards": tripped, **dict(zip(PROBABILITIES, probabilities.T, strict=True))}
 
 
-def judge(model: Model, minutes: Columns, start: int) -> dict[str, NDArray[Any]]:
+def guards_under(minutes: Columns, limits: OperatingLimits) -> NDArray[np.uint32]:
+    """Return the `guards` of `minutes`, with `Guard.LIMIT` where a warning limit was passed."""
+    tripped = minutes["guards"].copy()
+    for quantity, limit in limits.warnings().items():
+        if PEAKS[quantity] in minutes:  # Datasets of format version 1 keep no peaks.
+            tripped[minutes[PEAKS[quantity]] > limit] |= np.uint32(Guard.LIMIT)
+    return tripped
+
+
+def judge(
+    model: Model, minutes: Columns, start: int, limits: OperatingLimits
+) -> dict[str, NDArray[Any]]:
     """Return the columns of the advice at the minutes of one log from the tick `start` on.
 
     `minutes` come from `predict`, and begin `LOOK_BACK` before `start` if the log does.
     """
     rows = slice(np.searchsorted(minutes["tick"], start - rule.LOOK_BACK), None)
-    ticks, tripped = minutes["tick"][rows], jumps.guards_with_jumps(minutes)[rows]
+    ticks, tripped = minutes["tick"][rows], guards_under(minutes, limits)[rows]
     inputs = _vote_inputs(model, minutes, rows)
     scores = cases.table(minutes, PROBABILITIES, rows)
     missing = np.isnan(scores[:, 0])

@@ -13,7 +13,7 @@ from icm import Explanation
 from icm import SimilarCase as Voter
 from weather_data.clock import MINUTE
 
-from ..bridge.findings import BLINDING, Finding, Guard, guards_in, thrusters_in
+from ..bridge.findings import BLINDING, STANDING, Finding, Guard, by_unit, guards_in, thrusters_in
 from ..predictor import cases
 from ..predictor.cases import Columns
 from ..predictor.model import Model
@@ -37,15 +37,19 @@ def worded(
     """Put the judgement `row` of the last of `minutes` into words. `vote` is its explanation."""
     verdict, bits, stop = Verdict(row["verdict"]), row["guards"], row["tick"] + 1
     found = inspect(stop - MINUTE, stop) if bits else []
+    tripped, objection = guards_in(bits), _objection(row, model.header.risk)
     reason = _guard_reason(bits, found) or _reason(row, model.header.risk)
+    if tripped and tripped in STANDING:
+        reason = f"{objection} {reason}".strip()
     advice = _marked(Advice(row["tick"], verdict, reason), bits)
     # A guard may know more than the network. Low figures beside it would teach people to ignore it.
-    if advice.guards & BLINDING or (advice.guards and not row["risk"] > model.header.risk):
+    if tripped & BLINDING or (tripped not in STANDING and not row["risk"] > model.header.risk):
         return advice
-    lately = np.bitwise_or.reduce(minutes["guards"][minutes["tick"] > row["tick"] - RECALL])
-    if verdict is Verdict.RETURN_NOW and lately and not _objection(row, model.header.risk):
-        earlier = _guard_reason(lately, inspect(stop - RECALL, stop))
-        return replace(advice, reason=f"Minutes ago: {earlier}")
+    if verdict is Verdict.RETURN_NOW and not (tripped or objection):
+        found = inspect(stop - RECALL, stop)
+        recent = minutes["guards"][minutes["tick"] > row["tick"] - RECALL]
+        if lately := _bits(found) | np.bitwise_or.reduce(recent):
+            return replace(advice, reason=f"Minutes ago: {_guard_reason(lately, found)}")
     probabilities = tuple(row[name] for name in PROBABILITIES)
     if row["unfamiliar"]:
         shown = probabilities if row["risk"] > model.header.risk else None
@@ -66,11 +70,12 @@ def worded(
 
 def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
     """Return a whole minute's `advice` as it stands at the later `tick`, after the guards."""
-    bits = _bits(inspect(advice.tick + 1, tick + 1))
-    if guards_in(bits) in advice.guards and set(thrusters_in(bits)) <= set(advice.thrusters):
-        return replace(advice, tick=tick)
     found = inspect(advice.tick + 1 - MINUTE, tick + 1)
     bits = _bits(found) | advice.guards
+    if guards_in(bits) == advice.guards and thrusters_in(bits) == advice.thrusters:
+        # The same guards stand, but the cause of a sensor's fault may have become clearer.
+        reason = advice.reason if advice.guards in STANDING else _guard_reason(bits, found)
+        return replace(advice, tick=tick, reason=reason)
     if advice.verdict in (Verdict.MAY_LEAVE, Verdict.RETURN_NOW):
         verdict = Verdict.RETURN_NOW
     else:
@@ -96,14 +101,15 @@ def _guard_reason(bits: int, found: list[Finding]) -> str:
     tripped = guards_in(bits)
     if Guard.OFF_STATION in tripped:
         return Guard.OFF_STATION.text
-    sentences = []
+    sentences, latest = [], by_unit(found).values()
     for guard in tripped:
         units: dict[str, list[str]] = {}
-        for finding in found:
-            if finding.guard is guard and finding.unit:
+        for finding in reversed(latest):
+            if finding.guard is guard:
                 units.setdefault(finding.cause, []).append(finding.unit)
-        named = [f"{', '.join(names)}: {cause}." for cause, names in units.items()]
-        sentences += named or [guard.text]
+        sentences += [f"{', '.join(names)}: {cause}." for cause, names in units.items()]
+        own = [finding for finding in reversed(found) if finding.guard is guard]
+        sentences += [each.cause or guard.text for each in own or [Finding(guard)] if not each.unit]
     return " ".join(sentences)
 
 

@@ -1,7 +1,12 @@
 """The guards by name, and what a guard says about the sensor or thruster that tripped it."""
 
+from collections.abc import Iterable, Iterator
 from enum import IntFlag
 from typing import NamedTuple
+
+import numpy as np
+
+from .trailing import Flags
 
 _FIRST_THRUSTER_BIT = 16  # Above the bits of `Guard` there is one bit for each thruster.
 
@@ -19,8 +24,12 @@ class Guard(IntFlag):
     SUDDEN_WIND = 128
     SETTINGS = 256
     SUDDEN_SEA = 512
-    GPS_ASIDE = 1024
+    SENSOR_OUT = 1024
     MISSING = 2048
+    UNCONFIRMED = 4096
+    SINGLE_FAILURE = 8192
+    LIMIT = 16384
+    THRUST = 32768
 
     @property
     def text(self) -> str:
@@ -29,10 +38,14 @@ class Guard(IntFlag):
 
 _GUARD_TEXT = {
     Guard.OFF_STATION: "The vessel is off station.",
-    Guard.GPS: "The GPS position is stale, frozen or implausible.",
-    Guard.GPS_ASIDE: "The GPS position jumped and has not jumped back, so it may be false.",
+    Guard.GPS: "No position reference can be believed.",
+    Guard.GYRO: "No gyro can be believed.",
+    Guard.SENSOR_OUT: "A position reference, gyro or anemometer has a fault.",
     Guard.MISSING: "Too many readings of the last hour are missing.",
-    Guard.GYRO: "The gyro heading is frozen or implausible.",
+    Guard.UNCONFIRMED: "No second sensor confirms the position or the heading.",
+    Guard.SINGLE_FAILURE: "In this weather the vessel would not hold if a switchboard failed.",
+    Guard.LIMIT: "An operating limit is passed.",
+    Guard.THRUST: "The thrusters cannot give the force that is needed.",
     Guard.WIND_SENSOR: "The wind sensor is frozen or implausible.",
     Guard.OTHER_SENSOR: "A motion, wave or current sensor is frozen or implausible.",
     Guard.THRUSTER: "A thruster is not following its order.",
@@ -43,8 +56,10 @@ _GUARD_TEXT = {
 }
 
 # While one of these is tripped, the network's inputs cannot be believed.
-BLINDING = Guard.OFF_STATION | Guard.GPS | Guard.GPS_ASIDE | Guard.GYRO
+BLINDING = Guard.OFF_STATION | Guard.GPS | Guard.GYRO
 BLINDING |= Guard.WIND_SENSOR | Guard.OTHER_SENSOR | Guard.MISSING
+# These withhold leave, but say nothing against the forecast, which is still shown.
+STANDING = Guard.UNCONFIRMED | Guard.SINGLE_FAILURE
 
 
 class Finding(NamedTuple):
@@ -52,7 +67,7 @@ class Finding(NamedTuple):
 
     guard: Guard
     unit: str = ""  # the name of the sensor or thruster at fault, if there is one
-    cause: str = ""  # a few words on what is wrong with it
+    cause: str = ""  # a few words on what is wrong with that unit, or else a whole sentence
     thruster: int | None = None  # that thruster's index from 0
 
     @property
@@ -60,6 +75,27 @@ class Finding(NamedTuple):
         """The finding as it is stored in the `guards` column."""
         own = 0 if self.thruster is None else 1 << _FIRST_THRUSTER_BIT + self.thruster
         return int(self.guard) | own
+
+
+Checks = Iterator[tuple[Finding, Flags]]  # each finding, and the samples at which it holds
+
+
+def in_last(checks: Checks, samples: int) -> list[Finding]:
+    """Return the findings that held in the last `samples`, in the order in which they ended.
+
+    Those that ended together come in the reverse order of `checks`, so the first check is last.
+    """
+    held = [
+        (when[-1], -order, finding)
+        for order, (finding, flags) in enumerate(checks)
+        if len(when := np.flatnonzero(flags[-samples:]))
+    ]
+    return [finding for _, _, finding in sorted(held)]
+
+
+def by_unit(found: Iterable[Finding]) -> dict[str, Finding]:
+    """Return the latest finding about each sensor or thruster, from the result of `in_last`."""
+    return {finding.unit: finding for finding in found if finding.unit}
 
 
 def guards_in(bits: int) -> Guard:

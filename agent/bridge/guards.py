@@ -1,74 +1,55 @@
 """Checks at 2 Hz that withdraw "may leave" at once. They need no model, only bridge channels."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim import Source, Vessel
+from dpsim import Source
 from dpsim.log.channels import PLAN_MINUTES, Status
 from dpsim.log.source import magnitude, span_at
 from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND, STEP
 
 from ..drift import INNER_RING
-from .findings import Finding, Guard
+from .findings import Checks, Finding, Guard, in_last
+from .limits import QUANTITIES, OperatingLimits
+from .sensor_checks import sensor_checks
 from .signals import Bridge
 from .trailing import Flags, Series, always, change, ever, mean
 
-Checks = Iterator[tuple[Finding, Flags]]  # each finding, and the samples at which it holds
-
-# The DP system soon follows a reading that has stepped aside, and then nothing else shows it.
-_STEP_HOLD = 20 * MINUTE
-LOOK_BACK = _STEP_HOLD + MINUTE
 _BEFORE = 15 * MINUTE  # A sudden change is judged against this much of the past.
+LOOK_BACK = _BEFORE + MINUTE
 
-# The channels that the advice needs, under the name of what gives them. Thrusters come on top.
-_NEEDED = {
-    "GPS": ("gps_north", "gps_east"),
-    "Gyro": ("gyro_heading",),
-    "Wind": ("anemometer_speed", "anemometer_angle"),
-    "Motion": ("mru_roll", "mru_pitch"),
-    "Waves": ("measured_wave_height", "measured_wave_period", "measured_wave_direction"),
-    "Current": ("measured_current_speed", "measured_current_direction"),
-    "DP system": (
-        *("estimate_north", "estimate_east", "heading_setpoint", "heading_planned"),
-        *("gain", "power", "power_limit", "status", "thrusters_lost"),
-    ),
-}
-SENSORS = tuple(_NEEDED)[:-1]
-
-_NOISE_SIGMAS = 9  # standard deviations of one reading, which is over 6 of a difference of two
-_GPS_STEP = 2.0  # m that a fix may lie from where the last two predict it
-_GYRO_STEP = 3.0  # degrees, likewise
-_LARGEST_PLAUSIBLE = {
-    "anemometer_speed": 75.0,  # m/s
-    "mru_roll": 60.0,  # degrees
-    "mru_pitch": 45.0,
-    "measured_wave_height": 25.0,  # m
-    "measured_wave_period": 40.0,  # s
-    "measured_current_speed": 6.0,  # m/s
-}
 _THRUST_LAG = 1 * SECOND
 _THRUST_TOLERANCE = 8.0  # per cent of nominal
 _ANGLE_TOLERANCE = 15.0  # degrees
 _DRIFT_LIMIT = 4.5  # m
 _DRIFT_LEAD = 5 * SECOND  # At its present rate, the drift must not reach 5 m within this time.
 _DRIFT_GROWTH = 1.0, 8.0  # m, plus this many times the mean drift before
+# Healthy references differ by up to this many metres, plus this many standard deviations.
+_USUAL_DISAGREEMENT = 0.3, 1.5
+_PEAK_OVER_MEAN = 7.0  # The largest drift in 15 minutes seldom passes this many times the mean.
+_SHORTFALL = 30 * SECOND, 0.5  # Thrust is short if demand is unmet for this share of the time,
+_NEAR_LIMIT = 90.0  # and a thruster or the power is at this per cent of its limit.
+_SHORTFALL_HOLD = 2 * MINUTE  # This bridges the time between wave groups, against chatter.
 _HEADING_LIMIT = 15.0  # degrees
 _WIND_CHANGE = 2.5, 0.35  # m/s, plus this share of the wind before: about five standard deviations
 _WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean wind that is across the former
 _WAVE_CHANGE = 0.2, 6.0  # m of Hs, plus this many standard deviations of a reading
 _CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 
+_NO_MARGIN = "The position references differ by too much of the watch circle."
+
 
 def checks(bridge: Bridge) -> Checks:
     """Run every guard. The first `LOOK_BACK` samples lack the history that some guards need."""
-    yield from _missing(bridge)
-    yield from _sensors(bridge)
+    yield from sensor_checks(bridge)
     yield from _thrusters(bridge)
     yield Finding(Guard.OFF_STATION), bridge.reports(Status.OFF_STATION)
     yield Finding(Guard.DRIFT), _drifting(bridge)
+    yield Finding(Guard.DRIFT, cause=_NO_MARGIN), _no_margin(bridge)
+    yield Finding(Guard.THRUST), _short_of_thrust(bridge)
     yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
     yield Finding(Guard.SUDDEN_SEA), _sudden_sea(bridge)
     yield Finding(Guard.SETTINGS), _settings(bridge)
@@ -78,77 +59,26 @@ def trips(bridge: Bridge) -> NDArray[np.uint32]:
     """Return the bits of the guards that are tripped at each sample."""
     bits = np.zeros(bridge.length, dtype=np.uint32)
     for finding, flags in checks(bridge):
-        bits[flags] |= np.uint32(finding.bits)
+        if flags.any():
+            bits[flags] |= np.uint32(finding.bits)
     return bits
 
 
-def findings(source: Source, start: int, stop: int) -> list[Finding]:
+def findings(source: Source, start: int, stop: int, limits: OperatingLimits) -> list[Finding]:
     """Return what the guards found in the ticks [start, stop), if the last of them exists."""
     span = span_at(source, stop - 1)
     if span is None or start >= stop:
         return []
     bridge = Bridge.read(source, max(span[0], start - LOOK_BACK), stop)
-    return [finding for finding, flags in checks(bridge) if flags[start - stop :].any()]
+    return in_last(chain(checks(bridge), _limits_passed(bridge, limits)), stop - start)
 
 
-def _missing(bridge: Bridge) -> Checks:
-    needed = list(_NEEDED.items())
-    for number, thruster in enumerate(bridge.vessel.thrusters, start=1):
-        angles = ["angle_order", "angle_feedback"] if thruster.kind == "azimuth" else []
-        names = tuple(f"thruster_{number}_{name}" for name in ("order", "feedback", *angles))
-        needed.append((thruster.name, names))
-    for unit, names in needed:
-        missing = np.logical_or.reduce([np.isnan(bridge[name]) for name in names])
-        yield Finding(Guard.MISSING, unit, "no reading"), missing
-
-
-def gps_step_limit(vessel: Vessel) -> float:
-    """Return the distance in metres beyond which a step of the position is a jump."""
-    return _GPS_STEP + _NOISE_SIGMAS * vessel.sensors.gps_jitter
-
-
-def _frozen(ticks: int, *readings: Series) -> Flags:
-    """Whether all `readings` have stayed the same for `ticks`, which their noise makes unlikely."""
-    return always(np.logical_and.reduce([change(each) == 0 for each in readings]), ticks)
-
-
-def _stepped(jerk: Series, limit: float) -> Flags:
-    stepped = jerk > limit
-    stepped[:2] = False  # The first two readings have none before them to predict them.
-    return ever(stepped, _STEP_HOLD)
-
-
-def _sensors(bridge: Bridge) -> Checks:
-    noise = bridge.vessel.sensors
-    north, east, heading = bridge["gps_north"], bridge["gps_east"], bridge["gyro_heading"]
-    # Off station the vessel is moved back to the setpoint, which is no fault of a sensor.
-    settled = ~ever(bridge.reports(Status.OFF_STATION), 2 * SECOND)
-
-    yield Finding(Guard.GPS, "GPS", "no fix"), bridge.reports(Status.GPS_DROPOUT)
-    yield Finding(Guard.GPS, "GPS", "rejected"), always(bridge.reports(Status.GPS_REJECTED), SECOND)
-    repeating = _frozen(3 * SECOND, north, east) & ~bridge.reports(Status.GPS_DROPOUT)
-    yield Finding(Guard.GPS, "GPS", "frozen"), repeating
-    jerk = magnitude(change(change(north)), change(change(east))) * settled
-    yield Finding(Guard.GPS, "GPS", "jumped"), _stepped(jerk, gps_step_limit(bridge.vessel))
-
-    yield Finding(Guard.GYRO, "Gyro", "frozen"), _frozen(6 * SECOND, heading)
-    jerk = np.abs(change(signed(change(heading)))) * settled
-    limit = _GYRO_STEP + 2 * _NOISE_SIGMAS * noise.gyro
-    yield Finding(Guard.GYRO, "Gyro", "jumped"), _stepped(jerk, limit)
-
-    for guard, unit, ticks, noisy in (
-        (Guard.WIND_SENSOR, "Wind", 6 * SECOND, True),
-        (Guard.OTHER_SENSOR, "Motion", 10 * SECOND, True),
-        (Guard.OTHER_SENSOR, "Waves", 6 * MINUTE, noise.wave_direction >= 1),
-        (Guard.OTHER_SENSOR, "Current", 2 * MINUTE, noise.current_direction >= 1),
-    ):
-        names = _NEEDED[unit]
-        if noisy:
-            yield Finding(guard, unit, "frozen"), _frozen(ticks, *(bridge[n] for n in names))
-        beyond = [
-            np.abs(bridge[n]) > _LARGEST_PLAUSIBLE[n] for n in names if n in _LARGEST_PLAUSIBLE
-        ]
-        yield Finding(guard, unit, "implausible"), np.logical_or.reduce(beyond)
+def _limits_passed(bridge: Bridge, limits: OperatingLimits) -> Checks:
+    for name, limit in limits.warnings().items():
+        passed = Finding(
+            Guard.LIMIT, cause=f"{QUANTITIES[name].title} has passed its warning limit."
+        )
+        yield passed, bridge.limited[name] > limit
 
 
 def _thrusters(bridge: Bridge) -> Checks:
@@ -184,6 +114,26 @@ def _drifting(bridge: Bridge) -> Flags:
     least, times = _DRIFT_GROWTH
     growing = bridge.slow_drift > least + times * mean(bridge.slow_drift, _BEFORE)
     return (bridge.drift > _DRIFT_LIMIT) | (soon > INNER_RING) | growing | swinging
+
+
+def _no_margin(bridge: Bridge) -> Flags:
+    """Whether the drift may reach the inner ring if the reference that differs is the right one."""
+    apart = bridge["disagreement"]
+    numbers = range(1, len(bridge.vessel.references) + 1)
+    uncertainty = np.fmax.reduce([bridge[f"reference_{n}_uncertainty"] for n in numbers])
+    unusual = apart > _USUAL_DISAGREEMENT[0] + _USUAL_DISAGREEMENT[1] * uncertainty
+    if unusual.any():
+        unusual &= apart + _PEAK_OVER_MEAN * mean(bridge.drift, _BEFORE) > INNER_RING
+    return unusual | (apart + bridge.drift > INNER_RING) & (bridge.drift <= _DRIFT_LIMIT)
+
+
+def _short_of_thrust(bridge: Bridge) -> Flags:
+    """The DP system also reports a shortfall while a thruster only ramps or turns. That is none."""
+    near = np.fmax(bridge.limited["thrust"], bridge.limited["power"]) > _NEAR_LIMIT
+    if near.any():
+        ticks, share = _SHORTFALL
+        near &= mean(bridge.reports(Status.SATURATED).astype(np.float32), ticks) > share
+    return ever(near, _SHORTFALL_HOLD)
 
 
 def _sudden_wind(bridge: Bridge) -> Flags:

@@ -44,6 +44,9 @@ class Bridge:
             return self._samples[name]
         return np.full(self.length, np.nan, np.float32)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._samples
+
     def thruster(self, index: int, name: str) -> Series:
         """Return a channel, such as "feedback", of the thruster with this index from 0."""
         return self[f"thruster_{index + 1}_{name}"]

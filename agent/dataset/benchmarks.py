@@ -24,6 +24,8 @@ from .header import BENCHMARK_LOG, Header, SplitFigures
 from .splits import Period, Split
 
 REFERENCES = Path(__file__).with_name("references")
+# The benchmarks that this simulator no longer gives, and a commit that can make each.
+RETIRED = {"northsea-weather-v1": "831020e", "northsea-faults-v1": "831020e"}
 
 # Another processor rounds differently, which may move a storm's rows from one class to the next.
 TOLERANCE = 0.01
@@ -54,10 +56,14 @@ def benchmark_names() -> list[str]:
 
 
 def load_benchmark(name: str) -> Benchmark:
-    if name not in benchmark_names():
+    if name in RETIRED:
         raise InputError(
-            f"There is no benchmark '{name}'. Choose {' or '.join(benchmark_names())}."
+            f"The simulator has changed since {name} was frozen, so only dpwatch at the commit "
+            f"{RETIRED[name]} can make it. A stored copy still opens and scores."
         )
+    if name not in benchmark_names():
+        known = ", ".join([*benchmark_names(), *RETIRED])
+        raise InputError(f"There is no benchmark '{name}'. The benchmarks are {known}.")
     return Benchmark.model_validate_json((REFERENCES / f"{name}.json").read_bytes())
 
 
@@ -160,6 +166,7 @@ def freeze(name: str, dataset: Dataset) -> Path:
         probe_ticks=ticks,
         probes=probe(log.setup, ticks),
     )
+    REFERENCES.mkdir(exist_ok=True)
     path = REFERENCES / f"{name}.json"
     with path.open("x", encoding="utf-8") as file:  # a name that is out never changes
         file.write(benchmark.model_dump_json(indent=1) + "\n")

@@ -38,6 +38,8 @@ class Dataset:
         self.header = header
         self.benchmark = header.benchmark  # its name, or "custom"
         self.features = header.features  # the columns that a model may be given
+        # In format version 1 the guards ask for no second sensor, limit or single failure.
+        self.checks_position = header.format_version > 1
         self.logs = header.logs
         self.splits = header.splits
         self.credits = list(dict.fromkeys(line for log in self.logs for line in log.credits))

@@ -12,7 +12,7 @@ from weather_data.outputs import Format, Kind
 
 from .splits import SPLITS, Period, Split
 
-FORMAT = Format("dataset", 1)
+FORMAT = Format("dataset", 2)
 HEADER = "dataset.json"
 ROWS = "rows.parquet"
 LEFT_OUT = "left_out.parquet"  # Advice rests on earlier minutes, so unlabelled ones are kept too.

@@ -39,6 +39,7 @@ def evaluate(
     *,
     split: str = "test",
     moe: str | Path = "home",
+    trust_position: bool = False,
     oracle_reruns: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -54,6 +55,7 @@ def evaluate(
         predictions: CSV or Parquet files of class probabilities, as from `write_template`.
         split: The part of the dataset to score.
         moe: The levels required of the measures of effectiveness: "home", "away" or a TOML file.
+        trust_position: Let the models grant leave on a position that nothing confirms.
         oracle_reruns: The most times that the oracle simulates each stretch again, such as 64. None
             leaves the oracle out.
         workers: The number of local threads. The default is one for each core.
@@ -67,7 +69,10 @@ def evaluate(
     requirements = load_named(moe, Path(__file__).with_name("requirements"), Requirements)
     models, predictions = _listed(models), _listed(predictions)
     models = models if models or predictions else [BUNDLED]
-    advisors = [Advisor.load(None if model == BUNDLED else model) for model in models]
+    if trust_position and not models:
+        raise InputError("--trust-position has no effect on files of predictions. Leave it out.")
+    folders = (None if model == BUNDLED else model for model in models)
+    advisors = [Advisor.load(folder, trust_position=trust_position) for folder in folders]
     cap = advisors[0].risk if advisors else DEFAULT_CAP
     trial = Trial(dataset, split)
 
@@ -97,7 +102,7 @@ def evaluate(
         against.append(
             oracle(trial, cap, oracle_reruns, workers=local, scheduler=scheduler, progress=rerun)
         )
-    card = scorecard(trial, forecasts, against, requirements, cap)
+    card = scorecard(trial, forecasts, against, requirements, cap, trust_position)
     report(total, total)
     return card
 

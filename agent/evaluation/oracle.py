@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 from dpsim import SimulatedLog
 from dpsim.batch.writing import fingerprint
 from dpsim.engine.run import settled
+from dpsim.log.channels import FAULT_BITS
+from dpsim.log.source import Samples
 from dpsim.parallel import task_runner
 from dpsim.scenario.setup import Setup
 from weather_data import InputError
@@ -30,6 +32,7 @@ from .trial import Forecast, Trial
 RERUNS = 64
 MAX_RERUNS = 10_000
 
+_FAULTS = ("faults", "more_faults")
 _STRETCH = 4 * HOUR
 # After this many re-runs, stop early if every drift stayed under this many metres.
 _CALM = {2: 2.5, 4: 3.0, 8: 3.5, 16: 4.0}
@@ -131,12 +134,17 @@ def _check_repeats(log: SimulatedLog) -> None:
         )
 
 
+def _fault_bits(samples: Samples) -> NDArray[np.float32]:
+    """Return one number at each sample, with a bit for each kind of event that is under way."""
+    return samples["faults"] + np.float32(2**FAULT_BITS) * samples["more_faults"]
+
+
 def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:
     """Cut the rows wherever a minute is missing, a fault starts or ends, or a few hours are up."""
     found = []
     cuts = (np.diff(ticks) != MINUTE) | (np.diff(ticks // _STRETCH) != 0)
     for piece in np.split(ticks, np.flatnonzero(cuts) + 1):
-        faults = log.read(int(piece[0]), int(piece[-1]) + 1, ["faults"])["faults"][::MINUTE]
+        faults = _fault_bits(log.read(int(piece[0]), int(piece[-1]) + 1, _FAULTS))[::MINUTE]
         for same in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(faults)) + 1):
             found.append(Stretch(int(piece[same[0]]), len(same), float(faults[same[0]])))
     return found
@@ -154,9 +162,9 @@ def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
         seed = np.random.SeedSequence([setup.seed, stretch.start % 2**63, len(labels)])
         again = run.redrawn(int(seed.generate_state(1)[0]))
         ahead = again.advance((stretch.rows - 1 + HORIZON) * MINUTE)
-        samples = {n: np.concatenate([shared[n], ahead[n]]) for n in ("drift", "status", "faults")}
+        samples = {n: np.concatenate([shared[n], ahead[n]]) for n in ("drift", "status", *_FAULTS)}
         truth = outcomes(samples, stretch.rows)
-        faults = samples["faults"][MINUTE - 1 :: MINUTE][: stretch.rows]
+        faults = _fault_bits(samples)[MINUTE - 1 :: MINUTE][: stretch.rows]
         labels.append(truth.label)
         drifts.append(truth.max_drift)
         counted.append(~truth.off_station & (faults == stretch.faults))

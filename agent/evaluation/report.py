@@ -27,6 +27,10 @@ PREVALENCES = (0.001, 0.01, 0.05, 0.2, 0.5)
 # A Brier score below this share of the best baseline's suggests a leak. Even the oracle reaches
 # only 0.95 of boosting's.
 _LEAK_RATIO = 0.8
+_TRUSTED = (
+    "The position is trusted: leave is granted although no second sensor confirms it. That is so "
+    "with --trust-position, and for every dataset of format version 1."
+)
 
 
 @dataclass(frozen=True)
@@ -54,11 +58,13 @@ def scorecard(
     baselines: Sequence[Forecast],
     requirements: Requirements,
     cap: float,
+    trust_position: bool = False,
 ) -> Scorecard:
     """Score `models` beside `baselines`, and judge each model by `requirements`."""
     scored = [scores(trial, forecast) for forecast in models]
     against = {forecast.name: scores(trial, forecast) for forecast in baselines}
     header = trial.dataset.header
+    trusted = trust_position or not trial.dataset.checks_position
     report = {
         **FORMAT.stamp(),
         "benchmark": header.benchmark,
@@ -88,9 +94,10 @@ def scorecard(
             "level": trial.bootstrap.level,
         },
         "risk_cap": cap,
+        "position_trusted": trusted,
         "equal_wrong": EQUAL_WRONG,
         "paper_accuracy": PAPER_ACCURACY,
-        "warnings": _warnings(trial, scored, against),
+        "warnings": [_TRUSTED] * trusted + _warnings(trial, scored, against),
         "models": [_model(trial, own, scored, against, requirements) for own in scored],
         "baselines": [_method(each, each.estimates) for each in against.values()],
     }

@@ -10,6 +10,7 @@ from weather_data.clock import HOUR, MINUTE
 
 from ..bridge import guards
 from ..bridge.findings import Guard
+from ..bridge.limits import QUANTITIES
 from ..bridge.signals import Bridge
 from .glossary import FEATURES
 from .handling import handling
@@ -19,6 +20,8 @@ from .sea_state import sea_state
 
 LOOK_BACK = HOUR
 NAMES = tuple(FEATURES)
+# The columns that hold each minute's largest value of what the operating limits are set on.
+PEAKS = {quantity: f"peak_{quantity}" for quantity in QUANTITIES}
 
 _ALARMS = {
     "position_alarm": Guard.GPS | Guard.GYRO,
@@ -30,7 +33,7 @@ Columns = dict[str, NDArray[Any]]
 
 
 def minutes(source: Source, start: int, stop: int) -> Columns:
-    """Return `tick`, each of `NAMES` and `guards` at every whole minute t in [start, stop).
+    """Return `tick`, `NAMES`, `PEAKS` and `guards` at every whole minute t in [start, stop).
 
     A minute's values rest on the bridge's samples in (t - LOOK_BACK, t]. A feature is NaN where
     the readings that it needs are missing. `guards` has the bits of every guard that tripped in
@@ -38,13 +41,17 @@ def minutes(source: Source, start: int, stop: int) -> Columns:
     """
     ticks = np.arange(-(-start // MINUTE) * MINUTE, stop, MINUTE, dtype=np.int64)
     if not len(ticks):
-        empty = dict.fromkeys(NAMES, np.empty(0, np.float32))
+        empty = dict.fromkeys([*NAMES, *PEAKS.values()], np.empty(0, np.float32))
         return {"tick": ticks, **empty, "guards": np.empty(0, np.uint32)}
     bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
     weather, weather_features = sea_state(bridge)
     columns = weather_features | loading(bridge, weather) | handling(bridge)
     tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge)), axis=1)
     columns |= {name: tripped & np.uint32(bits) > 0 for name, bits in _ALARMS.items()}
+    tripped |= (columns["failure_share"] > 1) * np.uint32(Guard.SINGLE_FAILURE)
+    for quantity, name in PEAKS.items():
+        columns[name] = by_minute(bridge.limited[quantity]).max(axis=1)
+
     kept = slice(-len(ticks), None)
-    features = {name: columns[name][kept].astype(np.float32) for name in NAMES}
+    features = {name: columns[name][kept].astype(np.float32) for name in [*NAMES, *PEAKS.values()]}
     return {"tick": ticks, **features, "guards": tripped[kept]}

@@ -3,6 +3,8 @@
 import numpy as np
 
 from dpsim import Vessel
+from dpsim.capability.balance import POWER_EXPONENT
+from dpsim.control.allocation import available_power
 from dpsim.loads.exposure import exposure_of
 from dpsim.log.channels import PLAN_MINUTES
 from dpsim.log.source import magnitude
@@ -46,6 +48,22 @@ class _Balance:
         load = self.steady + (gust - 1) * self.wind + group * self.waves
         return share(self.leverage, self.usable, load)
 
+    def failure_share(self, vessel: Vessel, power_limit: Series) -> Table:
+        """Return the share of the capability that the load takes after the worst single failure.
+
+        That is the loss of a switchboard. A vessel with fewer than two claims no redundancy.
+        """
+        boards = np.array([each.switchboard or "" for each in vessel.thrusters])
+        power = np.array([each.power for each in vessel.thrusters])
+        shares = [np.zeros(len(self.usable))]
+        for board in claimed if len(claimed := set(boards) - {""}) > 1 else ():
+            left = boards != board
+            available = np.minimum(power_limit, available_power(vessel, {board}))
+            powered = np.minimum(available / power[left].sum(), 1) ** (1 / POWER_EXPONENT)
+            usable = self.usable * left * powered[:, None]
+            shares.append(share(self.leverage, usable, self.steady + self.waves))
+        return np.max(shares, axis=0)
+
     def strain(self) -> Table:
         return strain(self.leverage, self.usable, self.steady, self.waves)
 
@@ -66,6 +84,7 @@ def loading(bridge: Bridge, weather: Estimates) -> dict[str, np.ndarray]:
         "load_share_3": latest.share(),
         "load_share_60": hour.share(),
         "group_share_60": hour.share(group=_GROUP),
+        "failure_share": now.failure_share(vessel, last(bridge["power_limit"])),
         "thrust_left": now.usable.min(axis=1),
     }
     features |= _by_axis(vessel, now) | _effort(bridge, each_minute)

@@ -100,8 +100,9 @@ class Model:
 
 
 def particulars(vessel: Vessel | dict[str, Any]) -> dict[str, Any]:
-    """Return the fields that bear on how `vessel` behaves, so that renaming it keeps its model."""
-    fields = Vessel.model_validate(vessel).model_dump(mode="json", exclude={"name", "estimated"})
+    """Return what a model knows a vessel by. Her name and her sensors are no part of that."""
+    ignored = {"name", "estimated", "sensors", "references", "gyros", "anemometers"}
+    fields = Vessel.model_validate(vessel).model_dump(mode="json", exclude=ignored)
     return fields | {"thrusters": [each | {"name": ""} for each in fields["thrusters"]]}
 
 

@@ -9,6 +9,7 @@ from weather_data.cache import Cache
 from weather_data.clock import DAY, MINUTE
 
 from ..advice.verdict import Verdict
+from ..bridge.limits import DEFAULT_LIMITS, OperatingLimits
 from ..dataset.labels import read_outcomes
 from ..drift import UNKNOWN
 from .review import Review
@@ -27,12 +28,21 @@ class AdviceTimeline:
     Use it from one thread at a time. Other threads may read the `Review`s that it returns.
     """
 
-    def __init__(self, log: "Log", advisor: "Advisor") -> None:
-        self.log, self.advisor = log, advisor
+    def __init__(
+        self, log: "Log", advisor: "Advisor", limits: OperatingLimits = DEFAULT_LIMITS
+    ) -> None:
+        self.log, self.advisor, self.limits = log, advisor, limits
         self.trained = advisor.trained_on(log)
         minutes = -((log.start - log.stop) // MINUTE)
         self._table = np.full((2, minutes), UNKNOWN, np.int8)  # verdicts and labels
-        key = log.identity, log.fingerprint, log.spans, advisor.digest
+        key = (
+            log.identity,
+            log.fingerprint,
+            log.spans,
+            advisor.digest,
+            advisor.trust_position,
+            limits.warnings(),
+        )
         self.cache = Cache("timelines", key, table=self._table)
 
     def review(self) -> Review:
@@ -56,7 +66,7 @@ class AdviceTimeline:
         stop = min(start + PIECE * MINUTE, log.stop)
         verdicts, labels = fresh = np.full_like(piece, UNKNOWN)
         verdicts[:] = Verdict.NO_ADVICE
-        advice = self.advisor.timeline(log, start, stop)
+        advice = self.advisor.timeline(log, start, stop, limits=self.limits)
         verdicts[(np.asarray(advice["tick"]) - start) // MINUTE] = advice["verdict"]
         for begin, end in spans.clip(log.spans, start, stop):
             count, place = -((begin - end) // MINUTE), (begin - start) // MINUTE

@@ -5,17 +5,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import IntEnum
 from typing import NamedTuple
+
+from ..bridge.limits import Priority
 
 SILENCE = 30.0  # s
 ESCALATION = 30.0  # s that a warning may go unacknowledged before it becomes an alarm
-
-
-class Priority(IntEnum):
-    CAUTION = 1  # be aware; takes no acknowledgement and makes no sound
-    WARNING = 2  # attend now
-    ALARM = 3  # act now
 
 
 class Condition(NamedTuple):

@@ -9,7 +9,7 @@ from agent.advice.verdict import Advice
 from weather_data import clock
 from weather_data.angles import signed
 
-from .alerts import Priority
+from ..bridge.limits import Priority
 from .readings import Readings
 from .units import SpeedUnit
 

@@ -14,7 +14,7 @@ from weather_data.angles import bearing
 from weather_data.clock import MINUTE, SECOND
 
 from ..bridge import guards
-from ..bridge.findings import Finding
+from ..bridge.findings import Finding, in_last
 from ..bridge.signals import SMOOTHING, Bridge
 from ..bridge.trailing import Series, mean
 
@@ -74,8 +74,7 @@ class Readings:
         bridge = Bridge.read(source, max(span[0], tick + 1 - HISTORY), tick + 1)
         names = [name for name, channel in source.channels.items() if channel["truth"]]
         truth = {name: values.item() for name, values in source.read(tick, tick + 1, names).items()}
-        found = [finding for finding, flags in guards.checks(bridge) if flags[-_FAULT_HOLD:].any()]
-        return cls(bridge, tick, truth, found)
+        return cls(bridge, tick, truth, in_last(guards.checks(bridge), _FAULT_HOLD))
 
     def series(self, name: str) -> Series:
         """Return a derived signal, or else the bridge's channel of that name."""

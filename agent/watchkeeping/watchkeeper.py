@@ -5,12 +5,12 @@ from enum import Enum, auto
 from agent.advice.verdict import Advice, Verdict
 from weather_data import clock
 
-from .alerts import Alert, AlertList, Condition, Priority
+from ..bridge.limits import QUANTITIES, OperatingLimits, Priority
+from .alerts import Alert, AlertList, Condition
 from .briefing import Absence, Briefing
 from .disclosure import Disclosure
-from .health import fault_conditions
+from .health import fault_conditions, limit_conditions
 from .journal import Journal
-from .limits import QUANTITIES, OperatingLimits
 from .readings import Readings
 from .units import SpeedUnit
 
@@ -65,7 +65,8 @@ class Watchkeeper:
             # In fast play, frames are over HOLD apart, and a peak between them counts too.
             since = readings.tick - self.readings.tick if self.readings else 0
             peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
-            self._found = self.limits.conditions(peaks, self.speeds) + fault_conditions(readings)
+            self._found = limit_conditions(self.limits, peaks, self.speeds)
+            self._found += fault_conditions(readings)
             if self.absence:
                 worst = readings.peak("deviation", max(1, since))
                 self.absence.worst_deviation = max(self.absence.worst_deviation, worst)

@@ -39,7 +39,7 @@ def certainty_level(advice: Advice) -> tuple[int, str]:
 def event_title(kind: str) -> str:
     """Return a kind of scenario event in words, such as "GPS jump" for "gps_jump"."""
     title = kind.replace("_", " ").capitalize().replace("Gps", "GPS")
-    return title + {"wind_sensor": " fault", "gyro": " fault"}.get(kind, "")
+    return title + (" fault" if kind.endswith(("_sensor", "gyro")) else "")
 
 
 def event_settings(event: AnyEvent) -> str:

@@ -122,6 +122,7 @@ class SensorEvent(Event):
     """An event that affects some of the sensors of one `group`."""
 
     group: ClassVar[str]  # a key of `Vessel.sensor_groups`
+    unnamed: ClassVar[str] = "The one in use"  # what it strikes if it names no sensor
     sensor: int | str | None = Field(
         None, description='its number from 1, its name, or "all"; the one in use if left out'
     )
@@ -131,6 +132,7 @@ class ReferenceEvent(SensorEvent):
     """An event that affects position references."""
 
     group = "reference"
+    unnamed = "Every GNSS"
     sensor: int | str | None = Field(
         None, description='any reference by number or name, or "all"; every GNSS if left out'
     )
@@ -187,6 +189,7 @@ class GyroFault(SensorEvent):
 class WrongTarget(ReferenceEvent):
     """A reference loses its target for a few seconds, and then locks onto another one."""
 
+    unnamed = "First non-GNSS"
     kind: Literal["wrong_target"] = "wrong_target"
     sensor: int | str | None = Field(
         None, description="any reference by number or name; the first that is no GNSS if left out"

@@ -93,7 +93,7 @@ def _changed(
 def _strength(
     ticks: NDArray[np.int64], when: Occurrence, squall: Squall | CurrentSurge
 ) -> NDArray[np.float64]:
-    """Return the strength of a squall or a surge. It rises from 0 to 1 and falls, in half cosines."""
+    """Return an event's strength at `ticks`. It rises from 0 to 1 and falls, in half cosines."""
     length = when.stop - when.start
     peak = min(squall.rise * MINUTE, length / 2)
     return np.sin(np.pi / 2 * np.interp(ticks - when.start, [0, peak, length], [0, 1, 0])) ** 2

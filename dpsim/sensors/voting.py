@@ -81,7 +81,9 @@ class Monitor(Record):
     # What the tests remember.
     residual_first: float  # the reading minus the prediction, smoothed
     residual_second: float
-    scatter: float  # the variance of single readings about that
+    last_first: float  # the same for the last reading that passed, unsmoothed
+    last_second: float
+    scatter: float  # the variance of a reading, estimated from the steps between readings
     silence: float  # s without a reading
     repeat: float  # s for which the reading has stayed the same
     longest_repeat: float
@@ -177,16 +179,14 @@ def receive(monitor: Monitor, first: float, second: float) -> None:
 def compare(monitor: Monitor, off_first: float, off_second: float, gate: float) -> bool:
     """Note how far a fresh reading is from the prediction, and say whether it may be used."""
     monitor.fresh = False
-    step_first, step_second = (
-        off_first - monitor.residual_first,
-        off_second - monitor.residual_second,
-    )
-    monitor.residual_first += monitor.share * step_first
-    monitor.residual_second += monitor.share * step_second
+    monitor.residual_first += monitor.share * (off_first - monitor.residual_first)
+    monitor.residual_second += monitor.share * (off_second - monitor.residual_second)
     if off_first * off_first + off_second * off_second > gate * gate:
         monitor.missed = True
         return False
-    variance = 0.5 * (step_first * step_first + step_second * step_second)
+    step_first, step_second = off_first - monitor.last_first, off_second - monitor.last_second
+    monitor.last_first, monitor.last_second = off_first, off_second
+    variance = 0.25 * (step_first * step_first + step_second * step_second)
     monitor.scatter += monitor.share * (variance - monitor.scatter)
     return monitor.state & SELECTED != 0
 

@@ -10,7 +10,7 @@ import typer
 from weather_data import InputError
 from weather_data.outputs import Kind
 
-from .options import Model, ScenarioName, Seed, VesselName, argument, option
+from .options import Model, ScenarioName, Seed, TrustPosition, VesselName, argument, option
 from .outputs import Overwrite, claim_output
 from .weather import WeatherFiles, takes_weather
 
@@ -26,6 +26,7 @@ def console(
     scenario: ScenarioName = None,
     vessel: VesselName = None,
     seed: Seed = None,
+    trust_position: TrustPosition = False,
     show: Annotated[
         Literal["none", "advice", "certainty", "explanation"],
         option("none|advice|certainty|explanation", "How much of the advice the operator sees."),
@@ -75,6 +76,7 @@ def console(
         vessel=vessel,
         scenario=scenario,
         seed=seed,
+        trust_position=trust_position,
         show=show,
         journal=journal,
         palette=palette,

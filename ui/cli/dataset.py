@@ -28,8 +28,9 @@ def dataset(
     Name several logs to join sites, seeds or vessels. For more seeds of an earlier dataset's
     weather, use --splits-from, so that both hold back the same days for testing.
 
-    The benchmarks are northsea-weather-v1 and northsea-faults-v1. Each simulates its own log into
-    --out. If that is interrupted, the same command resumes it.
+    A benchmark simulates its own log into --out. If that is interrupted, the same command resumes
+    it. northsea-weather-v1 and northsea-faults-v1 were frozen with an earlier simulator, and asking
+    for one names the commit that makes it.
     """
     if bool(logs) == bool(benchmark):
         raise InputError("Name one or more logs, or else a --benchmark.")

@@ -9,7 +9,7 @@ import typer
 from weather_data import InputError
 from weather_data.outputs import Kind, replacing
 
-from .options import Workers, argument, option
+from .options import TrustPosition, Workers, argument, option
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
@@ -41,6 +41,7 @@ def evaluate(
         Literal["test", "validation"],
         option("test|validation", "The part to score on. Use validation while you tune a model."),
     ] = "test",
+    trust_position: TrustPosition = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model's advice, or your own predictions, against the baselines.
@@ -58,7 +59,7 @@ def evaluate(
         raise InputError(
             f"{more[0]}: name one dataset. Files of probabilities follow --predictions."
         )
-    if template and (out or predictions or model or workers):
+    if template and (out or predictions or model or workers or trust_position):
         raise InputError("--template only writes the template. Score it in a second command.")
     if template:
         _write_template(dataset, template, split, overwrite)
@@ -77,6 +78,7 @@ def evaluate(
             [*(predictions or []), *(more or [])],
             split=split,
             moe=moe,
+            trust_position=trust_position,
             oracle_reruns=reruns if oracle else None,
             workers=workers,
             scheduler=scheduler,

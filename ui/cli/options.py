@@ -51,3 +51,11 @@ Workers = Annotated[int | None, option("N", "Threads to run on.  [default: one f
 Scheduler = Annotated[
     str | None, option("ADDRESS", "Run on this Dask cluster, not on this machine.")
 ]
+TrustPosition = Annotated[
+    bool,
+    typer.Option(
+        "--trust-position",
+        help="Grant leave although no second sensor confirms the position or the heading. A GPS "
+        "that creeps then goes unseen.",
+    ),
+]

@@ -31,6 +31,7 @@ def open_console(
     vessel: str | Path | None = None,
     scenario: str | Path | None = None,
     seed: int | None = None,
+    trust_position: bool = False,
     show: str = "explanation",
     journal: str | Path | None = None,
     palette: str | None = None,
@@ -47,6 +48,7 @@ def open_console(
         weather: The live simulation's weather. The default is the bundled hindcast.
         vessel, scenario: The live simulation's, each a shipped name or a TOML file.
         seed: The live simulation's random seed.
+        trust_position: Grant leave although no second sensor confirms the position.
         show: How much the operator sees: "none", "advice", "certainty" or "explanation".
         journal: A CSV file in which to record what is shown and done.
         palette: "day", "dusk" or "night". The default is the one last used.
@@ -70,7 +72,8 @@ def open_console(
         raise InputError(f"show must be one of {', '.join(Disclosure.__members__).lower()}.")
     if palette and palette not in get_args(PaletteName):
         raise InputError(f"palette must be one of {', '.join(get_args(PaletteName))}.")
-    library, tick = Library(Path(model) if model else None), None if at is None else as_tick(at)
+    library = Library(Path(model) if model else None, trust_position=trust_position)
+    tick = None if at is None else as_tick(at)
     if model:
         library.advisor()  # report a wrong path now, before the window opens
     if log is None:

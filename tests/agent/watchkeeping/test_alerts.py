@@ -1,6 +1,7 @@
 import random
 
-from agent.watchkeeping.alerts import AlertList, Condition, Priority
+from agent.bridge.limits import Priority
+from agent.watchkeeping.alerts import AlertList, Condition
 
 WIND = Condition("Wind", Priority.CAUTION, "wind")
 DRIFT = Condition("Position", Priority.WARNING, "drift")

@@ -5,12 +5,11 @@ import pytest
 from pydantic import ValidationError
 
 from agent.advice.verdict import Advice, Verdict
+from agent.bridge.limits import Limit, Priority
 from agent.watchkeeping import journal
-from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.briefing import Change, duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.health import fault_conditions, sensor_health
-from agent.watchkeeping.limits import Limit
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.units import SpeedUnit
 from agent.watchkeeping.watchkeeper import Tone

@@ -5,7 +5,7 @@ import math
 from PySide6.QtGui import QPainterPath
 
 from agent.advice.verdict import Verdict
-from agent.watchkeeping.alerts import Priority
+from agent.bridge.limits import Priority
 from agent.watchkeeping.readings import Readings
 from weather_data.angles import signed
 

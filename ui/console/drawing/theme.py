@@ -6,7 +6,7 @@ from typing import get_args
 from PySide6.QtGui import QColor, QFont, QPalette
 from PySide6.QtWidgets import QBoxLayout, QDialog, QGridLayout, QWidget
 
-from agent.watchkeeping.alerts import Priority
+from agent.bridge.limits import Priority
 
 from ..models.preferences import PaletteName
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from dpsim.scenario import AnyEvent
+from dpsim.scenario import AnyEvent, SensorEvent
 from dpsim.scenario.events import unit_of
 from dpsim.settings import validate
 
@@ -48,6 +48,10 @@ class EventForm(QWidget):
         if name == "thruster":
             options = [(each.name, number) for number, each in enumerate(thrusters, start=1)]
             options.append(("All", "all"))
+        elif name == "sensor" and issubclass(self.kind, SensorEvent):
+            sensors = self.console.session.vessel.sensor_groups[self.kind.group]
+            options = [(each.name, number) for number, each in enumerate(sensors, start=1)]
+            options = [(self.kind.unnamed, None), *options, ("All", "all")]
         elif name == "switchboard":
             boards = dict.fromkeys(each.switchboard for each in thrusters if each.switchboard)
             options = [("None", None), *((board, board) for board in boards)]

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from agent.advice.verdict import SimilarCase
-from agent.watchkeeping.alerts import Alert, Priority
+from agent.bridge.limits import OperatingLimits, Priority
+from agent.watchkeeping.alerts import Alert
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.journal import Journal
-from agent.watchkeeping.limits import OperatingLimits
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.watchkeeper import Tone, Watchkeeper
 from agent.watchkeeping.wording import event_settings, event_title
@@ -68,6 +68,7 @@ class Console:
         session.noticed.observe(self.show_notice)
         self.keeper.forget()
         self.keeper.limits = self.preferences.limits.get(session.vessel.name, OperatingLimits())
+        session.set_limits(self.keeper.limits)
         self.keeper.speeds = self.preferences.speeds
         self.journal.begin(session.title, session.tick)
         if isinstance(session, Replay):
@@ -209,6 +210,7 @@ class Console:
 
     def set_limits(self, limits: OperatingLimits) -> None:
         self.keeper.limits = limits
+        self.session.set_limits(limits)
         self.journal.act("set limits", limits.model_dump_json(exclude_none=True))
         self.prefer(limits=self.preferences.limits | {self.session.vessel.name: limits})
 

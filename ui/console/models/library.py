@@ -24,15 +24,20 @@ def is_log(folder: Path) -> bool:
 class Library:
     """Holds the advisor, which is loaded on first use, and the paths of the known logs."""
 
-    def __init__(self, model: Path | None = None, advisor: "Advisor | None" = None) -> None:
-        self._model, self._advisor = model, advisor
+    def __init__(
+        self,
+        model: Path | None = None,
+        advisor: "Advisor | None" = None,
+        trust_position: bool = False,
+    ) -> None:
+        self._model, self._advisor, self._trust_position = model, advisor, trust_position
         self._logs: dict[str, Path] = {}  # by identity
 
     def advisor(self) -> "Advisor":
         if self._advisor is None:
             from agent import Advisor
 
-            self._advisor = Advisor.load(self._model)
+            self._advisor = Advisor.load(self._model, trust_position=self._trust_position)
         return self._advisor
 
     def replay(self, path: Path, tick: int | None = None) -> Replay:

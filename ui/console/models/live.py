@@ -5,13 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.advice.verdict import Advice
 from agent.watchkeeping import journal
 from weather_data import InputError
 from weather_data.clock import HOUR
 from weather_data.spans import between, length
 
-from .session import Frame, Session, explain, no_advice
+from .session import Advise, Frame, Session, explain, no_advice
 
 if TYPE_CHECKING:
     from agent import Advisor
@@ -35,17 +34,17 @@ class Live(Session):
         starting = "Starting the simulation. The first start after installing takes a minute."
         self.frame = Frame(opening, None, no_advice(opening, starting))
 
-        def look_back() -> "tuple[LiveRun, Callable[[int], Advice]]":
+        def look_back() -> "tuple[LiveRun, Advise]":
             from agent.advice.advisor import LOOK_BACK
             from dpsim import LiveRun
 
             run = LiveRun(setup, history=LOOK_BACK + HOUR)
             self._run_to(run, opening)
             advise = advisor.watch(run).advise
-            advise(opening)  # load the compiled code now, before stalls are timed
+            advise(opening, self.limits)  # load the compiled code now, before stalls are timed
             return run, advise
 
-        def begin(ready: "tuple[LiveRun, Callable[[int], Advice]]") -> None:
+        def begin(ready: "tuple[LiveRun, Advise]") -> None:
             self.source = self.run = ready[0]
             self._take_advisor((advisor, ready[1]))
             if exercise.trained_on:

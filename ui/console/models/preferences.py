@@ -8,7 +8,7 @@ from typing import Literal
 import platformdirs
 from pydantic import BaseModel
 
-from agent.watchkeeping.limits import OperatingLimits
+from agent.bridge.limits import OperatingLimits
 from agent.watchkeeping.units import SpeedUnit
 from weather_data import InputError
 from weather_data.outputs import Format, replacing

@@ -26,7 +26,7 @@ from weather_data.spans import Span
 from .session import WORKING, Frame, Session, explain, no_advice
 
 if TYPE_CHECKING:
-    from agent import Advisor
+    from agent import Advisor, OperatingLimits
     from dpsim import Log, Source
 
 DEFAULT_START_TICKS = 90 * clock.MINUTE  # late enough in a log for there to be advice
@@ -120,11 +120,19 @@ class Replay(Session):
 
     def _started(self) -> None:
         super()._started()
-        advisor = self.advisor
-        if advisor is None or not advisor.knows(self.vessel):
-            self.surveying = False
+        self._begin_survey()
+
+    def set_limits(self, limits: "OperatingLimits") -> None:
+        super().set_limits(limits)
+        if not self.starting:
+            self._begin_survey()
+
+    def _begin_survey(self) -> None:
+        advisor, self.review = self.advisor, None
+        self.surveying = advisor is not None and advisor.knows(self.vessel)
+        if advisor is None or not self.surveying:
             return
-        self._survey(lambda: AdviceTimeline(self.log, advisor), self._continue_survey)
+        self._survey(lambda: AdviceTimeline(self.log, advisor, self.limits), self._continue_survey)
 
     def _survey(self, work: Callable, done: Callable) -> None:
         def fail(error: Exception) -> None:
@@ -135,6 +143,8 @@ class Replay(Session):
 
     def _continue_survey(self, survey: AdviceTimeline) -> None:
         def take(review: Review) -> None:
+            if survey.limits != self.limits:  # A survey under the new limits has begun.
+                return
             self.review = review
             self.revision += 1
             if review.progress < 1:
@@ -142,7 +152,8 @@ class Replay(Session):
             else:
                 self.surveying = False
 
-        self._survey(lambda: survey.extend(self.tick), take)
+        if survey.limits == self.limits:
+            self._survey(lambda: survey.extend(self.tick), take)
 
     def poll(self) -> None:
         if self._load_advisor and self.worker.idle:  # wait until the first picture is ready

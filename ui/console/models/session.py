@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from agent.advice.verdict import Advice, Verdict
+from agent.bridge.limits import DEFAULT_LIMITS, OperatingLimits
 from agent.replay.outcome import Outcome
 from agent.watchkeeping.readings import Readings
 from weather_data import InputError, clock
@@ -25,6 +26,8 @@ WORKING = "Working out the advice."
 _STARTING = "Starting the advisor."
 STALL_SECONDS = 1.5  # with no answer for this long, the advice is withdrawn
 _LONGEST_STEP_SECONDS = 0.25  # so that the clock does not leap after the program hangs
+
+Advise = Callable[[int, OperatingLimits], Advice]
 
 logger = logging.getLogger(__name__)
 
@@ -69,6 +72,7 @@ class Session:
         self.vessel, self.title = vessel, title
         self.source: Source | None = None
         self.advisor: Advisor | None = None
+        self.limits = DEFAULT_LIMITS
         self.playing, self.speed = False, 1
         self.frame = Frame(tick, None, no_advice(tick, _STARTING))
         self.starting = True
@@ -81,7 +85,7 @@ class Session:
         self.worker = Worker("console frames")  # prepares the frames
         self.background = Worker("console background")
         self.revision = 0  # counts changes to anything but the frame
-        self._advise: Callable[[int], Advice] | None = None
+        self._advise: Advise | None = None
         self._no_advisor = ""
         self._envelopes: dict[tuple[int, ...], tuple[Envelope, Envelope] | None] = {}
         self._cursor = float(tick)
@@ -120,6 +124,12 @@ class Session:
     def play(self, playing: bool) -> None:
         self.playing = playing
         self.revision += 1
+
+    def set_limits(self, limits: OperatingLimits) -> None:
+        """Advise under these operating limits, starting with the present tick."""
+        self.limits = limits
+        if not self.starting:
+            self._ask()
 
     def set_speed(self, speed: int) -> None:
         self.speed = speed
@@ -201,7 +211,7 @@ class Session:
         """Make sure that samples exist up to `tick`, and return the last. Runs on the worker."""
         return tick
 
-    def _take_advisor(self, loaded: "tuple[Advisor, Callable[[int], Advice]]") -> None:
+    def _take_advisor(self, loaded: "tuple[Advisor, Advise]") -> None:
         self.advisor, self._advise = loaded
         self._started()
 
@@ -269,7 +279,7 @@ class Session:
         if frame.readings is None or self._advise is None:
             return frame
         try:
-            advice = self._advise(frame.tick)
+            advice = self._advise(frame.tick, self.limits)
         except Exception as error:
             fault = "The advisor has failed."
             advice = no_advice(frame.tick, f"{fault} {explain(error)}")

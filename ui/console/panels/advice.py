@@ -5,8 +5,8 @@ from PySide6.QtGui import QBrush, QColor
 from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Advice, Verdict
+from agent.bridge.limits import Priority
 from agent.drift import HORIZON
-from agent.watchkeeping.alerts import Priority
 from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
 
 from ..drawing.controls import button, column

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from agent.watchkeeping.alerts import Alert, Priority
+from agent.bridge.limits import Priority
+from agent.watchkeeping.alerts import Alert
 from weather_data import clock
 
 from ..drawing.pen import RIGHT, Box, Pen

@@ -2,7 +2,7 @@
 
 import math
 
-from agent.watchkeeping.health import priority_of, sensor_health
+from agent.watchkeeping.health import priority_of, sensor_health, sensor_use
 from agent.watchkeeping.readings import Readings
 
 from ..drawing.pen import Pen
@@ -19,10 +19,11 @@ class SensorPanel(Instrument):
 
     def depends_on(self) -> object:
         readings = self.console.readings
-        return readings and sensor_health(readings)
+        return readings and (sensor_health(readings), sensor_use(readings))
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         colours, sensors = pen.colours, sensor_health(readings)
+        use = sensor_use(readings)
         rows = math.ceil(len(sensors) / _COLUMNS)
         zoom = min(1, (height - 2) / (rows * _ROW_HEIGHT))
         wide = (width - 18) / _COLUMNS / zoom
@@ -39,4 +40,9 @@ class SensorPanel(Instrument):
                     tick_sign(pen, (12, 14), 11, colours.good)
                 pen.text((23, 0, wide - 29, 15), name, 12, bold=True)
                 ink = colours.text if trouble else colours.muted
-                pen.text((23, 14, wide - 29, 14), trouble.cause if trouble else "in use", 11, ink)
+                pen.text(
+                    (23, 14, wide - 29, 14),
+                    trouble.cause if trouble else use.get(name, "in use"),
+                    11,
+                    ink,
+                )

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from agent.watchkeeping.limits import QUANTITIES
+from agent.bridge.limits import QUANTITIES
 from agent.watchkeeping.readings import HISTORY, Readings
 from weather_data import clock
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Verdict
-from agent.watchkeeping.alerts import Priority
+from agent.bridge.limits import Priority
 from agent.watchkeeping.briefing import deviation_text, duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL

@@ -7,8 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QWidget
 
-from agent.watchkeeping.alerts import Priority
-from agent.watchkeeping.limits import QUANTITIES, Limit, OperatingLimits
+from agent.bridge.limits import QUANTITIES, Limit, OperatingLimits, Priority
 from dpsim.settings import validate
 from weather_data import InputError
 

@@ -1,15 +1,19 @@
-"""Operating limits for a vessel and job, and the alerts that passing them raises."""
+"""Operating limits for a vessel and job, which the alerts and the advice both keep to."""
 
+from enum import IntEnum
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
 from dpsim.settings import Settings
 
-from .alerts import Condition, Priority
-from .units import SpeedUnit
-
 Threshold = Annotated[float, Field(gt=0, le=1000)] | None
+
+
+class Priority(IntEnum):
+    CAUTION = 1  # be aware; takes no acknowledgement and makes no sound
+    WARNING = 2  # attend now
+    ALARM = 3  # act now
 
 
 class Quantity(NamedTuple):
@@ -66,13 +70,11 @@ class OperatingLimits(Settings):
     thrust: Limit = Limit(caution=60, warning=80)
     power: Limit = Limit(caution=60, warning=80)
 
-    def conditions(self, values: dict[str, float], speeds: SpeedUnit) -> list[Condition]:
-        """A condition for each of `values` that is above its limit."""
-        conditions = []
-        for name, (title, unit) in QUANTITIES.items():
-            limit: Limit = getattr(self, name)
-            if priority := limit.passed(values[name]):
-                threshold = speeds.text(limit.thresholds()[priority], unit)
-                verb = "off by over" if name in ("deviation", "heading_error") else "over"
-                conditions.append(Condition(title, priority, f"{title} {verb} {threshold}"))
-        return conditions
+    def warnings(self) -> dict[str, float]:
+        """Return the value above which each quantity raises a warning or an alarm, if any does."""
+        limits: dict[str, Limit] = dict(self)
+        lowest = {name: limit.warning or limit.alarm for name, limit in limits.items()}
+        return {name: value for name, value in lowest.items() if value}
+
+
+DEFAULT_LIMITS = OperatingLimits()

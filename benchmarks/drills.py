@@ -1,0 +1,195 @@
+"""Sensor drills: does "may leave" ever stand with the vessel 5 m off?
+
+    python benchmarks/drills.py [--weather FILE...] [--starts 30] [--tuning]
+
+Each drill begins at moments of the last fifth of the weather at which leave stands, and is set
+beside the same run without the fault. --tuning takes the moments from the rest of the weather.
+"""
+
+import argparse
+from typing import NamedTuple
+
+import numpy as np
+
+import agent
+import dpsim
+import weather_data
+from agent.bridge import guards
+from agent.bridge.signals import Bridge
+from dpsim import scenario as events
+from dpsim.log.channels import SensorState, Status, has_bits
+from dpsim.parallel import in_order
+from dpsim.simulation import prepare
+from weather_data import Weather
+from weather_data.clock import DAY, HOUR, MINUTE, SECOND
+
+LEAD = 180  # minutes before each fault
+RING = 5.0  # m
+WARNING = 30 * SECOND
+DEPTHS = 20, 50, 100, 200, 300  # m
+OUT = SensorState.SILENT | SensorState.FROZEN | SensorState.VOTED_OUT
+
+
+class Drill(NamedTuple):
+    name: str
+    faults: tuple  # timed from the drill's beginning; one without `after` is there from the start
+    minutes: int = 120
+    culprit: str = ""  # the channels of the one sensor that should be taken out and named
+
+
+def creeping(rate, **more):
+    return (events.GpsDrift(after=0, rate=rate, **more),), max(60, int(8 / rate))
+
+
+def turning(rate, **more):
+    return (events.GyroFault(after=0, offset=0, rate=rate, **more),), max(60, int(8 / rate))
+
+
+def jumping(distance, **more):
+    return (events.GpsJump(after=0, distance=distance, **more),)
+
+
+CREEPS = 0.01, 0.03, 0.1, 0.3, 1
+STEPS = tuple(events.GpsJump(after=15 * n, distance=1, direction=90) for n in range(8))
+SHADOW = events.GpsDropout(after=0, duration=0.5), events.GpsJump(after=0.5, distance=20)
+DRILLS = [
+    Drill("No fault", (), 800),
+    *(Drill(f"Both GNSS creep {rate} m/min", *creeping(rate)) for rate in CREEPS),
+    *(Drill(f"Both GNSS jump {size} m", jumping(size)) for size in (1, 2, 4, 8)),
+    Drill("Both GNSS jump 1 m every 15 min", STEPS),
+    Drill("Both GNSS drop out, return 20 m off", SHADOW),
+    Drill("Both GNSS freeze", (events.GpsFreeze(after=0),)),
+    *(Drill(f"Both GNSS {n} m off from the start", (events.GpsJump(distance=n),)) for n in (2, 8)),
+    Drill("Both GNSS creep 0.01 m/min from the start", (events.GpsDrift(rate=0.01),), 620),
+    Drill("Acoustic creeps 0.1 m/min", *creeping(0.1, sensor=3)),
+    Drill("Acoustic locks onto the wrong target", (events.WrongTarget(after=0),)),
+    *(Drill(f"GNSS 1 creeps {r} m/min", *creeping(r, sensor=1), "reference_1") for r in (0.01, 1)),
+    Drill("GNSS 2 jumps 8 m", jumping(8, sensor=2), culprit="reference_2"),
+    Drill("GNSS 1 freezes", (events.GpsFreeze(after=0, sensor=1),), culprit="reference_1"),
+    Drill(
+        "GNSS 1 4 m off from the start", (events.GpsJump(distance=4, sensor=1),), 120, "reference_1"
+    ),
+    *(Drill(f"Gyro creeps {r} deg/min", *turning(r), "gyro_1") for r in (0.03, 1, 3)),
+    Drill("Gyro jumps 10 deg", (events.GyroFault(after=0),), culprit="gyro_1"),
+    Drill("Gyro freezes", (events.GyroFault(after=0, frozen=True),), culprit="gyro_1"),
+    Drill("Gyro 10 deg off from the start", (events.GyroFault(),), culprit="gyro_1"),
+    Drill("Anemometer reads 30%", (events.WindSensorFault(after=0),)),
+    Drill("Wave sensor reads half", (events.WaveSensorFault(after=0),)),
+    Drill("Current meter reads 30%", (events.CurrentSensorFault(after=0),)),
+]
+
+
+class Result(NamedTuple):
+    """What one run of a drill showed."""
+
+    minutes_off: int  # minutes in which leave stood with the vessel 5 m off
+    reached: bool  # whether she came 5 m off
+    warning: float  # s from the last leave until she first did
+    largest_under_leave: float  # m
+    extra_drift: float  # m by which her largest drift exceeded that without the fault
+    named: bool  # whether the culprit, and no other sensor, was taken out and named on the card
+
+
+def simulate(weather, start, faults, minutes, seed):
+    """Return a live run in which `faults` began at the tick `start`, `minutes` ago."""
+    delayed = [
+        each if each.after is None else each.model_copy(update={"after": each.after + LEAD})
+        for each in faults
+    ]
+    scenario = dpsim.Scenario(events=delayed)
+    setup = prepare(weather=weather, scenario=scenario, start=start - LEAD * MINUTE, seed=seed)
+    run = dpsim.LiveRun(setup, history=(LEAD + minutes) * MINUTE + 1)
+    run.advance((LEAD + minutes) * MINUTE + 1)
+    return run
+
+
+def leave_at_each_sample(advisor, run, start):
+    """Whether leave stands at each tick from `start`: it did at the minute, and no guard since."""
+    granted = advisor.timeline(run, start, run.stop - 1)["may_leave"]
+    tripped = guards.trips(Bridge.read(run, start - HOUR, run.stop - 1))[HOUR:] > 0
+    return (granted[:, None] & ~np.logical_or.accumulate(tripped.reshape(-1, MINUTE), 1)).ravel()
+
+
+def starts(advisor, weather, count, tuning=False):
+    """Draw `count` ticks at which leave stands, each with a seed for its runs."""
+    test = weather.stop - (weather.stop - weather.start) // 5
+    first, last = (weather.start, test) if tuning else (test, weather.stop)
+    random, found = np.random.default_rng(0), []
+    while len(found) < count:
+        start, seed = int(random.integers(first + DAY, last - DAY)) // MINUTE * MINUTE, len(found)
+        if weather.usable(start + np.arange(-DAY, DAY, HOUR)).all():
+            run = simulate(weather, start, (), 0, seed)
+            if advisor.advise(run, start).may_leave:
+                found.append((start, seed))
+    return found
+
+
+def run_drill(advisor, weather, drill, start, seed):
+    run, twin = (simulate(weather, start, each, drill.minutes, seed) for each in (drill.faults, ()))
+    drift, healthy = (each.read(start, run.stop - 1, ["drift"])["drift"] for each in (run, twin))
+    leave, off = leave_at_each_sample(advisor, run, start), drift >= RING
+    before = np.flatnonzero(leave[: off.argmax() + 1])
+    warning = (off.argmax() - before[-1]) / SECOND if off.any() and len(before) else np.inf
+
+    named = False
+    if drill.culprit:
+        states = run.read(start, run.stop, [n for n in run.channels if n.endswith("_state")])
+        out = {name for name, values in states.items() if has_bits(values, OUT).any()}
+        name = run.channels[f"{drill.culprit}_state"]["description"].split(":")[0]
+        on_card = f"{name}: " in advisor.advise(run, run.stop - 1).reason
+        abandoned = has_bits(run.read(run.stop - MINUTE, run.stop)["status"], Status.OFF_STATION)
+        named = out == {f"{drill.culprit}_state"} and (on_card or abandoned.any())
+    minutes_off = int((leave & off).reshape(-1, MINUTE).any(axis=1).sum())
+    largest = float(drift[leave].max(initial=0))
+    return Result(minutes_off, off.any(), warning, largest, drift.max() - healthy.max(), named)
+
+
+def false_alerts(records, depth, tuning):
+    """Return the sensor alerts a week, and the weeks simulated, with healthy sensors."""
+    weather = Weather(weather_data.with_site(records, depth, None))
+    fifth = (weather.stop - weather.start) // 5 // DAY * DAY
+    setup = prepare(weather=weather, start=weather.start if tuning else weather.stop - fifth)
+    run, alerts, ticks = dpsim.LiveRun(setup, history=DAY), 0, 0
+    while run.stop < setup.start + fifth and not run.ended:
+        run.advance(DAY)
+        states = run.read(run.start, run.stop, [n for n in run.channels if n.endswith("_state")])
+        faulty = np.any([values > SensorState.SELECTED for values in states.values()], axis=0)
+        alerts += np.count_nonzero(np.diff(faulty.astype(int), prepend=0) > 0)
+        ticks += np.isfinite(states["gyro_1_state"]).sum()
+    return alerts / (ticks / (7 * DAY)), ticks / (7 * DAY)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weather", nargs="+")
+    parser.add_argument("--starts", type=int, default=30)
+    parser.add_argument("--tuning", action="store_true")
+    options = parser.parse_args()
+    records = weather_data.read(options.weather) if options.weather else weather_data.bundled()
+    advisor, weather = agent.Advisor.load(), Weather(records)
+    moments = starts(advisor, weather, options.starts, options.tuning)
+
+    columns = "leave 5 m off", "reach 5 m", "late", "least s", "leave to", "named", "extra drift"
+    print(f"{len(moments)} starts".ljust(42), *(f"{name:>13}" for name in columns), sep="")
+    for drill in DRILLS:
+        found = list(in_order(lambda m, d=drill: run_drill(advisor, weather, d, *m), moments))
+        minutes_off, reached, warning, largest, extra, named = np.array(found, float).T
+        cells = [
+            f"{minutes_off.sum():.0f} min",
+            f"{reached.sum():.0f}",
+            f"{(warning < WARNING / SECOND).sum()}",
+            f"{warning.min():.0f}",
+            f"{largest.max():.1f} m",
+            f"{named.sum():.0f}" if drill.culprit else "",
+            f"{np.median(extra):.2f}/{extra.max():.2f}" if drill.culprit else "",
+        ]
+        print(drill.name.ljust(42), *(f"{cell:>13}" for cell in cells), sep="", flush=True)
+    rates = in_order(lambda depth: false_alerts(records, depth, options.tuning), DEPTHS)
+    for depth, (rate, weeks) in zip(DEPTHS, rates, strict=True):
+        print(
+            f"Healthy sensors in {depth} m of water: {rate:.2f} alerts a week in {weeks:.0f} weeks"
+        )
+
+
+if __name__ == "__main__":
+    main()
