@@ -7,6 +7,7 @@ beside the same run without the fault. --tuning takes the moments from the rest 
 """
 
 import argparse
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ import weather_data
 from agent.bridge import guards
 from agent.bridge.signals import Bridge
 from dpsim import scenario as events
-from dpsim.log.channels import SensorState, Status, has_bits
+from dpsim.log.channels import SensorState, has_bits
 from dpsim.parallel import in_order
 from dpsim.simulation import prepare
 from weather_data import Weather
@@ -124,9 +125,17 @@ def starts(advisor, weather, count, tuning=False):
     return found
 
 
+@cache
+def healthy_drift(weather, start, seed):
+    """The drift of the run without a fault, for as long as the longest drill."""
+    run = simulate(weather, start, (), max(each.minutes for each in DRILLS), seed)
+    return run.read(start, run.stop, ["drift"])["drift"]
+
+
 def run_drill(advisor, weather, drill, start, seed):
-    run, twin = (simulate(weather, start, each, drill.minutes, seed) for each in (drill.faults, ()))
-    drift, healthy = (each.read(start, run.stop - 1, ["drift"])["drift"] for each in (run, twin))
+    run = simulate(weather, start, drill.faults, drill.minutes, seed)
+    drift = run.read(start, run.stop - 1, ["drift"])["drift"]
+    healthy = healthy_drift(weather, start, seed)[: len(drift)]
     leave, off = leave_at_each_sample(advisor, run, start), drift >= RING
     before = np.flatnonzero(leave[: off.argmax() + 1])
     warning = (off.argmax() - before[-1]) / SECOND if off.any() and len(before) else np.inf
@@ -134,11 +143,11 @@ def run_drill(advisor, weather, drill, start, seed):
     named = False
     if drill.culprit:
         states = run.read(start, run.stop, [n for n in run.channels if n.endswith("_state")])
-        out = {name for name, values in states.items() if has_bits(values, OUT).any()}
+        out = {name: has_bits(values, OUT) for name, values in states.items()}
+        own = out.pop(f"{drill.culprit}_state")
         name = run.channels[f"{drill.culprit}_state"]["description"].split(":")[0]
-        on_card = f"{name}: " in advisor.advise(run, run.stop - 1).reason
-        abandoned = has_bits(run.read(run.stop - MINUTE, run.stop)["status"], Status.OFF_STATION)
-        named = out == {f"{drill.culprit}_state"} and (on_card or abandoned.any())
+        card = advisor.advise(run, start + own.argmax()).reason
+        named = own.any() and f"{name}: " in card and not np.any(list(out.values()))
     minutes_off = int((leave & off).reshape(-1, MINUTE).any(axis=1).sum())
     largest = float(drift[leave].max(initial=0))
     return Result(minutes_off, off.any(), warning, largest, drift.max() - healthy.max(), named)

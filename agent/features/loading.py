@@ -4,6 +4,7 @@ import numpy as np
 
 from dpsim import Vessel
 from dpsim.capability.balance import POWER_EXPONENT
+from dpsim.capability.scale import DYNAMIC_ALLOWANCE
 from dpsim.control.allocation import available_power
 from dpsim.loads.exposure import exposure_of
 from dpsim.log.channels import PLAN_MINUTES
@@ -51,17 +52,19 @@ class _Balance:
     def failure_share(self, vessel: Vessel, power_limit: Series) -> Table:
         """Return the share of the capability that the load takes after the worst single failure.
 
-        That is the loss of a switchboard. A vessel with fewer than two claims no redundancy.
+        That is the loss of a switchboard. A vessel with fewer than two claims no redundancy. The
+        mean load has the same allowance for gusts and wave groups as in the capability plot.
         """
         boards = np.array([each.switchboard or "" for each in vessel.thrusters])
         power = np.array([each.power for each in vessel.thrusters])
+        load = DYNAMIC_ALLOWANCE * (self.steady + self.waves)
         shares = [np.zeros(len(self.usable))]
         for board in claimed if len(claimed := set(boards) - {""}) > 1 else ():
             left = boards != board
             available = np.minimum(power_limit, available_power(vessel, {board}))
             powered = np.minimum(available / power[left].sum(), 1) ** (1 / POWER_EXPONENT)
             usable = self.usable * left * powered[:, None]
-            shares.append(share(self.leverage, usable, self.steady + self.waves))
+            shares.append(share(self.leverage, usable, load))
         return np.max(shares, axis=0)
 
     def strain(self) -> Table:
