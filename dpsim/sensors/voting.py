@@ -255,12 +255,13 @@ def _test_alone(monitor: Monitor, size: float) -> None:
 @block
 def _test_scatter(references: list[Monitor], depth: float) -> None:
     """Run the variance test. Wave motion scatters all alike, so the quietest is the yardstick."""
-    least = math.inf
+    least, its_interval = math.inf, STEP
     for monitor in references:
-        if not monitor.state & (SILENT | FROZEN):
-            least = min(least, monitor.scatter)
+        if monitor.scatter < least and not monitor.state & (SILENT | FROZEN):
+            least, its_interval = monitor.scatter, monitor.interval
     for monitor in references:
-        excess = monitor.scatter - 3 * least
+        # The waves move the vessel further between the readings of a slower reference.
+        excess = monitor.scatter - 3 * least * max(monitor.interval / its_interval, 1) ** 2
         limit = max(_NOISY[0] * depth_factor(monitor, depth) * monitor.noise, _NOISY[1])
         if excess > limit * limit and not monitor.state & (SILENT | FROZEN):
             monitor.state |= NOISY
