@@ -4,7 +4,6 @@ A reading that is too far from the prediction is rejected. Without any fix that 
 observer goes on by dead reckoning.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -17,16 +16,9 @@ from ..loads.exposure import Load
 from ..log.channels import POSITION_RANGE
 from ..motion.manoeuvring import Matrix
 from ..sensors.instruments import Sensors
-from ..sensors.voting import SELECTED, Monitor, Monitors, compare, depth_factor
+from ..sensors.voting import SELECTED, Monitor, Monitors, compare
 from .wave_filter import Axis, Tuning, correct, predict, restart
 
-# A fix is rejected if it is further from the prediction than this, plus allowances for the wave
-# height and the reference's noise.
-_GATE = 2.0  # m
-_GATE_PER_HS = 0.5
-_GATE_PER_NOISE = 6.0
-_HEADING_GATE = math.radians(3.5)  # likewise for a gyro
-_HEADING_GATE_PER_HS = math.radians(0.5)
 LONGEST_WAIT = 2.0  # s between the fixes of the slowest reference; any longer is dead reckoning
 _DEAD_RECKONING_LIMIT = 20.0  # s; after this long without a fix, any new fix is accepted
 _BIAS_TIME_CONSTANT = 300.0  # s
@@ -40,8 +32,7 @@ class Reckoning(Record):
     a_vv: float
     a_vr: float
     a_rr: float
-    heading: float  # rad, as predicted
-    sin: float  # of that heading
+    sin: float  # of the predicted heading
     cos: float
     since_fix: float  # s since a fix was used
 
@@ -73,11 +64,12 @@ def observe(
     predict(north, tuning, northward, own.dt)
     predict(east, tuning, eastward, own.dt)
     predict(heading, tuning, own.a_vr * known[1] + own.a_rr * known[2], own.dt)
-    own.heading = wrap(heading.position)
-    own.sin, own.cos = sin_cos(own.heading)
+    own.sin, own.cos = sin_cos(wrap(heading.position))
+    # The yaw in waves is small, so a first-order rotation is exact enough.
+    facing = own.sin + heading.wave * own.cos, own.cos - heading.wave * own.sin
 
     _use_gyros(heading, tuning, monitors.gyros, sensors)
-    _use_references(observer, tuning, monitors.references, sensors)
+    _use_references(observer, tuning, monitors.references, sensors, facing)
 
 
 @block
@@ -90,8 +82,7 @@ def _use_gyros(heading: Axis, tuning: Tuning, gyros: list[Monitor], sensors: Sen
     for gyro in gyros:
         if gyro.fresh:
             off = wrap(gyro.first - gyro.offset_first - predicted)
-            gate = _HEADING_GATE + _HEADING_GATE_PER_HS * sensors.wave_height
-            passes = compare(gyro, off, 0.0, gate + _GATE_PER_NOISE * gyro.noise)
+            passes = compare(gyro, off, 0.0)
             if not passed and (passes or gyro.weight > 0):
                 innovation, passed, used = off, passes, True
         else:
@@ -104,13 +95,17 @@ def _use_gyros(heading: Axis, tuning: Tuning, gyros: list[Monitor], sensors: Sen
 
 @block
 def _use_references(
-    observer: Observer, tuning: Tuning, references: list[Monitor], sensors: Sensors
+    observer: Observer,
+    tuning: Tuning,
+    references: list[Monitor],
+    sensors: Sensors,
+    facing: tuple[float, float],
 ) -> None:
-    """Correct the position by the weighted mean of the fixes that pass the prediction test."""
+    """Correct the position by the weighted mean of the fixes that pass the prediction test.
+
+    `facing` is the sine and cosine of the heading, by which each fix is moved to midships.
+    """
     north, east, _, own = observer
-    # The measured heading is close to the predicted one, so a small rotation is exact enough.
-    swing = wrap(sensors.heading - own.heading)
-    sin, cos = own.sin + swing * own.cos, own.cos - swing * own.sin
     predicted_north, predicted_east = north.position + north.wave, east.position + east.wave
     total = sum_north = sum_east = heaviest = 0.0
     best = -1
@@ -118,13 +113,11 @@ def _use_references(
         each = references[index]
         if not each.fresh:
             continue
-        arm_north, arm_east = rotate(each.x, each.y, sin, cos)
+        arm_north, arm_east = rotate(each.x, each.y, facing[0], facing[1])
         each.north = clip(each.first - (arm_north + each.offset_first), POSITION_RANGE)
         each.east = clip(each.second - (arm_east + each.offset_second), POSITION_RANGE)
         off_north, off_east = each.north - predicted_north, each.east - predicted_east
-        noise = each.noise * depth_factor(each, sensors.depth)
-        gate = _GATE + _GATE_PER_HS * sensors.wave_height + _GATE_PER_NOISE * noise
-        if compare(each, off_north, off_east, gate):
+        if compare(each, off_north, off_east):
             total += each.weight
             sum_north += each.weight * off_north
             sum_east += each.weight * off_east

@@ -22,7 +22,7 @@ from ..sensors.redundant import read_anemometers, read_gyros, read_references
 from ..sensors.voting import VOTE_INTERVAL, use_wind, vote
 from ..thrusters.drive import follow, turn
 from ..thrusters.losses import ventilation
-from .recording import Table, record_bridge, record_truth
+from .recording import Table, record_bridge, record_sensors, record_truth, record_vote
 from .ship import RESUME_SLOT, Ship
 
 _SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
@@ -32,7 +32,7 @@ _SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
 def run_ticks(
     ship: Ship,
     sea: Series,
-    out: Table,
+    out: tuple[Table, Table],
     origin: int,
     span: tuple[int, int],
 ) -> None:
@@ -41,7 +41,8 @@ def run_ticks(
     Args:
         ship: The parameters and state of every block. The state is changed in place.
         sea: The weather at each tick.
-        out: The table to fill, with a row for each channel and a column for each tick.
+        out: The tables to fill, with a row for each channel and a column for each tick. The
+            second is for the channels of the redundant sensors.
         origin: The tick that index 0 of `sea` and `out` stands for.
         span: The first index to run, and the index to stop before.
     """
@@ -79,8 +80,11 @@ def run_ticks(
             vote(ship.monitors, sensors)
 
         pose = _pose(ship, motion)
-        record_truth(out, at, pose, motion)
-        record_bridge(out, at, ship, tick)
+        record_truth(out[0], at, pose, motion)
+        record_bridge(out[0], at, ship, tick)
+        record_sensors(out[1], at, ship.monitors)
+        if tick % VOTE_INTERVAL == 0 or at == 0:
+            record_vote(out[1], at, ship.monitors, sensors)
         if pose[0] ** 2 + pose[1] ** 2 > station.abandon_distance**2:
             resume_at = tick + station.resume_after
             station.resume_at = resume_at + -resume_at % RESUME_SLOT

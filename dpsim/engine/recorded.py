@@ -29,14 +29,13 @@ from ..sensors.voting import (
     vote,
 )
 from ..vessel import Vessel
-from .recording import Table, record_sensors
+from .recording import Table, record_sensors, record_vote
 
 # The channels that hold the two parts of each group's readings.
 _PARTS = {"reference": ("north", "east"), "gyro": ("heading",), "anemometer": ("speed", "angle")}
 # What the tests assume where the ship has not measured it.
 _SEA = {"measured_wave_height": 2.0, "measured_wave_period": 8.0, "measured_depth": 100.0}
 _IN_USE = ("gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle")
-_SENSOR_ROW = len(_IN_USE)
 
 
 def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
@@ -69,10 +68,10 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
     sea = np.array([np.nan_to_num(given.get(name, blank), nan=_SEA[name]) for name in _SEA], float)
 
     names = [*_IN_USE, *sensor_channels(vessel)]
-    table = np.empty((len(names), length), np.float32)
+    table = np.empty((len(names), length + VOTE_INTERVAL), np.float32)
     observer, monitors = observer_of(inertia_of(vessel), STEP), monitors_of(vessel, STEP)
     _judge(observer, tunings(STEP), monitors, Sensors(), readings, sea, table)
-    judged = dict(zip(names, table, strict=True))
+    judged = dict(zip(names, table[:, :length], strict=True))
     for reading, (group, number) in zip(readings, units, strict=True):
         before_first = ~np.logical_or.accumulate(np.isfinite(reading).all(axis=0))
         for name in _PARTS[group]:
@@ -91,8 +90,9 @@ def _judge(
     out: Table,
 ) -> None:
     references, gyros, anemometers = monitors
+    each_sensor = out[len(_IN_USE) :]
     has_heading = has_position = has_wind = False
-    for at in range(out.shape[1]):
+    for at in range(sea.shape[1]):
         sensors.wave_height, sensors.depth = sea[0, at], sea[2, at]
         fix = _receive_all(references, readings, 0, at)
         compass = _receive_all(gyros, readings, len(references), at)
@@ -114,6 +114,7 @@ def _judge(
         observe(observer, filters[period_index(sea[1, at])], monitors, sensors, (0.0, 0.0, 0.0))
         if at % VOTE_INTERVAL == 0:
             vote(monitors, sensors)
+            record_vote(each_sensor, at, monitors, sensors)
 
         position = 1.0 if has_position and _any_selected(references) else math.nan
         heading = 1.0 if has_heading and _any_selected(gyros) else math.nan
@@ -121,7 +122,7 @@ def _judge(
         out[0, at], out[1, at] = position * sensors.north, position * sensors.east
         out[2, at] = heading * bearing(sensors.heading)
         out[3, at], out[4, at] = wind * sensors.wind_speed, wind * bearing(sensors.wind_angle)
-        record_sensors(out, at, _SENSOR_ROW, monitors, sensors)
+        record_sensors(each_sensor, at, monitors)
 
 
 @block

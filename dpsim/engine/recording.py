@@ -15,14 +15,15 @@ from ..control.observer import LONGEST_WAIT
 from ..log.channels import FAULT_BITS, POSITION_RANGE, SHIP_CHANNELS, Status
 from ..motion.seakeeping import WaveMotion
 from ..sensors.instruments import Sensors
-from ..sensors.voting import SILENT, Monitors
+from ..sensors.voting import VOTE_INTERVAL, Monitor, Monitors
 from ..thrusters.losses import power_drawn
 from .ship import Ship
 
 Table = NDArray[np.float32]
 
 # The weather channels already exist as arrays, so they have no rows here. The rows of each thruster
-# follow the named rows, in the order of the vessel file, and then those of each sensor.
+# follow the named rows, in the order of the vessel file. The redundant sensors have a table of
+# their own.
 _NAMED = [name for name in SHIP_CHANNELS if name not in Series._fields]
 _ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
 _FIRST_THRUSTER = len(_NAMED)
@@ -70,7 +71,10 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     out[_ROW.thrusters_lost, at] = station.thrusters_lost
 
     status = _OFF_STATION if tick < station.resume_at else 0
-    status |= position_status(ship.monitors, ship.observer.reckoning.since_fix)
+    if sensors.no_gnss:
+        status |= _DROPOUT
+    if ship.observer.reckoning.since_fix >= LONGEST_WAIT and not sensors.no_fixes:
+        status |= _REJECTED
     if abs(budget.short_x) + abs(budget.short_y) + abs(budget.short_n) > 0:
         status |= _SATURATED
     out[_ROW.status, at] = status
@@ -87,37 +91,50 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
             out[row + 1, at] = bearing(drive.angle)
             row += 2
     out[_ROW.power, at] = power
-    record_sensors(out, at, row, ship.monitors, sensors)
 
 
 @block
-def position_status(monitors: Monitors, since_fix: float) -> int:
-    """Return the bits of the `status` channel that tell of the position references."""
-    receivers = fixing = others = 0
-    for each in monitors.references:
-        heard = not each.state & SILENT
-        receivers += each.gnss
-        fixing += each.gnss and heard
-        others += not each.gnss and heard
-    status = _DROPOUT if receivers and not fixing else 0
-    return status | _REJECTED if since_fix >= LONGEST_WAIT and (others or not status) else status
-
-
-@block
-def record_sensors(out: Table, at: int, row: int, monitors: Monitors, sensors: Sensors) -> None:
-    """Write the channels of `sensor_channels` into column `at`, from `row` on."""
-    out[row, at] = min(sensors.disagreement, POSITION_RANGE)
-    row += 1
+def record_sensors(out: Table, at: int, monitors: Monitors) -> None:
+    """Write each sensor's latest reading into column `at` of a table of `sensor_channels`."""
+    row = 1
     for each in monitors.references:
         out[row, at], out[row + 1, at] = each.north, each.east
-        out[row + 2, at] = min(each.uncertainty, POSITION_RANGE)
-        out[row + 3, at], out[row + 4, at] = each.weight, each.state
         row += 5
     for each in monitors.gyros:
         out[row, at] = bearing(each.first)
-        out[row + 1, at], out[row + 2, at] = each.weight, each.state
         row += 3
     for each in monitors.anemometers:
         out[row, at], out[row + 1, at] = each.first, bearing(each.second)
-        out[row + 2, at], out[row + 3, at] = each.weight, each.state
         row += 4
+
+
+@block
+def record_vote(out: Table, at: int, monitors: Monitors, sensors: Sensors) -> None:
+    """Write the result of the vote into the columns from `at` up to the next vote.
+
+    That is quicker than a column at a time. `out` needs `VOTE_INTERVAL` spare columns at its end.
+    """
+    _hold(out, 0, at, min(sensors.disagreement, POSITION_RANGE))
+    row = 1
+    for each in monitors.references:
+        _hold(out, row + 2, at, min(each.uncertainty, POSITION_RANGE))
+        row = _record_weight(out, row + 3, at, each)
+    for each in monitors.gyros:
+        row = _record_weight(out, row + 1, at, each)
+    for each in monitors.anemometers:
+        row = _record_weight(out, row + 2, at, each)
+
+
+@block
+def _record_weight(out: Table, row: int, at: int, monitor: Monitor) -> int:
+    """Write a sensor's last two channels, and return the row after them."""
+    _hold(out, row, at, monitor.weight)
+    _hold(out, row + 1, at, monitor.state)
+    return row + 2
+
+
+@block
+def _hold(out: Table, row: int, at: int, value: float) -> None:
+    first = np.uint64(at)  # An unsigned index spares the check for a negative one.
+    for ahead in range(VOTE_INTERVAL):
+        out[np.uint64(row), first + np.uint64(ahead)] = value

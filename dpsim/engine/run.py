@@ -11,7 +11,7 @@ from weather_data import InputError
 from weather_data.clock import HOUR, MINUTE, to_times
 from weather_data.synthesis import Series
 
-from ..log.channels import PLAN_MINUTES, channels
+from ..log.channels import PLAN_MINUTES, channels, sensor_channels
 from ..log.seams import Track, last_minute
 from ..scenario import AnyEvent, Scenario
 from ..scenario.schedule import jobs, schedule
@@ -38,6 +38,7 @@ class Run:
         self.setup, self.tick = setup, int(tick)
         self._ship = ship_of(setup.vessel, setup.scenario, substeps)
         self._names = list(channels(setup.vessel))
+        self._sensor_rows = len(sensor_channels(setup.vessel))
 
     @property
     def scenario(self) -> Scenario:
@@ -60,19 +61,25 @@ class Run:
         sea = felt_weather(setup, events, start, stop)
         computed = [name for name in self._names if name not in Series._fields]
         # An odd number of cache lines apart, so that the rows do not evict each other.
-        table = np.empty((len(computed), (samples + 31) // 32 * 32 + 16), np.float32)
+        width = (samples + 31) // 32 * 32 + 16
+        heights = len(computed) - self._sensor_rows, self._sensor_rows
+        tables = (
+            np.empty((heights[0], width), np.float32),
+            np.empty((heights[1], width), np.float32),
+        )
 
         changes = plan.changes() | (set() if self._ship.station.under_way else {start + 1})
         cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})
         for first, last in pairwise(cuts):
             self._ship = apply_conditions(self._ship, setup, plan, first)
-            run_ticks(self._ship, sea, table, start, (first - start, last - start))
+            run_ticks(self._ship, sea, tables, start, (first - start, last - start))
         self.tick = stop
-        if np.isnan(table[0, samples - 1]):  # A log would store this as a missing sample.
+        if np.isnan(tables[0][0, samples - 1]):  # A log would store this as a missing sample.
             raise InputError(
                 "The simulation diverged. Check the vessel and weather for a wrong unit."
             )
-        columns = sea._asdict() | dict(zip(computed, table[:, :samples], strict=True))
+        rows = (row[:samples] for table in tables for row in table)
+        columns = sea._asdict() | dict(zip(computed, rows, strict=True))
         return {name: columns[name] for name in self._names}
 
     def add(self, event: AnyEvent) -> None:

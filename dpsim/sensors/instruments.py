@@ -44,6 +44,8 @@ class Sensors(Record):
     north: float  # m
     east: float  # m
     disagreement: float  # m between position references on different principles
+    no_gnss: bool  # whether every GNSS receiver is silent
+    no_fixes: bool  # whether every position reference is
     heading: float  # rad
     roll: float  # rad
     pitch: float  # rad

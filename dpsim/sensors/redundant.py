@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from weather_data.clock import STEP
 
-from ..angles import clip, rotate
+from ..angles import rotate
 from ..compiled import Record, block
 from ..loads.exposure import Flow
-from ..log.channels import POSITION_RANGE
 from ..vessel import Vessel
 from .noise import noise_at
 from .voting import Monitor, Monitors, depth_factor, interval_of, receive
 
+_NEVER = -(2**62)
 _TOP_WIND = 150.0  # m/s, the range of an anemometer
 
 
@@ -21,10 +21,10 @@ class Instrument(Record):
 
     key: int  # of its noise stream
     interval: int  # ticks between readings
-    due: int  # the tick of its next reading
-    has_read: bool  # It cannot freeze before its first reading.
+    last_read: int  # the tick of its latest reading
     x: float  # m, its place on board
     y: float
+    wind_factor: float  # the wind at its height, divided by the wind at 10 m
     noise_first: float  # standard deviations
     noise_second: float
     memory: float  # share of the wandering error that is left at the next reading
@@ -54,7 +54,7 @@ class Instruments(NamedTuple):
 
 def instruments_of(vessel: Vessel) -> Instruments:
     def instrument(rate: float | None, **fields: float) -> Instrument:
-        return Instrument(interval=interval_of(rate), due=-(2**62), **fields)
+        return Instrument(interval=interval_of(rate), last_read=_NEVER, **fields)
 
     references, usual = [], vessel.sensors
     for each in vessel.references:
@@ -84,6 +84,7 @@ def instruments_of(vessel: Vessel) -> Instruments:
     anemometers = (
         instrument(
             each.rate,
+            wind_factor=each.wind_factor,
             noise_first=each.noise or usual.wind_speed,
             noise_second=math.radians(usual.wind_angle),
             bias_second=math.radians(each.bias),
@@ -103,9 +104,9 @@ def read_references(
     """
     for index in range(len(instruments.references)):
         unit, monitor = instruments.references[index], monitors.references[index]
-        new_tick = tick >= unit.due
+        new_tick = tick != unit.last_read
         if _reads(unit, monitor, tick):
-            noise, size = noise_at(unit.key, tick), depth_factor(monitor, depth)
+            noise, size = noise_at(unit.key, tick), depth_factor(monitor.seabed, depth)
             if new_tick:  # The wander moves on once a reading, however many substeps there are.
                 unit.wander_first = unit.memory * unit.wander_first + unit.renewal * noise[2]
                 unit.wander_second = unit.memory * unit.wander_second + unit.renewal * noise[3]
@@ -113,11 +114,7 @@ def read_references(
             north += size * (unit.wander_first + unit.noise_first * noise[0])
             east += size * (unit.wander_second + unit.noise_second * noise[1])
             north_error, east_error = _errors(unit, tick)
-            receive(
-                monitor,
-                clip(pose[0] + (north + north_error), POSITION_RANGE),
-                clip(pose[1] + (east + east_error), POSITION_RANGE),
-            )
+            receive(monitor, pose[0] + (north + north_error), pose[1] + (east + east_error))
 
 
 @block
@@ -137,7 +134,7 @@ def read_anemometers(instruments: Instruments, monitors: Monitors, tick: int, wi
         unit, monitor = instruments.anemometers[index], monitors.anemometers[index]
         if _reads(unit, monitor, tick):
             noise = noise_at(unit.key, tick)
-            speed = unit.scale * monitor.wind_factor * wind.speed + unit.noise_first * noise[0]
+            speed = unit.scale * unit.wind_factor * wind.speed + unit.noise_first * noise[0]
             error = unit.noise_second * noise[1] + _errors(unit, tick)[1]
             receive(monitor, min(abs(speed), _TOP_WIND), wind.angle + error)
 
@@ -145,15 +142,12 @@ def read_anemometers(instruments: Instruments, monitors: Monitors, tick: int, wi
 @block
 def _reads(unit: Instrument, monitor: Monitor, tick: int) -> bool:
     """Whether `unit` takes a new reading at `tick`. A frozen one sends its last reading again."""
-    if tick >= unit.due:
-        on_time = tick == unit.due
-        unit.due = tick + unit.interval - (0 if on_time else tick % unit.interval)
-    if tick != unit.due - unit.interval or unit.silent:
+    if tick & unit.interval - 1 or unit.silent:  # The interval is a power of two.
         return False
-    if unit.frozen and unit.has_read:
+    if unit.frozen and unit.last_read != _NEVER:
         receive(monitor, monitor.first, monitor.second)
         return False
-    unit.has_read = True
+    unit.last_read = tick
     return True
 
 

@@ -30,6 +30,7 @@ from .instruments import Sensors
 VOTE_INTERVAL = 2 * SECOND  # ticks
 SELECTED, SILENT, FROZEN, VOTED_OUT, DISPUTED, REJECTED, NOISY = (int(bit) for bit in SensorState)
 
+_DEAD = SILENT | FROZEN
 _VOTE_SECONDS = VOTE_INTERVAL * STEP
 _SMOOTHING = 20.0  # s over which position references are averaged before they are compared
 _QUICK_SMOOTHING = 6.0  # s, for gyros and anemometers, which are less noisy
@@ -40,7 +41,14 @@ _SIGMAS = 5.0
 _POSITION_ALLOWANCE = 0.3  # m
 _HEADING_ALLOWANCE = math.radians(2)
 _WIND_ALLOWANCE = 2.0, 0.3  # m/s, plus this share of the wind speed
+_CLEAR_MARGIN = 2.0  # The odd one out is this many times as far from its support as the others.
 _AGREE_AGAIN = 0.7  # A disagreement ends at this share of the limit that began it.
+
+# A reading is rejected if it is further from the prediction than the first of these, plus the
+# second for each metre of wave height, plus some standard deviations of its noise.
+_POSITION_GATE = 2.0, 0.5  # m
+_HEADING_GATE = math.radians(3.5), math.radians(0.5)
+_GATE_SIGMAS = 6.0
 
 _FREEZE = 3.0, 10.0  # s, plus this many times the longest repeat that the sensor has had
 _CHANGES_TO_LEARN = 20  # The freeze test starts after this many votes at which the reading was new.
@@ -64,10 +72,11 @@ class Monitor(Record):
     y: float
     offset_first: float
     offset_second: float
-    wind_factor: float  # wind at an anemometer's height, divided by the wind at 10 m
+    to_10_m: float  # the wind at 10 m, divided by the wind at an anemometer's height
     seabed: bool  # whether the errors below are for 100 m of water, and grow with depth
     noise: float  # standard deviation from reading to reading
     wander: float  # standard deviation of the slow error
+    smoothed_error: float  # standard deviation of both, once the noise is smoothed
     # The latest reading.
     first: float
     second: float
@@ -91,6 +100,8 @@ class Monitor(Record):
     support: float  # disagreement with the closest sensor on another principle; 1 is the limit
     nearest: float  # squared distance from the closest other sensor
     # The result of the vote.
+    size: float  # the factor on its stated errors at this depth
+    gate: float  # the furthest that a reading may be from the prediction
     state: int
     weight: float
     uncertainty: float  # standard deviation of the smoothed residual
@@ -105,8 +116,8 @@ class Monitors(NamedTuple):
 
 
 def interval_of(rate: float | None) -> int:
-    """Return the ticks between the readings of a sensor with this `rate` in Hz, by default 2."""
-    return max(1, round(SECOND / (rate or SECOND)))
+    """Return the ticks between a sensor's readings: 1, 2 or 4, whichever is nearest its `rate`."""
+    return 2 ** max(0, round(math.log2(SECOND / (rate or SECOND))))
 
 
 def monitors_of(vessel: Vessel, dt: float) -> Monitors:
@@ -115,7 +126,10 @@ def monitors_of(vessel: Vessel, dt: float) -> Monitors:
     def monitor(rate: float | None, smoothing: float, **fields: float) -> Monitor:
         ticks = interval_of(rate)
         share = ticks * dt / smoothing
-        return Monitor(interval=ticks * STEP, share=share, state=SELECTED, weight=1, **fields)
+        made = Monitor(interval=ticks * STEP, share=share, **fields)
+        made.smoothed_error = math.sqrt(made.wander**2 + 0.5 * share * made.noise**2)
+        made.state, made.weight, made.size, made.gate = SELECTED, 1, 1, math.inf
+        return made
 
     references = []
     for each in vessel.references:
@@ -151,7 +165,7 @@ def monitors_of(vessel: Vessel, dt: float) -> Monitors:
             _QUICK_SMOOTHING,
             principle=index,
             offset_second=math.radians(each.offset),
-            wind_factor=each.wind_factor,
+            to_10_m=1 / each.wind_factor,
             noise=each.noise or vessel.sensors.wind_speed,
         )
         for index, each in enumerate(vessel.anemometers)
@@ -160,9 +174,9 @@ def monitors_of(vessel: Vessel, dt: float) -> Monitors:
 
 
 @block
-def depth_factor(monitor: Monitor, depth: float) -> float:
+def depth_factor(seabed: bool, depth: float) -> float:
     """Return the factor on a reference's stated errors in water of this depth (m)."""
-    return max(depth, _SHALLOWEST) * 0.01 if monitor.seabed else 1.0
+    return max(depth, _SHALLOWEST) * 0.01 if seabed else 1.0
 
 
 @block
@@ -176,12 +190,12 @@ def receive(monitor: Monitor, first: float, second: float) -> None:
 
 
 @block
-def compare(monitor: Monitor, off_first: float, off_second: float, gate: float) -> bool:
+def compare(monitor: Monitor, off_first: float, off_second: float) -> bool:
     """Note how far a fresh reading is from the prediction, and say whether it may be used."""
     monitor.fresh = False
     monitor.residual_first += monitor.share * (off_first - monitor.residual_first)
     monitor.residual_second += monitor.share * (off_second - monitor.residual_second)
-    if off_first * off_first + off_second * off_second > gate * gate:
+    if off_first * off_first + off_second * off_second > monitor.gate**2:
         monitor.missed = True
         return False
     step_first, step_second = off_first - monitor.last_first, off_second - monitor.last_second
@@ -196,7 +210,7 @@ def use_wind(anemometers: list[Monitor], sensors: Sensors) -> None:
     """Put the wind of the anemometer that has all the weight into use."""
     for monitor in anemometers:
         if monitor.weight > 0:
-            sensors.wind_speed = monitor.first / monitor.wind_factor
+            sensors.wind_speed = monitor.first * monitor.to_10_m
             sensors.wind_angle = monitor.second - monitor.offset_second
 
 
@@ -204,22 +218,31 @@ def use_wind(anemometers: list[Monitor], sensors: Sensors) -> None:
 def vote(monitors: Monitors, sensors: Sensors) -> None:
     """Test every sensor, and set its state and its weight. Call it every `VOTE_INTERVAL`."""
     references, gyros, anemometers = monitors
+    has_gnss = gnss_heard = any_heard = False
     for monitor in references:
-        _test_alone(monitor, depth_factor(monitor, sensors.depth))
-    _test_scatter(references, sensors.depth)
+        monitor.size = depth_factor(monitor.seabed, sensors.depth)
+        _set_gate(monitor, _POSITION_GATE, sensors.wave_height)
+        _test_alone(monitor)
+        heard = not monitor.state & SILENT
+        has_gnss |= monitor.gnss
+        gnss_heard |= monitor.gnss and heard
+        any_heard |= heard
+    sensors.no_gnss, sensors.no_fixes = has_gnss and not gnss_heard, not any_heard
+    _test_scatter(references)
     sensors.disagreement = _test_agreement(references, _POSITION_ALLOWANCE)
-    _weigh(references, sensors.depth)
+    _weigh(references)
 
     for monitor in gyros:
-        _test_alone(monitor, 1.0)
+        _set_gate(monitor, _HEADING_GATE, sensors.wave_height)
+        _test_alone(monitor)
     _test_agreement(gyros, _HEADING_ALLOWANCE)
     _choose_first(gyros)
 
     for monitor in anemometers:
-        _test_alone(monitor, 1.0)
+        _test_alone(monitor)
         # The wind has no prediction, so the smoothed wind vector serves as the residual.
         sin, cos = sin_cos(wrap(monitor.second - monitor.offset_second))
-        speed, share = monitor.first / monitor.wind_factor, _VOTE_SECONDS / _QUICK_SMOOTHING
+        speed, share = monitor.first * monitor.to_10_m, _VOTE_SECONDS / _QUICK_SMOOTHING
         monitor.residual_first += share * (speed * cos - monitor.residual_first)
         monitor.residual_second += share * (speed * sin - monitor.residual_second)
     _test_agreement(anemometers, _WIND_ALLOWANCE[0] + _WIND_ALLOWANCE[1] * sensors.wind_speed)
@@ -227,7 +250,12 @@ def vote(monitors: Monitors, sensors: Sensors) -> None:
 
 
 @block
-def _test_alone(monitor: Monitor, size: float) -> None:
+def _set_gate(monitor: Monitor, gate: tuple[float, float], wave_height: float) -> None:
+    monitor.gate = gate[0] + gate[1] * wave_height + _GATE_SIGMAS * monitor.size * monitor.noise
+
+
+@block
+def _test_alone(monitor: Monitor) -> None:
     """Run the dropout, freeze and prediction tests, which need no other sensor."""
     state = monitor.state & (VOTED_OUT | DISPUTED)  # `_test_agreement` clears these.
     monitor.silence = 0.0 if monitor.heard else monitor.silence + _VOTE_SECONDS
@@ -247,23 +275,21 @@ def _test_alone(monitor: Monitor, size: float) -> None:
         state |= REJECTED
     monitor.state = state
     monitor.heard = monitor.changed = monitor.missed = False
-    monitor.uncertainty = size * math.sqrt(
-        monitor.wander**2 + 0.5 * monitor.share * monitor.noise**2
-    )
+    monitor.uncertainty = monitor.size * monitor.smoothed_error
 
 
 @block
-def _test_scatter(references: list[Monitor], depth: float) -> None:
+def _test_scatter(references: list[Monitor]) -> None:
     """Run the variance test. Wave motion scatters all alike, so the quietest is the yardstick."""
     least, its_interval = math.inf, STEP
     for monitor in references:
-        if monitor.scatter < least and not monitor.state & (SILENT | FROZEN):
+        if monitor.scatter < least and not monitor.state & _DEAD:
             least, its_interval = monitor.scatter, monitor.interval
     for monitor in references:
         # The waves move the vessel further between the readings of a slower reference.
         excess = monitor.scatter - 3 * least * max(monitor.interval / its_interval, 1) ** 2
-        limit = max(_NOISY[0] * depth_factor(monitor, depth) * monitor.noise, _NOISY[1])
-        if excess > limit * limit and not monitor.state & (SILENT | FROZEN):
+        limit = max(_NOISY[0] * monitor.size * monitor.noise, _NOISY[1])
+        if excess > limit * limit and not monitor.state & _DEAD:
             monitor.state |= NOISY
             monitor.uncertainty = math.sqrt(monitor.uncertainty**2 + 0.5 * monitor.share * excess)
 
@@ -276,12 +302,10 @@ def _squared_distance(one: Monitor, other: Monitor) -> float:
 
 
 @block
-def _discord(one: Monitor, other: Monitor, allowance: float) -> float:
-    """Return the distance between two sensors, divided by the limit at which they disagree."""
+def _limit(one: Monitor, other: Monitor, allowance: float) -> float:
+    """Return the distance beyond which two sensors disagree."""
     limit = allowance + _SIGMAS * math.sqrt(one.uncertainty**2 + other.uncertainty**2)
-    if (one.state | other.state) & (VOTED_OUT | DISPUTED):
-        limit *= _AGREE_AGAIN
-    return math.sqrt(_squared_distance(one, other)) / limit
+    return limit * _AGREE_AGAIN if (one.state | other.state) & (VOTED_OUT | DISPUTED) else limit
 
 
 @block
@@ -291,59 +315,69 @@ def _test_agreement(group: list[Monitor], allowance: float) -> float:
     Returns the largest distance between two selected sensors on different principles.
     """
     for monitor in group:
-        monitor.support = monitor.nearest = math.inf
-    conflict = False
-    for i in range(len(group)):
-        for j in range(i):
-            one, other = group[i], group[j]
-            if not (one.state | other.state) & (SILENT | FROZEN):
-                discord, squared = _discord(one, other, allowance), _squared_distance(one, other)
-                conflict |= discord > 1
-                one.nearest, other.nearest = min(one.nearest, squared), min(other.nearest, squared)
-                if one.principle != other.principle:
-                    one.support, other.support = (
-                        min(one.support, discord),
-                        min(other.support, discord),
-                    )
-    odd = _odd_ones(group, allowance) if conflict else 0
+        monitor.nearest = math.inf
+    odd = 0
+    disputed, largest = _compare_pairs(group, allowance, odd)
+    if disputed:
+        odd = _odd_ones(group, allowance)
+        disputed, largest = _compare_pairs(group, allowance, odd)
+    for index in range(len(group)):
+        monitor = group[index]
+        monitor.state &= ~(VOTED_OUT | DISPUTED)
+        if odd & 1 << index:
+            monitor.state |= VOTED_OUT
+        elif not monitor.state & _DEAD:
+            monitor.state |= SELECTED | DISPUTED if disputed else SELECTED
+    return largest
 
+
+@block
+def _compare_pairs(group: list[Monitor], allowance: float, odd: int) -> tuple[bool, float]:
+    """Say whether any two sensors disagree, and how far apart two principles are at most.
+
+    The sensors with a bit in `odd` are left out. Each of the others notes its `nearest` neighbour.
+    """
     disputed, largest = False, 0.0
     for i in range(len(group)):
         for j in range(i):
             one, other = group[i], group[j]
-            if not (one.state | other.state) & (SILENT | FROZEN) and not odd & (1 << i | 1 << j):
-                disputed |= conflict and _discord(one, other, allowance) > 1
+            if not ((one.state | other.state) & _DEAD or odd & (1 << i | 1 << j)):
+                squared = _squared_distance(one, other)
+                one.nearest, other.nearest = min(one.nearest, squared), min(other.nearest, squared)
+                disputed |= squared > _limit(one, other, allowance) ** 2
                 if one.principle != other.principle:
-                    largest = max(largest, _squared_distance(one, other))
-    for i in range(len(group)):
-        monitor = group[i]
-        monitor.state &= ~(VOTED_OUT | DISPUTED)
-        if odd & 1 << i:
-            monitor.state |= VOTED_OUT
-        elif not monitor.state & (SILENT | FROZEN):
-            monitor.state |= SELECTED | DISPUTED if disputed else SELECTED
-    return math.sqrt(largest)
+                    largest = max(largest, squared)
+    return disputed, math.sqrt(largest)
+
+
+@block
+def _discord(one: Monitor, other: Monitor, allowance: float) -> float:
+    """Return the distance between two sensors, divided by the limit at which they disagree."""
+    return math.sqrt(_squared_distance(one, other)) / _limit(one, other, allowance)
 
 
 @block
 def _odd_ones(group: list[Monitor], allowance: float) -> int:
     """Return a bit for each sensor that disagrees with one that has clearly better support."""
-    odd = 0
-    for i in range(len(group)):
+    for one in group:
+        one.support = math.inf
         for other in group:
-            one = group[i]
-            if (one.state | other.state) & (SILENT | FROZEN) or other.support > 1:
-                continue
-            margin = 1.0 if one.state & VOTED_OUT else 2.0
-            if _discord(one, other, allowance) > 1 and one.support > max(
-                margin * other.support, 0.5
-            ):
-                odd |= 1 << i
+            if one.principle != other.principle and not (one.state | other.state) & _DEAD:
+                one.support = min(one.support, _discord(one, other, allowance))
+    odd = 0
+    for index in range(len(group)):
+        one = group[index]
+        margin = 1.0 if one.state & VOTED_OUT else _CLEAR_MARGIN
+        for other in group:
+            worse = one.support > max(margin * other.support, 1 / _CLEAR_MARGIN)
+            supported = other.support <= 1 and not one.state & _DEAD
+            if worse and supported and _discord(one, other, allowance) > 1:
+                odd |= 1 << index
     return odd
 
 
 @block
-def _weigh(references: list[Monitor], depth: float) -> None:
+def _weigh(references: list[Monitor]) -> None:
     """Weigh each selected reference by 1 / variance, counting its distance from the nearest other.
 
     So a reference that starts to creep loses its weight before it is voted out.
@@ -352,8 +386,7 @@ def _weigh(references: list[Monitor], depth: float) -> None:
     for monitor in references:
         monitor.weight = 0.0
         if monitor.state & SELECTED:
-            size = depth_factor(monitor, depth)
-            variance = size * size * (monitor.noise**2 + monitor.wander**2) + 1e-6
+            variance = monitor.size**2 * (monitor.noise**2 + monitor.wander**2) + 1e-6
             variance += monitor.scatter if monitor.state & NOISY else 0.0
             apart = monitor.nearest if monitor.nearest < math.inf else 0.0
             monitor.weight = 1 / (variance + apart)

@@ -55,7 +55,7 @@ class Sensor(Settings):
 
     name: str = Field(min_length=1, max_length=40, description="as the console shows it")
     rate: float | None = Field(
-        None, ge=0.5, le=100, description="readings a second, of which at most 2 are used"
+        None, ge=0.5, le=100, description="readings a second, taken as the nearest of 0.5, 1 and 2"
     )
 
 
@@ -108,4 +108,4 @@ USUAL_REFERENCES = (
     PositionReference(name="Acoustic", kind="acoustic", x=-1, bias=(0.1, 0.1)),
 )
 USUAL_GYROS = (Gyro(name="Gyro 1"), Gyro(name="Gyro 2", bias=0.3), Gyro(name="Gyro 3", bias=-0.2))
-USUAL_ANEMOMETERS = (Anemometer(name="Wind 1"), Anemometer(name="Wind 2", bias=-5))
+USUAL_ANEMOMETERS = (Anemometer(name="Wind 1", rate=1), Anemometer(name="Wind 2", rate=1, bias=-5))
