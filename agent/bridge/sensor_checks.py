@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpsim.log.channels import SensorState, Status, has_bits
+from dpsim.log.channels import READING_PARTS, SensorState, Status, has_bits
 from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND
 
@@ -95,16 +95,20 @@ def sensor_names(bridge: Bridge) -> list[str]:
 def sensor_checks(bridge: Bridge) -> Checks:
     """Run the guards on the sensors."""
     yield from _missing(bridge)
+    sound: dict[str, dict[int, Flags]] = {}
     for title, measured in _MEASURED.items():
-        if _recorded(bridge, measured.group):
-            yield from _votes(bridge, measured)
+        group = measured.group
+        states = {number: _state(bridge, group, number) for number in _recorded(bridge, group)}
+        sound[group] = {n: state == SensorState.SELECTED.value for n, state in states.items()}
+        if states:
+            yield from _votes(bridge, measured, states, sound[group])
         else:
             yield from _value_in_use(bridge, title)
         for name in _LARGEST_PLAUSIBLE.keys() & measured.channels:
             beyond = np.abs(bridge[name]) > _LARGEST_PLAUSIBLE[name]
             for unit in _units(bridge, title):
                 yield Finding(measured.guard, unit, "implausible"), beyond
-    yield from _confirmation(bridge)
+    yield from _confirmation(bridge, sound["reference"], list(sound["gyro"].values()))
 
 
 def _missing(bridge: Bridge) -> Checks:
@@ -120,22 +124,25 @@ def _missing(bridge: Bridge) -> Checks:
             yield Finding(Guard.MISSING, unit, "no reading"), missing
 
 
-def _is_sound(bridge: Bridge, group: str, number: int) -> Flags:
-    return bridge[f"{group}_{number}_state"] == SensorState.SELECTED.value
+def _state(bridge: Bridge, group: str, number: int) -> Series:
+    """Return a sensor's state. Where that or its reading is missing, the sensor is silent."""
+    state = bridge[f"{group}_{number}_state"]
+    parts = [bridge[f"{group}_{number}_{part}"] for part in READING_PARTS[group]]
+    missing = np.logical_or.reduce([np.isnan(each) for each in (state, *parts)])
+    return np.where(missing, np.float32(SensorState.SILENT), state) if missing.any() else state
 
 
-def _votes(bridge: Bridge, measured: _Measured) -> Checks:
+def _votes(
+    bridge: Bridge, measured: _Measured, states: dict[int, Series], sound: dict[int, Flags]
+) -> Checks:
     """Name each faulty sensor. The value in use is believed while any sensor of it is sound."""
-    group = measured.group
-    sound = {number: _is_sound(bridge, group, number) for number in _recorded(bridge, group)}
-    for number, name in _recorded(bridge, group).items():
+    for number, name in _recorded(bridge, measured.group).items():
         unnamed = ~sound[number]
         if not unnamed.any():
             continue
         believed = np.logical_or.reduce(list(sound.values()))
-        state = np.nan_to_num(bridge[f"{group}_{number}_state"], nan=SensorState.SILENT)
         for bit, cause in _CAUSES.items():
-            faulty = unnamed & has_bits(state, bit)
+            faulty = unnamed & has_bits(states[number], bit)
             unnamed = unnamed & ~faulty
             yield Finding(Guard.SENSOR_OUT, name, cause), faulty & believed
             yield Finding(measured.guard, name, cause), faulty & ~believed
@@ -169,16 +176,13 @@ def _frozen(ticks: int, readings: list[Series]) -> Flags:
     return frozen
 
 
-def _confirmation(bridge: Bridge) -> Checks:
+def _confirmation(bridge: Bridge, references: dict[int, Flags], gyros: list[Flags]) -> Checks:
     """Leave needs sound references on two principles, fine enough to tell, and two sound gyros."""
     principles: dict[str, Flags] = {}
     coarse = {}
     for number, name in _recorded(bridge, "reference").items():
-        kind, uncertainty = (
-            bridge.vessel.references[number - 1].kind,
-            f"reference_{number}_uncertainty",
-        )
-        sound, fine = _is_sound(bridge, "reference", number), bridge[uncertainty] <= _COARSEST
+        kind, sound = bridge.vessel.references[number - 1].kind, references[number]
+        fine = bridge[f"reference_{number}_uncertainty"] <= _COARSEST
         principles[kind] = principles.get(kind, False) | sound & fine
         coarse[name] = sound & ~fine
     unconfirmed = _fewer_than_two(list(principles.values()), bridge.length)
@@ -186,7 +190,6 @@ def _confirmation(bridge: Bridge) -> Checks:
     for name, flags in coarse.items():
         yield Finding(Guard.UNCONFIRMED, name, "too noisy"), flags & unconfirmed
     yield Finding(Guard.UNCONFIRMED, cause=_NO_SECOND_PRINCIPLE), unconfirmed
-    gyros = [_is_sound(bridge, "gyro", number) for number in _recorded(bridge, "gyro")]
     yield Finding(Guard.UNCONFIRMED, cause=_NO_SECOND_GYRO), _fewer_than_two(gyros, bridge.length)
 
 

@@ -367,11 +367,15 @@ def _odd_ones(group: list[Monitor], allowance: float) -> int:
     odd = 0
     for index in range(len(group)):
         one = group[index]
-        margin = 1.0 if one.state & VOTED_OUT else _CLEAR_MARGIN
+        was_out = one.state & VOTED_OUT != 0
         for other in group:
-            worse = one.support > max(margin * other.support, 1 / _CLEAR_MARGIN)
-            supported = other.support <= 1 and not one.state & _DEAD
-            if worse and supported and _discord(one, other, allowance) > 1:
+            if (one.state | other.state) & _DEAD or _discord(one, other, allowance) <= 1:
+                continue
+            clearly = max((1 if was_out else _CLEAR_MARGIN) * other.support, 1 / _CLEAR_MARGIN)
+            outvoted = other.support <= 1 and one.support > clearly
+            # Losing the majority does not rehabilitate a sensor that nothing agrees with.
+            still_out = was_out and one.support > 1 and not other.state & VOTED_OUT
+            if outvoted or still_out:
                 odd |= 1 << index
     return odd
 

@@ -10,7 +10,9 @@ from .description import Thruster, Vessel
 _HEAD = """\
 # A vessel for dpwatch. Positions are metres from midships: x forward, y to starboard, and z up
 # from the keel. Replace each ESTIMATE with the vessel's own figure when you have it, and take it
-# off the list `estimated`, which reports repeat.
+# off the list `estimated`, which reports repeat. She has the usual two GNSS receivers, acoustic
+# reference, three gyros and two anemometers, unless you list [[references]], [[gyros]] or
+# [[anemometers]].
 """
 _UNLIMITED = "# Power is unlimited until you give the kW generated on each switchboard:"
 _ONLY_AZIMUTHS = ("ducted", "slew_rate")
@@ -28,7 +30,7 @@ def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
         note = "  # standard deviations of their noise" if section == "sensors" else ""
         lines += ["", f"[{section}]{note}", *_lines(getattr(vessel, section), rules, section)]
     for section in ("references", "gyros", "anemometers"):
-        for sensor in getattr(vessel, section):
+        for sensor in getattr(vessel, section) if section in vessel.model_fields_set else ():
             lines += ["", f"[[{section}]]", *_lines(sensor, rules, section)]
     for number, thruster in enumerate(vessel.thrusters, start=1):
         places = "thrusters", f"thrusters[{number}]"

@@ -91,5 +91,5 @@ def test_a_bad_scenario_is_told_what_is_wrong(tmp_path, text, message):
 
 
 def test_an_unknown_name_lists_the_shipped_ones():
-    with pytest.raises(InputError, match="default, supply"):
+    with pytest.raises(InputError, match="default, paper, supply"):
         load_vessel("tanker")

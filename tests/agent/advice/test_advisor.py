@@ -9,7 +9,7 @@ import dpsim
 from agent import Advisor, Verdict
 from agent.advice import advisor, judgement
 from agent.dataset.splits import plan_splits
-from dpsim.scenario import GainChange, GpsFreeze, GpsJump, ThrusterWear
+from dpsim.scenario import GainChange, GpsDrift, GpsFreeze, GpsJump, ThrusterWear
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE
 
@@ -124,16 +124,16 @@ def test_the_vote_blocks_a_network_that_sees_no_risk(bundled, on_station):
     assert "Certainty is low" in blind.advise(run, timeline["tick"][doubted][-1]).reason
 
 
-def test_a_gps_that_stays_aside_gets_no_advice_until_it_jumps_back(bundled, on_station):
-    run = on_station(300, events=[GpsJump(after=90, duration=120)])
+def test_advice_returns_when_the_references_agree_again(bundled, on_station):
+    run = on_station(1000, events=[GpsDrift(after=90, duration=720, rate=0.03)])
     watch, timeline = bundled.watch(run), bundled.timeline(run)
     minutes = (timeline["tick"] - run.start) // MINUTE
-    assert run.read(run.start + 3 * HOUR, run.start + 200 * MINUTE, ["drift"])["drift"].min() > 5
-    assert set(timeline["verdict"][(minutes > 96) & (minutes < 230)]) == {Verdict.NO_ADVICE}
-    advice = watch.advise(run.start + 3 * HOUR + 7)
+    assert run.read(run.start + 6 * HOUR, run.start + 13 * HOUR, ["drift"])["drift"].min() > 5
+    assert set(timeline["verdict"][(minutes > 170) & (minutes <= 810)]) == {Verdict.NO_ADVICE}
+    advice = watch.advise(run.start + 12 * HOUR + 7)
     assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
-    assert "has not jumped back" in advice.reason
-    assert watch.advise(run.stop - 1).may_leave
+    assert advice.reason.startswith("GNSS 1, GNSS 2, Acoustic: in conflict.")
+    assert timeline["may_leave"][minutes > 900].all()
 
 
 def test_a_gps_fault_that_is_over_leaves_no_distrust(bundled, on_station):

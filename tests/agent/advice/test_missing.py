@@ -8,13 +8,14 @@ from agent import Verdict, features
 from agent.bridge.findings import Guard
 from agent.replay.outcome import excursions, outcome
 from agent.replay.timeline import AdviceTimeline
-from dpsim.log.channels import channels
+from dpsim.log.channels import channels, sensor_channels
 from weather_data.clock import MINUTE, SECOND
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 BRIDGE = [name for name, each in channels(dpsim.load_vessel()).items() if not each["truth"]]
-NEEDED = [name for name in BRIDGE if name != "measured_depth"]
+EACH_SENSOR = sensor_channels(dpsim.load_vessel())
+NEEDED = [name for name in BRIDGE if name != "measured_depth" and name not in EACH_SENSOR]
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +58,7 @@ def test_the_card_names_what_is_missing_and_leave_returns_after_a_short_gap(bund
     gap = slice(100 * MINUTE, 100 * MINUTE + 45 * SECOND)
     recorded = record(lost=["gps_north", "thruster_3_feedback"], gap=gap)
     reason = bundled.advise(recorded, recorded.start + gap.start).reason
-    assert reason == "GPS, Forward tunnel: no reading."
+    assert reason == "GNSS 1, GNSS 2, Acoustic, Forward tunnel: no reading."
     assert bundled.advise(recorded, recorded.stop - 1).may_leave
 
 
@@ -74,12 +75,21 @@ def test_an_absent_channel_gives_no_advice_and_no_feature_a_false_value(bundled,
         assert np.isnan(found[feature]) or found[feature] == expected[feature], feature
 
 
+@pytest.mark.parametrize("name", [n for n in EACH_SENSOR if n.startswith(("reference_3", "dis"))])
+def test_the_only_second_principle_confirms_nothing_without_its_channels(bundled, record, name):
+    for recorded in record(absent=[name]), record(lost=[name], gap=slice(-MINUTE, None)):
+        advice = bundled.advise(recorded, recorded.stop - 1)
+        assert (
+            (Guard.UNCONFIRMED in advice.guards) == (not advice.may_leave) == ("weight" not in name)
+        )
+
+
 @pytest.mark.parametrize("seed", range(6))
 def test_live_and_batch_advice_agree_whatever_is_missing(bundled, record, seed):
     random = np.random.default_rng(seed)
     first = random.integers(40 * MINUTE, 100 * MINUTE)
     gap = slice(first, first + int(10 ** random.uniform(0, 3.6)))
-    recorded = record(lost=random.choice(NEEDED, 3), gap=gap)
+    recorded = record(lost=random.choice(BRIDGE, 3), gap=gap)
     timeline, watch = bundled.timeline(recorded), bundled.watch(recorded)
     assert [watch.advise(tick).verdict for tick in timeline["tick"]] == list(timeline["verdict"])
 

@@ -5,6 +5,7 @@ import dpsim
 from agent.advice.verdict import Verdict
 from agent.bridge import guards
 from agent.bridge.findings import BLINDING, Guard, guards_in
+from agent.bridge.limits import DEFAULT_LIMITS
 from agent.bridge.signals import Bridge
 from dpsim import scenario as events
 from weather_data.clock import DAY, MINUTE, SECOND
@@ -21,14 +22,23 @@ DRILLS = [
     (events.PowerLimit(share=0.15), Guard.SETTINGS, 1),
     (events.GainChange(gain="low"), Guard.SETTINGS, 1),
     (events.HeadingChange(heading=330), Guard.SETTINGS, 5),
-    (events.GpsJump(), Guard.GPS, 1),
-    (events.GpsFreeze(), Guard.GPS, 3),
-    (events.GpsDropout(), Guard.GPS, 1),
-    (events.WindSensorFault(), Guard.SUDDEN_WIND, 10),
-    (events.WindSensorFault(frozen=True), Guard.WIND_SENSOR, 7),
-    (events.GyroFault(), Guard.GYRO, 1),
-    (events.GyroFault(frozen=True), Guard.GYRO, 7),
-    (events.GyroFault(offset=0, rate=5), Guard.SUDDEN_WIND, 420),
+    (events.GpsJump(), Guard.SENSOR_OUT, 3),
+    (events.GpsJump(distance=2), Guard.GPS, 40),
+    (events.GpsDrift(), Guard.GPS, 120),
+    (events.GpsFreeze(), Guard.SENSOR_OUT, 7),
+    (events.GpsDropout(), Guard.SENSOR_OUT, 5),
+    (events.GpsDropout(sensor="all"), Guard.GPS, 9),
+    (events.WrongTarget(), Guard.SENSOR_OUT, 9),
+    (events.WindSensorFault(), Guard.WIND_SENSOR, 10),
+    (events.WindSensorFault(sensor="all"), Guard.SUDDEN_WIND, 10),
+    (events.WindSensorFault(frozen=True), Guard.SENSOR_OUT, 7),
+    (events.GyroFault(), Guard.SENSOR_OUT, 3),
+    (events.GyroFault(sensor="all"), Guard.GYRO, 3),
+    (events.GyroFault(frozen=True), Guard.SENSOR_OUT, 7),
+    (events.GyroFault(offset=0, rate=5), Guard.SENSOR_OUT, 40),
+    (events.GyroFault(offset=0, rate=5, sensor="all"), Guard.SUDDEN_WIND, 420),
+    (events.ThrusterReversed(thruster="all"), Guard.DRIFT, 40),
+    (events.CurrentSurge(direction=270), Guard.SUDDEN_SEA, 60),
     (events.WeatherChange(wave_height=2.5, wave_period=9), Guard.SUDDEN_SEA, 240),
     (events.WeatherChange(current_speed=1.5), Guard.SUDDEN_SEA, 150),
 ]
@@ -66,15 +76,6 @@ def test_the_reason_names_the_thruster_for_as_long_as_it_is_out(bundled, on_stat
     assert "Forward tunnel" in advice.reason
 
 
-def test_a_position_that_stepped_aside_is_distrusted_for_twenty_minutes(bundled, on_station):
-    run = on_station()
-    run.add(events.GpsJump())
-    run.advance(19 * MINUTE)
-    advice = bundled.advise(run, run.stop - 1)
-    assert run.read(run.stop - 1, run.stop, ["gps_drift"])["gps_drift"] < 3  # it looks well again
-    assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
-
-
 @pytest.mark.parametrize(
     ("channels", "value", "guard"),
     [
@@ -94,8 +95,11 @@ def test_stuck_and_implausible_readings_trip(on_station, doctored, channels, val
     def stick(name, ticks, values):
         return np.where((ticks >= since) & name.startswith(channels), value, values)
 
-    assert not guards.findings(run, since, run.stop)
-    assert guard in [each.guard for each in guards.findings(doctored(run, stick), since, run.stop)]
+    assert not guards.findings(run, since, run.stop, DEFAULT_LIMITS)
+    assert guard in [
+        each.guard
+        for each in guards.findings(doctored(run, stick), since, run.stop, DEFAULT_LIMITS)
+    ]
 
 
 def test_a_storm_raises_no_false_alarm_of_a_sensor_or_thruster(small_log):
@@ -104,7 +108,9 @@ def test_a_storm_raises_no_false_alarm_of_a_sensor_or_thruster(small_log):
     )
     seen = guards_in(np.bitwise_or.reduce(bits))
     assert Guard.DRIFT in seen
-    assert not seen & (BLINDING & ~Guard.OFF_STATION | Guard.THRUSTER | Guard.SETTINGS)
+    assert not seen & (
+        BLINDING & ~Guard.OFF_STATION | Guard.THRUSTER | Guard.SETTINGS | Guard.SENSOR_OUT
+    )
 
 
 @pytest.mark.parametrize("noise", [{"gps_jitter": 0.02, "gyro": 0.03, "mru": 0.02}, {"gyro": 1}])
@@ -112,4 +118,4 @@ def test_very_good_and_poor_sensors_raise_no_false_alarm_in_a_flat_calm(on_stati
     vessel = dpsim.load_vessel()
     vessel = vessel.model_copy(update={"sensors": vessel.sensors.model_copy(update=noise)})
     run = on_station(600, vessel, wind_speed=0, wave_height=0, current_speed=0)
-    assert guards.findings(run, run.start, run.stop) == []
+    assert guards.findings(run, run.start, run.stop, DEFAULT_LIMITS) == []

@@ -194,7 +194,7 @@ def edited(**fields):
         ("dataset.json", Path.unlink, "has no dataset.json"),
         ("dataset.json", lambda path: path.write_bytes(b""), "is damaged"),
         ("dataset.json", lambda path: path.write_bytes(b"[]"), "is not a dpwatch dataset"),
-        ("dataset.json", edited(format_version=2), "Upgrade dpwatch"),
+        ("dataset.json", edited(format_version=99), "Upgrade dpwatch"),
         ("dataset.json", edited(logs=[]), "logs: List should have at least 1"),
         ("dataset.json", edited(files={}), "files: Dictionary should have at least 2"),
         ("left_out.parquet", Path.unlink, "is missing"),

@@ -69,7 +69,7 @@ def test_the_instruments_cannot_reach_the_truth():
 def test_without_a_fix_the_position_is_the_dead_reckoning():
     readings = taken(gps_north=1, gps_east=0, estimate_north=4, estimate_east=0, status=2)
     assert readings.now("deviation") == 4
-    assert sensor_health(readings)["GPS"].cause == "no fix"
+    assert sensor_health(readings)["GPS"].cause == "no reading"
 
 
 def test_the_thruster_at_fault_is_named(on_station):

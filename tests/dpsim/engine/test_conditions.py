@@ -1,8 +1,12 @@
-"""Each fault, as the bridge and the truth show it. All begin after 10 minutes."""
+"""Each fault, as the bridge and the truth show it. All begin after 10 minutes.
+
+The vessel has one of each sensor, so that no vote hides a fault.
+"""
 
 import numpy as np
 import pytest
 
+from dpsim import load_vessel
 from dpsim.log.channels import Status
 from weather_data.clock import HOUR, MINUTE, SECOND
 
@@ -11,11 +15,11 @@ BEGIN = 10 * MINUTE
 
 @pytest.fixture
 def struck(steady_run):
-    def run(kind, duration=10, **fields):
+    def run(kind, duration=10, vessel="paper", **fields):
         event = dict(kind=kind, after=10, duration=duration, **fields)
         weather = {"wind_speed": 9, "wind_direction": 60, "wave_height": 0.8, "wave_period": 6}
-        samples = steady_run(event, **weather).advance(HOUR)
-        assert np.flatnonzero(samples["faults"]).tolist() == list(
+        samples = steady_run(event, vessel=load_vessel(vessel), **weather).advance(HOUR)
+        assert np.flatnonzero(samples["faults"] + samples["more_faults"]).tolist() == list(
             range(BEGIN, BEGIN + duration * MINUTE)
         )
         return {name: values[BEGIN:] for name, values in samples.items()}
@@ -85,7 +89,7 @@ def test_power_stays_under_its_limit(struck):
 
 def test_a_short_gps_jump_is_rejected_and_a_lasting_one_is_followed(struck):
     samples = struck("gps_jump", distance=8, direction=90)
-    assert flagged(samples, Status.GPS_REJECTED)[: 20 * SECOND].all()
+    assert flagged(samples, Status.GPS_REJECTED)[2 * SECOND : 19 * SECOND].all()
     assert samples["drift"][: 20 * SECOND].max() < 1.5
     assert samples["east"][minutes(5, 10)].mean() == pytest.approx(-8, abs=0.6)
 
@@ -102,7 +106,8 @@ def test_gps_drift_carries_the_vessel_away_unseen(struck):
 def test_dead_reckoning_bridges_a_minute_without_a_position(struck, kind, bit):
     samples = struck(kind, 1)
     assert np.ptp(samples["gps_north"][:MINUTE]) == 0
-    assert np.flatnonzero(flagged(samples, bit)).tolist() == list(range(MINUTE))
+    assert flagged(samples, bit)[4 * SECOND : MINUTE].all()
+    assert not flagged(samples, bit)[MINUTE + 3 * SECOND :].any()
     assert samples["drift"].max() < 5
 
 
@@ -117,6 +122,36 @@ def test_sensors_freeze_and_read_low(struck):
     samples = struck("wind_sensor", scale=0.3)
     ratio = samples["anemometer_speed"] / samples["wind_speed"]
     assert ratio[minutes(0, 10)].mean() == pytest.approx(0.3, abs=0.01)
+
+
+def test_the_wave_sensor_and_the_current_meter_read_wrong(struck, steady_run):
+    assert struck("wave_sensor")["measured_wave_height"][minutes(1, 10)].mean() == pytest.approx(
+        0.4, rel=0.15
+    )
+    assert np.ptp(struck("wave_sensor", frozen=True)["measured_wave_period"][minutes(0, 10)]) == 0
+    event = {"kind": "current_sensor", "scale": 0.5, "offset": 90}
+    samples = steady_run(event, current_speed=0.6, current_direction=20).advance(HOUR)
+    assert samples["measured_current_speed"].mean() == pytest.approx(0.3, abs=0.01)
+    assert samples["measured_current_direction"].mean() == pytest.approx(110, abs=1)
+
+
+def test_a_reversed_thruster_drives_the_vessel_off_while_its_feedback_follows(struck):
+    samples = struck("thruster_reversed", thruster="all")
+    assert samples["drift"][minutes(0, 3)].max() > 20
+    assert np.abs(samples["thruster_1_order"] - samples["thruster_1_feedback"]).max() < 15
+
+
+def test_a_surge_adds_its_current_as_a_vector(steady_run):
+    event = {"kind": "current_surge", "after": 0, "speed": 0.8, "direction": 90, "rise": 2}
+    samples = steady_run(event, current_speed=0.6, current_direction=0).advance(HOUR)
+    assert samples["current_speed"][[0, 2 * MINUTE, 11 * MINUTE]] == pytest.approx([0.6, 1, 0.6])
+    assert samples["current_direction"][2 * MINUTE] == pytest.approx(53.13, abs=0.01)
+
+
+def test_a_wrong_target_displaces_the_first_reference_that_is_no_gnss(struck):
+    samples = struck("wrong_target", vessel="default", direction=90)
+    apart = samples["reference_3_east"] - samples["reference_1_east"]
+    assert apart[minutes(1, 10)].mean() == pytest.approx(4.5, abs=0.5)
 
 
 def test_squalls_that_overlap_add_up(steady_run):

@@ -51,7 +51,9 @@ def test_an_added_event_is_repeated_by_the_runs_scenario(setup, kind):
     saved = Scenario.model_validate_json(run.scenario.model_dump_json())
     assert_identical(live, Run(replace(setup, scenario=saved), START).advance(2 * HOUR + 77))
     undisturbed = Run(setup, START).advance(2 * HOUR + 77)
-    assert not np.array_equal(live["north"], undisturbed["north"])
+    shown = "measured_current_speed" if kind == "current_sensor" else "north"
+    shown = "measured_wave_height" if kind == "wave_sensor" else shown
+    assert not np.array_equal(live[shown], undisturbed[shown])
 
 
 def test_the_vessel_feels_the_weather_that_python_is_given(setup):

@@ -53,24 +53,20 @@ def test_a_step_five_times_finer_changes_drift_by_under_five_percent(steady_run,
 
 
 def test_mirrored_weather_gives_mirrored_motion(steady_run, monkeypatch):
-    """Gusts and sensor noise that act sideways are mirrored with it."""
-    one = steady_run(**ROUGH, current_direction=100).advance(HOUR)
-    felt, draws = dpsim.engine.run.felt_weather, dpsim.engine.run.draws
+    """Gusts are mirrored with it. The sensors lie on the centreline and make no errors."""
+    vessel = load_vessel("paper")
+    exact = dict.fromkeys(["gps", "gps_jitter", "gyro", "wind_angle"], 0)
+    vessel = vessel.model_copy(update={"sensors": vessel.sensors.model_copy(update=exact)})
+    one = steady_run(**ROUGH, vessel=vessel, current_direction=100).advance(HOUR)
+    felt = dpsim.engine.run.felt_weather
 
     def mirrored_weather(*arguments):
         sea = felt(*arguments)
         names = ("wind_direction", "wave_direction", "current_direction")
         return sea._replace(**{name: 360 - getattr(sea, name) for name in names})
 
-    def mirrored_draws(*arguments):
-        table = draws(*arguments)
-        sideways = [1, 3, 4, 8]  # the two of GPS east, the gyro, the wind angle
-        table[:, sideways] = 4095 - table[:, sideways]
-        return table
-
     monkeypatch.setattr(dpsim.engine.run, "felt_weather", mirrored_weather)
-    monkeypatch.setattr(dpsim.engine.run, "draws", mirrored_draws)
-    other = steady_run(**ROUGH, current_direction=100).advance(HOUR)
+    other = steady_run(**ROUGH, vessel=vessel, current_direction=100).advance(HOUR)
     assert one["east"].std() > 0.3
     np.testing.assert_allclose(other["north"], one["north"], atol=0.02)
     np.testing.assert_allclose(other["east"], -one["east"], atol=0.02)

@@ -27,7 +27,7 @@ class Flaky:
 
     def watch(self, source):
         watch = self._advisor.watch(source)
-        return SimpleNamespace(advise=lambda tick: self.tamper(watch.advise(tick)))
+        return SimpleNamespace(advise=lambda *moment: self.tamper(watch.advise(*moment)))
 
 
 @pytest.fixture
