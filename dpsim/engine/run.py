@@ -63,10 +63,7 @@ class Run:
         # An odd number of cache lines apart, so that the rows do not evict each other.
         width = (samples + 31) // 32 * 32 + 16
         heights = len(computed) - self._sensor_rows, self._sensor_rows
-        tables = (
-            np.empty((heights[0], width), np.float32),
-            np.empty((heights[1], width), np.float32),
-        )
+        tables = np.empty((heights[0], width), "f4"), np.empty((heights[1], width), "f4")
 
         changes = plan.changes() | (set() if self._ship.station.under_way else {start + 1})
         cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})

@@ -32,6 +32,9 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
         return mean
 
     series = synthesise(means, setup.noise, start, stop)
+    for when in events:
+        if isinstance(when.event, CurrentSurge) and when.start < stop and when.stop > start:
+            _add_surge(series, start, when, when.event)
     squalls = [
         (each, each.event)
         for each in events
@@ -50,9 +53,6 @@ def felt_weather(setup: Setup, events: list[Occurrence], start: int, stop: int) 
         series.wind_speed[during] += squall.wind * strength * gusts[during]
         series.wind_direction[during] += squall.veer * strength
         wrap_in_place(series.wind_direction[during])
-    for when in events:
-        if isinstance(when.event, CurrentSurge) and when.start < stop and when.stop > start:
-            _add_surge(series, start, when, when.event)
     return series
 
 
@@ -60,9 +60,8 @@ def _add_surge(series: Series, start: int, when: Occurrence, surge: CurrentSurge
     """Add a surge to the current of `series`, which begins at the tick `start`."""
     ticks = np.arange(max(when.start, start), min(when.stop, start + len(series.current_speed)))
     during = ticks - start
-    current = series.current_speed[during] * np.exp(
-        1j * np.radians(series.current_direction[during])
-    )
+    speed, direction = series.current_speed[during], series.current_direction[during]
+    current = speed * np.exp(1j * np.radians(direction, dtype=float))
     extra = surge.speed * np.exp(1j * np.radians(surge.direction or 0))
     current = current + extra * _strength(ticks, when, surge)
     series.current_speed[during] = np.abs(current)
