@@ -117,7 +117,9 @@ def test_no_leave_is_given_at_a_risk_above_the_cap(timeline):
 def test_the_vote_blocks_a_network_that_sees_no_risk(bundled, on_station):
     network = replace(bundled.model.network, calibration=np.array([[0.0, -9.0], [0.0, 0.0]]))
     blind = Advisor(replace(bundled.model, network=network))
-    run = on_station(600, wind_speed=13, wave_height=1.8, wind_direction=90, wave_direction=90)
+    run = on_station(
+        600, wind_speed=8, wave_height=3.8, wave_period=12, wind_direction=0, wave_direction=0
+    )
     timeline = blind.timeline(run, run.stop - 2 * HOUR)
     doubted = timeline["low_certainty"] & (timeline["guards"] == 0)
     assert doubted.any() and not timeline["may_leave"][doubted].any()

@@ -30,7 +30,7 @@ DRILLS = [
     (events.GpsDropout(sensor="all"), Guard.GPS, 9),
     (events.WrongTarget(), Guard.SENSOR_OUT, 9),
     (events.WindSensorFault(), Guard.WIND_SENSOR, 10),
-    (events.WindSensorFault(sensor="all"), Guard.SUDDEN_WIND, 10),
+    (events.WindSensorFault(sensor="all", scale=0.1), Guard.SUDDEN_WIND, 10),
     (events.WindSensorFault(frozen=True), Guard.SENSOR_OUT, 7),
     (events.GyroFault(), Guard.SENSOR_OUT, 3),
     (events.GyroFault(sensor="all"), Guard.GYRO, 3),

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 
 import dpsim.engine.run
+import dpsim.engine.ship
 from dpsim import Vessel, load_vessel
 from dpsim.log.channels import Status, channels
+from dpsim.sensors.redundant import instruments_of
 from weather_data.clock import DAY, HOUR, MINUTE
 
 ROUGH = {
@@ -52,11 +54,17 @@ def test_a_step_five_times_finer_changes_drift_by_under_five_percent(steady_run,
     assert coarse == pytest.approx(fine, rel=0.05)
 
 
+def exact_instruments(vessel):
+    instruments = instruments_of(vessel)
+    for group in instruments:
+        group["noise_first"] = group["noise_second"] = group["renewal"] = 0
+    return instruments
+
+
 def test_mirrored_weather_gives_mirrored_motion(steady_run, monkeypatch):
     """Gusts are mirrored with it. The sensors lie on the centreline and make no errors."""
     vessel = load_vessel("paper")
-    exact = dict.fromkeys(["gps", "gps_jitter", "gyro", "wind_angle"], 0)
-    vessel = vessel.model_copy(update={"sensors": vessel.sensors.model_copy(update=exact)})
+    monkeypatch.setattr(dpsim.engine.ship, "instruments_of", exact_instruments)
     one = steady_run(**ROUGH, vessel=vessel, current_direction=100).advance(HOUR)
     felt = dpsim.engine.run.felt_weather
 
