@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dpsim.log.channels import READING_PARTS, SensorState, Status, has_bits
+from dpsim.log.channels import SensorState, Status, has_bits
 from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND
 
@@ -98,7 +98,7 @@ def sensor_checks(bridge: Bridge) -> Checks:
     sound: dict[str, dict[int, Flags]] = {}
     for title, measured in _MEASURED.items():
         group = measured.group
-        states = {number: _state(bridge, group, number) for number in _recorded(bridge, group)}
+        states = {n: bridge[f"{group}_{n}_state"] for n in _recorded(bridge, group)}
         sound[group] = {n: state == SensorState.SELECTED.value for n, state in states.items()}
         if states:
             yield from _votes(bridge, measured, states, sound[group])
@@ -124,14 +124,6 @@ def _missing(bridge: Bridge) -> Checks:
             yield Finding(Guard.MISSING, unit, "no reading"), missing
 
 
-def _state(bridge: Bridge, group: str, number: int) -> Series:
-    """Return a sensor's state. Where that or its reading is missing, the sensor is silent."""
-    state = bridge[f"{group}_{number}_state"]
-    parts = [bridge[f"{group}_{number}_{part}"] for part in READING_PARTS[group]]
-    missing = np.logical_or.reduce([np.isnan(each) for each in (state, *parts)])
-    return np.where(missing, np.float32(SensorState.SILENT), state) if missing.any() else state
-
-
 def _votes(
     bridge: Bridge, measured: _Measured, states: dict[int, Series], sound: dict[int, Flags]
 ) -> Checks:
@@ -141,8 +133,9 @@ def _votes(
         if not unnamed.any():
             continue
         believed = np.logical_or.reduce(list(sound.values()))
+        state = np.nan_to_num(states[number], nan=SensorState.SILENT)
         for bit, cause in _CAUSES.items():
-            faulty = unnamed & has_bits(states[number], bit)
+            faulty = unnamed & has_bits(state, bit)
             unnamed = unnamed & ~faulty
             yield Finding(Guard.SENSOR_OUT, name, cause), faulty & believed
             yield Finding(measured.guard, name, cause), faulty & ~believed

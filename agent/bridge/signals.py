@@ -1,7 +1,8 @@
 """What a real bridge can see. Features, guards and the console read a source through this alone."""
 
+import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from weather_data.clock import SECOND
 from .trailing import Flags, Series, mean
 
 RADIANS = np.float32(np.pi / 180)  # in a degree
+_DETAIL = re.compile(r"(reference|gyro|anemometer)_\d+_(north|east|heading|speed|angle|weight)")
 SMOOTHING = 20 * SECOND  # A mean over this time evens out waves and gusts, yet follows a squall.
 
 
@@ -34,9 +36,13 @@ class Bridge:
         self.vessel, self._samples, self.length = vessel, samples, length
 
     @classmethod
-    def read(cls, source: Source, start: int, stop: int) -> Self:
-        """Read the ticks [start, stop) of every channel of `source` that is not truth."""
+    def read(cls, source: Source, start: int, stop: int, details: bool = False) -> Self:
+        """Read the ticks [start, stop) of the channels of `source` that are not truth.
+
+        Each redundant sensor's own reading and weight are read only with `details`.
+        """
         names = [name for name, channel in source.channels.items() if not channel["truth"]]
+        names = [name for name in names if details or not _DETAIL.fullmatch(name)]
         return cls(source.vessel, source.read(start, stop, names), stop - start)
 
     def __getitem__(self, name: str) -> Series:
@@ -103,6 +109,6 @@ class Bridge:
             "wind": mean(self["anemometer_speed"], SMOOTHING),
             "waves": self["measured_wave_height"],
             "roll": np.abs(self["mru_roll"]),
-            "thrust": mean(np.abs(feedback).max(axis=0), SMOOTHING),
+            "thrust": mean(reduce(np.maximum, map(np.abs, feedback)), SMOOTHING),
             "power": mean(np.float32(100) * self["power"] / available, SMOOTHING),
         }

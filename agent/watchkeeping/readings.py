@@ -71,7 +71,7 @@ class Readings:
         """Return the readings at `tick`, or None if that lies outside the spans of `source`."""
         if (span := span_at(source, tick)) is None:
             return None
-        bridge = Bridge.read(source, max(span[0], tick + 1 - HISTORY), tick + 1)
+        bridge = Bridge.read(source, max(span[0], tick + 1 - HISTORY), tick + 1, details=True)
         names = [name for name, channel in source.channels.items() if channel["truth"]]
         truth = {name: values.item() for name, values in source.read(tick, tick + 1, names).items()}
         return cls(bridge, tick, truth, in_last(guards.checks(bridge), _FAULT_HOLD))

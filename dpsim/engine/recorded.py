@@ -13,7 +13,7 @@ from ..angles import bearing, rotate
 from ..compiled import block, jit
 from ..control.observer import Observer, observe, observer_of, restart_observer
 from ..control.wave_filter import Tuning, restart, tunings
-from ..log.channels import READING_PARTS, sensor_channels
+from ..log.channels import sensor_channels
 from ..log.source import Samples
 from ..motion.manoeuvring import inertia_of
 from ..motion.seakeeping import period_index
@@ -31,6 +31,12 @@ from ..sensors.voting import (
 from ..vessel import Vessel
 from .recording import Table, record_sensors, record_vote
 
+# The channels that hold the reading itself, for a sensor of each group.
+_PARTS = {
+    "reference": ("north", "east"),
+    "gyro": ("heading",),
+    "anemometer": ("speed", "angle"),
+}
 # What the tests assume where the ship has not measured it.
 _SEA = {"measured_wave_height": 2.0, "measured_wave_period": 8.0, "measured_depth": 100.0}
 _IN_USE = ("gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle")
@@ -60,7 +66,7 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
         (group, n + 1) for group, all_ in vessel.sensor_groups.items() for n in range(len(all_))
     ]
     for reading, (group, number) in zip(readings, units, strict=True):
-        for part, name in enumerate(READING_PARTS[group]):
+        for part, name in enumerate(_PARTS[group]):
             values = given.get(f"{group}_{number}_{name}", blank)
             reading[part] = np.radians(values) if name in ("heading", "angle") else values
     sea = np.array([np.nan_to_num(given.get(name, blank), nan=_SEA[name]) for name in _SEA], float)
@@ -72,7 +78,7 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
     judged = dict(zip(names, table[:, :length], strict=True))
     for reading, (group, number) in zip(readings, units, strict=True):
         before_first = ~np.logical_or.accumulate(np.isfinite(reading).all(axis=0))
-        for name in READING_PARTS[group]:
+        for name in _PARTS[group]:
             judged[f"{group}_{number}_{name}"][before_first] = np.nan
     return given | judged
 

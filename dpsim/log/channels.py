@@ -123,12 +123,6 @@ _SENSOR = {
         "angle": ("degree", 0.5, "as it reads, coming from, clockwise from the bow"),
     },
 }
-# The channels that hold the reading itself, for a sensor of each group.
-READING_PARTS = {
-    "reference": ("north", "east"),
-    "gyro": ("heading",),
-    "anemometer": ("speed", "angle"),
-}
 _DISAGREEMENT = ("m", 0.01, "largest distance between selected references on two principles")
 FAULT_BITS = 15  # in each of the channels `faults` and `more_faults`
 SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # The thrusters' channels follow these, and then the sensors'.

@@ -8,6 +8,7 @@ from dpsim import scenario, vessel
 
 PAGE = (Path(__file__).parents[2] / "docs" / "vessels.md").read_text(encoding="utf-8")
 MODELS = [vessel.Vessel, vessel.Hull, vessel.Windage, vessel.Dynamics, vessel.Thruster]
+MODELS += [vessel.PositionReference, vessel.Gyro, vessel.Anemometer]
 MODELS += [vessel.SensorNoise, scenario.Scenario, scenario.HeadingPlan, *scenario.EVENTS.values()]
 
 

@@ -75,13 +75,11 @@ def test_an_absent_channel_gives_no_advice_and_no_feature_a_false_value(bundled,
         assert np.isnan(found[feature]) or found[feature] == expected[feature], feature
 
 
-@pytest.mark.parametrize("name", [n for n in EACH_SENSOR if n.startswith(("reference_3", "dis"))])
-def test_the_only_second_principle_confirms_nothing_without_its_channels(bundled, record, name):
+@pytest.mark.parametrize("name", ["reference_3_state", "reference_3_uncertainty", "disagreement"])
+def test_the_only_second_principle_confirms_nothing_without_its_vote(bundled, record, name):
     for recorded in record(absent=[name]), record(lost=[name], gap=slice(-MINUTE, None)):
         advice = bundled.advise(recorded, recorded.stop - 1)
-        assert (
-            (Guard.UNCONFIRMED in advice.guards) == (not advice.may_leave) == ("weight" not in name)
-        )
+        assert Guard.UNCONFIRMED in advice.guards and not advice.may_leave
 
 
 @pytest.mark.parametrize("seed", range(6))
