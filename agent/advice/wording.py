@@ -70,6 +70,8 @@ def worded(
 
 def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
     """Return a whole minute's `advice` as it stands at the later `tick`, after the guards."""
+    if tick == advice.tick:
+        return advice
     found = inspect(advice.tick + 1 - MINUTE, tick + 1)
     bits = _bits(found) | advice.guards
     if guards_in(bits) == advice.guards and thrusters_in(bits) == advice.thrusters:

@@ -19,7 +19,7 @@ from .why import WhyPanel
 COLUMNS = (
     {"advice": 350, "why": 190},
     {"plot": 370, "trends": 170},
-    {"thrusters": 205, "environment": 150, "sensors": 72, "alerts": 113},
+    {"thrusters": 192, "environment": 142, "sensors": 106, "alerts": 100},
 )
 
 PANELS = (

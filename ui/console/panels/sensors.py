@@ -5,17 +5,17 @@ import math
 from agent.watchkeeping.health import priority_of, sensor_health, sensor_use
 from agent.watchkeeping.readings import Readings
 
-from ..drawing.pen import Pen
+from ..drawing.pen import RIGHT, Pen
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, tick_sign
 
-_COLUMNS = 4
-_ROW_HEIGHT = 31
+_COLUMNS = 3
+_ROW_HEIGHT = 19
 
 
 class SensorPanel(Instrument):
     title = "Sensors"
-    min_size = (400, 3 * _ROW_HEIGHT + 2)
+    min_size = (400, 4 * _ROW_HEIGHT + 2)
 
     def depends_on(self) -> object:
         readings = self.console.readings
@@ -35,14 +35,10 @@ class SensorPanel(Instrument):
                 )
                 pen.box((0, 0, wide - 4, _ROW_HEIGHT - 2), ground, edge, 4)
                 if trouble:
-                    alert_sign(pen, (12, 14), 14, priority_of(trouble))
+                    alert_sign(pen, (10, 8.5), 12, priority_of(trouble))
                 else:
-                    tick_sign(pen, (12, 14), 11, colours.good)
-                pen.text((23, 0, wide - 29, 15), name, 12, bold=True)
+                    tick_sign(pen, (10, 8.5), 10, colours.good)
+                after = 24 + pen.text((19, 0, wide / 2 - 12, 17), name, 12, bold=True)
+                state = trouble.cause if trouble else use.get(name, "in use")
                 ink = colours.text if trouble else colours.muted
-                pen.text(
-                    (23, 14, wide - 29, 14),
-                    trouble.cause if trouble else use.get(name, "in use"),
-                    11,
-                    ink,
-                )
+                pen.text((after, 0, wide - after - 7, 17), state, 11, ink, RIGHT)
