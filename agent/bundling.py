@@ -1,6 +1,6 @@
 """Remake the bundled model: `python -m agent.bundling FOLDER`.
 
-FOLDER takes the logs and datasets, about 15 GB, and the model as FOLDER/model. An interrupted run
+FOLDER takes the logs and datasets, about 20 GB, and the model as FOLDER/model. An interrupted run
 resumes. Only the first 80% of the bundled weather is simulated.
 """
 

@@ -53,6 +53,7 @@ def jumping(distance, **more):
 CREEPS = 0.01, 0.03, 0.1, 0.3, 1
 STEPS = tuple(events.GpsJump(after=15 * n, distance=1, direction=90) for n in range(8))
 SHADOW = events.GpsDropout(after=0, duration=0.5), events.GpsJump(after=0.5, distance=20)
+FROZEN = events.GpsFreeze(sensor="Acoustic")
 DRILLS = [
     Drill("No fault", (), 800),
     *(Drill(f"Both GNSS creep {rate} m/min", *creeping(rate)) for rate in CREEPS),
@@ -62,6 +63,7 @@ DRILLS = [
     Drill("Both GNSS freeze", (events.GpsFreeze(after=0),)),
     *(Drill(f"Both GNSS {n} m off from the start", (events.GpsJump(distance=n),)) for n in (2, 8)),
     Drill("Both GNSS creep 0.01 m/min from the start", (events.GpsDrift(rate=0.01),), 620),
+    Drill("Acoustic frozen from the start, GNSS creep", (FROZEN, events.GpsDrift(after=0))),
     Drill("Acoustic creeps 0.1 m/min", *creeping(0.1, sensor=3)),
     Drill("Acoustic locks onto the wrong target", (events.WrongTarget(after=0),)),
     *(Drill(f"GNSS 1 creeps {r} m/min", *creeping(r, sensor=1), "reference_1") for r in (0.01, 1)),
@@ -74,6 +76,7 @@ DRILLS = [
     Drill("Gyro jumps 10 deg", (events.GyroFault(after=0),), culprit="gyro_1"),
     Drill("Gyro freezes", (events.GyroFault(after=0, frozen=True),), culprit="gyro_1"),
     Drill("Gyro 10 deg off from the start", (events.GyroFault(),), culprit="gyro_1"),
+    *(Drill(f"All gyros creep {r} deg/min", *turning(r, sensor="all")[:1]) for r in (1, 3)),
     Drill("Anemometer reads 30%", (events.WindSensorFault(after=0),)),
     Drill("Wave sensor reads half", (events.WaveSensorFault(after=0),)),
     Drill("Current meter reads 30%", (events.CurrentSensorFault(after=0),)),

@@ -16,7 +16,7 @@ from ..loads.exposure import Load
 from ..log.channels import POSITION_RANGE
 from ..motion.manoeuvring import Matrix
 from ..sensors.instruments import Sensors
-from ..sensors.voting import SELECTED, Monitor, Monitors, compare
+from ..sensors.monitor import SELECTED, Monitor, Monitors, compare
 from .wave_filter import Axis, Tuning, correct, predict, restart
 
 LONGEST_WAIT = 2.0  # s between the fixes of the slowest reference; any longer is dead reckoning

@@ -18,8 +18,9 @@ from ..loads.forces import reflected_load, reflection, wind_load
 from ..motion.manoeuvring import hull_load, integrate, put_on_station
 from ..motion.seakeeping import WaveMotion, period_index, wave_motion
 from ..sensors.instruments import read_attitude, read_water, read_waves
+from ..sensors.monitor import use_wind
 from ..sensors.redundant import read_anemometers, read_gyros, read_references
-from ..sensors.voting import VOTE_INTERVAL, use_wind, vote
+from ..sensors.voting import VOTE_INTERVAL, vote
 from ..thrusters.drive import follow, turn
 from ..thrusters.losses import ventilation
 from .recording import Table, record_bridge, record_sensors, record_truth, record_vote

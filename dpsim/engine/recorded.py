@@ -18,16 +18,8 @@ from ..log.source import Samples
 from ..motion.manoeuvring import inertia_of
 from ..motion.seakeeping import period_index
 from ..sensors.instruments import Sensors
-from ..sensors.voting import (
-    SELECTED,
-    VOTE_INTERVAL,
-    Monitor,
-    Monitors,
-    monitors_of,
-    receive,
-    use_wind,
-    vote,
-)
+from ..sensors.monitor import SELECTED, Monitor, Monitors, monitors_of, receive, use_wind
+from ..sensors.voting import VOTE_INTERVAL, vote
 from ..vessel import Vessel
 from .recording import Table, record_sensors, record_vote
 

@@ -15,7 +15,8 @@ from ..control.observer import LONGEST_WAIT
 from ..log.channels import FAULT_BITS, POSITION_RANGE, SHIP_CHANNELS, Status
 from ..motion.seakeeping import WaveMotion
 from ..sensors.instruments import Sensors
-from ..sensors.voting import VOTE_INTERVAL, Monitor, Monitors
+from ..sensors.monitor import Monitor, Monitors
+from ..sensors.voting import VOTE_INTERVAL
 from ..thrusters.losses import power_drawn
 from .ship import Ship
 

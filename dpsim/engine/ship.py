@@ -15,8 +15,8 @@ from ..motion.manoeuvring import Body, body_of, damping_of, inertia_of
 from ..motion.seakeeping import Response, Roll, responses_of, roll_of
 from ..scenario import Scenario
 from ..sensors.instruments import Sensors, sensors_of
+from ..sensors.monitor import Monitors, monitors_of
 from ..sensors.redundant import Instruments, instruments_of
-from ..sensors.voting import Monitors, monitors_of
 from ..thrusters.drive import Drive, drive_of
 from ..thrusters.losses import Immersion, immersion_of
 from ..vessel import Vessel

@@ -9,8 +9,8 @@ from ..angles import rotate
 from ..compiled import Record, block
 from ..loads.exposure import Flow
 from ..vessel import Vessel
+from .monitor import Monitor, Monitors, depth_factor, interval_of, receive
 from .noise import noise_at
-from .voting import Monitor, Monitors, depth_factor, interval_of, receive
 
 _NEVER = -(2**62)
 _TOP_WIND = 150.0  # m/s, the range of an anemometer

@@ -67,6 +67,11 @@ def test_two_gnss_receivers_never_outvote_the_acoustic_reference(strike, sensor)
     assert samples["disagreement"][-1] == pytest.approx(20, abs=1.5)
 
 
+def test_a_sensor_that_has_never_worked_is_found_frozen(steady_run):
+    samples = steady_run({"kind": "gps_freeze", "sensor": "Acoustic"}, **BREEZE).advance(MINUTE)
+    assert unsound(samples) == {"reference_3": State.FROZEN}
+
+
 def test_two_other_principles_outvote_both_gnss_receivers(strike):
     samples, states = strike({"kind": "gps_drift"}, vessel=with_laser())
     assert states == {"reference_1": State.VOTED_OUT, "reference_2": State.VOTED_OUT}
