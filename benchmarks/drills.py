@@ -28,6 +28,7 @@ LEAD = 180  # minutes before each fault
 RING = 5.0  # m
 WARNING = 30 * SECOND
 DEPTHS = 20, 50, 100, 200, 300  # m
+HEALTHY_DAYS = 146
 OUT = SensorState.SILENT | SensorState.FROZEN | SensorState.VOTED_OUT
 
 
@@ -159,10 +160,10 @@ def run_drill(advisor, weather, drill, start, seed):
 def false_alerts(records, depth, tuning):
     """Return the sensor alerts a week, and the weeks simulated, with healthy sensors."""
     weather = Weather(weather_data.with_site(records, depth, None))
-    fifth = (weather.stop - weather.start) // 5 // DAY * DAY
-    setup = prepare(weather=weather, start=weather.start if tuning else weather.stop - fifth)
+    length = min((weather.stop - weather.start) // 5 // DAY, HEALTHY_DAYS) * DAY
+    setup = prepare(weather=weather, start=weather.start if tuning else weather.stop - length)
     run, alerts, ticks = dpsim.LiveRun(setup, history=DAY), 0, 0
-    while run.stop < setup.start + fifth and not run.ended:
+    while run.stop < setup.start + length and not run.ended:
         run.advance(DAY)
         states = run.read(run.start, run.stop, [n for n in run.channels if n.endswith("_state")])
         faulty = np.any([values > SensorState.SELECTED for values in states.values()], axis=0)

@@ -1,0 +1,32 @@
+"""The operator's limits and --trust-position reach the advice that the console shows."""
+
+import dpsim
+from agent import Limit, OperatingLimits
+from weather_data.clock import HOUR
+
+
+def test_the_card_and_the_timeline_follow_the_operating_limits(operate, log):
+    operator = operate(log, log.start + 3 * HOUR)
+    assert "MAY LEAVE" in operator.card
+    assert operator.session.review.scorecard(log.start, log.stop).free > 0
+
+    operator.console.set_limits(OperatingLimits(wind=Limit(warning=1)))
+    operator.settle()
+    assert "Wind has passed its warning limit." in operator.card
+    assert "MAY LEAVE" not in operator.card
+    assert operator.session.review.scorecard(log.start, log.stop).free == 0
+
+
+def test_one_gps_gets_leave_only_if_it_is_trusted(dpwatch, exercise, tmp_path):
+    log = dpsim.simulate(tmp_path / "log", vessel="paper", start=exercise.opening, days=0.1)
+    for name, options, verdict in (
+        ("plain", [], "stay"),
+        ("trusted", ["--trust-position"], "may leave"),
+    ):
+        journal, picture = tmp_path / f"{name}.csv", tmp_path / f"{name}.png"
+        outcome = dpwatch(
+            "console", log.path, "--journal", journal, "--screenshot", picture, *options
+        )
+        assert (
+            outcome.code == 0 and f",{verdict}," in journal.read_text("utf-8-sig").splitlines()[-1]
+        )
