@@ -217,11 +217,12 @@ def test_a_dataset_moves_with_its_log_and_notices_another_in_its_place(day, tmp_
         moved.open_log()
 
 
-def test_a_stored_dataset_of_format_1_opens_whole():
-    dataset = agent.load_dataset(Path(__file__).with_name("format-1"))
+@pytest.mark.parametrize(("version", "minutes"), [(1, 260), (2, 40)])
+def test_a_stored_dataset_opens_whole(version, minutes):
+    dataset = agent.load_dataset(Path(__file__).with_name(f"format-{version}"))
     rows = pd.read_parquet(dataset.path / "rows.parquet")
     pd.testing.assert_frame_equal(dataset.rows(), rows)
-    assert len(dataset.minutes(0)) == 260
+    assert len(dataset.minutes(0)) == minutes
     for split, figures in dataset.header.figures.items():
         inputs, labels = dataset.arrays(split)
         assert np.bincount(labels, minlength=3).tolist() == figures.rows

@@ -1,4 +1,4 @@
-"""A log as format version 1 first wrote it. Never remake it: it stands for people's old logs."""
+"""Logs as each format version first wrote them. Never remake them: they stand for old logs."""
 
 import shutil
 from pathlib import Path
@@ -34,3 +34,14 @@ def test_a_log_of_version_1_opens_whole(tmp_path):
     assert (log.setup.vessel.name, log.setup.scenario.name) == ("Research vessel, 34 m", "stored")
     assert (log.seed, log.bridged, log.skipped) == (1, [], [])
     assert "MET Norway" in log.credits[0]
+
+
+def test_a_recorded_log_of_version_2_opens_whole(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-2.zip"), tmp_path)
+    log = dpsim.open_log(tmp_path)
+    north = np.arange(240) / 100
+    north[100:130] = np.nan
+
+    assert log.spans == [(to_tick("2024-05-28T20:00"), to_tick("2024-05-28T20:02"))]
+    assert list(log.channels) == ["gps_north", "gps_east"] and len(log.vessel.gyros) == 3
+    np.testing.assert_allclose(log.window()["gps_north"], north, atol=1e-6)
