@@ -58,7 +58,7 @@ FROZEN = events.GpsFreeze(sensor="Acoustic")
 DRILLS = [
     Drill("No fault", (), 800),
     *(Drill(f"Both GNSS creep {rate} m/min", *creeping(rate)) for rate in CREEPS),
-    *(Drill(f"Both GNSS jump {size} m", jumping(size)) for size in (1, 2, 4, 8)),
+    *(Drill(f"Both GNSS jump {size} m", jumping(size)) for size in (1, 1.5, 2, 3, 4, 8)),
     Drill("Both GNSS jump 1 m every 15 min", STEPS),
     Drill("Both GNSS drop out, return 20 m off", SHADOW),
     Drill("Both GNSS freeze", (events.GpsFreeze(after=0),)),

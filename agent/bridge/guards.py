@@ -29,6 +29,7 @@ _DRIFT_LEAD = 5 * SECOND  # At its present rate, the drift must not reach 5 m wi
 _DRIFT_GROWTH = 1.0, 8.0  # m, plus this many times the mean drift before
 # Healthy references differ by up to this many metres, plus this many standard deviations.
 _USUAL_DISAGREEMENT = 0.3, 1.5
+_POSITION_STEP = 0.7, 6.0  # m from where the last two fixes point, plus this many times the usual
 _PEAK_OVER_MEAN = 7.0  # The largest drift in 15 minutes seldom passes this many times the mean.
 _SHORTFALL = 30 * SECOND, 0.5  # Thrust is short if demand is unmet for this share of the time,
 _NEAR_LIMIT = 90.0  # and a thruster or the power is at this per cent of its limit.
@@ -49,6 +50,7 @@ def checks(bridge: Bridge) -> Checks:
     yield Finding(Guard.OFF_STATION), bridge.reports(Status.OFF_STATION)
     yield Finding(Guard.DRIFT), _drifting(bridge)
     yield Finding(Guard.DRIFT, cause=_NO_MARGIN), _no_margin(bridge)
+    yield Finding(Guard.DRIFT, cause="The position in use has jumped."), _jumped(bridge)
     yield Finding(Guard.THRUST), _short_of_thrust(bridge)
     yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
     yield Finding(Guard.SUDDEN_SEA), _sudden_sea(bridge)
@@ -125,6 +127,17 @@ def _no_margin(bridge: Bridge) -> Flags:
     if unusual.any():
         unusual &= apart + _PEAK_OVER_MEAN * mean(bridge.drift, _BEFORE) > INNER_RING
     return unusual | (apart + bridge.drift > INNER_RING) & (bridge.drift <= _DRIFT_LIMIT)
+
+
+def _jumped(bridge: Bridge) -> Flags:
+    """Whether the position has stepped aside. A small step is slow to show as disagreement."""
+    step = magnitude(*(change(change(bridge[axis])) for axis in ("gps_north", "gps_east")))
+    least, times = _POSITION_STEP
+    jumped = step > least
+    if jumped.any():
+        jumped &= step > least + times * mean(step, _BEFORE)
+        jumped[:2] = False  # The first two fixes have none before them to predict them.
+    return jumped
 
 
 def _short_of_thrust(bridge: Bridge) -> Flags:

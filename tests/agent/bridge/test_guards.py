@@ -24,6 +24,7 @@ DRILLS = [
     (events.HeadingChange(heading=330), Guard.SETTINGS, 5),
     (events.GpsJump(), Guard.SENSOR_OUT, 3),
     (events.GpsJump(distance=2), Guard.GPS, 40),
+    (events.GpsJump(distance=2), Guard.DRIFT, 1),
     (events.GpsDrift(), Guard.GPS, 120),
     (events.GpsFreeze(), Guard.SENSOR_OUT, 7),
     (events.GpsDropout(), Guard.SENSOR_OUT, 5),
