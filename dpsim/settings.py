@@ -111,7 +111,12 @@ def validate(fields: Any, model: type[Model], source: str) -> Model:
         return model.model_validate(fields)
     except ValidationError as error:
         schema = model.model_json_schema()
-        problems = [_describe(problem, _fields_at(problem, schema)) for problem in error.errors()]
+        # pydantic also calls a list too short when its only entry was refused.
+        problems = [
+            _describe(problem, _fields_at(problem, schema))
+            for problem in error.errors()
+            if not (problem["type"] == "too_short" and problem["input"] and error.error_count() > 1)
+        ]
         raise InputError(f"{source}: " + "\n  ".join(problems)) from None
 
 

@@ -1,7 +1,7 @@
 """Each feature's name and meaning. A number at the end of a name is its window in minutes.
 
-A *share* is a load over the most that the thrusters can balance, so 1 is the limit. Sideways
-loads are mirrored so that the total is positive, as port and starboard are alike.
+A *share* is a load divided by the most that the thrusters can balance, so 1 is the limit. Sideways
+loads are mirrored so that the total is positive, because port and starboard are alike.
 """
 
 FEATURES = {
@@ -9,10 +9,10 @@ FEATURES = {
     "wind_speed": "m/s, mean",
     "wind_speed_1": "m/s, mean",
     "wind_peak_15": "m/s, strongest reading",
-    "wind_trend": "m/s, the last 10 minutes' mean over the last hour's",
+    "wind_trend": "m/s, the last 10 minutes' mean minus the last hour's",
     "wind_off_bow": "degrees, 0 to 180",
     "wave_height": "m, Hs",
-    "wave_trend": "m, the last 15 minutes' Hs over the last hour's",
+    "wave_trend": "m, the last 15 minutes' Hs minus the last hour's",
     "wave_period": "s, Tp",
     "wave_off_bow": "degrees, 0 to 180",
     "current_speed": "m/s, expected in the middle of the horizon",
@@ -22,14 +22,14 @@ FEATURES = {
     "load_share": "share taken by the mean load",
     "gust_share": "share, with half as much wind load again",
     "group_share": "share, with three times the mean wave drift load",
-    "group_strain": "mean wave drift load over the thrust that wind and current leave",
+    "group_strain": "mean wave drift load divided by the thrust left after wind and current",
     "load_share_3": "load_share in the latest weather",
     "load_share_60": "load_share in the last hour's weather",
     "group_share_60": "group_share in the last hour's weather",
-    "steady_surge": "mm/s2, wind and current load forward, over mass",
+    "steady_surge": "mm/s2, wind and current load forward, divided by mass",
     "steady_bow": "mm/s2, their sideways load as the bow must meet it",
     "steady_stern": "mm/s2, and as the stern must",
-    "wave_surge": "mm/s2, mean wave drift load forward, over mass",
+    "wave_surge": "mm/s2, mean wave drift load forward, divided by mass",
     "wave_bow": "mm/s2, its sideways load as the bow must meet it",
     "wave_stern": "mm/s2, and as the stern must",
     "thrust_left": "the weakest thruster's share of nominal thrust after ventilation and faults",
@@ -44,8 +44,8 @@ FEATURES = {
     # What the thrusters do
     "thrust_share_3": "share taken by the mean thrust reported",
     "thrust_share_30": "share taken by the mean thrust reported",
-    "effort_10": "thrust reported over thrust that the weather explains; above 1 if worn",
-    "effort_60": "thrust reported over thrust that the weather explains; above 1 if worn",
+    "effort_10": "thrust reported divided by thrust that the weather explains; above 1 if worn",
+    "effort_60": "thrust reported divided by thrust that the weather explains; above 1 if worn",
     "strained_share": "group_share times effort_60",
     "tunnel_use_1": "the busiest tunnel's mean thrust, share of nominal",
     "tunnel_use_10": "the busiest tunnel's mean thrust, share of nominal",
@@ -56,10 +56,10 @@ FEATURES = {
     "saturated_1": "share of time with less thrust than asked for",
     "saturated_10": "share of time with less thrust than asked for",
     "saturated_60": "share of time with less thrust than asked for",
-    "power_use_5": "power drawn over power available",
-    "power_share": "power available over the thrusters' full power",
+    "power_use_5": "power drawn divided by power available",
+    "power_share": "power available divided by the thrusters' full power",
     "gain": "0 low, 1 medium, 2 high",
-    # How well the vessel holds, by GPS, observer, gyro and motion sensor
+    # How well the vessel holds, by position references, observer, gyro and motion sensor
     "drift_now": "m, without wave motion",
     "drift_soon": "m, that drift carried on for 10 s at its present velocity",
     "drift_peak_1": "m, largest measured drift",

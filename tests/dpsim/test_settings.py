@@ -36,6 +36,14 @@ def test_a_bad_vessel_file_is_told_its_field_value_and_range(tmp_path, old, new,
     assert str(path) in str(error.value)
 
 
+def test_one_bad_sensor_gives_one_error(tmp_path):
+    path = tmp_path / "vessel.toml"
+    path.write_text(DEFAULT.partition("[[gyros]]")[0] + '[[gyros]]\nname = ""\n', "utf-8")
+    with pytest.raises(InputError) as error:
+        load_vessel(path)
+    assert "gyros[1].name" in str(error.value) and "\n" not in str(error.value)
+
+
 def test_a_word_from_a_fixed_choice_may_be_in_any_case(tmp_path):
     path = tmp_path / "settings.toml"
     path.write_text(DEFAULT.replace('kind = "azimuth"', 'kind = "AZIMUTH"'), "utf-8")

@@ -22,7 +22,7 @@ app.add_typer(download, name="download")
 
 Files = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[FILE]...", help="Weather files. Default: the bundled two years."),
+    typer.Argument(metavar="[FILE]...", help="Weather files.  [default: the bundled years]"),
 ]
 _LISTED_GAPS = 5
 _CREATOR = "dpwatch weather inspect"  # --overwrite recognises our plots by this in their metadata
@@ -88,7 +88,7 @@ def ndbc(
     ],
     cache: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where to keep the files. Default: your cache."),
+        typer.Option(metavar="DIR", help="Where to keep the files.  [default: your cache]"),
     ] = None,
     server: Annotated[
         str | None,

@@ -46,7 +46,7 @@ def _option(name: str, kind: Any, metavar: str, help: str) -> inspect.Parameter:
 
 
 _WEATHER = _option(
-    "weather", list[Path], "FILE", "One or more weather files. Default: the bundled two years."
+    "weather", list[Path], "FILE", "One or more weather files.  [default: the bundled years]"
 )
 # A shell turns "--weather buoy/*" into one option and further arguments.
 _MORE = inspect.Parameter(
@@ -76,7 +76,7 @@ _ARGUMENTS: dict[str, tuple[Any, str, str]] = {
     "missing": (list[float], "CODE", "A number that stands for no value."),
     "bad_flags": (list[str], "FLAG", "A bad quality flag: 1, or wave_period=2 for one variable."),
     "drop_suspect": (bool, "", "Remove spikes, dropouts and stuck values (see `weather inspect`)."),
-    "max_gap": (float, "HOURS", "The longest gap that is bridged. Default: 6."),
+    "max_gap": (float, "HOURS", "The longest gap that is bridged.  [default: 6]"),
 }
 _READING = [_option(name, *details) for name, details in _ARGUMENTS.items()]
 _EXAMPLES = {"columns": "wave_height", "units": "wind_speed", "conventions": "wave_direction"}

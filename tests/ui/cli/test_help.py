@@ -51,8 +51,6 @@ def test_help_shows_no_python_types_or_empty_placeholders(dpwatch, words, comman
 def test_every_option_and_argument_is_explained_in_a_sentence(dpwatch, words, command):
     shown = "".join(dpwatch(*words, "--help").out.split())
     for parameter in command.params:
-        if parameter.name == "years" and not parameter.help:
-            pytest.xfail("YEAR of `weather download ndbc` has no help text")
         if not parameter.hidden:
             sentence = (parameter.help or "").partition("[default")[0].strip()
             assert re.match(r"(?!Of |For )[A-Z]\S* .*\.", sentence), parameter.name
