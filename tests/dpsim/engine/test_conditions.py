@@ -165,6 +165,8 @@ def test_squalls_that_overlap_add_up(steady_run):
 
 def test_a_sensor_that_is_frozen_from_the_outset_holds_a_real_reading(steady_run):
     run = steady_run({"kind": "wind_sensor", "frozen": True}, wind_speed=8)
-    reading = run.advance(MINUTE)["anemometer_speed"]
+    seen = run.advance(MINUTE)
+    reading = seen["anemometer_1_speed"]
+    np.testing.assert_array_equal(seen["anemometer_speed"], seen["anemometer_2_speed"])
     assert np.ptp(reading) == 0
     assert reading[0] == pytest.approx(8, abs=2.5)
