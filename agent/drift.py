@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 CLASSES = ("<5m", "5-10m", ">10m")
+PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"  # the column for each class
 UNKNOWN = -1  # in place of a class, where the drift is not known
 HORIZON = 15  # minutes
 INNER_RING, OUTER_RING = 5.0, 10.0  # m

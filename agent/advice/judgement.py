@@ -11,14 +11,13 @@ from weather_data.clock import HOUR
 
 from ..bridge.findings import Guard
 from ..bridge.limits import OperatingLimits
-from ..drift import UNKNOWN, drift_class
+from ..drift import PROBABILITIES, UNKNOWN, drift_class
 from ..features import PEAKS
 from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 from ..predictor.model import Model
 from . import rule
 
-PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"
 MEMORY = 12 * HOUR  # The log's own outcomes take part in the vote for this long.
 LOOK_BACK = rule.LOOK_BACK + MEMORY + SLOT  # the past behind a verdict
 

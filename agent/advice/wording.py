@@ -14,10 +14,10 @@ from icm import SimilarCase as Voter
 from weather_data.clock import MINUTE
 
 from ..bridge.findings import BLINDING, STANDING, Finding, Guard, by_unit, guards_in, thrusters_in
+from ..drift import PROBABILITIES
 from ..predictor import cases
 from ..predictor.cases import Columns
 from ..predictor.model import Model
-from .judgement import PROBABILITIES
 from .rule import RECALL
 from .verdict import Advice, SimilarCase, Verdict
 

@@ -17,9 +17,9 @@ from icm import Requirements
 from weather_data import InputError, spans
 
 from ..advice.advisor import Advisor
-from ..advice.judgement import PROBABILITIES
 from ..advice.rule import DEFAULT_CAP
 from ..dataset.dataset import Dataset, load_dataset
+from ..drift import PROBABILITIES
 from . import baselines
 from .measures import scores
 from .oracle import oracle

@@ -14,9 +14,8 @@ from weather_data.clock import DAY
 from weather_data.outputs import replacing
 from weather_data.table import Table, read_table
 
-from ..advice.judgement import PROBABILITIES
 from ..dataset.dataset import Dataset
-from ..drift import CLASSES
+from ..drift import CLASSES, PROBABILITIES
 from .trial import ROUNDING, THINNING, Forecast, Trial
 
 ROW_ID = "row_id"

@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from agent.advice.judgement import PROBABILITIES
 from agent.advice.verdict import Advice
+from agent.drift import PROBABILITIES
 from weather_data import InputError, clock
 from weather_data.outputs import Format, replacing
 

@@ -27,8 +27,8 @@ def open_log(path: str | Path) -> Log:
     Returns:
         A `SimulatedLog` if the simulator wrote it, and otherwise a plain `Log`.
     """
-    simulated = "scenario" in load_header(Path(path))["settings"]
-    return (SimulatedLog if simulated else Log)(Path(path))
+    header = load_header(Path(path))
+    return (SimulatedLog if "scenario" in header["settings"] else Log)(Path(path), header)
 
 
 class LoggedEvent(NamedTuple):

@@ -52,9 +52,9 @@ class Log:
         provenance, notes, credits: where the weather came from, and what was assumed about it.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, header: documents.Document | None = None) -> None:
         self.path = path.resolve()
-        self.header = load_header(path)
+        self.header = header or load_header(path)
         self._files = _Files(self.path, self.header)
         self._ledger = Ledger.load(path)
         if not self._ledger.belongs_to(self.header):

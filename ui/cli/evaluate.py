@@ -94,7 +94,7 @@ def evaluate(
 
 def _write_template(dataset: Path, path: Path, split: str, overwrite: bool) -> None:
     import agent
-    from agent.advice.judgement import PROBABILITIES
+    from agent.drift import PROBABILITIES
     from agent.evaluation import write_template
 
     opened = agent.load_dataset(dataset)

@@ -7,8 +7,9 @@ import pytest
 
 import dpsim
 from agent import Advisor, Verdict
-from agent.advice import advisor, judgement
+from agent.advice import advisor
 from agent.dataset.splits import plan_splits
+from agent.drift import PROBABILITIES
 from dpsim.scenario import GainChange, GpsDrift, GpsFreeze, GpsJump, ThrusterWear
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE
@@ -27,7 +28,7 @@ def test_seek_equals_the_timeline(bundled, small_log, timeline):
         assert advice.verdict == timeline["verdict"][row]
         if advice.certainty is not None:
             assert advice.certainty == timeline["certainty"][row]
-            assert advice.probabilities == tuple(timeline[p][row] for p in judgement.PROBABILITIES)
+            assert advice.probabilities == tuple(timeline[p][row] for p in PROBABILITIES)
 
 
 def test_live_equals_seek_through_a_recall(bundled, small_log, timeline):

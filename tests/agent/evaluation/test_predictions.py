@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import agent
-from agent.advice.judgement import PROBABILITIES
+from agent.drift import PROBABILITIES
 from agent.evaluation import write_template
 from agent.evaluation.predictions import predicted, read_predictions
 from agent.evaluation.trial import Trial

@@ -31,6 +31,11 @@ def test_a_screenshot_needs_no_display_no_tensorflow_and_exits_cleanly(log, tmp_
     assert ",may leave," in journal.read_text(encoding="utf-8-sig")
 
 
+def test_the_first_picture_does_not_wait_for_the_compiler():
+    code = "import sys, ui.console.shell.window; print('numba' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 @pytest.mark.parametrize(("option", "name"), [("--screenshot", "a.png"), ("--journal", "a.csv")])
 def test_overwrite_spares_a_file_that_is_not_ours(dpwatch, log, tmp_path, option, name):
     (path := tmp_path / name).write_bytes(b"mine")
