@@ -58,6 +58,15 @@ def rotate(x: float, y: float, sin: float, cos: float) -> tuple[float, float]:
 
 
 @block
+def turned_slightly(sin: float, cos: float, angle: float) -> tuple[float, float]:
+    """Return the sine and cosine of a heading that has turned by a small `angle` (rad).
+
+    The result is right to first order, which is close enough for the yaw in waves.
+    """
+    return sin + angle * cos, cos - angle * sin
+
+
+@block
 def clip(value: float, limit: float) -> float:
     """Limit `value` to the range from -`limit` to `limit`."""
     return min(max(value, -limit), limit)

@@ -10,7 +10,7 @@ import numpy as np
 
 from weather_data.clock import STEP
 
-from ..angles import clip, rotate, sin_cos, wrap
+from ..angles import clip, rotate, sin_cos, turned_slightly, wrap
 from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..log.channels import POSITION_RANGE
@@ -65,8 +65,7 @@ def observe(
     predict(east, tuning, eastward, own.dt)
     predict(heading, tuning, own.a_vr * known[1] + own.a_rr * known[2], own.dt)
     own.sin, own.cos = sin_cos(wrap(heading.position))
-    # The yaw in waves is small, so a first-order rotation is exact enough.
-    facing = own.sin + heading.wave * own.cos, own.cos - heading.wave * own.sin
+    facing = turned_slightly(own.sin, own.cos, heading.wave)
 
     _use_gyros(heading, tuning, monitors.gyros, sensors)
     _use_references(observer, tuning, monitors.references, sensors, facing)

@@ -8,7 +8,7 @@ import math
 from weather_data.clock import MINUTE, SECOND, STEP
 from weather_data.synthesis import Series
 
-from ..angles import rotate, wrap
+from ..angles import rotate, turned_slightly, wrap
 from ..compiled import block
 from ..control.allocation import allocate
 from ..control.controller import control, head_into_weather, measured_wind_load, steer
@@ -148,11 +148,7 @@ def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
 def _redundant_sensors(ship: Ship, tick: int, motion: WaveMotion, air: Flow, depth: float) -> None:
     """Let each position reference, gyro and anemometer take its reading."""
     north, east, heading = _pose(ship, motion)
-    # The yaw in waves is small, so a first-order rotation is exact enough.
-    sin, cos = (
-        ship.body.sin + motion.yaw * ship.body.cos,
-        ship.body.cos - motion.yaw * ship.body.sin,
-    )
+    sin, cos = turned_slightly(ship.body.sin, ship.body.cos, motion.yaw)
     read_references(ship.instruments, ship.monitors, tick, (north, east, sin, cos), depth)
     read_gyros(ship.instruments, ship.monitors, tick, heading)
     read_anemometers(ship.instruments, ship.monitors, tick, air)
