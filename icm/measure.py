@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from icm import _archive
+from icm._classifier import query
 from icm._estimator import Estimator
 from icm._space import Metric
 from icm._tuning import tune
 from icm._validation import (
     as_array,
-    as_features,
     as_labels,
     as_scores,
     check_comparable,
@@ -30,10 +30,6 @@ _TUNING_SIZE = 10_000  # Tuning votes on at most this many cases.
 _RETUNE_SHARE = 0.25  # partial_fit tunes again when the cases have grown by this share.
 _WHOLE = int | np.integer
 _SAVED = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
-# The names of features that a pipeline has prepared start with this. The names are saved, so a
-# loaded ICM still shows whether its queries need preparing.
-_PREPARED = "prepared "
-_MOST_SPARSE_FEATURES = 2000  # Sparse features are made dense if there are at most this many.
 
 Window = tuple[ArrayLike, ArrayLike]
 
@@ -379,13 +375,13 @@ class CertainModel:
 
     def partial_fit(self, X: Any, truth: Any, *, groups: Any = None, ids: Any = None) -> Self:
         """Add cases to the memory as `ICM.partial_fit` does. The classifier does not change."""
-        features, predicted, scores = self._query(X)
+        features, predicted, scores = query(self.model, self.icm, X)
         self.icm.partial_fit(features, predicted, truth, scores, groups=groups, ids=ids)
         return self
 
     def vote(self, X: Any) -> Vote:
         """Return the `Vote` on the classifier's predictions for `X`."""
-        return self.icm.vote(*self._query(X))
+        return self.icm.vote(*query(self.model, self.icm, X))
 
     def certainty(self, X: Any) -> np.ndarray:
         """Return the chance that each prediction is right, with shape (queries,)."""
@@ -397,58 +393,4 @@ class CertainModel:
 
     def explain(self, X: Any, *, n_differences: int = 3) -> list[Explanation]:
         """Return an `Explanation` for each query, as `ICM.explain` does."""
-        return self.icm.explain(*self._query(X), n_differences=n_differences)
-
-    def _query(self, X: Any) -> tuple[Any, np.ndarray, np.ndarray | None]:
-        """Return the features, predictions and scores that `ICM` needs for `X`."""
-        pipeline = getattr(self.model, "best_estimator_", self.model)
-        prepare = len(getattr(pipeline, "steps", ())) > 1 and self._needs_preparing(X)
-        return _prepared(pipeline[:-1], X) if prepare else X, *self._outputs(X)
-
-    def _needs_preparing(self, X: Any) -> bool:
-        """Return whether `X` must go through the pipeline's first steps to become numbers.
-
-        The first cases decide this for all later calls. Inputs that are numbers already are left
-        as they are, because explanations are then in the user's own units.
-        """
-        if hasattr(self.icm, "classes_"):
-            return (self.icm.feature_names_in_ or [""])[0].startswith(_PREPARED)
-        try:
-            as_features(X)
-        except ValueError:
-            return True
-        return False
-
-    def _outputs(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        """Return the predictions, and scores from probabilities or else from decision values."""
-        predicted = self.model.predict(X)
-        if hasattr(self.model, "predict_proba"):
-            return predicted, self.model.predict_proba(X)
-        one_against_one = getattr(self.model, "decision_function_shape", None) == "ovo"
-        if one_against_one or not hasattr(self.model, "decision_function"):
-            return predicted, None
-        from scipy.special import softmax
-
-        margins = np.asarray(self.model.decision_function(X), float)
-        if margins.ndim == 1:
-            margins = np.column_stack([-margins / 2, margins / 2])
-        return predicted, softmax(margins, axis=1)
-
-
-def _prepared(steps: Any, X: Any) -> Any:
-    """Return the data frame of numbers that a pipeline's first `steps` make of `X`."""
-    import pandas as pd
-
-    features = steps.transform(X)
-    if hasattr(features, "toarray"):
-        if features.shape[1] > _MOST_SPARSE_FEATURES:
-            raise ValueError(
-                f"The pipeline makes {features.shape[1]:,} sparse features, too many to measure "
-                "distances on. Give ICM().fit a dense embedding, such as TruncatedSVD's."
-            )
-        features = features.toarray()
-    try:
-        names = steps.get_feature_names_out()
-    except AttributeError:  # One of the steps does not name its output columns.
-        names = [f"x{j}" for j in range(features.shape[1])]
-    return pd.DataFrame(np.asarray(features), columns=[f"{_PREPARED}{name}" for name in names])
+        return self.icm.explain(*query(self.model, self.icm, X), n_differences=n_differences)
