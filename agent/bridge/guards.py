@@ -119,7 +119,7 @@ def _drifting(bridge: Bridge) -> Flags:
 
 
 def _no_margin(bridge: Bridge) -> Flags:
-    """Whether the drift may reach the inner ring if the reference that differs is the right one."""
+    """Whether the drift plus the distance between the position references may reach 5 m."""
     apart = bridge["disagreement"]
     numbers = range(1, len(bridge.vessel.references) + 1)
     uncertainty = np.fmax.reduce([bridge[f"reference_{n}_uncertainty"] for n in numbers])
@@ -141,7 +141,10 @@ def _jumped(bridge: Bridge) -> Flags:
 
 
 def _short_of_thrust(bridge: Bridge) -> Flags:
-    """The DP system also reports a shortfall while a thruster only ramps or turns. That is none."""
+    """Whether the DP system has lately been short of thrust with a thruster or the power near full.
+
+    It also reports a shortfall while a thruster is only ramping or turning, which does not count.
+    """
     near = np.fmax(bridge.limited["thrust"], bridge.limited["power"]) > _NEAR_LIMIT
     if near.any():
         ticks, share = _SHORTFALL

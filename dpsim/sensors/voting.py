@@ -223,7 +223,7 @@ def _odd_ones(group: list[Monitor], allowance: float) -> int:
                 continue
             clearly = max((1 if was_out else _CLEAR_MARGIN) * other.support, 1 / _CLEAR_MARGIN)
             outvoted = other.support <= 1 and one.support > clearly
-            # Losing the majority does not rehabilitate a sensor that nothing agrees with.
+            # A sensor that was voted out stays out until another sensor agrees with it.
             still_out = was_out and one.support > 1 and not other.state & VOTED_OUT
             if outvoted or still_out:
                 odd |= 1 << index
