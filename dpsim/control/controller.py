@@ -82,7 +82,12 @@ class Controller(Record):
 
 
 def natural_frequency(vessel: Vessel, gain: Gain = "medium") -> float:
-    """Return the closed loop's natural frequency in rad/s. It rises with thrust per unit mass."""
+    """Return the closed loop's natural frequency in rad/s.
+
+    Unless the vessel states its `bandwidth`, it rises with thrust per unit mass.
+    """
+    if vessel.bandwidth is not None:
+        return _GAINS[gain] * vessel.bandwidth
     thrust = sum(thruster.nominal_thrust for thruster in vessel.thrusters)
     frequency = math.sqrt(thrust / (inertia_of(vessel)[1, 1] * _FULL_THRUST_AT))
     return _GAINS[gain] * min(max(frequency, _FREQUENCIES[0]), _FREQUENCIES[1])

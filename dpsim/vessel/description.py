@@ -105,6 +105,12 @@ class Vessel(Settings):
 
     name: str = Field(min_length=1, max_length=80, description="as reports show it")
     estimated: tuple[str, ...] = Field((), description="the fields that are estimates")
+    bandwidth: float | None = Field(
+        None,
+        ge=0.02,
+        le=0.12,  # Above this, the loop oscillates at high gain, as the wave filter lags.
+        description="rad/s, of the controller at medium gain; from thrust and mass if left out",
+    )
     switchboards: dict[str, float] = Field(
         {}, description="kW generated on each switchboard; unlimited if left out"
     )

@@ -22,6 +22,9 @@ def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
     """Return the text of a vessel file. `rules` says how each estimated field was estimated."""
     estimated = tomlkit.item(list(vessel.estimated)).multiline(True)
     lines = [_HEAD, _line("name", vessel.name), f"estimated = {estimated.as_string()}"]
+    if vessel.bandwidth is not None:
+        meaning = Vessel.model_fields["bandwidth"].description
+        lines.append(_line("bandwidth", vessel.bandwidth, meaning))
     if vessel.switchboards:
         lines += ["", "[switchboards]  # kW generated", tomlkit.dumps(vessel.switchboards).strip()]
     elif boards := sorted({each.switchboard for each in vessel.thrusters if each.switchboard}):

@@ -1,13 +1,17 @@
 """The closed loop as a whole."""
 
+import tomllib
+
 import numpy as np
 import pytest
 
 import dpsim.engine.run
 import dpsim.engine.ship
 from dpsim import Vessel, load_vessel
+from dpsim.control.controller import natural_frequency
 from dpsim.log.channels import Status, channels
 from dpsim.sensors.redundant import instruments_of
+from dpsim.vessel.file import vessel_toml
 from weather_data.clock import DAY, HOUR, MINUTE
 
 ROUGH = {
@@ -103,6 +107,15 @@ def test_higher_gain_holds_closer_and_draws_more_power(steady_run):
     )
     assert high["drift"].mean() < low["drift"].mean()
     assert high["power"].mean() > low["power"].mean()
+
+
+def test_a_stated_bandwidth_sets_the_stiffness_and_is_written_to_the_file(steady_run):
+    soft, stiff = (Vessel(**dict(load_vessel()) | {"bandwidth": each}) for each in (0.03, 0.1))
+    assert natural_frequency(soft, "high") == pytest.approx(0.039)
+    assert tomllib.loads(vessel_toml(soft, {}))["bandwidth"] == 0.03
+    weather = {"wind_speed": 8, "wave_height": 1.5, "wave_period": 6, "wave_direction": 30}
+    loose, tight = (steady_run(vessel=each, **weather).advance(HOUR) for each in (soft, stiff))
+    assert loose["drift"].mean() > 2 * tight["drift"].mean()
 
 
 def test_a_job_is_abandoned_past_the_set_distance_and_resumed_later(steady_run):
