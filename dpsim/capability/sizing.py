@@ -15,15 +15,21 @@ from ..loads.exposure import exposure_of
 from ..settings import Settings, validate
 from ..vessel import GRAVITY, WATER_DENSITY, Dynamics, SensorNoise, Thruster, Vessel
 from .balance import POWER_EXPONENT
-from .envelope import factored_load
+from .envelope import Statics, factored_load
 
 BLOCK_COEFFICIENT = 0.65
-# The nominal thrust at each end, as a multiple of the design load. Each end carries half the load
-# after losses. The stern must also push ahead and avoid its forbidden zones.
+# The first guess of the nominal thrust at each end, as a multiple of the design load. Each end
+# carries half the load after losses. The stern must also push ahead and avoid its forbidden zones.
 _THRUST_OVER_LOAD = {"stern": 1.3, "bow": 0.75}
 _MOST_THRUST = 0.1  # of the vessel's weight, for one thruster
 _MOST_LOADING = 22e3  # N per diameter^3; above this, ventilation costs more than is gained
+_ABEAM = 90  # degrees; the layout is symmetric, so one side stands for both
+_GROWTH = 1.1  # the factor on an end's thrust in each step towards the design load
+_MOST_POWER = 30_000.0  # kW, the most that a vessel file may give
+_LOWEST_SHAFT = -10.0  # m above the keel, the least that a vessel file may give
 _SOURCE = "The vessel estimated from these particulars"
+
+Ends = dict[str, list[Thruster]]  # the thrusters at the "stern" and at the "bow"
 
 
 class Particulars(Settings):
@@ -54,6 +60,23 @@ class Estimate(NamedTuple):
 
     vessel: Vessel
     rules: dict[str, str]
+
+    def warnings(self) -> list[str]:
+        """Return a sentence for each estimate that the vessel's owner is likely to dispute."""
+        vessel, warnings = self.vessel, []
+        if any(map(_is_retractable, vessel.thrusters)):
+            warnings.append(
+                "The hull is too shallow for tunnels of the size needed, so they are taken to be "
+                "lowered below the keel. If they are fixed, give --bow-power, or correct their "
+                "diameter, z and power."
+            )
+        number = _design_number(vessel.hull.length)
+        if (reached := int(Statics(vessel).level(_ABEAM, number))) < number:
+            warnings.append(
+                f"Its DP number abeam is {reached}, where {number} is usual for its length. It "
+                "takes more thrusters, or stronger ones, to reach that."
+            )
+        return warnings
 
 
 def estimate_vessel(known: Particulars) -> Estimate:
@@ -92,18 +115,20 @@ def estimate_vessel(known: Particulars) -> Estimate:
     rules = {f"dynamics.{name}": "typical" for name in Dynamics.model_fields} | rules
     rules |= {f"sensors.{name}": "typical" for name in SensorNoise.model_fields}
 
-    ends = _layout(known, length, beam, draught)
+    usual = _layout(known, length, beam, draught)
     fields["name"] = known.name or f"Vessel of {length:g} m"
-    fields["thrusters"] = [*ends["stern"], *ends["bow"]]
-    unpowered = validate(fields, Vessel, _SOURCE)
+    fields["thrusters"] = [*usual["stern"], *usual["bow"]]
+    ends = _sized(validate(fields, Vessel, _SOURCE), usual)
+    sizing = f"for DP number {_design_number(length)} abeam"
+    fields["thrusters"] = []
     for end, power in (("stern", known.azimuth_power), ("bow", known.bow_power)):
-        for each in ends[end]:
-            each["power"] = power or _power(unpowered, Thruster(**each), end, len(ends[end]))
-    for number, each in enumerate(fields["thrusters"], start=1):
-        if not (known.azimuth_power if each in ends["stern"] else known.bow_power):
-            rules[f"thrusters[{number}].power"] = (
-                f"for up to DP number {_design_number(length)} abeam"
-            )
+        for each in usual[end] if power else ends[end]:
+            fields["thrusters"].append(each.model_dump() | {"power": power or each.power})
+            place = f"thrusters[{len(fields['thrusters'])}]"
+            if not power:
+                rules[f"{place}.power"] = sizing
+            if _is_retractable(each):
+                rules[f"{place}.z"] = f"retractable, as the hull is too shallow {sizing}"
     typical = "x", "y", "z", "diameter", "ducted", "ramp_time", "slew_rate"
     rules |= {f"thrusters.{name}": "typical" for name in typical}
     if min(map(len, ends.values())) > 1:
@@ -124,19 +149,18 @@ def _length(known: Particulars) -> tuple[float, str]:
     return 50, "no size was given"
 
 
-def _layout(
-    known: Particulars, length: float, beam: float, draught: float
-) -> dict[str, list[dict[str, Any]]]:
+def _layout(known: Particulars, length: float, beam: float, draught: float) -> Ends:
     """Place the thrusters at the stern and the bow. Their power is a placeholder."""
     time_scale = _time_scale(length)
 
-    def thruster(name: str, kind: str, *sizes: float) -> dict[str, Any]:
+    def thruster(name: str, kind: str, *sizes: float) -> Thruster:
         place = dict(zip(("x", "y", "z", "diameter"), map(_rounded, sizes), strict=True))
         rates = {
             "ramp_time": _rounded(8 * time_scale, 2),
             "slew_rate": _rounded(12 / time_scale, 2),
         }
-        return {"name": name, "kind": kind, "ducted": kind == "azimuth", "power": 1} | place | rates
+        fields = {"name": name, "kind": kind, "ducted": kind == "azimuth", "power": 1}
+        return validate(fields | place | rates, Thruster, _SOURCE)
 
     # On a shallow hull, azimuths keep their usual size and depth, and so reach below the keel.
     usual = max(draught, beam / 3.5, 0.2 * length**0.7)
@@ -174,17 +198,57 @@ def _design_number(length: float) -> int:
     return 5 if length < 15 else 6 if length < 30 else 7
 
 
-def _power(vessel: Vessel, thruster: Thruster, end: str, count: int) -> float:
-    """Return the kW that `thruster`, one of `count` at its `end`, needs for the design load."""
+def _sized(vessel: Vessel, usual: Ends) -> Ends:
+    """Size the thrusters until the static balance holds the design weather abeam.
+
+    From a first guess, each step strengthens the end where that helps most. The steps stop short
+    of the design weather only if no thruster can grow any more.
+    """
     number = _design_number(vessel.hull.length)
-    _, sway, _ = factored_load(exposure_of(vessel), math.pi / 2, number)
-    thrust = min(
-        _THRUST_OVER_LOAD[end] * abs(sway) / count,
-        _MOST_THRUST * vessel.mass * GRAVITY,
-        _MOST_LOADING * thruster.diameter**3,
-    )
+    _, sway, _ = factored_load(exposure_of(vessel), math.radians(_ABEAM), number)
+
+    def first_guess(end: str, thruster: Thruster) -> Thruster:
+        share = _THRUST_OVER_LOAD[end] * abs(sway) / len(usual[end])
+        return _powered(vessel, thruster, min(share, _MOST_LOADING * thruster.diameter**3))
+
+    def tried(ends: Ends) -> tuple[float, Ends]:
+        fitted = vessel.model_copy(update={"thrusters": (*ends["stern"], *ends["bow"])})
+        return Statics(fitted).utilisation(_ABEAM, number), ends
+
+    used, ends = tried({end: [first_guess(end, each) for each in usual[end]] for end in usual})
+    while used > 1:
+        steps = [ends | {end: [_grown(vessel, each) for each in ends[end]]} for end in ends]
+        helpful = [step for step in map(tried, steps) if step[0] < used]
+        if not helpful:
+            break
+        used, ends = min(helpful, key=lambda step: step[0])
+    return ends
+
+
+def _grown(vessel: Vessel, thruster: Thruster) -> Thruster:
+    """Return `thruster` one step stronger.
+
+    A propeller that would be overloaded gets larger, and goes deeper in the same proportion.
+    """
+    thrust = min(_GROWTH * thruster.nominal_thrust, _MOST_THRUST * vessel.mass * GRAVITY)
+    diameter = _rounded((thrust / _MOST_LOADING) ** (1 / 3))
+    if diameter > thruster.diameter:
+        depth = (vessel.hull.draught - thruster.z) * diameter / thruster.diameter
+        z = _rounded(max(vessel.hull.draught - depth, _LOWEST_SHAFT))
+        thruster = thruster.model_copy(update={"diameter": diameter, "z": z})
+    return _powered(vessel, thruster, thrust)
+
+
+def _powered(vessel: Vessel, thruster: Thruster, thrust: float) -> Thruster:
+    """Return `thruster` with the power for a nominal `thrust` (N), as far as the hull bears it."""
+    thrust = min(thrust, _MOST_THRUST * vessel.mass * GRAVITY)
     power = thruster.power * (thrust / thruster.nominal_thrust) ** POWER_EXPONENT
-    return _rounded(min(max(power, 1), 30_000), 2)
+    return thruster.model_copy(update={"power": _rounded(min(max(power, 1), _MOST_POWER), 2)})
+
+
+def _is_retractable(thruster: Thruster) -> bool:
+    """Return whether `thruster` is a tunnel that reaches below the keel."""
+    return thruster.kind == "tunnel" and thruster.z < thruster.diameter / 2
 
 
 def _in_brief(rules: dict[str, str]) -> list[str]:

@@ -36,7 +36,7 @@ def vessel_toml(vessel: Vessel, rules: Mapping[str, str]) -> str:
         for sensor in getattr(vessel, section) if section in vessel.model_fields_set else ():
             lines += ["", f"[[{section}]]", *_lines(sensor, rules, section)]
     for number, thruster in enumerate(vessel.thrusters, start=1):
-        places = "thrusters", f"thrusters[{number}]"
+        places = f"thrusters[{number}]", "thrusters"
         lines += ["", "[[thrusters]]", *_lines(thruster, rules, *places)]
     return "\n".join(lines) + "\n"
 

@@ -49,6 +49,13 @@ def new(
     estimate = estimate_vessel(validate(given, Particulars, "vessel new"))
     with replacing(out) as file:
         file.write_text(vessel_toml(*estimate), encoding="utf-8")
-    _, intact, _, failed = assess_capability(estimate.vessel).summary
+    capability = assess_capability(estimate.vessel)
+    _, intact, _, failed = capability.summary
+    abeam = capability.intact.dp_number[capability.intact.direction.index(90)]
     typer.echo(f"Wrote {out}: {estimate.vessel.name}. Check each line marked ESTIMATE.")
-    typer.echo(f"Its DP number all round is {intact}, and {failed} after the worst single failure.")
+    typer.echo(
+        f"Its DP number abeam is {abeam}. The lowest all round is {intact}, and {failed} after the "
+        "worst single failure."
+    )
+    for warning in estimate.warnings():
+        typer.echo(warning)

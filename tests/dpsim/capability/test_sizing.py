@@ -1,9 +1,11 @@
 import tomllib
 
+import numpy as np
 import pytest
 
 from dpsim import load_vessel
 from dpsim.capability import find_envelope
+from dpsim.capability.envelope import Statics
 from dpsim.capability.sizing import Particulars, estimate_vessel
 from dpsim.vessel.file import vessel_toml
 
@@ -45,6 +47,51 @@ def test_estimated_thrusters_have_a_usual_dp_number_all_round(length, layout):
     assert (
         4 + (length > 10) <= find_envelope(estimate(length=length, **counts).vessel).lowest() <= 8
     )
+
+
+SHALLOW = {"length": 12, "beam": 3.5, "draught": 0.8, "displacement": 12, "tunnels": 1}
+
+
+def test_a_shallow_boat_with_one_tunnel_reaches_its_dp_number_and_says_how():
+    boat = estimate(**SHALLOW)
+    assert find_envelope(boat.vessel).dp_number[9::18] == [5, 5]
+    assert "ESTIMATE: retractable" in vessel_toml(*boat)
+    (warning,) = boat.warnings()
+    assert "lowered below the keel" in warning
+    assert estimate(length=60).warnings() == []
+
+
+def test_a_tunnel_of_known_power_stays_in_the_hull_and_its_shortfall_is_told():
+    boat = estimate(**SHALLOW, bow_power=5)
+    tunnel = boat.vessel.thrusters[-1]
+    assert tunnel.z > tunnel.diameter / 2
+    (warning,) = boat.warnings()
+    assert "abeam is 3, where 5 is usual" in warning
+
+
+def test_a_ship_too_large_for_any_one_tunnel_is_told_so():
+    ship = estimate(length=390, beam=58, draught=16, tunnels=1)
+    assert ship.vessel.thrusters[-1].power == 30_000
+    assert "more thrusters" in ship.warnings()[-1]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_proportions_get_the_dp_number_abeam_that_the_manual_gives(seed):
+    random = np.random.default_rng(seed)
+    length = np.exp(random.uniform(np.log(8), np.log(250)))
+    beam = 0.81 * length**0.7 * random.uniform(0.7, 1.3)
+    draught = max(beam / random.uniform(2.2, 5.5), 0.5)
+    vessel, _ = estimate(
+        length=length,
+        beam=beam,
+        draught=draught,
+        displacement=max(length * beam * draught * random.uniform(0.4, 0.85), 5),
+        azimuths=int(random.integers(1, 5)),
+        tunnels=int(random.integers(1, 3)),
+        bow_azimuths=int(random.random() < 0.2),
+    )
+    number = 5 if length < 15 else 6 if length < 30 else 7
+    assert max(Statics(vessel).utilisation(side, number) for side in (90, 270)) <= 1
 
 
 def test_the_file_reads_back_as_the_same_vessel(tmp_path):
