@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from dpsim import Vessel
 from dpsim.parallel import Progress
 from icm import ICM, fit_logistic
 from weather_data import InputError
@@ -18,8 +19,9 @@ from . import features
 from .advice.advisor import Advisor
 from .advice.rule import DEFAULT_CAP
 from .dataset.dataset import Dataset, load_dataset
-from .drift import CLASSES, HORIZON, INNER_RING, drift_class
+from .drift import CLASSES, HORIZON, INNER_RING, class_probabilities, drift_band, drift_class
 from .predictor import cases
+from .predictor.familiarity import unlike
 from .predictor.model import (
     FORMAT,
     LARGEST_CAP,
@@ -28,10 +30,10 @@ from .predictor.model import (
     Header,
     Model,
     TrainingLog,
-    particulars,
     save_model,
 )
 from .predictor.network import PRESETS, Network
+from .predictor.predictor import Predictor
 
 DatasetOrPath = Dataset | str | Path
 Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # The inputs, and the drift that followed.
@@ -102,10 +104,10 @@ def _fitted(
 
     from .predictor.fitting import Examples, fit_network
 
+    edges = PRESETS[preset].edges
     examples = Examples(*rows["train"]), Examples(*rows["validation"])
     network, losses = fit_network(*examples, PRESETS[preset], seed, progress)
-    network = calibrated(network, *rows["calibration"])
-    vessels = {str(particulars(log.vessel)): log.vessel for each in opened for log in each.logs}
+    network = calibrated(network, edges, *rows["calibration"])
     settings = {name: rows["train"][0][:, INPUTS.index(name)] for name in _SETTINGS}
     header = Header(
         **FORMAT.stamp(),
@@ -113,26 +115,30 @@ def _fitted(
         seed=seed,
         risk=risk,
         inputs=INPUTS,
+        edges=edges,
         likeness=LIKENESS,
         settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
-        vessels=list(vessels.values()),
+        vessels=_vessels(opened),
         logs=list(_training_logs(opened)),
         rows={split: len(drift) for split, (_, drift) in rows.items()},
         validation_losses=losses,
         credits=list(dict.fromkeys(line for each in opened for line in each.credits)),
     )
-    return Model(header, network, *remember(network, opened, seed))
+    return Model(header, network, *remember(Predictor(network, INPUTS, edges), opened, seed))
 
 
 def calibrated(
-    network: Network, inputs: NDArray[np.float32], drift: NDArray[np.float32]
+    network: Network,
+    edges: Sequence[float],
+    inputs: NDArray[np.float32],
+    drift: NDArray[np.float32],
 ) -> Network:
-    """Return `network` with both of its log-odds calibrated by Platt scaling.
+    """Return `network` with the log-odds at each of its `edges` calibrated by Platt scaling.
 
     `inputs` are rows of features, and `drift` is the largest drift (m) that followed each. Log-odds
-    with few rows on either side of their border are left as they are.
+    with few rows on either side of their edge are left as they are.
     """
-    odds, label = network.log_odds(inputs), drift_class(drift)
+    odds, label = network.log_odds(inputs), drift_band(drift, edges)
     calibration = network.calibration.copy()
     for level in range(len(calibration)):
         reached = label >= level
@@ -143,8 +149,8 @@ def calibrated(
     return replace(network, calibration=calibration)
 
 
-def remember(network: Network, datasets: Sequence[Dataset], seed: int) -> tuple[ICM, CaseBook]:
-    """Return the certainty memory for `network`, and the book of the cases that it kept.
+def remember(predictor: Predictor, datasets: Sequence[Dataset], seed: int) -> tuple[ICM, CaseBook]:
+    """Return the certainty memory for `predictor`, and the book of the cases that it kept.
 
     Validation rows stay out of the memory, so that they can be used to judge it.
     """
@@ -161,7 +167,7 @@ def remember(network: Network, datasets: Sequence[Dataset], seed: int) -> tuple[
         extra = {"log": np.full(len(rows), number), "next": cases.drift_next(minutes, rows)}
         parts.append({name: column[rows] for name, column in minutes.items()} | extra)
     offered = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    scores = network.probabilities(cases.table(offered, INPUTS))
+    scores = class_probabilities(predictor.bands(offered), predictor.edges)
     memory = ICM(
         memory_size=_MEMORY_SIZE,
         min_case_share=_CASE_SHARE,
@@ -180,6 +186,15 @@ def remember(network: Network, datasets: Sequence[Dataset], seed: int) -> tuple[
         kept, offered["log"][kept], offered["tick"][kept], weather, offered["next"][kept]
     )
     return memory, book
+
+
+def _vessels(datasets: Sequence[Dataset]) -> list[Vessel]:
+    """Return the vessels of the datasets' logs, each once."""
+    vessels: list[Vessel] = []
+    for vessel in (Vessel.model_validate(log.vessel) for each in datasets for log in each.logs):
+        if not vessels or unlike(vessel, vessels):
+            vessels.append(vessel)
+    return vessels
 
 
 def _rows(datasets: Sequence[Dataset], split: str) -> Rows:

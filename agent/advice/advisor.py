@@ -21,7 +21,7 @@ from ..bridge import guards
 from ..bridge.findings import Finding, Guard
 from ..bridge.limits import DEFAULT_LIMITS, OperatingLimits
 from ..predictor import cases
-from ..predictor.model import BUNDLED, Model, load_model, particulars
+from ..predictor.model import BUNDLED, Model, load_model
 from . import judgement, wording
 from .verdict import Advice
 
@@ -74,7 +74,7 @@ class Advisor:
 
     def knows(self, vessel: Vessel | dict[str, Any]) -> bool:
         """Whether the model was trained for `vessel`. Any other vessel gets "no advice"."""
-        return particulars(vessel) in map(particulars, self.model.header.vessels)
+        return self.model.unfamiliar_vessel(vessel) is None
 
     def trained_on_weather(self, digest: str | None) -> list[Span]:
         """Return the ticks that training saw of the weather records with this `digest`."""

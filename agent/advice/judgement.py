@@ -11,7 +11,7 @@ from weather_data.clock import HOUR
 
 from ..bridge.findings import Guard
 from ..bridge.limits import OperatingLimits
-from ..drift import PROBABILITIES, UNKNOWN, drift_class
+from ..drift import PROBABILITIES, UNKNOWN, class_probabilities, drift_class
 from ..features import PEAKS
 from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
@@ -39,10 +39,10 @@ def predict(model: Model, minutes: Columns) -> dict[str, NDArray[Any]]:
     A minute that lacks a needed reading, or one of the network's inputs, gets NaN for each
     probability, and `Guard.MISSING` among its guards.
     """
-    inputs = cases.table(minutes, model.header.inputs)
-    tripped = minutes["guards"] | np.isnan(inputs).any(axis=1) * np.uint32(Guard.MISSING)
-    inputs[tripped & np.uint32(Guard.MISSING) > 0] = np.nan
-    probabilities = model.network.probabilities(inputs)
+    bands = model.bands(minutes)
+    tripped = minutes["guards"] | np.isnan(bands[:, 0]) * np.uint32(Guard.MISSING)
+    bands[tripped & np.uint32(Guard.MISSING) > 0] = np.nan
+    probabilities = class_probabilities(bands, model.header.edges)
     return {**minutes, "guards": tripped, **dict(zip(PROBABILITIES, probabilities.T, strict=True))}
 
 

@@ -46,6 +46,8 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
     split = assign(ticks, periods)
     reason = np.select([truth.off_station, cut, split < 0], range(len(REASONS)), -1)
     means = log.weather.means(ticks)
+    minutes = features.minutes(log, stretch.start, stretch.stop)
+    del minutes["lacking"]  # A simulated log lacks nothing.
     return pa.table(
         {
             "row_id": stretch.log * _IDS_PER_LOG + (ticks - log.start) // MINUTE,
@@ -62,7 +64,7 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
             "true_wave_height": means.wave_height.astype(np.float32),
             "true_wind_speed": means.wind_speed.astype(np.float32),
         }
-        | features.minutes(log, stretch.start, stretch.stop)
+        | minutes
     )
 
 

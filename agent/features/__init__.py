@@ -13,6 +13,7 @@ from ..bridge.findings import Guard
 from ..bridge.limits import QUANTITIES
 from ..bridge.signals import Bridge
 from .glossary import FEATURES
+from .groups import NEEDS, lacking
 from .handling import handling
 from .loading import loading
 from .minutely import by_minute
@@ -33,25 +34,30 @@ Columns = dict[str, NDArray[Any]]
 
 
 def minutes(source: Source, start: int, stop: int) -> Columns:
-    """Return `tick`, `NAMES`, `PEAKS` and `guards` at every whole minute t in [start, stop).
+    """Return `tick`, `NAMES`, `PEAKS`, `guards` and `lacking` at each minute t in [start, stop).
 
     A minute's values rest on the bridge's samples in (t - LOOK_BACK, t]. A feature is NaN where
     the readings that it needs are missing. `guards` has the bits of every guard that tripped in
-    (t - 1 min, t].
+    (t - 1 min, t]. `lacking` has the bits of each `Group` of channels that the source lacks.
     """
     ticks = np.arange(-(-start // MINUTE) * MINUTE, stop, MINUTE, dtype=np.int64)
     if not len(ticks):
         empty = dict.fromkeys([*NAMES, *PEAKS.values()], np.empty(0, np.float32))
-        return {"tick": ticks, **empty, "guards": np.empty(0, np.uint32)}
+        bits: Columns = {"guards": np.empty(0, np.uint32), "lacking": np.empty(0, np.uint8)}
+        return {"tick": ticks, **empty, **bits}
     bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
     weather, weather_features = sea_state(bridge)
     columns = weather_features | loading(bridge, weather) | handling(bridge)
     tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge)), axis=1)
     columns |= {name: tripped & np.uint32(bits) > 0 for name, bits in _ALARMS.items()}
-    tripped |= (columns["failure_share"] > 1) * np.uint32(Guard.SINGLE_FAILURE)
+    lacks = lacking(bridge)
+    # A claim of redundancy does not count as met on a source that lacks the channels to check it.
+    unchecked = np.isnan(columns["failure_share"]) & bool(lacks & NEEDS["load_share"])
+    tripped |= ((columns["failure_share"] > 1) | unchecked) * np.uint32(Guard.SINGLE_FAILURE)
     for quantity, name in PEAKS.items():
         columns[name] = by_minute(bridge.limited[quantity]).max(axis=1)
 
     kept = slice(-len(ticks), None)
     features = {name: columns[name][kept].astype(np.float32) for name in [*NAMES, *PEAKS.values()]}
-    return {"tick": ticks, **features, "guards": tripped[kept]}
+    bits = {"guards": tripped[kept], "lacking": np.full(len(ticks), lacks, np.uint8)}
+    return {"tick": ticks, **features, **bits}

@@ -46,7 +46,7 @@ def sea_state(bridge: Bridge) -> tuple[Estimates, dict[str, Series]]:
     """Return the weather for the load estimates, and the features that describe it."""
     raw = _each_minute(bridge)
     best = _best(raw, bridge)
-    heading = last(bridge["heading_setpoint"])
+    heading = last(bridge["heading_setpoint" if "heading_setpoint" in bridge else "gyro_heading"])
 
     def off_bow(north: Series, east: Series) -> Series:
         bearing = np.divide(np.arctan2(east, north), RADIANS, dtype=np.float32)

@@ -13,7 +13,7 @@ from weather_data.clock import DAY, to_text
 from ..advice.advisor import Advisor
 from ..dataset.dataset import Dataset
 from ..dataset.splits import SPLITS
-from ..drift import CLASSES
+from ..drift import CLASSES, class_probabilities
 from ..evaluation.report import PAPER_ACCURACY
 from .accuracy import Draw, Outputs, Result, score
 
@@ -51,7 +51,9 @@ def run(
 
     def outputs(rows: pd.DataFrame) -> Outputs:
         X, truth = rows[inputs].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()
-        scores, days = advisor.model.network.probabilities(X), rows["tick"].to_numpy() // DAY
+        bands = advisor.model.bands(dict(zip(inputs, X.T, strict=True)))
+        scores = class_probabilities(bands, advisor.model.header.edges)
+        days = rows["tick"].to_numpy() // DAY
         return Outputs(scaler.transform(X), scores.argmax(axis=1), truth, scores, days)
 
     past, test = outputs(others), outputs(tested)

@@ -8,7 +8,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from dpsim import Vessel, simulate
+from dpsim import simulate
 from weather_data import InputError, Weather
 from weather_data.clock import DAY
 from weather_data.outputs import Format
@@ -93,7 +93,7 @@ def _simulated(
     log = simulate(
         folder / "log",
         weather=weather,
-        vessel=Vessel.model_validate(advisor.model.header.vessels[0]),
+        vessel=next(iter(advisor.model.header.vessels), None),
         start=max(weather.start, int(weather.stop - days * DAY) // DAY * DAY),
         seed=seed,
         progress=lambda done, total: report(_SIMULATING * done / total, 1),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from weather_data import InputError
 
-from ..drift import INNER_RING, drift_class
+from ..drift import INNER_RING, class_probabilities, drift_band, drift_class
 from .network import Network, Preset, Scaling, Table
 
 os.environ["KERAS_BACKEND"] = "tensorflow"
@@ -26,7 +26,6 @@ _PATIENCE = 8  # epochs without a better validation loss
 _QUIET_DRIFT = 0.6 * INNER_RING
 _QUIET_CHANCE = 0.1  # a quiet row's chance of being drawn, relative to other rows
 _SAMPLE = 100_000  # rows that the scaling is fitted on, and that each epoch is validated on
-_UNCALIBRATED = np.array([[1.0, 0.0], [1.0, 0.0]])
 
 
 class Examples(NamedTuple):
@@ -69,10 +68,10 @@ def fit_network(
     """Train with Adam, and keep the epoch that does best on `validation`."""
     random = np.random.default_rng(seed)
     scaling = Scaling.fit(train.features[:: -(-len(train.features) // _SAMPLE)])
-    band_class, bands = _bands(preset, train.max_drift)
+    bands = drift_band(train.max_drift, preset.edges).astype(np.int32)
     calls = int(np.clip(len(bands) // (4 * _BATCH * _STEPS_PER_CALL), *_CALLS_PER_EPOCH))
     steps = calls * _STEPS_PER_CALL
-    model = build(train.features.shape[1], preset.hidden, len(band_class), seed)
+    model = build(train.features.shape[1], preset.hidden, len(preset.edges) + 1, seed)
     rate = keras.optimizers.schedules.CosineDecay(preset.learning_rate, steps * preset.epochs)
     model.compile(
         keras.optimizers.Adam(rate, weight_decay=preset.weight_decay or None),
@@ -88,8 +87,8 @@ def fit_network(
         rows, weight = train.draw(steps * _BATCH, random)
         inputs = scaling.apply(train.features[rows]).astype(np.float32)
         model.fit(inputs, bands[rows], _BATCH, sample_weight=weight, shuffle=False, verbose=0)
-        networks.append(export(model, scaling, band_class))
-        stated = networks[-1].probabilities(check)[truth]
+        networks.append(export(model, scaling))
+        stated = class_probabilities(networks[-1].probabilities(check), preset.edges)[truth]
         losses.append(float(np.average(-np.log(stated + 1e-9), weights=weights)))
         if not np.isfinite(losses[-1]):
             raise InputError(
@@ -118,15 +117,9 @@ def build(inputs: int, hidden: tuple[int, ...], outputs: int, seed: int) -> kera
     return keras.Sequential([keras.Input((inputs,)), *layers])
 
 
-def export(model: keras.Model, scaling: Scaling, band_class: NDArray[np.int8]) -> Network:
+def export(model: keras.Model, scaling: Scaling) -> Network:
     """Copy the Keras model's weights into an uncalibrated NumPy `Network`."""
     weights = model.get_weights()
     layers = tuple(zip(weights[::2], weights[1::2], strict=True))
-    return Network(scaling, layers, band_class, _UNCALIBRATED)
-
-
-def _bands(preset: Preset, max_drift: Table) -> tuple[NDArray[np.int8], NDArray[np.int32]]:
-    """Return the class of each band and the band of each row. Class limits are band edges too."""
-    edges = np.array(preset.band_edges, dtype=float)
-    band_class = np.sort(np.concatenate([np.arange(3), drift_class(edges)])).astype(np.int8)
-    return band_class, (np.searchsorted(edges, max_drift) + drift_class(max_drift)).astype(np.int32)
+    bands = np.arange(len(weights[-1]), dtype=np.int8)
+    return Network(scaling, layers, bands, np.tile([1.0, 0.0], (len(bands) - 1, 1)))

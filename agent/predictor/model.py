@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,9 +19,13 @@ from weather_data import InputError
 from weather_data.outputs import Format, Kind, replacing
 from weather_data.spans import Span
 
+from ..drift import CLASS_EDGES
+from ..features.groups import Group
+from .familiarity import outside_fleet, unlike
 from .network import Network
+from .predictor import Predictor
 
-FORMAT = Format("model", 2)
+FORMAT = Format("model", 3)
 HEADER, WEIGHTS, MEMORY, CASES = FILES = "model.json", "weights.npz", "memory.npz", "cases.npz"
 MODEL = Kind("model", files=FILES)
 BUNDLED = Path(__file__).with_name("bundled_model")
@@ -43,14 +48,24 @@ class TrainingLog(Settings):
     spans: list[Span]
 
 
+class FleetRecord(Settings):
+    """The fleet that a model learned from: how many vessels, and the range of each trait."""
+
+    size: int
+    traits: dict[str, tuple[float, float]]
+
+
 class Header(Settings):
     """The content of `model.json`, apart from that file's own checksum.
 
     Attributes:
         risk: The chance of 5 m or more, as a fraction, above which "may leave" is withdrawn.
         inputs: The network's features, in order.
+        edges: The edges of its bands of drift, in metres.
+        optional: The names of the groups of channels that it was trained to do without.
         likeness: The features by which similar cases are found.
         settings_seen: The range of each setting in training. Outside it, all is unfamiliar.
+        vessels, fleet: The vessels that it was trained for, or else the fleet it was trained on.
         rows: The number of rows in each split.
         validation_losses: The log-loss after each epoch.
         checksums: The SHA-256 of each of the other files.
@@ -62,9 +77,12 @@ class Header(Settings):
     seed: int
     risk: float = Field(gt=0, le=LARGEST_CAP)
     inputs: list[str]
+    edges: tuple[float, ...] = CLASS_EDGES
+    optional: tuple[str, ...] = ()
     likeness: list[str]
     settings_seen: dict[str, tuple[float, float]]
     vessels: list[Vessel]
+    fleet: FleetRecord | None = None
     logs: list[TrainingLog]
     rows: dict[str, int]
     validation_losses: list[float]
@@ -98,12 +116,22 @@ class Model:
     memory: ICM
     book: CaseBook
 
+    @property
+    def predictor(self) -> Predictor:
+        """The network with the meaning of its inputs and outputs, without the memory of cases."""
+        optional = [Group[name] for name in self.header.optional]
+        return Predictor(self.network, self.header.inputs, self.header.edges, optional)
 
-def particulars(vessel: Vessel | dict[str, Any]) -> dict[str, Any]:
-    """Return what a model knows a vessel by. Her name and her sensors are no part of that."""
-    ignored = {"name", "estimated", "sensors", "references", "gyros", "anemometers"}
-    fields = Vessel.model_validate(vessel).model_dump(mode="json", exclude=ignored)
-    return fields | {"thrusters": [each | {"name": ""} for each in fields["thrusters"]]}
+    def bands(self, minutes: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
+        """Return the chance of each band of drift at `minutes`, as `Predictor.bands` does."""
+        return self.predictor.bands(minutes)
+
+    def unfamiliar_vessel(self, vessel: Vessel | dict[str, Any]) -> str | None:
+        """Return why `vessel` is outside what the model was trained on, or None if she is not."""
+        described = Vessel.model_validate(vessel)
+        if self.header.fleet:
+            return outside_fleet(described, self.header.fleet.traits)
+        return unlike(described, [Vessel.model_validate(each) for each in self.header.vessels])
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -141,8 +169,9 @@ def load_model(path: str | Path) -> Model:
         memory = ICM.load(path / MEMORY)
     except ValueError as error:
         raise InputError(str(error)) from None
-    widths = len(network.scaling.centre), memory.n_features_in_
-    if widths != (len(header.inputs), len(header.likeness)) or book.log.max() >= len(header.logs):
+    widths = len(network.scaling.centre), len(network.calibration), memory.n_features_in_
+    expected = len(header.inputs) + len(header.optional), len(header.edges), len(header.likeness)
+    if widths != expected or book.log.max() >= len(header.logs):
         raise InputError(f"{path}: {HEADER} and the arrays do not belong together. {_AGAIN}")
     return Model(header, network, memory, book)
 

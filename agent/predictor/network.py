@@ -1,6 +1,7 @@
 """The drift predictor's network in NumPy, and the presets that it can be trained with.
 
-Features are scaled, passed through ReLU layers, and turned into calibrated class probabilities.
+Features are scaled, passed through ReLU layers, and turned into calibrated chances of the bands of
+drift.
 """
 
 from collections.abc import Mapping
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..drift import CLASSES
+from ..drift import CLASS_EDGES, EDGES
 
 Table = NDArray[np.floating[Any]]
 
@@ -37,27 +38,31 @@ class Scaling(NamedTuple):
         return cls(typical, squashed.mean(axis=0), stretch)
 
     def apply(self, features: Table) -> Table:
-        return (np.arcsinh(features / self.typical) - self.centre) * self.stretch
+        """Scale `features`. A withheld one, which is NaN, becomes zero."""
+        scaled = (np.arcsinh(features / self.typical) - self.centre) * self.stretch
+        scaled[np.isnan(scaled)] = 0
+        return scaled
 
 
 @dataclass(frozen=True)
 class Network:
-    """A trained network. Its outputs are bands of drift, and `band_class` gives each one's class.
+    """A trained network.
 
-    `calibration` has two rows of slope and intercept. The first is for the log-odds of 5 m or more,
-    and the second for the log-odds of over 10 m, given 5 m or more.
+    `output_band` gives the band that each output belongs to. Only in models of format 1 and 2 has a
+    band several outputs. `calibration` has a slope and an intercept for each edge. They apply to
+    the log-odds of reaching that edge, given that the edge before it is reached.
     """
 
     scaling: Scaling
     layers: tuple[tuple[Table, Table], ...]  # kernel and bias
-    band_class: NDArray[np.int8]
+    output_band: NDArray[np.int8]
     calibration: Table
 
     def logits(self, features: Table) -> Table:
         """Return logits of shape (rows, bands), from features of shape (rows, inputs)."""
         # In float64 a row's result, once rounded, does not depend on the batch that it is in.
         layers = [(kernel.astype(float), bias) for kernel, bias in self.layers]
-        logits = np.empty((len(features), len(self.band_class)))
+        logits = np.empty((len(features), len(self.output_band)))
         for first in range(0, len(features), _CHUNK):
             values = self.scaling.apply(features[first : first + _CHUNK])
             for kernel, bias in layers[:-1]:
@@ -68,24 +73,27 @@ class Network:
         return logits
 
     def log_odds(self, features: Table) -> Table:
-        """Return uncalibrated log-odds (rows, 2): of 5 m or more, and of over 10 m given that."""
+        """Return the uncalibrated log-odds that `calibration` applies to, shaped (rows, edges)."""
         logits = self.logits(features)
-        bands = np.exp(logits - logits.max(axis=1, keepdims=True))
-        under, between, over = (bands @ np.eye(len(CLASSES))[self.band_class] + _TINY).T
-        return np.log(np.stack([(between + over) / under, over / between], axis=1))
+        outputs = np.exp(logits - logits.max(axis=1, keepdims=True))
+        bands = outputs @ np.eye(len(self.calibration) + 1)[self.output_band] + _TINY
+        beyond = np.cumsum(bands[:, :0:-1], axis=1)[:, ::-1]
+        return np.log(beyond / bands[:, :-1])
 
     def probabilities(self, features: Table) -> NDArray[np.float32]:
-        """Return the calibrated class probabilities, with shape (rows, 3)."""
+        """Return the calibrated chance of each band, with shape (rows, bands)."""
         slope, intercept = self.calibration.T
         odds = np.exp(slope * self.log_odds(features) + intercept)
-        (risk, far), (safe, near) = (odds / (1 + odds)).T, (1 / (1 + odds)).T
-        return np.stack([safe, risk * near, risk * far], axis=1).astype(np.float32)
+        chances = np.ones((len(odds), len(slope) + 1))
+        chances[:, 1:] = np.cumprod(odds / (1 + odds), axis=1)  # of reaching each band,
+        chances[:, :-1] /= 1 + odds  # and of going no further
+        return chances.astype(np.float32)
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         arrays = self.scaling._asdict()
         for number, (kernel, bias) in enumerate(self.layers):
             arrays |= {f"kernel_{number}": kernel, f"bias_{number}": bias}
-        return arrays | {"band_class": self.band_class, "calibration": self.calibration}
+        return arrays | {"band_class": self.output_band, "calibration": self.calibration}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Network":
@@ -102,16 +110,14 @@ class Preset(NamedTuple):
     """A network's size and training settings."""
 
     hidden: tuple[int, ...]  # units in each ReLU layer
-    # Extra band edges in metres. Predicting bands within a class lets the network learn from quiet
-    # minutes too.
-    band_edges: tuple[float, ...]
+    edges: tuple[float, ...]  # m, of the bands of drift
     learning_rate: float  # Adam's, at the start of a cosine decay
     weight_decay: float
     epochs: int
 
 
 PRESETS = {
-    "default": Preset((96, 48), (1, 1.5, 2, 2.5, 3, 3.5, 4, 4.5, 6, 7.5, 14, 25), 3e-3, 0.05, 24),
+    "default": Preset((96, 48), EDGES, 3e-3, 0.05, 24),
     # Van der Waa, van Diggelen, Neerincx and Raaijmakers, ICAART 2018
-    "paper": Preset((1536, 256, 64), (), 1e-3, 0.0, 8),
+    "paper": Preset((1536, 256, 64), CLASS_EDGES, 1e-3, 0.0, 8),
 }

@@ -14,6 +14,7 @@ import agent
 import dpsim
 from agent import training
 from agent.dataset.splits import Period
+from agent.drift import CLASS_EDGES, EDGES, class_probabilities
 from agent.predictor import fitting
 from agent.predictor.model import FILES, HEADER
 from agent.predictor.network import PRESETS, Network, Scaling
@@ -38,7 +39,7 @@ def test_numpy_gives_what_keras_gives(name):
     random = np.random.default_rng(0)
     model.set_weights([w + random.normal(0, 0.05, w.shape) for w in model.get_weights()])
     expected = softmax(np.asarray(model(scaling.apply(features))), axis=1)
-    network = Network.from_arrays(fitting.export(model, scaling, np.arange(3)).arrays())
+    network = Network.from_arrays(fitting.export(model, scaling).arrays())
     assert expected.std(axis=0).min() > 1e-3
     np.testing.assert_allclose(network.probabilities(features), expected, atol=1e-5)
 
@@ -55,7 +56,7 @@ def test_training_is_seeded_and_learns_true_chances_although_it_favours_lively_r
     one, again, other = (fitting.fit_network(*data, preset, seed) for seed in (0, 0, 1))
     assert one.losses == again.losses != other.losses
     features = examples(1000, 2).features
-    risk = 1 - one.network.probabilities(features)[:, 0]
+    risk = 1 - class_probabilities(one.network.probabilities(features), EDGES)[:, 0]
     assert np.abs(risk - expit(2 * features[:, 0])).mean() < 0.04
 
 
@@ -67,7 +68,7 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     )
     assert len(losses) == np.argmin(losses) + 9 < 100
     assert steps[-1] == (100, 100)
-    stated = network.probabilities(validation.features)
+    stated = class_probabilities(network.probabilities(validation.features), EDGES)
     loss = -np.log(np.where(validation.max_drift < 5, stated[:, 0], stated[:, 1]) + 1e-9).mean()
     assert loss == pytest.approx(min(losses), rel=0.15) and loss < losses[-1]
 
@@ -77,7 +78,7 @@ def test_calibration_mends_an_overconfident_network():
     kernel = np.zeros((3, 3))
     kernel[0, 1:] = 6  # three times the true slope
     network = Network(identity, ((kernel, np.array([0, 0, -30])),), np.arange(3), np.eye(2)[[0, 0]])
-    calibrated = training.calibrated(network, *examples(50_000, 0))
+    calibrated = training.calibrated(network, CLASS_EDGES, *examples(50_000, 0))
     np.testing.assert_allclose(calibrated.calibration, [[1 / 3, 0], [1, 0]], atol=0.04)
 
 
@@ -177,14 +178,18 @@ def test_another_seed_of_the_test_weather_is_refused(small_dataset, tmp_path):
         agent.train([small_dataset, agent.build_dataset(log, tmp_path / "set")], tmp_path / "model")
 
 
-def test_the_stored_model_of_version_1_opens_whole(on_station):
-    advisor, run = agent.Advisor.load(STORED), on_station()
+@pytest.mark.parametrize(
+    ("version", "when_stored"),
+    [(1, [0.298581, 0.260180, 0.441239]), (2, [0.300182, 0.530424, 0.169394])],
+)
+def test_a_stored_model_opens_whole(on_station, version, when_stored):
+    advisor, run = agent.Advisor.load(STORED.with_name(f"stored_model_v{version}")), on_station()
     model = advisor.model
-    assert (model.header.format_version, model.header.preset) == (1, "default")
+    assert (model.header.format_version, model.header.preset) == (version, "default")
     assert sorted(model.memory.memory_.ids) == model.book.id.tolist()
-    inputs = np.ones((1, len(model.header.inputs)))
-    when_stored = [0.298581, 0.260180, 0.441239]
-    np.testing.assert_allclose(model.network.probabilities(inputs)[0], when_stored, rtol=1e-5)
+    bands = model.bands(dict.fromkeys(model.header.inputs, np.ones(1)))
+    stated = class_probabilities(bands, model.header.edges)
+    np.testing.assert_allclose(stated[0], when_stored, rtol=1e-5)
     known = model.header.model_copy(update={"vessels": [run.vessel.model_dump()]})
     advice = agent.Advisor(replace(model, header=known)).advise(run, run.stop - 1)
     assert len(advice.cases) == 40 and all(len(case.drift_next) == 15 for case in advice.cases)
@@ -204,7 +209,7 @@ def test_a_damaged_model_gets_one_message_that_names_the_file(tmp_path, name, ha
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"format_version": 3}, "Upgrade dpwatch"),
+        ({"format_version": 4}, "Upgrade dpwatch"),
         ({"format_version": 2}, "model.json is damaged"),
         ({"format": "dpwatch log"}, "not a dpwatch model"),
         ({"risk": 5}, "risk"),

@@ -67,12 +67,13 @@ def test_an_absent_channel_gives_no_advice_and_no_feature_a_false_value(bundled,
     whole, partial = record(), record(absent=[name])
     advice = bundled.advise(partial, partial.stop - 1)
     assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
-    assert advice.guards is Guard.MISSING
+    assert advice.guards & ~Guard.SINGLE_FAILURE is Guard.MISSING
     assert not bundled.timeline(partial)["may_leave"].any()
 
     expected, found = (features.minutes(s, s.stop - MINUTE, s.stop) for s in (whole, partial))
     for feature in features.NAMES:
-        assert np.isnan(found[feature]) or found[feature] == expected[feature], feature
+        by_gyro = 2 * (name == "heading_setpoint" and feature.endswith("off_bow"))  # degrees
+        assert not abs(found[feature] - expected[feature]) > by_gyro, feature
 
 
 @pytest.mark.parametrize("name", ["reference_3_state", "reference_3_uncertainty", "disagreement"])

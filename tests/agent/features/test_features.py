@@ -4,7 +4,9 @@ from scipy.optimize import linprog
 
 import dpsim
 from agent import features
+from agent.bridge.findings import Guard
 from agent.features.capability import leverage_of, share
+from agent.features.groups import NEEDS, Group
 from dpsim.log.channels import channels
 from dpsim.scenario import HeadingChange, ThrusterWear, WeatherChange
 from weather_data.clock import DAY, HOUR, MINUTE
@@ -115,3 +117,30 @@ def test_load_share_is_close_to_a_linear_programme(name):
     ]
     shares = share(leverage_of(vessel), np.ones((len(loads), len(use))), loads)
     np.testing.assert_allclose(shares, exact, rtol=0.05)
+
+
+@pytest.mark.parametrize(
+    ("group", "prefixes"),
+    [
+        (Group.WIND, "anemometer"),
+        (Group.WAVES, "measured_wave"),
+        (Group.CURRENT, "measured_current"),
+        (Group.MOTION, "mru"),
+        (Group.THRUSTERS, "thruster_"),
+        (Group.DP_SYSTEM, ("estimate", "heading_", "gain", "power", "status", "thrusters_lost")),
+    ],
+)
+def test_a_source_that_lacks_a_group_loses_just_the_features_that_need_it(
+    on_station, doctored, group, prefixes
+):
+    run = on_station()
+    reduced = doctored(run, lambda name, ticks, values: values)
+    reduced.channels = {n: each for n, each in run.channels.items() if not n.startswith(prefixes)}
+    whole, row = latest(run), latest(reduced)
+    assert (whole["lacking"], row["lacking"]) == (0, group)
+    for name, needs in NEEDS.items():
+        if needs & group:
+            assert np.isnan(row[name]) or name.endswith("_alarm"), name
+        else:
+            assert row[name] == pytest.approx(whole[name], abs=3 * name.endswith("off_bow")), name
+    assert bool(row["guards"] & Guard.SINGLE_FAILURE) == bool(group & NEEDS["load_share"])

@@ -1,0 +1,59 @@
+"""Ask a network about minutes of features, some of which a source may lack."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..features.groups import NEEDS, Group
+from .network import Network
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A network, with the meaning of its inputs and outputs.
+
+    Attributes:
+        inputs: The network's features, in order.
+        edges: The edges of its bands of drift, in metres.
+        optional: The groups of channels that it was trained to do without.
+    """
+
+    network: Network
+    inputs: Sequence[str]
+    edges: Sequence[float]
+    optional: Sequence[Group] = ()
+
+    def bands(self, minutes: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
+        """Return the chance of each band at each of `minutes`, with shape (rows, bands).
+
+        `minutes` are the columns of `features.minutes` or of a dataset. A row is NaN where a
+        reading is missing, or where the source lacks a group that is not optional.
+        """
+        features = np.array([minutes[name] for name in self.inputs], dtype=np.float32).T
+        lacking = np.asarray(minutes.get("lacking", np.zeros(len(features), np.uint8)))
+        lacking = lacking & np.uint8(sum(self.optional))
+        chances = self.network.probabilities(masked(features, self.inputs, lacking, self.optional))
+        chances[(np.isnan(features) & ~_withheld(self.inputs, lacking)).any(axis=1)] = np.nan
+        return chances
+
+
+def masked(
+    features: NDArray[np.float32],
+    inputs: Sequence[str],
+    lacking: NDArray[np.uint8],
+    optional: Sequence[Group],
+) -> NDArray[np.float32]:
+    """Return `features` as a network takes them, given the groups that each row is `lacking`.
+
+    A feature that needs such a group becomes NaN. A further column for each `optional` group is 1
+    where it is lacking, so that the network can tell a withheld feature from an average one.
+    """
+    flags = lacking[:, None] & np.array(optional, np.uint8) > 0
+    return np.hstack([np.where(_withheld(inputs, lacking), np.nan, features), flags])
+
+
+def _withheld(inputs: Sequence[str], lacking: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    return lacking[:, None] & np.array([NEEDS[name] for name in inputs], np.uint8) > 0
