@@ -2,24 +2,24 @@
 
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import tomlkit
 
 from weather_data import InputError, spans
-from weather_data.clock import DAY, HOUR, MINUTE, STEP, to_text
+from weather_data.clock import DAY, HOUR, STEP, to_text
 from weather_data.outputs import ANY_FILE, replacing
 from weather_data.spans import Span
 
 from .batch.simulated_log import SimulatedLog
 from .batch.writing import simulate_log
 from .engine.run import settled
-from .log import packing, seams, source
+from .log import packing, source
 from .log.channels import Channel
-from .log.layout import MISSING, SEGMENT, decode
+from .log.layout import blank, decode, missing_code
 from .log.source import Envelope, Samples, Values
 from .parallel import Progress
 from .scenario import AnyEvent, Scenario
@@ -33,9 +33,9 @@ HISTORY = 36 * HOUR
 class LiveRun:
     """A simulation that can be advanced, changed and read like a log while it runs.
 
-    Its samples are rounded as a log stores them, and it restarts where a log's segments do, so
-    its saved log holds exactly the samples that were seen. One thread may advance it while others
-    read.
+    The vessel is never put back on the setpoint: its scenario's `way_back` is always "simulated".
+    Its samples are rounded as a log stores them, so its saved log holds exactly the samples that
+    were seen. One thread may advance it while others read.
 
     Args:
         setup: the vessel, weather, scenario and seed, as `dpsim.simulation.prepare` returns them.
@@ -43,13 +43,12 @@ class LiveRun:
     """
 
     def __init__(self, setup: Setup, history: int = HISTORY) -> None:
-        self._setup = setup
+        scenario = setup.scenario.model_copy(update={"way_back": "simulated"})
+        self._setup = setup = replace(setup, scenario=scenario)
         self._history = history
         self._resolutions = {name: each["resolution"] for name, each in setup.channels.items()}
-        self._rings = {name: np.full(history, MISSING, np.int16) for name in self._resolutions}
+        self._rings = {name: blank(each, history) for name, each in setup.channels.items()}
         self._lock = threading.RLock()
-        self._breaks: list[int] = []
-        self._recent: Samples = dict.fromkeys(seams.AXES, np.empty(0, np.float32))
         self._ahead = spans.clip(setup.weather.spans, setup.start, setup.weather.stop)
         self._run, _ = settled(setup, self._ahead[0][0])
         self._stop = setup.start
@@ -80,8 +79,7 @@ class LiveRun:
     @property
     def spans(self) -> list[Span]:
         with self._lock:
-            usable = spans.clip(self._setup.weather.spans, self.start, self._stop)
-            return spans.split(usable, self._breaks)
+            return spans.clip(self._setup.weather.spans, self.start, self._stop)
 
     @property
     def ended(self) -> bool:
@@ -93,10 +91,9 @@ class LiveRun:
         while ticks > 0 and not self.ended:
             with self._lock:
                 tick = self._run.tick
-                to_seam = SEGMENT - (tick - self._setup.start) % SEGMENT
-                count = min(ticks, to_seam, self._ahead[0][1] - tick, self._history, HOUR)
+                count = min(ticks, self._ahead[0][1] - tick, self._history, HOUR)
                 self._keep(tick, self._run.advance(count))
-                self._restart_if_due()
+                self._pass_gap_if_due()
             ticks -= count
 
     def add(self, event: AnyEvent) -> None:
@@ -165,25 +162,19 @@ class LiveRun:
         )
         for name, ring in self._rings.items():
             for _, slots in gap:
-                ring[slots] = MISSING
+                ring[slots] = missing_code(ring.dtype)
             for part, slots in filled:
                 packing.encode(name, samples[name][part], self._resolutions[name], ring[slots])
-        for axis in seams.AXES:
-            self._recent[axis] = np.concatenate([self._recent[axis], samples[axis]])[-MINUTE:]
         self._stop = stop
 
-    def _restart_if_due(self) -> None:
+    def _pass_gap_if_due(self) -> None:
         if self._stop == self._ahead[0][1]:
             self._ahead.pop(0)
             if self._ahead:
                 self._run, _ = settled(self.setup, self._ahead[0][0])
-        elif (self._stop - self._setup.start) % SEGMENT == 0:
-            self._run, lead = settled(self.setup, self._stop)
-            if seams.mismatch(seams.last_minute(self._recent), lead) > seams.TOLERANCE:
-                self._breaks.append(self._stop)
 
     def _values(self, start: int, stop: int, name: str) -> Values:
-        codes = np.full(max(stop - start, 0), MISSING, np.int16)
+        codes = blank(self.channels[name], max(stop - start, 0))
         first = max(start, self.start)
         for part, slots in self._slots(first, min(stop, self._stop)):
             codes[first - start :][part] = self._rings[name][slots]

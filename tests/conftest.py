@@ -54,3 +54,29 @@ def small_dataset(small_log, tmp_path_factory):
     import agent
 
     return agent.build_dataset(small_log, tmp_path_factory.mktemp("dataset") / "small")
+
+
+@pytest.fixture(scope="session")
+def every_event():
+    """The fields of an event of each kind, by kind."""
+    from dpsim.scenario import EVENTS
+
+    needed = {
+        "setpoint": {"north": 20, "east": -10},
+        "thruster_stop": {"thruster": 3},
+        "thruster_start": {"thruster": 3},
+        "sensor_deselect": {"sensor": "GNSS 1"},
+        "sensor_reselect": {"sensor": "GNSS 1"},
+    }
+    return {kind: {"kind": kind} | needed.get(kind, {}) for kind in EVENTS}
+
+
+@pytest.fixture(scope="session")
+def frequent_events(every_event):
+    """Events of every kind that come `per_day`, or after an hour if they cannot come at random."""
+    return lambda per_day, duration: [
+        fields
+        | {"duration": duration}
+        | ({"after": 60} if kind == "setpoint" else {"per_day": per_day})
+        for kind, fields in every_event.items()
+    ]

@@ -17,16 +17,17 @@ from ..log.layout import CHUNK, EVENTS, SEGMENT
 from ..log.writer import write_log
 from ..scenario.schedule import schedule
 from ..scenario.setup import Setup
-from .segments import pieces
+from .segments import UnbrokenRun, pieces
 from .simulated_log import SimulatedLog
 
 
 def simulate_log(out: str | Path, setup: Setup, stop: int, **options: Any) -> SimulatedLog:
     """Write the log of `setup` up to the tick `stop`. The `options` are those of `write_log`."""
+    starter = UnbrokenRun() if setup.scenario.way_back == "simulated" else settled
     write_log(
         Path(out),
         header_of(setup, stop),
-        partial(pieces, setup, step=CHUNK),
+        partial(pieces, setup, step=CHUNK, starter=starter),
         weather=setup.weather.records,
         extras={EVENTS: _planned(setup, stop)},
         probe=partial(fingerprint, setup),

@@ -1,20 +1,20 @@
-"""The heading setpoint, and the PID controller that holds position and heading.
+"""The PID controller that holds position and heading.
 
-The setpoint turns at a steady rate to the ordered heading, or into the weather. The controller
-works on the observer's estimates, with wind feed-forward and anti-windup. Its gains follow Fossen's
-pole placement: Kp = M wn^2, Kd = 2 M wn, Ki = Kp wn / 10.
+It works on the observer's estimates, with wind feed-forward and anti-windup. Its gains follow
+Fossen's pole placement: Kp = M wn^2, Kd = 2 M wn, Ki = Kp wn / 10.
 """
 
 import math
 
-from ..angles import atan2, clip, rotate, sin_cos, wrap
+from ..angles import clip, rotate, wrap
 from ..compiled import Record, block
 from ..loads.exposure import Exposure, Load, flow_at
-from ..loads.forces import reflection, wind_load
+from ..loads.forces import wind_load
 from ..motion.manoeuvring import inertia_of
 from ..scenario import Gain
 from ..sensors.instruments import Sensors
 from ..vessel import Vessel
+from .guidance import Helm, Setpoint, is_far_off, lead_back, return_speed
 from .observer import Observer
 
 _GAINS = {"low": 0.7, "medium": 1.0, "high": 1.3}  # factors on the natural frequency
@@ -22,47 +22,9 @@ _FULL_THRUST_AT = 18.6  # m of sway error; gives the default vessel 0.10 rad/s
 _FREQUENCIES = (0.04, 0.11)  # rad/s; above this range the wave filter lags too much
 _YAW_FACTOR = 1.5  # natural frequency in yaw divided by that in surge and sway
 _WIND_LAG = 1.5  # s, time constant of the filter on the measured wind load
-
-
-TURN_RATE = math.radians(20) / 60  # rad/s
-_WEATHERVANE_TIME_CONSTANT = 300.0  # s
-
-
-class Helm(Record):
-    """The ordered heading, and the setpoint that turns towards it."""
-
-    weathervane: bool
-    order: float  # rad
-    planned: float  # rad, the order that is due next
-    setpoint: float  # rad
-    rate: float  # rad/s
-    weather_north: float  # N, mean weather load as a vector pointing to its source
-    weather_east: float
-
-
-@block
-def steer(helm: Helm, dt: float) -> None:
-    """Turn the heading setpoint towards the ordered heading for `dt` seconds."""
-    turn = clip(wrap(helm.order - helm.setpoint), TURN_RATE * dt)
-    helm.setpoint += turn
-    helm.rate = turn / dt
-
-
-@block
-def head_into_weather(helm: Helm, hull: Exposure, sensors: Sensors, interval: float) -> None:
-    """Order the heading that faces the weather. Call it every `interval` seconds.
-
-    The heading is a running mean of the measured wind and wave directions, each weighted by the
-    load that it would put on the beam.
-    """
-    wind = hull.wind_sway * sensors.wind_speed**2
-    waves = hull.wave_sway * sensors.wave_height**2 * reflection(hull, sensors.wave_period)[1]
-    wind_east, wind_north = sin_cos(wrap(sensors.heading + sensors.wind_angle))
-    wave_east, wave_north = sin_cos(wrap(sensors.wave_direction))
-    share = interval / _WEATHERVANE_TIME_CONSTANT
-    helm.weather_north += share * (wind * wind_north + waves * wave_north - helm.weather_north)
-    helm.weather_east += share * (wind * wind_east + waves * wave_east - helm.weather_east)
-    helm.order = helm.planned = atan2(helm.weather_east, helm.weather_north)
+# While she is far off, a larger heading error (rad) counts as this one, so that she turns calmly.
+_LARGEST_TURN = math.radians(30)
+_LARGEST_SLIP = 3.0  # m; any more would wind the integral up while she catches up with the aim
 
 
 class Controller(Record):
@@ -116,24 +78,37 @@ def measured_wind_load(controller: Controller, hull: Exposure, sensors: Sensors)
 
 
 @block
-def control(controller: Controller, observer: Observer, helm: Helm, shortfall: Load) -> Load:
+def control(
+    controller: Controller, observer: Observer, helm: Helm, setpoint: Setpoint, shortfall: Load
+) -> Load:
     """Return the load to demand of the thrusters.
 
     `shortfall` is the part of the previous demand that they could not meet.
     """
     north, east, heading, own = observer
-    ahead, abeam = rotate(north.position, east.position, -own.sin, own.cos)
-    u, v = rotate(north.velocity, east.velocity, -own.sin, own.cos)
-    off_heading = wrap(heading.position - helm.setpoint)
-
     wn, yaw_wn = controller.frequency, _YAW_FACTOR * controller.frequency
+    off_north, off_east = north.position, east.position
+    off_heading = wrap(heading.position - helm.setpoint)
+    following = False
+    if is_far_off(setpoint, off_north, off_east):
+        following = lead_back(setpoint, off_north, off_east, return_speed(wn) * controller.dt)
+        off_north, off_east = off_north - setpoint.aim_north, off_east - setpoint.aim_east
+        off_heading = clip(off_heading, _LARGEST_TURN)
+    northward, eastward = north.velocity, east.velocity
+    if setpoint.moving:  # Through the damping, this also feeds the acceleration forward.
+        northward -= setpoint.velocity_north + setpoint.acceleration_north / (2 * wn)
+        eastward -= setpoint.velocity_east + setpoint.acceleration_east / (2 * wn)
+    ahead, abeam = rotate(off_north, off_east, -own.sin, own.cos)
+    u, v = rotate(northward, eastward, -own.sin, own.cos)
+
     surge = -controller.surge_mass * wn * wn * ahead
     sway = -controller.sway_mass * wn * wn * abeam
     yaw = -controller.yaw_inertia * yaw_wn * yaw_wn * off_heading
 
     rate = controller.dt * wn / 10
-    more_surge = _anti_windup(rate * surge, shortfall[0])
-    more_sway = _anti_windup(rate * sway, shortfall[1])
+    lasting = _slip_load(controller, observer, setpoint) if following else (surge, sway)
+    more_surge = _anti_windup(rate * lasting[0], shortfall[0])
+    more_sway = _anti_windup(rate * lasting[1], shortfall[1])
     more_north, more_east = rotate(more_surge, more_sway, own.sin, own.cos)
     integral = rotate(controller.integral_north, controller.integral_east, -own.sin, own.cos)
     controller.integral_north += more_north
@@ -147,6 +122,27 @@ def control(controller: Controller, observer: Observer, helm: Helm, shortfall: L
         surge + integral[0] - controller.wind_surge,
         sway + integral[1] - controller.wind_sway,
         yaw + controller.integral_yaw - controller.wind_yaw,
+    )
+
+
+@block
+def _slip_load(
+    controller: Controller, observer: Observer, setpoint: Setpoint
+) -> tuple[float, float]:
+    """Return the load in surge and sway that the integral is fed with on the way back.
+
+    She trails the moving aim by 2 v / wn. Integrating that lag would carry her past the setpoint,
+    so only the rest of the error counts.
+    """
+    north, east, _, own = observer
+    wn = controller.frequency
+    left = math.sqrt(setpoint.aim_north**2 + setpoint.aim_east**2)
+    behind = 1 + 2 * return_speed(wn) / (wn * left)
+    slip = north.position - behind * setpoint.aim_north, east.position - behind * setpoint.aim_east
+    ahead, abeam = rotate(slip[0], slip[1], -own.sin, own.cos)
+    return (
+        -controller.surge_mass * wn * wn * clip(ahead, _LARGEST_SLIP),
+        -controller.sway_mass * wn * wn * clip(abeam, _LARGEST_SLIP),
     )
 
 

@@ -13,7 +13,6 @@ from weather_data.clock import STEP
 from ..angles import clip, rotate, sin_cos, turned_slightly, wrap
 from ..compiled import Record, block
 from ..loads.exposure import Load
-from ..log.channels import POSITION_RANGE
 from ..motion.manoeuvring import Matrix
 from ..sensors.instruments import Sensors
 from ..sensors.monitor import SELECTED, Monitor, Monitors, compare
@@ -28,6 +27,7 @@ class Reckoning(Record):
     """The state that the three axes share, and the vessel model for dead reckoning."""
 
     dt: float  # s
+    reach: float  # m north or east of the setpoint; no fix or estimate goes further
     a_uu: float  # entries of the inverse mass matrix
     a_vv: float
     a_vr: float
@@ -44,9 +44,9 @@ class Observer(NamedTuple):
     reckoning: Reckoning
 
 
-def observer_of(inertia: Matrix, dt: float) -> Observer:
+def observer_of(inertia: Matrix, dt: float, reach: float) -> Observer:
     (a_uu, _, _), (_, a_vv, a_vr), (_, _, a_rr) = np.linalg.inv(inertia)
-    reckoning = Reckoning(dt=dt, a_uu=a_uu, a_vv=a_vv, a_vr=a_vr, a_rr=a_rr, cos=1)
+    reckoning = Reckoning(dt=dt, reach=reach, a_uu=a_uu, a_vv=a_vv, a_vr=a_vr, a_rr=a_rr, cos=1)
     return Observer(Axis(), Axis(), Axis(), reckoning)
 
 
@@ -113,8 +113,8 @@ def _use_references(
         if not each.fresh:
             continue
         arm_north, arm_east = rotate(each.x, each.y, facing[0], facing[1])
-        each.north = clip(each.first - (arm_north + each.offset_first), POSITION_RANGE)
-        each.east = clip(each.second - (arm_east + each.offset_second), POSITION_RANGE)
+        each.north = clip(each.first - (arm_north + each.offset_first), own.reach)
+        each.east = clip(each.second - (arm_east + each.offset_second), own.reach)
         off_north, off_east = each.north - predicted_north, each.east - predicted_east
         if compare(each, off_north, off_east):
             total += each.weight
@@ -145,8 +145,23 @@ def _use_references(
     else:
         # The latest bias reflects the last wave group, so the mean bias predicts better.
         north.bias, east.bias = north.mean_bias, east.mean_bias
-        north.position = clip(north.position, POSITION_RANGE)
-        east.position = clip(east.position, POSITION_RANGE)
+        north.position = clip(north.position, own.reach)
+        east.position = clip(east.position, own.reach)
+
+
+@block
+def move_origin(
+    observer: Observer, references: list[Monitor], sensors: Sensors, step: tuple[float, float]
+) -> None:
+    """Measure the estimate and the latest fixes from a setpoint that has moved by `step` (m)."""
+    reach = observer.reckoning.reach
+    observer.north.position -= step[0]
+    observer.east.position -= step[1]
+    sensors.north = clip(sensors.north - step[0], reach)
+    sensors.east = clip(sensors.east - step[1], reach)
+    for each in references:
+        each.first, each.second = each.first - step[0], each.second - step[1]
+        each.north, each.east = clip(each.north - step[0], reach), clip(each.east - step[1], reach)
 
 
 @block

@@ -8,10 +8,13 @@ from weather_data.spans import join
 
 from ..control.allocation import allocation_of, available_power
 from ..control.controller import natural_frequency
-from ..log.channels import PLAN_MINUTES
+from ..control.guidance import order_heading
+from ..log.channels import PLAN_MINUTES, Status
 from ..scenario import EVENTS, GAINS, events
 from ..scenario.schedule import ALWAYS, Occurrence, PlannedHeading
-from ..scenario.setup import Setup, affected_sensors, affected_thrusters
+from ..scenario.setpoint import Leg, leg_at
+from ..scenario.setup import Setup, affected_sensors, affected_thrusters, ordered_sensor
+from ..sensors.monitor import DESELECTED
 from ..sensors.noise import stream_key
 from ..sensors.redundant import Instrument
 from .ship import Ship
@@ -22,17 +25,18 @@ _BITS = {kind: 1 << bit for bit, kind in enumerate(EVENTS)}
 
 
 class Plan(NamedTuple):
-    """The events and planned headings that affect a stretch of time."""
+    """The events, planned headings and legs of the setpoint that affect a stretch of time."""
 
     events: list[Occurrence]
     jobs: list[PlannedHeading]
+    legs: list[Leg]
 
     def changes(self) -> set[int]:
         """Return the ticks at which an order or a fault may change."""
         ticks = {job.start - early for job in self.jobs for early in (0, PLAN_MINUTES * MINUTE)}
         for start, stop, _ in self.events:
             ticks |= {start, start + _DETECTION_DELAY, stop}
-        return ticks
+        return ticks | {leg.start for leg in self.legs}
 
 
 def with_squalls_joined(occurrences: list[Occurrence]) -> list[Occurrence]:
@@ -47,6 +51,9 @@ def apply_conditions(ship: Ship, setup: Setup, plan: Plan, tick: int) -> Ship:
     present = [each for each in plan.events if each.start <= tick < each.stop]
     ship.station.faults = sum({_BITS[each.event.kind] for each in present})
     _give_orders(ship, setup, plan.jobs, present, tick)
+    _set_setpoint(ship, leg_at(plan.legs, tick))
+    _select_sensors(ship, setup, present)
+    _set_status(ship)
     _set_single_sensors(ship, setup, present)
     _set_redundant_sensors(ship, setup, present, tick)
     return _with_thruster_faults(ship, setup, present, tick)
@@ -69,9 +76,41 @@ def _give_orders(
             gain = event.gain
     ship.station.gain = GAINS.index(gain)
     ship.controller.frequency = natural_frequency(setup.vessel, gain)
-    ship.helm.weathervane = order is None
+    helm = ship.helm
+    helm.weathervane = order is None
     if order is not None and planned is not None:
-        ship.helm.order, ship.helm.planned = math.radians(order), math.radians(planned)
+        order_heading(helm, math.radians(order))
+        helm.planned = math.radians(planned)
+        helm.weather_north = helm.weather_east = 0  # Weathervaning will start from fresh readings.
+
+
+def _set_setpoint(ship: Ship, leg: Leg) -> None:
+    setpoint = ship.setpoint
+    setpoint.moving = leg.moves or leg.position != complex(setpoint.north, setpoint.east)
+    setpoint.leg_start = leg.start
+    setpoint.leg_north, setpoint.leg_east = leg.position.real, leg.position.imag
+    setpoint.leg_velocity_north, setpoint.leg_velocity_east = leg.velocity.real, leg.velocity.imag
+    setpoint.acceleration_north = leg.acceleration.real
+    setpoint.acceleration_east = leg.acceleration.imag
+
+
+def _select_sensors(ship: Ship, setup: Setup, present: list[Occurrence]) -> None:
+    """Bar the sensors that the operator has deselected from the vote, and no others."""
+    groups = dict(zip(setup.vessel.sensor_groups, ship.monitors, strict=True))
+    for group in groups.values():
+        for monitor in group:
+            monitor.barred = 0
+    for _, _, event in present:
+        if isinstance(event, events.SensorOrder):
+            name, index = ordered_sensor(event, setup.vessel)
+            groups[name][index].barred = DESELECTED * isinstance(event, events.SensorDeselect)
+
+
+def _set_status(ship: Ship) -> None:
+    station = ship.station
+    station.status_on = Status.WEATHERVANING if ship.helm.weathervane else 0
+    way_back = 0 if station.put_back else Status.EXCURSION
+    station.status_off = int(station.status_on) | Status.OFF_STATION | way_back
 
 
 def _set_single_sensors(ship: Ship, setup: Setup, present: list[Occurrence]) -> None:
@@ -144,11 +183,12 @@ def _strike(unit: Instrument, event: events.SensorEvent, start: int, tick: int) 
 
 
 def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], tick: int) -> Ship:
-    """Apply thruster and power faults, and rebuild the allocation if its resources changed."""
+    """Apply thruster orders and faults, and rebuild the allocation if its resources changed."""
     vessel = setup.vessel
     for drive in ship.drives:
         drive.stopped, drive.runaway, drive.health = False, False, 1.0
     lost, dead_boards, power = set(), set(), vessel.thruster_power
+    stopped: set[int] = set()  # by the operator
     for start, _, event in present:
         if isinstance(event, events.PowerLimit):
             power = min(power, event.share * vessel.thruster_power)
@@ -156,7 +196,11 @@ def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], t
             continue
         for index in affected_thrusters(event, vessel):
             drive = ship.drives[index]
-            if isinstance(event, events.ThrusterWear):
+            if isinstance(event, events.ThrusterStop):
+                stopped.add(index)
+            elif isinstance(event, events.ThrusterStart):
+                stopped.discard(index)
+            elif isinstance(event, events.ThrusterWear):
                 drive.health *= 1 - event.loss
             elif isinstance(event, events.ThrusterReversed):
                 drive.health = -abs(drive.health)
@@ -167,6 +211,10 @@ def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], t
                 if tick >= start + _DETECTION_DELAY:
                     lost.add(index)
                     dead_boards.add(event.switchboard or "")
+    for index in stopped:
+        ship.drives[index].stopped = True
+    ship.station.thrusters_stopped = sum(1 << index for index in stopped)
+    lost |= stopped
     power = min(power, available_power(vessel, dead_boards))
     lost_bits = sum(1 << index for index in lost)
     if (lost_bits, power) == (ship.station.thrusters_lost, ship.allocation.budget.power):

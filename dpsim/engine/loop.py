@@ -11,8 +11,9 @@ from weather_data.synthesis import Series
 from ..angles import rotate, turned_slightly, wrap
 from ..compiled import block
 from ..control.allocation import allocate
-from ..control.controller import control, head_into_weather, measured_wind_load, steer
-from ..control.observer import observe, restart_observer
+from ..control.controller import control, measured_wind_load
+from ..control.guidance import advance_setpoint, end_return, head_into_weather, order_heading, steer
+from ..control.observer import move_origin, observe, restart_observer
 from ..loads.exposure import Flow, flow_at, flow_from
 from ..loads.forces import reflected_load, reflection, wind_load
 from ..motion.manoeuvring import hull_load, integrate, put_on_station
@@ -51,6 +52,8 @@ def run_ticks(
     for at in range(span[0], span[1]):
         tick = origin + at
         breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
+        if ship.setpoint.moving:
+            _move_setpoint(ship, tick)
         _slow_blocks(ship, sea, at, tick)
 
         waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
@@ -89,7 +92,18 @@ def run_ticks(
         if pose[0] ** 2 + pose[1] ** 2 > station.abandon_distance**2:
             resume_at = tick + station.resume_after
             station.resume_at = resume_at + -resume_at % RESUME_SLOT
-            _take_station(ship)
+            if station.put_back:
+                _take_station(ship)
+
+
+@block
+def _move_setpoint(ship: Ship, tick: int) -> None:
+    """Move the setpoint along its track, and measure every position from its new place."""
+    step = advance_setpoint(ship.setpoint, tick)
+    if ship.station.under_way:
+        ship.body.north -= step[0]
+        ship.body.east -= step[1]
+        move_origin(ship.observer, ship.monitors.references, ship.sensors, step)
 
 
 @block
@@ -108,7 +122,8 @@ def _slow_blocks(ship: Ship, sea: Series, at: int, tick: int) -> None:
             head_into_weather(helm, ship.hull, sensors, _SLOW_INTERVAL * STEP)
     if first:
         if helm.weathervane:
-            helm.order = helm.planned = math.radians(sea.wind_direction[at])
+            order_heading(helm, math.radians(sea.wind_direction[at]))
+            helm.planned = helm.order
         helm.setpoint = helm.order
         _take_station(ship)
         sensors.heading = helm.order
@@ -164,7 +179,8 @@ def _dp_system(ship: Ship) -> None:
     observe(ship.observer, ship.tunings[station.tuning], ship.monitors, ship.sensors, known)
     steer(ship.helm, ship.body.dt)
     shortfall = budget.short_x, budget.short_y, budget.short_n
-    allocate(ship.allocation, control(ship.controller, ship.observer, ship.helm, shortfall))
+    demand = control(ship.controller, ship.observer, ship.helm, ship.setpoint, shortfall)
+    allocate(ship.allocation, demand)
 
 
 @block
@@ -192,6 +208,7 @@ def _thrusters(ship: Ship) -> None:
 
 @block
 def _take_station(ship: Ship) -> None:
-    """Put the vessel at rest on the setpoint. The way back to it is not simulated."""
+    """Put the vessel at rest on the setpoint, without simulating the way there."""
+    end_return(ship.setpoint)
     put_on_station(ship.body, ship.helm.setpoint)
     restart_observer(ship.observer, ship.helm.setpoint)

@@ -13,7 +13,7 @@ from ..angles import bearing, rotate
 from ..compiled import block, jit
 from ..control.observer import Observer, observe, observer_of, restart_observer
 from ..control.wave_filter import Tuning, restart, tunings
-from ..log.channels import sensor_channels
+from ..log.channels import FAR_RANGE, sensor_channels
 from ..log.source import Samples
 from ..motion.manoeuvring import inertia_of
 from ..motion.seakeeping import period_index
@@ -65,7 +65,7 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
 
     names = [*_IN_USE, *sensor_channels(vessel)]
     table = np.empty((len(names), length + VOTE_INTERVAL), np.float32)
-    observer, monitors = observer_of(inertia_of(vessel), STEP), monitors_of(vessel, STEP)
+    observer, monitors = observer_of(inertia_of(vessel), STEP, FAR_RANGE), monitors_of(vessel, STEP)
     _judge(observer, tunings(STEP), monitors, Sensors(), readings, sea, table)
     judged = dict(zip(names, table[:, :length], strict=True))
     for reading, (group, number) in zip(readings, units, strict=True):

@@ -14,6 +14,7 @@ from ..compiled import block
 from ..control.observer import LONGEST_WAIT
 from ..log.channels import FAULT_BITS, POSITION_RANGE, SHIP_CHANNELS, Status
 from ..motion.seakeeping import WaveMotion
+from ..scenario.setpoint import Leg
 from ..sensors.instruments import Sensors
 from ..sensors.monitor import Monitor, Monitors
 from ..sensors.voting import VOTE_INTERVAL
@@ -28,8 +29,25 @@ Table = NDArray[np.float32]
 _NAMED = [name for name in SHIP_CHANNELS if name not in Series._fields]
 _ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
 _FIRST_THRUSTER = len(_NAMED)
-_OFF_STATION, _DROPOUT = Status.OFF_STATION.value, Status.GPS_DROPOUT.value
+_DROPOUT = Status.GPS_DROPOUT.value
 _REJECTED, _SATURATED = Status.GPS_REJECTED.value, Status.SATURATED.value
+
+
+def record_conditions(out: Table, origin: int, span: tuple[int, int], ship: Ship, leg: Leg) -> None:
+    """Write the channels that the scenario alone decides, which the loop leaves out.
+
+    The conditions of `ship` and the setpoint's `leg` hold throughout the columns of `span`.
+    Column 0 stands for the tick `origin`.
+    """
+    station, columns = ship.station, slice(*span)
+    out[_ROW.faults, columns] = station.faults & (1 << FAULT_BITS) - 1
+    out[_ROW.more_faults, columns] = station.faults >> FAULT_BITS
+    out[_ROW.gain, columns] = station.gain
+    out[_ROW.power_limit, columns] = ship.allocation.budget.power
+    out[_ROW.thrusters_lost, columns] = station.thrusters_lost
+    out[_ROW.thrusters_stopped, columns] = station.thrusters_stopped
+    place = leg.at(origin + np.arange(*span)) if leg.moves else leg.position
+    out[_ROW.setpoint_north, columns], out[_ROW.setpoint_east, columns] = place.real, place.imag
 
 
 @block
@@ -48,8 +66,6 @@ def record_truth(out: Table, at: int, pose: tuple[float, ...], motion: WaveMotio
 def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     """Write the readings, orders, status and thruster signals into column `at`."""
     sensors, station, budget = ship.sensors, ship.station, ship.allocation.budget
-    out[_ROW.faults, at] = station.faults & (1 << FAULT_BITS) - 1
-    out[_ROW.more_faults, at] = station.faults >> FAULT_BITS
     out[_ROW.gps_north, at] = sensors.north
     out[_ROW.gps_east, at] = sensors.east
     out[_ROW.gyro_heading, at] = bearing(sensors.heading)
@@ -67,11 +83,8 @@ def record_bridge(out: Table, at: int, ship: Ship, tick: int) -> None:
     out[_ROW.estimate_east, at] = ship.observer.east.position
     out[_ROW.heading_setpoint, at] = bearing(ship.helm.setpoint)
     out[_ROW.heading_planned, at] = bearing(ship.helm.planned)
-    out[_ROW.gain, at] = station.gain
-    out[_ROW.power_limit, at] = budget.power
-    out[_ROW.thrusters_lost, at] = station.thrusters_lost
 
-    status = _OFF_STATION if tick < station.resume_at else 0
+    status = station.status_off if tick < station.resume_at else station.status_on
     if sensors.no_gnss:
         status |= _DROPOUT
     if ship.observer.reckoning.since_fix >= LONGEST_WAIT and not sensors.no_fixes:

@@ -15,10 +15,12 @@ from ..log.channels import PLAN_MINUTES, channels, sensor_channels
 from ..log.seams import Track, last_minute
 from ..scenario import AnyEvent, Scenario
 from ..scenario.schedule import jobs, schedule
+from ..scenario.setpoint import leg_at, track
 from ..scenario.setup import Setup
 from ..scenario.weather import AFTERMATH, felt_weather
 from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
+from .recording import record_conditions
 from .ship import ship_of
 
 LEAD_IN = HOUR  # After this many ticks, a run no longer depends on its starting state.
@@ -57,6 +59,7 @@ class Run:
         plan = Plan(
             with_squalls_joined(events),
             jobs(setup, start, stop + PLAN_MINUTES * MINUTE),
+            track(setup),
         )
         sea = felt_weather(setup, events, start, stop)
         computed = [name for name in self._names if name not in Series._fields]
@@ -69,7 +72,9 @@ class Run:
         cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})
         for first, last in pairwise(cuts):
             self._ship = apply_conditions(self._ship, setup, plan, first)
-            run_ticks(self._ship, sea, tables, start, (first - start, last - start))
+            span = first - start, last - start
+            run_ticks(self._ship, sea, tables, start, span)
+            record_conditions(tables[0], start, span, self._ship, leg_at(plan.legs, first))
         self.tick = stop
         if np.isnan(tables[0][0, samples - 1]):  # A log would store this as a missing sample.
             raise InputError(
@@ -80,22 +85,40 @@ class Run:
         return {name: columns[name] for name in self._names}
 
     def add(self, event: AnyEvent) -> None:
-        """Let `event` begin now, exactly as if the scenario had held it all along."""
+        """Let `event` begin now, exactly as if the scenario had held it all along.
+
+        An event that this vessel or scenario cannot take is an `InputError`, and changes nothing.
+        """
         minutes = (self.tick - self.setup.start) / MINUTE
         when = {"after": minutes} if minutes >= 0 else {"at": to_times(self.tick).item()}
         event = event.model_copy(update={"after": None, "at": None, "per_day": None} | when)
-        scenario = self.scenario.model_copy(update={"events": (*self.scenario.events, event)})
-        self.setup = replace(self.setup, scenario=scenario)
+        self.setup = replace(self.setup, scenario=self.scenario.with_event(event))
+
+    def settle(self, ticks: int) -> Track:
+        """Simulate `ticks` that nobody sees, and return the track of their last minute.
+
+        The way back is skipped in them, so that no run begins far from the setpoint.
+        """
+        station = self._ship.station
+        put_back, station.put_back = station.put_back, True
+        samples = self.advance(ticks)
+        station.put_back = put_back
+        return last_minute(samples)
+
+    def copy(self) -> "Run":
+        """A run that goes on from here exactly as this one would."""
+        twin = copy.copy(self)
+        twin._ship = copy.deepcopy(self._ship)
+        return twin
 
     def redrawn(self, seed: int) -> "Run":
         """A copy of this run in which gusts, waves, noise and future random events differ."""
-        twin = copy.copy(self)
+        twin = self.copy()
         twin.setup = replace(self.setup, noise_seed=seed, redrawn_from=self.tick)
-        twin._ship = copy.deepcopy(self._ship)
         return twin
 
 
 def settled(setup: Setup, tick: int) -> tuple[Run, Track]:
     """Return a run that stands at `tick` with its lead-in behind it, and that lead-in's end."""
     run = Run(setup, tick - LEAD_IN)
-    return run, last_minute(run.advance(LEAD_IN))
+    return run, run.settle(LEAD_IN)

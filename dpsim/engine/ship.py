@@ -7,10 +7,12 @@ from weather_data.clock import HOUR, MINUTE, STEP
 
 from ..compiled import Record
 from ..control.allocation import Allocation, allocation_of
-from ..control.controller import Controller, Helm, controller_of
+from ..control.controller import Controller, controller_of
+from ..control.guidance import Helm, Setpoint, helm_of
 from ..control.observer import Observer, observer_of
 from ..control.wave_filter import Tuning, tunings
 from ..loads.exposure import Exposure, exposure_of
+from ..log.channels import FAR_RANGE, POSITION_RANGE
 from ..motion.manoeuvring import Body, body_of, damping_of, inertia_of
 from ..motion.seakeeping import Response, Roll, responses_of, roll_of
 from ..scenario import Scenario
@@ -34,10 +36,14 @@ class Station(Record):
     under_way: bool  # whether the first tick has been run
     substeps: int  # integration and control steps in each tick
 
-    # The scenario sets these three, and the channels of the same names record them.
-    gain: int
+    # The scenario sets these.
+    put_back: bool  # whether the way back from an abandoned job is skipped
+    status_on: int  # the bits of the `status` channel that stand while she is on station
+    status_off: int  # and while she is off station
+    gain: int  # The channels of the same names record this and the rest.
     faults: int
     thrusters_lost: int
+    thrusters_stopped: int
 
     response: int  # index into `Ship.responses`, for the true peak period
     tuning: int  # index into `Ship.tunings`, for the measured peak period
@@ -66,6 +72,7 @@ class Ship(NamedTuple):
     tunings: list[Tuning]
     observer: Observer
     helm: Helm
+    setpoint: Setpoint
     controller: Controller
     allocation: Allocation
     drives: list[Drive]
@@ -75,13 +82,14 @@ class Ship(NamedTuple):
 def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
     """Build a ship ready for its first tick. Each tick will take `substeps` steps."""
     dt = STEP / substeps
-    inertia = inertia_of(vessel)
+    inertia, put_back = inertia_of(vessel), scenario.way_back == "skipped"
     return Ship(
         station=Station(
             abandon_distance=scenario.abandon_distance,
             resume_after=round(scenario.resume_after * MINUTE),
             resume_at=-(2**62),
             substeps=substeps,
+            put_back=put_back,
         ),
         hull=exposure_of(vessel),
         body=body_of(inertia, damping_of(vessel), dt),
@@ -91,8 +99,9 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
         instruments=instruments_of(vessel),
         monitors=monitors_of(vessel, dt),
         tunings=_tunings(dt),
-        observer=observer_of(inertia, dt),
-        helm=Helm(),
+        observer=observer_of(inertia, dt, POSITION_RANGE if put_back else FAR_RANGE),
+        helm=helm_of(scenario.heading.sector),
+        setpoint=Setpoint(),
         controller=controller_of(vessel, dt),
         allocation=allocation_of(vessel),
         drives=Drive.table(drive_of(each, dt) for each in vessel.thrusters),

@@ -1,8 +1,9 @@
 """The glossary of 2 Hz channels: the name, unit, stored resolution and meaning of each."""
 
 import math
+import re
 from enum import IntFlag
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,16 +12,19 @@ if TYPE_CHECKING:
     from ..vessel import Vessel
 
 PLAN_MINUTES = 20  # The bridge knows the next job's heading this long before it is ordered.
-POSITION_RANGE = 320.0  # m from the setpoint; no position reading goes further
+# No position reading goes further than this many metres north or east of the setpoint, in a channel
+# of 16 bits and in one of 32 bits.
+POSITION_RANGE, FAR_RANGE = 320.0, 1e7
 
 
 class Channel(TypedDict):
     """What a log says about one of its channels."""
 
     unit: str
-    resolution: float  # A value divided by this must fit a 16-bit integer.
+    resolution: float  # A value divided by this must fit an integer of `bits` bits.
     truth: bool  # Only a simulator knows this channel. No real bridge can see it.
     description: str
+    bits: NotRequired[int]  # 16 or 32; 16 if left out
 
 
 class Status(IntFlag):
@@ -30,6 +34,10 @@ class Status(IntFlag):
     GPS_DROPOUT = 2  # No GNSS receiver gives a fix.
     GPS_REJECTED = 4  # Fixes arrive, but the observer believes none and is dead reckoning.
     SATURATED = 8  # The thrusters cannot give the force that the controller demands.
+    # Off station with the way back simulated. Without this bit, a vessel that is off station has
+    # been put back on the setpoint, and her position is no real motion.
+    EXCURSION = 16
+    WEATHERVANING = 32  # The heading follows the weather.
 
 
 class SensorState(IntFlag):
@@ -42,6 +50,7 @@ class SensorState(IntFlag):
     DISPUTED = 16  # The sensors disagree, and no majority says which is wrong.
     REJECTED = 32  # Its readings are too far from the observer's prediction.
     NOISY = 64  # Its readings scatter far more than they should.
+    DESELECTED = 128  # The operator has taken it out of use.
 
 
 def has_bits(values: ArrayLike, bits: int) -> NDArray[np.bool_]:
@@ -94,8 +103,19 @@ _BRIDGE = {
     "gain": ("1", 1, "of the controller: 0 low, 1 medium, 2 high"),
     "power": ("kW", 1, "drawn by the thrusters"),
     "power_limit": ("kW", 1, "available to the thrusters"),
-    "status": ("1", 1, "bits: 1 off station, 2 GPS dropout, 4 GPS rejected, 8 thrust saturated"),
+    "status": (
+        "1",
+        1,
+        "bits: 1 off station, 2 GPS dropout, 4 GPS rejected, 8 thrust saturated, "
+        "16 way back simulated, 32 weathervaning",
+    ),
     "thrusters_lost": ("1", 1, "one bit for each thruster that the DP system knows to be out"),
+}
+# A source without these has a setpoint that stays, and no thruster that the operator has stopped.
+ORDER_CHANNELS = {
+    "setpoint_north": ("m", 0.01, "the position setpoint, north of the first one"),
+    "setpoint_east": ("m", 0.01, "the position setpoint, east of the first one"),
+    "thrusters_stopped": ("1", 1, "the bits of thrusters_lost that the operator has stopped"),
 }
 _THRUSTER = {
     "order": ("percent", 0.1, "thrust ordered, of nominal; a tunnel's is positive to starboard"),
@@ -108,7 +128,8 @@ _VOTE = {
     "state": (
         "1",
         1,
-        "bits: 1 selected, 2 silent, 4 frozen, 8 voted out, 16 disputed, 32 rejected, 64 noisy",
+        "bits: 1 selected, 2 silent, 4 frozen, 8 voted out, 16 disputed, 32 rejected, 64 noisy, "
+        "128 deselected",
     ),
 }
 _SENSOR = {
@@ -125,7 +146,14 @@ _SENSOR = {
 }
 _DISAGREEMENT = ("m", 0.01, "largest distance between selected references on two principles")
 FAULT_BITS = 15  # in each of the channels `faults` and `more_faults`
-SHIP_CHANNELS = (*_TRUTH, *_BRIDGE)  # The thrusters' channels follow these, and then the sensors'.
+# The thrusters' channels follow these, and then the sensors'.
+SHIP_CHANNELS = (*_TRUTH, *_BRIDGE, *ORDER_CHANNELS)
+_POSITION = re.compile(r"drift|((gps|estimate|reference_\d+)_)?(north|east)")
+
+
+def is_position(name: str) -> bool:
+    """Whether the channel `name` is a distance of the vessel from the setpoint."""
+    return bool(_POSITION.fullmatch(name))
 
 
 def sensor_channels(vessel: "Vessel") -> dict[str, tuple[str, float, str]]:
@@ -138,9 +166,12 @@ def sensor_channels(vessel: "Vessel") -> dict[str, tuple[str, float, str]]:
     }
 
 
-def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:
-    """Return the channels that simulating `vessel` gives, in water up to `deepest` metres."""
-    bridge = dict(_BRIDGE)
+def channels(vessel: "Vessel", deepest: float = 0.0, far: bool = False) -> dict[str, Channel]:
+    """Return the channels that simulating `vessel` gives, in water up to `deepest` metres.
+
+    With `far`, her positions take 32 bits, so that she may be any distance from the setpoint.
+    """
+    bridge = _BRIDGE | ORDER_CHANNELS
     for number, thruster in enumerate(vessel.thrusters, start=1):
         for name, entry in _THRUSTER.items():
             if thruster.kind == "azimuth" or not name.startswith("angle"):
@@ -149,6 +180,9 @@ def channels(vessel: "Vessel", deepest: float = 0.0) -> dict[str, Channel]:
         name: Channel(unit=unit, resolution=step, truth=name in _TRUTH, description=text)
         for name, (unit, step, text) in (_TRUTH | bridge | sensor_channels(vessel)).items()
     }
+    for name, channel in table.items():
+        if name.startswith("setpoint_") or (far and is_position(name)):
+            channel["bits"] = 32
     largest = {
         "depth": deepest + 20,
         "measured_depth": deepest + 20,

@@ -17,7 +17,7 @@ from weather_data.outputs import Kind, open_netcdf, replacing
 
 from .disk import require_space
 from .header import attributes
-from .layout import CHUNK, MISSING, TIME, TIME_ATTRIBUTES
+from .layout import CHUNK, TIME, TIME_ATTRIBUTES, code_type, missing_code
 from .reader import Log
 from .source import GPS_DRIFT, Samples
 
@@ -127,7 +127,8 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
         file.setncatts(_about(log))
         file.createDimension(TIME, None)
         for name in (TIME, *names):
-            kind = "i8" if name == TIME else "f4" if name == GPS_DRIFT else "i2"
+            plain = {TIME: "i8", GPS_DRIFT: "f4"}.get(name)
+            kind = np.dtype(plain or code_type(log.arrays[name]))
             variable = file.createVariable(
                 name,
                 kind,
@@ -136,15 +137,15 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
                 complevel=1,
                 chunksizes=(CHUNK,),
                 chunk_cache=16 * CHUNK,  # The default keeps up to 64 MB of every variable.
-                fill_value=MISSING if kind == "i2" else None,
+                fill_value=None if plain else missing_code(kind),
             )
             variable.setncatts(TIME_ATTRIBUTES if name == TIME else attributes(log.arrays[name]))
-            if kind == "i2":
+            if not plain:
                 variable.scale_factor = float(log.arrays[name]["resolution"])
         row = 0
         for times, samples in batches:
             for name, values in ({TIME: times.view(np.int64)} | samples).items():
-                # A mask, unlike NaN, becomes the fill value of a 16-bit variable.
+                # A mask, unlike NaN, becomes the fill value of an integer variable.
                 file[name][row : row + len(times)] = np.ma.fix_invalid(values, fill_value=0)
             row += len(times)
 

@@ -66,8 +66,9 @@ def arrays(header: Document) -> dict[str, Channel]:
     if GPS_DRIFT in readable(channels):
         step = 2 * channels["gps_north"]["resolution"]  # A distance reaches further than its parts.
         description = "Distance from the setpoint by GPS"
+        bits = max(channels[axis].get("bits", 16) for axis in ("gps_north", "gps_east"))
         channels[GPS_DRIFT] = Channel(
-            unit="m", resolution=step, truth=False, description=description
+            unit="m", resolution=step, truth=False, description=description, bits=bits
         )
     return channels
 

@@ -1,4 +1,4 @@
-"""How a log is laid out: its files, its segments of time and its 16-bit codes."""
+"""How a log is laid out: its files, its segments of time and its integer codes."""
 
 from typing import Any, NamedTuple
 
@@ -9,10 +9,11 @@ from weather_data import spans
 from weather_data.clock import DAY, HOUR, MINUTE
 from weather_data.outputs import Format
 
+from .channels import Channel
 from .seams import Track
 from .source import Samples, Values
 
-FORMAT = Format("log", 2)
+FORMAT = Format("log", 3)
 
 SEGMENT = 7 * DAY  # A segment is written by one task, as one file of each array.
 CHUNK = 6 * HOUR  # A chunk is compressed and checksummed as a whole.
@@ -28,11 +29,25 @@ TIME_ATTRIBUTES: dict[str, Any] = {
     "calendar": "proleptic_gregorian",
 }
 
-MISSING = -32768  # The code of a missing sample. Zero would read as a vessel on station.
-LARGEST = 32767
 NO_TIME = -(2**63)  # NaT
 
-Codes = NDArray[np.int16]
+Codes = NDArray[np.signedinteger[Any]]
+
+
+def code_type(channel: Channel) -> np.dtype[np.signedinteger[Any]]:
+    """Return the type of the integers that `channel` is stored as."""
+    return np.dtype("<i4" if channel.get("bits") == 32 else "<i2")
+
+
+def missing_code(kind: np.dtype[Any]) -> int:
+    """Return the code of a missing sample: the lowest. Zero would read as a vessel on station."""
+    return -1 << 8 * kind.itemsize - 1
+
+
+def blank(channel: Channel, *shape: int) -> Codes:
+    """Return codes for `channel` that are all missing."""
+    kind = code_type(channel)
+    return np.full(shape, missing_code(kind), kind)
 
 
 class Segment(NamedTuple):
@@ -87,6 +102,6 @@ def decode(codes: Codes, resolution: float) -> Values:
     """Return the values that `codes` stand for, NaN where one is missing."""
     # Dividing by 100 gives the float nearest to 0.07; multiplying by 0.01 does not.
     values = np.divide(codes, np.float32(1 / resolution), dtype=np.float32)
-    if codes.min(initial=0) == MISSING:
-        values[codes == MISSING] = np.nan
+    if codes.min(initial=0) == (missing := missing_code(codes.dtype)):
+        values[codes == missing] = np.nan
     return values

@@ -15,7 +15,7 @@ from weather_data.variables import make_records
 
 from . import documents, shards
 from .header import arrays, attributes, root_attributes
-from .layout import MISSING, NO_TIME, SAMPLES, SUMMARIES, TIME, TIME_ATTRIBUTES, WEATHER, Level
+from .layout import NO_TIME, SAMPLES, SUMMARIES, TIME, TIME_ATTRIBUTES, WEATHER, Level, blank
 from .source import GPS_DRIFT
 
 
@@ -29,7 +29,7 @@ def hierarchy(header: documents.Document, records: xr.Dataset | None) -> dict[st
         for name, channel in arrays(header).items():
             described = attributes(channel) | {"scale_factor": float(channel["resolution"])}
             if level is not SAMPLES or name != GPS_DRIFT:
-                _add_array(root, level, name, ticks, np.int16(MISSING), level.columns, described)
+                _add_array(root, level, name, ticks, blank(channel, 1)[0], level.columns, described)
     if records is not None:
         _add_weather(root, records)
     with warnings.catch_warnings():  # xarray warns if it is absent, and zarr if it is written

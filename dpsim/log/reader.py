@@ -18,12 +18,13 @@ from .header import arrays, attributes, load_header
 from .layout import (
     HEADER,
     LEDGER,
-    MISSING,
     SAMPLES,
     SEGMENT,
     SUMMARIES,
     Codes,
     Level,
+    blank,
+    code_type,
     decode,
 )
 from .ledger import Ledger
@@ -198,7 +199,7 @@ class Log:
         """Return the rows of one array from the tick `start` to `stop`."""
         first, last = (start - self.start) // level.step, (stop - self.start) // level.step
         stored = -((self.start - self.stop) // level.step)
-        codes = np.full((max(last - first, 0), *level.columns), MISSING, np.int16)
+        codes = blank(self.arrays[name], max(last - first, 0), *level.columns)
         for a, b in spans.cut(max(first, 0), min(last, stored), level.rows, 0):
             chunk, row = divmod(a, level.rows)
             if chunk // level.chunks in self._finished:
@@ -211,6 +212,7 @@ class _Files:
 
     def __init__(self, path: Path, header: documents.Document) -> None:
         self._path, self._header = path, header
+        self._types = {name: code_type(each) for name, each in arrays(header).items()}
         self._header_file = path / HEADER
         self._written = self._header_file.stat().st_mtime_ns
 
@@ -234,4 +236,4 @@ class _Files:
             raise documents.damaged(self._path, key, error) from None
         finally:
             self.check_unchanged()
-        return np.frombuffer(raw, "<i2").reshape(level.rows, *level.columns)
+        return np.frombuffer(raw, self._types[name]).reshape(level.rows, *level.columns)

@@ -44,7 +44,9 @@ class Recording:
             raise InputError("A recording needs one or more channels, all of the same length.")
         depths = [self._samples.get(name, [0]) for name in ("depth", "measured_depth")]
         deepest = float(np.fmax.reduce(np.concatenate(depths), initial=0))
-        known = glossary.channels(vessel, deepest) | dict(channels or {})
+        positions = (values for name, values in self._samples.items() if glossary.is_position(name))
+        far = any((np.abs(values) > glossary.POSITION_RANGE).any() for values in positions)
+        known = glossary.channels(vessel, deepest, far) | dict(channels or {})
         if unknown := samples.keys() - known.keys():
             raise InputError(f"'{min(unknown)}' is not a known channel. Describe it in `channels`.")
         self.vessel, self.channels = vessel, {name: known[name] for name in samples}

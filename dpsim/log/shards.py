@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 # These channels seldom change. They compress better and twice as fast when shuffled by bytes.
 _STEADY = (
     *("wave_height", "wave_period", "wave_direction", "current_", "depth", "measured_"),
-    *("heading_", "gain", "power_limit", "status", "faults", "thrusters_lost", "time"),
+    *("heading_", "gain", "power_limit", "status", "faults", "thrusters_", "setpoint_", "time"),
 )
 _SHUFFLES = {"shuffle": blosc.SHUFFLE, "bitshuffle": blosc.BITSHUFFLE}
 

@@ -15,7 +15,7 @@ from weather_data.outputs import DISK_FULL, locked
 
 from ..parallel import Probe, Progress, TaskRunner, task_runner
 from . import documents, packing, shards
-from .channels import Status, has_bits
+from .channels import Channel, Status, has_bits
 from .disk import require_space, size_on_disk
 from .documents import Document
 from .folder import Folder, resumable
@@ -26,7 +26,6 @@ from .layout import (
     HOURS,
     LEDGER,
     MINUTES,
-    MISSING,
     SAMPLES,
     SEGMENT,
     SUMMARIES,
@@ -34,6 +33,8 @@ from .layout import (
     Level,
     Piece,
     Segment,
+    blank,
+    missing_code,
     plan,
 )
 from .ledger import Ledger, SegmentReport
@@ -51,7 +52,7 @@ class Writing(NamedTuple):
 
     pieces: Pieces
     folder: Folder
-    resolutions: dict[str, float]
+    arrays: dict[str, Channel]
 
 
 def write_log(
@@ -80,7 +81,6 @@ def write_log(
     segments = plan(header["settings"]["start"], header["settings"]["stop"])
     _check_space(path, header, segments, resumable(path, header, overwrite))
     files = hierarchy(header, weather) | {name: documents.dump(extras[name]) for name in extras}
-    resolutions = {name: float(each["resolution"]) for name, each in arrays(header).items()}
     # Everything that can still be refused is tried before an old log is given up.
     with locked(path, folder=True) as scratch, task_runner(workers, scheduler, probe) as run_tasks:
         folder = Folder(scratch.parent, scratch)
@@ -90,7 +90,7 @@ def write_log(
             ledger = Ledger.blank(header)
         with _disk_may_fill(path):
             _lay_out(folder, files, ledger)
-            _fill(Writing(pieces, folder, resolutions), segments, ledger, run_tasks, progress)
+            _fill(Writing(pieces, folder, arrays(header)), segments, ledger, run_tasks, progress)
 
 
 def _lay_out(folder: Folder, files: dict[str, bytes], ledger: Ledger) -> None:
@@ -164,7 +164,7 @@ def write_segment(writing: Writing, segment: Segment) -> SegmentReport:
             f"A worker cannot see {writing.folder.path}. A cluster needs the log on a shared file "
             "system, at the same path on every machine."
         )
-    packed = _Packed(segment, writing.resolutions)
+    packed = _Packed(segment, writing.arrays)
     lead = tail = None
     off_station, restarted = [], False
     for piece in writing.pieces(segment):
@@ -185,7 +185,7 @@ def is_intact(writing: Writing, segment: Segment) -> bool:
     """Return whether every file of `segment` is there and passes its checksums."""
     for level in (SAMPLES, *SUMMARIES):
         chunks = len(range(segment.start, segment.stop, level.step * level.rows))
-        for name in (TIME, *writing.resolutions):
+        for name in (TIME, *writing.arrays):
             if level is not SAMPLES or name != GPS_DRIFT:
                 try:
                     path = writing.folder.path / _key(level, name, segment)
@@ -202,13 +202,13 @@ def _key(level: Level, name: str, segment: Segment) -> str:
 class _Packed:
     """A segment's compressed chunks and summaries, gathered as its pieces come."""
 
-    def __init__(self, segment: Segment, resolutions: dict[str, float]) -> None:
+    def __init__(self, segment: Segment, channels: dict[str, Channel]) -> None:
         self._segment = segment
-        self._resolutions = resolutions
+        self._resolutions = {name: float(each["resolution"]) for name, each in channels.items()}
         self._chunks: defaultdict[str, list[bytes]] = defaultdict(list)
         self._tick = segment.start  # The chunk that is being filled starts here.
-        self._codes = np.full((len(resolutions), CHUNK), MISSING, np.int16)
-        self._minutes = np.full((len(resolutions), MINUTES.rows, 2), MISSING, np.int16)
+        self._codes = [blank(each, CHUNK) for each in channels.values()]
+        self._minutes = [blank(each, MINUTES.rows, 2) for each in channels.values()]
 
     def add(self, piece: Piece) -> None:
         """Take in `piece`, which lies within one chunk."""
@@ -225,8 +225,8 @@ class _Packed:
             packing.minute_extremes(codes, minutes[row:])
             if name != GPS_DRIFT:
                 self._chunks[name].append(shards.compress(name, codes))
+            codes.fill(missing_code(codes.dtype))
         self._chunks[TIME].append(self._times(SAMPLES, self._tick))
-        self._codes.fill(MISSING)
         self._tick += CHUNK
 
     def arrays(self) -> Iterator[tuple[Level, str, list[bytes]]]:

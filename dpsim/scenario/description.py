@@ -6,8 +6,12 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from weather_data import InputError
+
 from ..settings import Settings, load_named
-from .events import AnyEvent, Gain
+from .events import AnyEvent, Gain, HeadingChange
+
+Bearing = Annotated[float, Field(ge=0, le=360)]
 
 
 class HeadingPlan(Settings):
@@ -19,6 +23,9 @@ class HeadingPlan(Settings):
     heading: float | None = Field(None, ge=0, le=360, description="degrees, when fixed")
     shortest_job: float = Field(12, ge=1, le=10_000, description="hours")
     longest_job: float = Field(24, ge=1, le=10_000, description="hours")
+    sector: tuple[Bearing, Bearing] | None = Field(
+        None, description="degrees, the allowed headings from the first clockwise to the second"
+    )
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
@@ -26,7 +33,23 @@ class HeadingPlan(Settings):
             raise ValueError('mode = "fixed" and a heading go together')
         if self.shortest_job > self.longest_job:
             raise ValueError("shortest_job is longer than longest_job")
+        if self.sector and self.width == 0:
+            raise ValueError("the sector's two headings are the same; leave it out to allow all")
+        self.check_allowed(self.heading)
         return self
+
+    @property
+    def width(self) -> float:
+        """The degrees that the allowed headings cover."""
+        return (self.sector[1] - self.sector[0]) % 360 if self.sector else 360
+
+    def check_allowed(self, heading: float | None) -> None:
+        """Raise an `InputError` if `heading` (degrees) lies outside the sector."""
+        if self.sector and heading is not None and (heading - self.sector[0]) % 360 > self.width:
+            raise InputError(
+                f"The heading {heading:g}° is outside the allowed sector, from "
+                f"{self.sector[0]:g}° clockwise to {self.sector[1]:g}°"
+            )
 
 
 class Scenario(Settings):
@@ -45,15 +68,32 @@ class Scenario(Settings):
     resume_after: float = Field(
         30, ge=5, le=45, description="minutes that it must hold station again before work resumes"
     )
+    way_back: Literal["skipped", "simulated"] = Field(
+        "skipped", description="after the job is abandoned: skipped or simulated"
+    )
     heading: HeadingPlan = HeadingPlan()
     events: tuple[Annotated[AnyEvent, Field(discriminator="kind")], ...] = Field(
         (), max_length=10_000
     )
 
+    @model_validator(mode="after")
+    def _headings_are_allowed(self) -> Self:
+        for event in self.events:
+            if isinstance(event, HeadingChange):
+                self.heading.check_allowed(event.heading)
+        return self
+
+    def with_event(self, event: AnyEvent) -> "Scenario":
+        """Return this scenario with one more event. A forbidden heading is an `InputError`."""
+        if isinstance(event, HeadingChange):
+            self.heading.check_allowed(event.heading)
+        return self.model_copy(update={"events": (*self.events, event)})
+
     @property
     def is_saved_run(self) -> bool:
         """Whether it states every field, as a scenario that was saved from a live run does."""
-        return set(self.model_dump(exclude_unset=True, exclude_none=True)) == set(dict(self))
+        stated = set(self.model_dump(exclude_unset=True, exclude_none=True))
+        return stated | {"way_back"} == set(dict(self))  # Earlier versions saved no `way_back`.
 
 
 def load_scenario(name_or_path: str | Path | None = None) -> Scenario:

@@ -43,6 +43,10 @@ class Event(Settings):
         return self
 
 
+class Order(Event):
+    """What the operator tells the DP system. Of two orders about one thing, the later leads."""
+
+
 class Squall(Event):
     """Extra wind that rises quickly and dies away over the rest of its duration."""
 
@@ -69,14 +73,14 @@ class WeatherChange(Event):
     ramp: float = _quantity(5, "min", "minutes to get there, and to get back", ge=1, le=1440)
 
 
-class HeadingChange(Event):
+class HeadingChange(Order):
     """A heading in place of the plan's."""
 
     kind: Literal["heading"] = "heading"
     heading: float | None = _quantity(None, "°", "degrees; else weathervane", ge=0, le=360)
 
 
-class GainChange(Event):
+class GainChange(Order):
     """Another controller gain."""
 
     kind: Literal["gain"] = "gain"
@@ -235,6 +239,61 @@ class CurrentSurge(Event):
     )
 
 
+class SetpointChange(Order):
+    """Another position setpoint, to which the vessel moves."""
+
+    kind: Literal["setpoint"] = "setpoint"
+    north: float = _quantity(0, "m", "m north of the first setpoint", ge=-10_000, le=10_000)
+    east: float = _quantity(0, "m", "m east of the first setpoint", ge=-10_000, le=10_000)
+    speed: float = _quantity(0.25, "m/s", "m/s over the ground", ge=0.01, le=1.5)
+
+    @model_validator(mode="after")
+    def _has_a_time(self) -> Self:
+        if self.per_day:
+            raise ValueError("a setpoint cannot move at random: give after or at, not per_day")
+        return self
+
+
+class ThrusterOrder(ThrusterEvent, Order):
+    """An order about one thruster, all of them, or those on one switchboard."""
+
+    @model_validator(mode="after")
+    def _names_a_thruster(self) -> Self:
+        if self.thruster is None and self.switchboard is None:
+            raise ValueError("give the thruster or the switchboard")
+        return self
+
+
+class ThrusterStop(ThrusterOrder):
+    """The operator stops the thruster, and the DP system does without it at once."""
+
+    kind: Literal["thruster_stop"] = "thruster_stop"
+
+
+class ThrusterStart(ThrusterOrder):
+    """The operator starts a stopped thruster again. A fault that it has stays."""
+
+    kind: Literal["thruster_start"] = "thruster_start"
+
+
+class SensorOrder(Order):
+    """An order about one of the redundant sensors."""
+
+    sensor: str = Field(description="the name of a position reference, gyro or anemometer")
+
+
+class SensorDeselect(SensorOrder):
+    """The operator takes the sensor out of use and out of the vote."""
+
+    kind: Literal["sensor_deselect"] = "sensor_deselect"
+
+
+class SensorReselect(SensorOrder):
+    """The operator lets the DP system use the sensor again. An error that it has stays."""
+
+    kind: Literal["sensor_reselect"] = "sensor_reselect"
+
+
 AnyEvent = (
     Squall
     | ThrusterLoss
@@ -255,6 +314,11 @@ AnyEvent = (
     | CurrentSensorFault
     | ThrusterReversed
     | CurrentSurge
+    | SetpointChange
+    | ThrusterStop
+    | ThrusterStart
+    | SensorDeselect
+    | SensorReselect
 )
 # The order gives each kind its bit in the log's channels of faults, so new kinds go at the end.
 EVENTS: dict[str, type[AnyEvent]] = {

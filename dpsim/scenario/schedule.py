@@ -17,11 +17,10 @@ from .events import (
     LONGEST_RANDOM_EVENT,
     AnyEvent,
     CurrentSurge,
-    GainChange,
     GpsDrift,
     GpsJump,
     GyroFault,
-    HeadingChange,
+    Order,
     Squall,
     ThrusterEvent,
     WeatherChange,
@@ -34,7 +33,7 @@ ALWAYS = 2**40  # ticks (17,000 years), standing for an infinite time
 
 # `with_faults_ended` leaves these alone. A squall's shape depends on its duration, so shortening
 # one would change the past.
-_NOT_FAULTS = Squall, CurrentSurge, WeatherChange, HeadingChange, GainChange
+_NOT_FAULTS = Squall, CurrentSurge, WeatherChange, Order
 
 
 class Occurrence(NamedTuple):
@@ -63,7 +62,7 @@ def schedule(setup: Setup, start: int, stop: int) -> list[Occurrence]:
 
     # Events that begin at the same tick share a generator. With one each, seeded alike, they would
     # all make the same random choice.
-    timed = _timed(setup)
+    timed = timed_events(setup)
     generators = {
         each.start: generator(setup.seed, Stream.CHOICES, each.start) for each in under_way(timed)
     }
@@ -92,18 +91,20 @@ def jobs(setup: Setup, start: int, stop: int) -> list[PlannedHeading]:
     # Each job starts at a random offset from a regular grid, so it depends on no earlier job.
     spacing = round((plan.shortest_job + plan.longest_job) / 2 * HOUR)
     leeway = (plan.longest_job - plan.shortest_job) / 4 * HOUR
+    first = plan.sector[0] if plan.sector else 0
     planned = []
     for number in range(start // spacing - 1, stop // spacing + 2):
-        shift, heading = generator(setup.seed, Stream.JOBS, number).random(2)
+        shift, share = generator(setup.seed, Stream.JOBS, number).random(2)
         begins = number * spacing + int((2 * shift - 1) * leeway)
-        planned.append(PlannedHeading(begins - begins % MINUTE, float(int(360 * heading))))
+        heading = float(first + int(plan.width * share)) % 360
+        planned.append(PlannedHeading(begins - begins % MINUTE, heading))
     return planned
 
 
 def check_event_times(setup: Setup, stop: int) -> None:
     """Refuse an event with a fixed time that would have no part in a run up to the tick `stop`."""
     simulated = spans.clip(setup.weather.spans, setup.start, stop)
-    for each in _timed(setup):
+    for each in timed_events(setup):
         if not spans.clip(simulated, each.start, each.stop):
             gap = ", in a gap in the weather" if setup.start <= each.start < stop else ""
             raise InputError(
@@ -114,7 +115,7 @@ def check_event_times(setup: Setup, stop: int) -> None:
             )
 
 
-def _timed(setup: Setup) -> list[Occurrence]:
+def timed_events(setup: Setup) -> list[Occurrence]:
     """Return the events that have a fixed time or are permanent."""
     found = []
     for event in setup.scenario.events:

@@ -9,10 +9,18 @@ import numpy as np
 
 from weather_data import InputError
 
-from ..log.channels import Channel, channels
+from ..log.channels import ORDER_CHANNELS, Channel, channels
 from ..vessel import Sensor, Thruster, Vessel
 from .description import Scenario
-from .events import ReferenceEvent, SensorEvent, ThrusterEvent, WrongTarget
+from .events import (
+    ReferenceEvent,
+    SensorEvent,
+    SensorOrder,
+    SetpointChange,
+    ThrusterEvent,
+    ThrusterOrder,
+    WrongTarget,
+)
 
 if TYPE_CHECKING:
     from weather_data import Weather
@@ -48,6 +56,8 @@ class Setup:
                 affected_thrusters(event, self.vessel)
             elif isinstance(event, SensorEvent):
                 affected_sensors(event, self.vessel)
+            elif isinstance(event, SensorOrder):
+                ordered_sensor(event, self.vessel)
 
     @property
     def noise(self) -> int:
@@ -56,10 +66,18 @@ class Setup:
 
     @cached_property
     def channels(self) -> dict[str, Channel]:
-        """The channels that a run with this setup records, by name."""
+        """The channels that a log of this setup holds, by name.
+
+        A log in which the vessel is put back holds no far positions, and holds the channels of the
+        operator's orders only if there are such orders. That keeps long logs small and quick.
+        """
         records = self.weather.records
         depths = records["depth"].to_numpy() if "depth" in records else np.zeros(1)
-        return channels(self.vessel, float(np.fmax.reduce(depths, initial=0.0)))
+        far = self.scenario.way_back == "simulated"
+        table = channels(self.vessel, float(np.fmax.reduce(depths, initial=0.0)), far)
+        if far or any(isinstance(e, SetpointChange | ThrusterOrder) for e in self.scenario.events):
+            return table
+        return {name: each for name, each in table.items() if name not in ORDER_CHANNELS}
 
 
 def affected_thrusters(event: ThrusterEvent, vessel: Vessel) -> list[int]:
@@ -93,6 +111,21 @@ def affected_sensors(event: SensorEvent, vessel: Vessel) -> list[int]:
             f"{vessel.name} has none. Name the reference that it strikes with `sensor`."
         )
     return found if gnss else found[:1]
+
+
+def ordered_sensor(order: SensorOrder, vessel: Vessel) -> tuple[str, int]:
+    """Return the group of the sensor that `order` names, and its index in that group."""
+    places = {
+        each.name: (group, index)
+        for group, sensors in vessel.sensor_groups.items()
+        for index, each in enumerate(sensors)
+    }
+    for name, place in places.items():
+        if name.casefold() == order.sensor.casefold():
+            return place
+    raise InputError(
+        f"The scenario names sensor {order.sensor!r}, but {vessel.name} has {', '.join(places)}."
+    )
 
 
 def _named(

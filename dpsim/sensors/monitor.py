@@ -11,7 +11,7 @@ from ..vessel import Vessel
 from ..vessel.sensors import ReferenceKind
 from .instruments import Sensors
 
-SELECTED, SILENT, FROZEN, VOTED_OUT, DISPUTED, REJECTED, NOISY = (int(bit) for bit in SensorState)
+SELECTED, SILENT, FROZEN, VOTED_OUT, DISPUTED, REJECTED, NOISY, DESELECTED = map(int, SensorState)
 CHANGES_TO_LEARN = 20  # After this many votes with a new reading, a sensor's habits are known.
 _SMOOTHING = 20.0  # s over which position references are averaged before they are compared
 QUICK_SMOOTHING = 6.0  # s, for gyros and anemometers, which are less noisy
@@ -39,6 +39,8 @@ class Monitor(Record):
     noise: float  # standard deviation from reading to reading
     wander: float  # standard deviation of the slow error
     smoothed_error: float  # standard deviation of both, once the noise is smoothed
+    # The operator's choice, which takes effect at the next vote.
+    barred: int  # DESELECTED or 0
     # The latest reading.
     first: float
     second: float

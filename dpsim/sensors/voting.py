@@ -13,6 +13,9 @@ Every two seconds `vote` runs these tests on each group of sensors:
 GNSS receivers share one principle because they fail together, so they never outvote another
 reference. Each gyro and each anemometer is a principle of its own. Nothing here knows whether a
 reading is simulated or recorded.
+
+A sensor that the operator has deselected is still set against the prediction. So when it is
+selected again, it is judged at once by all of its error.
 """
 
 import math
@@ -24,6 +27,7 @@ from ..compiled import block
 from .instruments import Sensors
 from .monitor import (
     CHANGES_TO_LEARN,
+    DESELECTED,
     DISPUTED,
     FROZEN,
     NOISY,
@@ -39,7 +43,7 @@ from .monitor import (
 
 VOTE_INTERVAL = 2 * SECOND  # ticks
 
-_DEAD = SILENT | FROZEN
+_DEAD = SILENT | FROZEN | DESELECTED  # Such a sensor is neither used nor has a vote.
 _VOTE_SECONDS = VOTE_INTERVAL * STEP
 
 # Two sensors disagree beyond an allowance for steady biases plus this many standard deviations.
@@ -123,7 +127,7 @@ def _test_alone(monitor: Monitor) -> None:
         state = FROZEN
     elif monitor.missed:
         state |= REJECTED
-    monitor.state = state
+    monitor.state = state | monitor.barred
     monitor.heard = monitor.changed = monitor.missed = False
     monitor.uncertainty = monitor.size * monitor.smoothed_error
 

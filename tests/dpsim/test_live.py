@@ -6,7 +6,17 @@ import pytest
 import dpsim
 import weather_data
 from dpsim import LiveRun
-from dpsim.scenario import GainChange, HeadingChange, Squall, ThrusterLoss, WeatherChange
+from dpsim.scenario import (
+    GainChange,
+    HeadingChange,
+    PowerLimit,
+    SensorDeselect,
+    SetpointChange,
+    Squall,
+    ThrusterLoss,
+    ThrusterStop,
+    WeatherChange,
+)
 from dpsim.simulation import prepare
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE
@@ -29,6 +39,9 @@ def lesson():
         HeadingChange(heading=100),
         WeatherChange(wave_height=2.5),
         GainChange(),
+        SetpointChange(north=400, speed=1),
+        SensorDeselect(sensor="Gyro 1"),
+        ThrusterStop(thruster="all", duration=4),
     ):
         live.add(event)
         for ticks in (1, 7, 5 * MINUTE + 3):
@@ -42,7 +55,7 @@ def test_the_saved_log_holds_what_was_seen(lesson, tmp_path):
     assert log.spans == lesson.spans
     assert_same_samples(lesson, log)
     assert (log.events[0].event.kind, log.events[0].start) == ("squall", log.start + HOUR + 17)
-    assert len(log.events) == 5
+    assert len(log.events) == 8 and log.abandonments
     for ours, theirs in zip(
         *(each.envelope("drift", log.start, log.stop, 500) for each in (lesson, log)), strict=True
     ):
@@ -63,12 +76,19 @@ def test_the_saved_scenario_repeats_the_run(lesson, tmp_path):
         lesson.save_scenario(file)
 
 
-def test_a_run_past_a_seam_equals_the_log_and_forgets_what_is_old(small_log):
-    live = LiveRun(small_log.setup, history=5 * HOUR + 1)
-    live.advance(7 * DAY + HOUR)
+def test_a_vessel_far_off_passes_a_seam_without_a_jump_and_the_log_repeats_that(tmp_path):
+    live = LiveRun(prepare(start="2009-06-10"), history=5 * HOUR + 1)
+    live.advance(7 * DAY - 2 * HOUR)
+    live.add(PowerLimit(share=0, duration=100))
+    live.advance(5 * HOUR)
+    log = live.save_log(tmp_path)
+    seen = live.read(live.start, live.stop)
 
-    assert live.spans == [(live.stop - 5 * HOUR - 1, small_log.start + 7 * DAY + HOUR)]
-    assert_same_samples(live, small_log)
+    assert live.spans == [(live.stop - 5 * HOUR - 1, log.start + 7 * DAY + 3 * HOUR)]
+    assert seen["drift"][2 * HOUR] > 1000 and seen["drift"][-1] < 3
+    assert np.hypot(np.diff(seen["north"]), np.diff(seen["east"])).max() < 1.5
+    assert_same_samples(live, log)
+    assert list(log.seams.values()) == [0] and len(log.spans) == 1
     drift = live.read(live.start - 2, live.stop + 2, ["drift"])["drift"]
     assert np.flatnonzero(np.isnan(drift)).tolist() == [0, 1, len(drift) - 2, len(drift) - 1]
 

@@ -197,10 +197,12 @@ def test_not_enough_thrust_is_raised_only_at_the_limit_and_does_not_chatter(on_s
     assert 0 < raised(wind_speed=13, wave_height=2.2, wave_period=7) <= 4
 
 
-def test_evaluate_and_the_console_agree_on_every_minute_under_every_fault(bundled, tmp_path):
+def test_evaluate_and_the_console_agree_on_every_minute_under_every_fault(
+    bundled, every_event, tmp_path
+):
     faults = [
-        {"kind": kind, "after": 90 + 50 * number, "duration": 12}
-        for number, kind in enumerate(events.EVENTS)
+        fields | {"after": 90 + 50 * number, "duration": 12}
+        for number, fields in enumerate(every_event.values())
     ]
     faults.append({"kind": "gps_jump", "after": 1100, "duration": 300, "distance": 3})
     scenario = dpsim.Scenario(events=faults)

@@ -12,7 +12,6 @@ from weather_data.clock import HOUR, MINUTE, to_tick
 from weather_data.synthesis import synthesise
 
 START = to_tick("2008-03-01")
-BUSY = Scenario(events=[{"kind": kind, "per_day": 8, "duration": 3} for kind in EVENTS])
 
 
 @pytest.fixture(scope="module")
@@ -34,16 +33,21 @@ def test_a_run_gives_every_channel_in_the_glossary(setup):
     assert list(Run(setup, START).advance(3)) == list(channels(setup.vessel))
 
 
-def test_samples_do_not_depend_on_how_the_calls_are_cut(setup):
-    setup = replace(setup, scenario=BUSY)
+def test_samples_do_not_depend_on_how_the_calls_are_cut(setup, frequent_events):
+    setup = replace(setup, scenario=Scenario(events=frequent_events(8, 3)))
     cuts = [1, 0, 7, 119, *np.random.default_rng(0).integers(1, 3000, 30)]
     run = Run(setup, START)
     assert_identical(joined(*map(run.advance, cuts)), Run(setup, START).advance(sum(cuts)))
 
 
 @pytest.mark.parametrize("kind", EVENTS)
-def test_an_added_event_is_repeated_by_the_runs_scenario(setup, kind):
-    event = WeatherChange(wind_speed=20, wave_period=12) if kind == "weather" else EVENTS[kind]()
+def test_an_added_event_is_repeated_by_the_runs_scenario(setup, kind, every_event):
+    event = EVENTS[kind](**every_event[kind])
+    event = WeatherChange(wind_speed=20, wave_period=12) if kind == "weather" else event
+    if undone := {"thruster_start": "thruster_stop", "sensor_reselect": "sensor_deselect"}.get(
+        kind
+    ):
+        setup = replace(setup, scenario=Scenario(events=[every_event[undone]]))
     run = Run(setup, START)
     before = run.advance(HOUR + 77)
     run.add(event)

@@ -181,7 +181,9 @@ def random_vessel(chance):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_any_valid_vessel_in_any_weather_gives_numbers_that_a_log_can_hold(steady_run, seed):
+def test_any_valid_vessel_in_any_weather_gives_numbers_that_a_log_can_hold(
+    steady_run, frequent_events, seed
+):
     chance = np.random.default_rng(seed)
     vessel = random_vessel(chance)
     limits = {
@@ -197,10 +199,13 @@ def test_any_valid_vessel_in_any_weather_gives_numbers_that_a_log_can_hold(stead
         name: top * chance.choice([0.04, chance.uniform(0.04, 1), 1])
         for name, top in limits.items()
     }
-    events = [{"kind": kind, "per_day": 20, "duration": 15} for kind in dpsim.scenario.EVENTS]
-    run = steady_run(
-        *events, vessel=vessel, seed=seed, scenario={"abandon_distance": 200}, **weather
-    )
+    events = [each for each in frequent_events(20, 15) if each.get("thruster") != 3]
+    far = seed % 4 == 0
+    scenario = {"abandon_distance": 200, "way_back": "simulated" if far else "skipped"}
+    run = steady_run(*events, vessel=vessel, seed=seed, scenario=scenario, **weather)
     samples = run.advance(3 * HOUR)
-    for name, channel in channels(vessel, 50).items():
-        assert np.abs(samples[name]).max() / channel["resolution"] < 32_767, name
+    for name, channel in channels(vessel, 50, far).items():
+        assert (
+            np.abs(samples[name]).max() / channel["resolution"]
+            < 2 ** (channel.get("bits", 16) - 1) - 1
+        ), name

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dpsim.log import packing
-from dpsim.log.layout import MISSING, decode
+from dpsim.log.layout import decode, missing_code
 from weather_data import InputError
 
 
@@ -31,7 +31,7 @@ def test_a_value_that_would_wrap_is_an_error(wrong, place):
 def test_extremes_pass_missing_samples_by():
     rng = np.random.default_rng(0)
     codes = rng.integers(-32767, 32768, 3 * 7200).astype(np.int16)
-    codes[7000:14500] = MISSING
+    codes[7000:14500] = missing_code(codes.dtype)
     codes[:120], codes[120:240] = 32767, -32767
     minutes = np.empty((180, 2), np.int16)
     packing.minute_extremes(codes, minutes)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
 from agent.watchkeeping.wording import event_title
-from dpsim.scenario import EVENTS, GAINS, AnyEvent, GainChange, HeadingChange, WeatherChange
+from dpsim.scenario import EVENTS, GAINS, AnyEvent, GainChange, HeadingChange, Order, WeatherChange
 from weather_data import clock
 
 from ..drawing.controls import Choice, button, label, row
@@ -15,14 +15,14 @@ from ..drawing.theme import Theme
 from ..models.console import Console
 from .event_form import EventForm
 
-_SETTINGS = (WeatherChange, HeadingChange, GainChange)  # every other kind of event is a fault
+_SETTINGS = (WeatherChange, Order)  # every other kind of event is a fault
 
 
 class InstructorPanel(QWidget):
     def __init__(self, console: Console, theme: Theme) -> None:
         super().__init__()
         self.console = console
-        faults = [kind for kind in EVENTS.values() if kind not in _SETTINGS]
+        faults = [kind for kind in EVENTS.values() if not issubclass(kind, _SETTINGS)]
         self.fault_forms = [EventForm(console, theme, kind) for kind in faults]
         titles = [event_title(kind.model_fields["kind"].default) for kind in faults]
         self.fault = Choice(theme, titles)
