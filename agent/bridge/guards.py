@@ -177,4 +177,6 @@ def _settings(bridge: Bridge) -> Flags:
     turning = np.abs(signed(change(bridge["heading_setpoint"], 10 * SECOND))) > 1
     replanned = np.abs(signed(change(bridge["heading_planned"], PLAN_MINUTES * MINUTE // 4))) > 10
     cut = change(bridge["power_limit"]) < 0
-    return (np.abs(change(bridge["gain"])) > 0) | cut | (turning & replanned)
+    return (
+        (np.abs(change(bridge["gain"])) > 0) | cut | (turning & replanned) | bridge.setpoint_moves
+    )

@@ -53,6 +53,7 @@ _DP_SYSTEM = (
 )
 # Of several faults of one sensor, the first of these is named.
 _CAUSES = {
+    SensorState.DESELECTED: "deselected",
     SensorState.SILENT: "no reading",
     SensorState.FROZEN: "frozen",
     SensorState.VOTED_OUT: "voted out",

@@ -13,7 +13,7 @@ from dpsim.log.source import gps_drift, magnitude
 from weather_data.angles import signed
 from weather_data.clock import SECOND
 
-from .trailing import Flags, Series, mean
+from .trailing import Flags, Series, change, mean
 
 RADIANS = np.float32(np.pi / 180)  # in a degree
 _DETAIL = re.compile(r"(reference|gyro|anemometer)_\d+_(north|east|heading|speed|angle|weight)")
@@ -64,6 +64,27 @@ class Bridge:
     def stopped(self, index: int) -> Flags:
         """Whether the DP system knows the thruster with this index to be out, at each sample."""
         return has_bits(self["thrusters_lost"], 1 << index)
+
+    def stopped_by_operator(self, index: int) -> Flags:
+        """Whether the thruster with this index is out because the operator has stopped it."""
+        return has_bits(self["thrusters_stopped"], 1 << index)
+
+    @cached_property
+    def put_back(self) -> Flags:
+        """Whether the simulator has skipped the way back, so the position is no real motion."""
+        return self.reports(Status.OFF_STATION) & ~self.reports(Status.EXCURSION)
+
+    @cached_property
+    def setpoint(self) -> tuple[Series, Series]:
+        """Metres north and east of the first setpoint; 0 if the source does not record that."""
+        fixed = np.zeros(self.length, np.float32)
+        north, east = (self._samples.get(f"setpoint_{axis}", fixed) for axis in ("north", "east"))
+        return north, east
+
+    @cached_property
+    def setpoint_moves(self) -> Flags:
+        """Whether the setpoint has moved in the last two seconds, at each sample."""
+        return magnitude(*(change(axis, 2 * SECOND) for axis in self.setpoint)) > 0
 
     @cached_property
     def drift(self) -> Series:

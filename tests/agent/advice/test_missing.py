@@ -8,14 +8,14 @@ from agent import Verdict, features
 from agent.bridge.findings import Guard
 from agent.replay.outcome import excursions, outcome
 from agent.replay.timeline import AdviceTimeline
-from dpsim.log.channels import channels, sensor_channels
+from dpsim.log.channels import ORDER_CHANNELS, channels, sensor_channels
 from weather_data.clock import MINUTE, SECOND
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 BRIDGE = [name for name, each in channels(dpsim.load_vessel()).items() if not each["truth"]]
 EACH_SENSOR = sensor_channels(dpsim.load_vessel())
-NEEDED = [name for name in BRIDGE if name != "measured_depth" and name not in EACH_SENSOR]
+NEEDED = [name for name in BRIDGE if name not in ("measured_depth", *EACH_SENSOR, *ORDER_CHANNELS)]
 
 
 @pytest.fixture(scope="module")
