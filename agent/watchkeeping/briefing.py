@@ -73,8 +73,15 @@ def bearing_text(degrees: float) -> str:
 
 
 def deviation_text(readings: Readings) -> str:
-    known = readings.on_station and not readings.lacks("deviation")
-    return f"{readings.now('deviation'):.1f} m" if known else "-- m"
+    if readings.put_back or readings.lacks("deviation"):
+        return "-- m"
+    metres = readings.now("deviation")
+    return f"{metres:.1f} m" if metres < 99.95 else distance_text(metres)
+
+
+def distance_text(metres: float) -> str:
+    """Return a distance in whole metres, or in kilometres from 1 km on."""
+    return f"{metres:.0f} m" if metres < 999.5 else f"{round(metres / 1000, 2):g} km"
 
 
 def duration_text(ticks: int) -> str:

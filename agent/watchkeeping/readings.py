@@ -82,6 +82,20 @@ class Readings:
             self._derived[name] if name in self._derived else self.bridge[_ALIASES.get(name, name)]
         )
 
+    def motion(self, name: str) -> Series:
+        """Return a series of her position, with NaN wherever the simulator has put her back."""
+        return np.where(self.bridge.put_back, np.float32(np.nan), self.series(name))
+
+    def track(self, ticks: int) -> tuple[Series, Series]:
+        """Return her last `ticks` over the ground: metres north and east of the setpoint now."""
+        north, east = (
+            (self.motion(axis) + (setpoint - setpoint[-1]))[-ticks:]
+            for axis, setpoint in zip(
+                ("north", "east"), map(np.nan_to_num, self.bridge.setpoint), strict=True
+            )
+        )
+        return north, east
+
     def now(self, name: str) -> float:
         return float(self.series(name)[-1])
 
@@ -101,8 +115,13 @@ class Readings:
 
     @property
     def on_station(self) -> bool:
-        """False while the job is abandoned, when the distance from the setpoint means nothing."""
+        """False while the job is abandoned."""
         return not self.bridge.reports(Status.OFF_STATION)[-1]
+
+    @property
+    def put_back(self) -> bool:
+        """Whether the way back is being skipped, so her position means nothing."""
+        return bool(self.bridge.put_back[-1])
 
     @property
     def gain(self) -> str:

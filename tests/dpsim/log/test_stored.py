@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import xarray as xr
 
 import dpsim
 from weather_data.clock import MINUTE, to_tick
@@ -45,3 +46,25 @@ def test_a_recorded_log_of_version_2_opens_whole(tmp_path):
     assert log.spans == [(to_tick("2024-05-28T20:00"), to_tick("2024-05-28T20:02"))]
     assert list(log.channels) == ["gps_north", "gps_east"] and len(log.vessel.gyros) == 3
     np.testing.assert_allclose(log.window()["gps_north"], north, atol=1e-6)
+
+
+def test_a_log_of_version_3_opens_whole(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-3.zip"), tmp_path)
+    log = dpsim.open_log(tmp_path)
+    north = np.arange(240) * 20.01
+    north[100:130] = np.nan
+
+    assert [each.get("bits", 16) for each in log.channels.values()] == [32, 32, 16]
+    np.testing.assert_allclose(log.window()["gps_north"], north, atol=1e-3)
+    assert log.envelope("gps_drift", log.start, log.stop, 1).maxima == pytest.approx(
+        4782.39, abs=0.02
+    )
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
+def test_xarray_reads_every_version_as_we_do(tmp_path, version):
+    shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), tmp_path)
+    ours, theirs = dpsim.open_log(tmp_path).window(), xr.open_zarr(tmp_path)
+    assert set(ours) == set(theirs)
+    for name in ours:
+        np.testing.assert_allclose(theirs[name], ours[name], rtol=1e-6)

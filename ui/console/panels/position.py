@@ -3,7 +3,7 @@
 import numpy as np
 
 from agent.drift import INNER_RING, OUTER_RING
-from agent.watchkeeping.briefing import bearing_text, deviation_text
+from agent.watchkeeping.briefing import bearing_text, deviation_text, distance_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
 
@@ -11,7 +11,8 @@ from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull, upward
 
-RANGES_M = (12.5, 25.0, 50.0, 100.0)  # from the setpoint to the edge of the plot
+# From the setpoint to the edge of the plot.
+RANGES_M = (12.5, *(step * 10.0**power for power in range(6) for step in (25, 50, 100)))
 TRACE_TICKS = 5 * clock.MINUTE
 _TRACE_PARTS = 5  # older parts are fainter
 
@@ -24,16 +25,16 @@ class PositionPlot(Instrument):
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         up = upward(readings, self.console.preferences.head_up)
         radius = min(width - 60, height) / 2 - 30
-        farthest = readings.peak("deviation", TRACE_TICKS)
+        farthest = np.fmax.reduce(readings.motion("deviation")[-TRACE_TICKS:], initial=0)
         reach = next((each for each in RANGES_M if farthest < 0.95 * each), RANGES_M[-1])
         with pen.at(width / 2, height / 2 - 2):
             self._compass(pen, radius, up)
             self._rings(pen, radius, reach)
             with pen.at(0, 0, -up):
-                if readings.on_station:
+                if not readings.put_back:
                     self._vessel(pen, readings, radius, radius / reach)
                 self._bearings(pen, readings, radius)
-            if not readings.on_station:
+            if readings.put_back:
                 pen.box((-84, -22, 168, 44), pen.colours.invalid, pen.colours.alarm, 4)
                 pen.label((0, 0), "OFF STATION", 20, bold=True)
         self._corners(pen, width, height, readings)
@@ -57,7 +58,7 @@ class PositionPlot(Instrument):
             if size > 45:
                 pen.label(polar(size + 13, 125), f"{metres:g} m", 11, colours.neutral)
         if reach > RANGES_M[0]:
-            pen.label(polar(radius - 26, 125), f"{reach:g} m", 11, colours.neutral)
+            pen.label(polar(radius - 26, 125), distance_text(reach), 11, colours.neutral)
         pen.line((-9, 0), (9, 0), colours.neutral)
         pen.line((0, -9), (0, 9), colours.neutral)
 
@@ -69,7 +70,7 @@ class PositionPlot(Instrument):
             fit = np.minimum(scale, radius / np.maximum(np.hypot(east, north), 1e-6))
             return list(zip((east * fit).tolist(), (-north * fit).tolist(), strict=True))
 
-        track = np.array([readings.series(axis)[-TRACE_TICKS:] for axis in ("east", "north")])
+        track = np.array(readings.track(TRACE_TICKS)[::-1])
         trace = place(*track[:, np.isfinite(track).all(axis=0)])
         # The hull is a symbol: to scale it would be longer than the plot is wide.
         length = 0.62 * radius
@@ -114,10 +115,12 @@ class PositionPlot(Instrument):
         growth = readings.growth("deviation")
         if priority := console.keeper.limits.deviation.passed(deviation):
             alert_sign(pen, (22, 80), 18, priority)
-        if abs(growth) > 0.5 and readings.on_station:
+        if abs(growth) > 0.5 and not readings.put_back:
             with pen.at(18, 59, 0 if growth > 0 else 180):
                 pen.polygon([(0, -4), (5, 4), (-5, 4)], colours.neutral)
             pen.text((28, 50, 70, 18), "growing" if growth > 0 else "closing", 12, colours.neutral)
+        if not (readings.on_station or readings.put_back):
+            pen.text((36, 71, 100, 18), "OFF STATION", 12, colours.alarm, bold=True)
         right = width - 122
         pen.text((right, 0, 110, 16), "Heading", 12, colours.muted, RIGHT)
         pen.text((right, 14, 110, 36), bearing_text(readings.now("heading")), 30, None, RIGHT, True)

@@ -63,7 +63,8 @@ class Trend(pg.PlotItem):
             self.curve.setData([], [])
             self.caption.setText(title)
             return
-        speeds, series = console.preferences.speeds, readings.series(self.quantity)
+        read = readings.motion if self.quantity == "deviation" else readings.series
+        speeds, series = console.preferences.speeds, read(self.quantity)
         factor, shown_unit = speeds.shown(1.0, unit)
         # Bins are fixed in time, or the curve would shimmer as it scrolls.
         starts = np.arange((len(series) - 1 - readings.tick) % BIN_TICKS, len(series), BIN_TICKS)
@@ -74,7 +75,8 @@ class Trend(pg.PlotItem):
         )
         if top != self.viewRange()[1][1]:
             self.setYRange(0, top, padding=0)
-            self.getAxis("left").setTicks([[(0, "0"), (top, f"{top:g}")]])
+            text = f"{top:g}" if top < 1000 else f"{top / 1000:g}k"  # Four digits would not fit.
+            self.getAxis("left").setTicks([[(0, "0"), (top, text)]])
         limits = getattr(console.keeper.limits, self.quantity).thresholds().values()
         self.limit.setValue(factor * min(limits, default=-1))
         self.caption.setText(f"{title}, {shown_unit}")
