@@ -6,6 +6,7 @@ import pytest
 import dpsim
 import weather_data
 from dpsim import LiveRun
+from dpsim.batch.segments import UnbrokenRun
 from dpsim.scenario import (
     GainChange,
     HeadingChange,
@@ -91,6 +92,24 @@ def test_a_vessel_far_off_passes_a_seam_without_a_jump_and_the_log_repeats_that(
     assert list(log.seams.values()) == [0] and len(log.spans) == 1
     drift = live.read(live.start - 2, live.stop + 2, ["drift"])["drift"]
     assert np.flatnonzero(np.isnan(drift)).tolist() == [0, 1, len(drift) - 2, len(drift) - 1]
+
+
+def test_segments_may_be_asked_for_in_any_order_after_a_gap():
+    records = weather_data.bundled().isel(time=[*range(30), *range(160, 340)])
+    live = LiveRun(prepare(weather=records), history=HOUR)
+    live.add(PowerLimit(share=0))
+    starter, seams = UnbrokenRun(), [live.setup.start + days * DAY for days in (14, 7)]
+    runs = {seam: starter(live.setup, seam)[0] for seam in seams}
+    for seam in reversed(seams):
+        while live.stop <= seam:
+            live.advance(min(seam + 1 - live.stop, HOUR))
+        seen = live.read(seam, seam + 1, ["drift"])["drift"]
+        assert seen > 1000 and seen == pytest.approx(runs[seam].advance(1)["drift"], abs=0.1)
+
+
+def test_a_scenario_saved_without_a_way_back_is_still_a_saved_run(lesson):
+    fields = lesson.repeating_scenario().model_dump(exclude_none=True)
+    assert fields.pop("way_back") == "simulated" and dpsim.Scenario(**fields).is_saved_run
 
 
 def test_gaps_are_passed_at_once_and_the_run_ends_with_the_weather(tmp_path):
