@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Sequence
 from datetime import datetime
 from functools import reduce
 from pathlib import Path
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from weather_data import InputError
 
 MAX_BYTES = 10_000_000
+_MISSPELT = 0.7  # the least likeness, by difflib, of a misspelt name to the right one
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -113,7 +115,7 @@ def validate(fields: Any, model: type[Model], source: str) -> Model:
         schema = model.model_json_schema()
         # pydantic also calls a list too short when its only entry was refused.
         problems = [
-            _describe(problem, _fields_at(problem, schema))
+            _describe(problem, schema)
             for problem in error.errors()
             if not (problem["type"] == "too_short" and problem["input"] and error.error_count() > 1)
         ]
@@ -134,8 +136,43 @@ def _fields_at(problem: Any, schema: dict[str, Any]) -> list[tuple[str, dict[str
     ]
 
 
-def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
+def _table_at(location: Sequence[str | int], node: Any, schema: dict[str, Any]) -> list[str]:
+    """List the fields of the table at `location` within `node`, which is a part of `schema`."""
+    if "$ref" in node:
+        return _table_at(location, schema["$defs"][node["$ref"].rpartition("/")[2]], schema)
+    if options := node.get("anyOf") or node.get("oneOf"):
+        return [name for option in options for name in _table_at(location, option, schema)]
+    fields = node.get("properties", {})
+    if not location:
+        return list(fields)
+    if inner := fields.get(location[0]) or node.get("items") or node.get("additionalProperties"):
+        return _table_at(location[1:], inner, schema)
+    # This part of the location is a tag, which tells one option of a union from the others.
+    chosen = fields.get("kind", {}).get("const") in (None, location[0])
+    return _table_at(location[1:], node, schema) if chosen else []
+
+
+def _instead_of(name: str, fields: list[str]) -> str:
+    """Suggest the field that `name` misspells, shortens or lengthens, or else list the `fields`.
+
+    A field that only shares a word with it, as wind_speed with gust_speed, means something else.
+    """
+
+    def unshared(one: str, other: str) -> str:
+        return "".join(word for word in one.split("_") if word not in other.split("_"))
+
+    rests = {field: (unshared(name, field), unshared(field, name)) for field in fields}
+    likeness = {field: difflib.SequenceMatcher(None, *rests[field]).ratio() for field in fields}
+    best = max([_MISSPELT, *likeness.values()])
+    near = [f for f in fields if likeness[f] == best] or [f for f in fields if "" in rests[f]]
+    if len(near) == 1:
+        return f"Did you mean {near[0]}?"
+    return f"The fields here are {', '.join(fields)}."
+
+
+def _describe(problem: Any, schema: dict[str, Any]) -> str:
     """Turn one of pydantic's validation errors into a sentence for the user."""
+    known = _fields_at(problem, schema)
     location, kind = problem["loc"], problem["type"]
     place = "".join(f"[{p + 1}]" if isinstance(p, int) else f".{p}" for p in location).lstrip(".")
     reason = problem["msg"].removeprefix("Value error, ")
@@ -148,10 +185,10 @@ def _describe(problem: Any, known: list[tuple[str, dict[str, Any]]]) -> str:
             f"{place}: {problem['ctx']['tag']!r} is not one of {problem['ctx']['expected_tags']}."
         )
     if kind == "extra_forbidden":
-        near = difflib.get_close_matches(location[-1].lower(), dict(known), 1, cutoff=0.55)
-        if near == [location[-1]]:
+        name, fields = location[-1], _table_at(location[:-1], schema, schema)
+        if name in dict(known):
             return f"{place} is under the wrong [table]. Move it to its own, or above the first."
-        return f"{place} is not a known field." + (f" Did you mean {near[0]}?" if near else "")
+        return f"{place} is not a known field. {_instead_of(name.lower(), fields)}"
     if kind.startswith(("greater_than", "less_than")):
         reason = _allowed_range(problem, known) or reason
     if isinstance(problem["input"], dict | list):

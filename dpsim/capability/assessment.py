@@ -53,6 +53,14 @@ class Capability:
             worst.lowest(),
         )
 
+    @property
+    def key(self) -> str:
+        """Two sentences that say what the four numbers of `summary` mean."""
+        return (
+            "Intact, the DP number is at least {} within {sector} degrees of the bow, and {} all "
+            "round. After the worst single failure, it is at least {} and {}."
+        ).format(*self.summary, sector=_BOW_SECTOR)
+
     def to_dict(self) -> dict[str, Any]:
         """Return the document that `dpwatch capability --json` prints."""
         return FORMAT.stamp() | {

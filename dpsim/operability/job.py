@@ -10,39 +10,17 @@ from weather_data.angles import bearing
 
 from ..scenario import Gain, HeadingPlan, Scenario, ThrusterLoss
 from ..settings import Settings, load_named
+from .limits import (
+    POINT_FIGURES,
+    VESSEL_FIGURES,
+    WEATHER_FIGURES,
+    Limits,
+    Point,
+    Quantity,
+    point_figure,
+)
 
-WEATHER_LIMITS = ("wave_height", "wind_speed")
-UNITS = {
-    "drift": "m",
-    "heading_error": "°",
-    "roll": "°",
-    "thrust_use": "%",
-    "wave_height": "m",
-    "wind_speed": "m/s",
-}
-
-
-class Limits(Settings):
-    """The largest figures that a workable hour may have. None means no limit.
-
-    `UNITS` gives their units, and docs/operability.md defines each figure.
-    """
-
-    drift: float | None = Field(None, gt=0, le=100)
-    heading_error: float | None = Field(None, gt=0, le=180)
-    roll: float | None = Field(None, gt=0, le=60)
-    thrust_use: float | None = Field(None, gt=1, le=100)  # over 1, to refuse 0.8 meant as 80%
-    wave_height: float | None = Field(None, gt=0, le=30)
-    wind_speed: float | None = Field(None, gt=0, le=80)
-
-    @model_validator(mode="after")
-    def _has_a_limit(self) -> Self:
-        if not self.given():
-            raise ValueError(f"set at least one of {', '.join(UNITS)}")
-        return self
-
-    def given(self) -> dict[str, float]:
-        return self.model_dump(exclude_none=True)
+MAX_POINTS = 8
 
 
 class HeadingRange(Settings):
@@ -86,8 +64,11 @@ class Job(Settings):
         heading_step: The degrees between the headings that are tried.
         condition: With "worst_failure", an hour must be workable after every single failure.
         gain: The controller's gain: "low", "medium" or "high".
-        limits: At least one of drift (m), heading_error and roll (degrees), thrust_use (% of
-            nominal), wave_height (m) and wind_speed (m/s).
+        limits: Any of drift and heave (m), heading_error, roll and pitch (degrees), thrust_use (%
+            of nominal), wave_height (m), wave_period (s), wind_speed and current_speed (m/s).
+        points: Places on board, each with a name, x, y and z (m), and limits on any of its
+            vertical_motion (m), vertical_velocity (m/s) and horizontal_excursion (m). A job needs
+            at least one limit, here or in `limits`.
     """
 
     name: str = Field("Job", max_length=200)
@@ -96,7 +77,43 @@ class Job(Settings):
     heading_step: float = Field(30, ge=5, le=180)
     condition: Literal["intact", "worst_failure"] = "intact"
     gain: Gain = "medium"
-    limits: Limits
+    limits: Limits = Limits()
+    points: tuple[Point, ...] = Field((), max_length=MAX_POINTS)
+
+    @model_validator(mode="after")
+    def _has_a_limit_and_distinct_points(self) -> Self:
+        if not self.all_limits():
+            raise ValueError(
+                f"limits: set at least one of {', '.join(Limits.model_fields)}, or one on a point"
+            )
+        if len({point.name.casefold() for point in self.points}) < len(self.points):
+            raise ValueError("points: each needs a name of its own")
+        return self
+
+    def all_limits(self) -> dict[str, float]:
+        """Return every limit that is set, those of the points included, by its figure's name."""
+        return self.limits.given() | {
+            point_figure(number, name): most
+            for number, point in enumerate(self.points, start=1)
+            for name, most in point.limits.given().items()
+        }
+
+    def simulated_limits(self) -> dict[str, float]:
+        """Return the limits on the vessel and its points, without those on the weather."""
+        return {n: most for n, most in self.all_limits().items() if n not in WEATHER_FIGURES}
+
+    def point_figures(self) -> dict[str, Quantity]:
+        """Return the title and unit of each point's figures, by the figure's name."""
+        return {
+            point_figure(number, name): Quantity(f"{point.name}: {title}", unit)
+            for number, point in enumerate(self.points, start=1)
+            for name, (title, unit) in POINT_FIGURES.items()
+        }
+
+    def quantities(self) -> dict[str, Quantity]:
+        """Return the title and unit of all that can make an hour unworkable, by name."""
+        lost = {"off_station": Quantity("Off station", "")}
+        return VESSEL_FIGURES | self.point_figures() | WEATHER_FIGURES | lost
 
     def headings(self) -> dict[str, float | None]:
         """Return the headings to simulate (degrees), by their names. None means weathervaning."""

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from weather_data import Means
 from weather_data.angles import bearing
 
-from .job import WEATHER_LIMITS, Job
+from .job import Job
 from .windows import Floats
 
 _STRAINS = (0.1, 10.0)  # strain is clipped to this range, beyond which it changes no choice
 _POWER = 6  # strain is raised to this power, so that a job's worst hours decide its heading
+_ONLY_DRIFT = {"drift": 5.0}  # m; a job that limits only the weather is planned as if by this
 _FOLD = 24  # consecutive hours that fall in the same fold of the cross-validation
 
 
@@ -27,16 +28,17 @@ def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
     sees its own hour's gusts and waves. The result is all 1 if there is nothing to choose.
     """
     headings, known = list(job.headings().values()), np.flatnonzero(hours["known"])
-    limits = {name: most for name, most in job.limits.given().items() if name not in WEATHER_LIMITS}
+    limits = job.simulated_limits() or _ONLY_DRIFT
     expected = np.ones((len(headings), hours.sizes["time"]))
-    if len(headings) == 1 or len(known) == 1 or not limits:
+    if len(headings) == 1 or len(known) == 1:
         return expected
     from sklearn.ensemble import HistGradientBoostingRegressor
 
     strain = np.max([hours[name] / most for name, most in limits.items()], axis=0)
     strain = np.where(hours["off_station"] > 0, np.inf, strain)
     target = np.log(strain.clip(*_STRAINS)).mean(axis=1)
-    weather = _seen_from_the_bow(means, np.array(headings)[:, None])
+    symmetric = not any(point.y and point.limits.given() for point in job.points)
+    weather = _seen_from_the_bow(means, np.array(headings)[:, None], symmetric)
     odd = np.arange(len(known)) // np.clip(len(known) // 8, 1, _FOLD) % 2 == 1
     for learnt, predicted in (known[odd], known[~odd]), (known[~odd], known[odd]):
         cases = np.concatenate(weather[:, learnt])
@@ -55,13 +57,25 @@ def easiest(strain: Floats, duration: int) -> NDArray[np.int64]:
     return sliding_window_view(padded, duration, axis=1).sum(axis=2).argmin(axis=0)
 
 
-def _seen_from_the_bow(means: Means, heading: Floats) -> NDArray[np.float32]:
+def as_planned(hours: xr.Dataset) -> xr.Dataset:
+    """Return each of `hours` at the heading that is planned for it, without that dimension.
+
+    Static capability has no luck in it, so it takes whichever heading holds.
+    """
+    choice = xr.DataArray(easiest(hours["expected_strain"].to_numpy(), 1), dims="time")
+    planned = hours.isel(heading=choice).drop_vars("heading")
+    return planned.assign(static_workable=hours["static_workable"].max("heading"))
+
+
+def _seen_from_the_bow(means: Means, heading: Floats, symmetric: bool) -> NDArray[np.float32]:
     """Return the weather relative to each heading, with shape (headings, hours, features).
 
-    It is mirrored where needed, so that the waves always come from starboard.
+    It is mirrored where needed, so that the waves always come from starboard. Unless the job is
+    `symmetric`, the side is a feature: a point off the centreline moves more on the weather side.
     """
     side = np.where(bearing(means.wave_direction - heading) > 180, -1, 1)
     features = [means.wind_speed, means.wave_height, means.wave_period]
+    features += [] if symmetric else [side]
     for size, direction in (
         (means.wind_speed, means.wind_direction),
         (means.wave_height, means.wave_direction),

@@ -14,6 +14,8 @@ from weather_data.outputs import Format
 from ..capability import Capability
 from ..vessel import Vessel
 from .job import Job
+from .limits import WEATHER_FIGURES
+from .planning import as_planned
 from .tables import ALL, BEST, ENOUGH_YEARS, footprint, forecast, seasons
 
 FORMAT = Format("operability study", 1)
@@ -60,8 +62,27 @@ class Study:
 
     @cached_property
     def footprint(self) -> pd.DataFrame:
-        """Drift, heading error, roll and thrust use by heading and sea state."""
-        return footprint(self.hours)
+        """The motion of the vessel and its points, and thrust use, by heading and sea state."""
+        return footprint(self.hours, self.job)
+
+    @cached_property
+    def costs(self) -> pd.DataFrame:
+        """The hours that each limit costs, the dearest first, for the row `overall`.
+
+        `hours` counts those past the limit, and `hours_alone` those past no other.
+        """
+        row, limits, quantities = self.overall, self.job.all_limits(), self.job.quantities()
+        table = pd.DataFrame(
+            {
+                "limit": name,
+                "title": quantities[name].title,
+                "most": quantities[name].amount(limits[name]) if name in limits else "",
+                "hours": round(row[f"over_{name}"] * row["known_hours"]),
+                "hours_alone": round(row[f"only_{name}"] * row["known_hours"]),
+            }
+            for name in (key.removeprefix("over_") for key in row if key.startswith("over_"))
+        )
+        return table.sort_values("hours", ascending=False, kind="stable", ignore_index=True)
 
     @cached_property
     def forecast(self) -> pd.DataFrame | None:
@@ -100,6 +121,12 @@ class Study:
                 " The records hold more of some seasons than of others: over an even year, "
                 f"{row['workable_year_round']:.1%} is workable."
             )
+        if (dearest := self.costs.iloc[0])["hours"]:
+            limit = f"{dearest['title']} over {dearest['most']}".removesuffix(" over ")
+            answer += (
+                f" {limit} costs the most: {dearest['hours']:,} h, of which "
+                f"{dearest['hours_alone']:,} h are within every other limit."
+            )
         return answer
 
     def warnings(self) -> list[str]:
@@ -125,8 +152,20 @@ class Study:
                 "one, so some windows are missed. Shares are too high if the gaps came in bad "
                 "weather."
             )
-        first = self.hours.isel(seed=0)
-        if adrift := int(((first["workable"] * first["off_station"]) > 0).any("heading").sum()):
+        records = self.weather.records
+        warnings += [
+            f"The weather has no records of {name}, so its limit is judged against an estimate "
+            "that may be far from the site's. Add a file that has it."
+            for name in self.job.all_limits()
+            if name in WEATHER_FIGURES and (name not in records or records[name].isnull().all())
+        ]
+        if self.job.points and self.job.heading == "weathervane":
+            warnings.append(
+                "A point's horizontal excursion leaves out the swing of weathervaning. For work "
+                "against a fixed structure, give a heading or a range."
+            )
+        first = as_planned(self.hours.isel(seed=0))
+        if adrift := int((first["workable"] * first["off_station"] > 0).sum()):
             warnings.append(
                 f"The vessel was off station in {adrift:,} h called workable. The job limits only "
                 "the weather; add a drift limit to count them as lost."
@@ -152,6 +191,16 @@ class Study:
             "system with one period and direction; a swell beside the wind sea is not told apart.",
             f"The controller runs at {self.job.gain} gain. There are no squalls, no sensor faults "
             "and no loads from the work itself.",
+        ]
+        if self.job.points or self.job.all_limits().keys() & {"roll", "pitch", "heave"}:
+            notes.append(
+                "Wave motion is that of a box with the hull's main dimensions and roll period, not "
+                "of the vessel's own response tables. It has no anti-roll tank beyond roll_damping."
+            )
+        notes += [
+            f"{point.name} is fixed to the hull, {point.z - self.vessel.hull.draught:.3g} m above "
+            "the waterline. Its motion is what a compensator would have to take up."
+            for point in self.job.points
         ]
         if self.vessel.switchboards:
             notes.append("The switchboards that work share their power, as with a closed bus tie.")

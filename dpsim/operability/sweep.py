@@ -18,9 +18,10 @@ from ..scenario import ThrusterLoss
 from ..scenario.setup import Setup
 from ..simulation import WeatherLike, prepare, stop_of
 from ..vessel import Vessel
-from .hours import FIGURES, hourly_weather, judge
+from .hours import figure_names, hourly_weather, judge
 from .job import Job, load_job
 from .planning import expected_strain
+from .points import check_reach
 from .resuming import simulate_figures
 from .study import Study
 
@@ -65,7 +66,9 @@ def assess_operability(
     """
     job = job if isinstance(job, Job) else load_job(job)
     base = prepare(weather=weather, vessel=vessel, start=start, seed=seed)
-    hours = hourly_weather(base.weather, base.start, stop_of(base, days))
+    for point in job.points:
+        check_reach(point, base.vessel)
+    hours = hourly_weather(base.weather, base.start, stop_of(base, days), job.all_limits())
     first, count = to_tick(hours["time"].to_numpy()[0]), hours.sizes["time"]
     if count < job.duration_hours:
         raise InputError(f"The job takes {job.duration_hours} h, and the weather covers {count} h.")
@@ -89,9 +92,9 @@ def assess_operability(
         for heading, each, loss in product(*cases)
     ]
     with task_runner(workers, scheduler, partial(fingerprint, setups[0])) as run_tasks:
-        table = simulate_figures(setups, count, run_tasks, progress)
+        table = simulate_figures(job, setups, count, run_tasks, progress)
     hours = hours.assign_coords(heading=list(headings), seed=list(cases[1]))
-    hours = hours.assign(_worst_of_failures(table.reshape(len(FIGURES), *shape, count)))
+    hours = hours.assign(_worst_of_failures(figure_names(job), table.reshape(-1, *shape, count)))
 
     means = base.weather.means(first + HOUR // 2 + HOUR * np.arange(count))
     hours["expected_strain"] = ("heading", "time"), expected_strain(hours, means, job)
@@ -100,7 +103,7 @@ def assess_operability(
     envelope = capability.worst if failures else capability.intact
     holds = [_static_holds(hours, envelope, heading) for heading in headings.values()]
     hours["static_holds"] = ("heading", "time"), np.array(holds)
-    return Study(job, base.weather, capability, list(failures), judge(hours, job.limits))
+    return Study(job, base.weather, capability, list(failures), judge(hours, job))
 
 
 def _loss(vessel: Vessel, index: int) -> ThrusterLoss:
@@ -109,12 +112,12 @@ def _loss(vessel: Vessel, index: int) -> ThrusterLoss:
     return ThrusterLoss(thruster=index + 1) if board is None else ThrusterLoss(switchboard=board)
 
 
-def _worst_of_failures(table: NDArray[np.float32]) -> dict[str, xr.Variable]:
+def _worst_of_failures(names: list[str], table: NDArray[np.float32]) -> dict[str, xr.Variable]:
     """Take each figure's largest value over the failures.
 
-    `table` has shape (FIGURES, headings, seeds, failures, hours).
+    `table` has shape (figures, headings, seeds, failures, hours).
     """
-    figures = dict(zip(FIGURES, table, strict=True))
+    figures = dict(zip(names, table, strict=True))
     furthest = figures["drift"].argmax(axis=2, keepdims=True)
     for axis in ("north", "east"):
         figures[axis] = np.take_along_axis(figures[axis], furthest, axis=2)

@@ -16,7 +16,8 @@ from scipy.special import betaincinv
 
 from .hours import breaches
 from .job import Job
-from .planning import easiest
+from .limits import VESSEL_FIGURES, WEATHER_FIGURES
+from .planning import as_planned, easiest
 from .windows import Floats, can_start, find_windows, wait_quantile
 
 BEST = "best"  # the heading of rows in which each job takes the heading planned for it
@@ -85,7 +86,7 @@ def _series(hours: xr.Dataset, job: Job) -> Iterator[tuple[str, Series]]:
     static = hours["static_workable"].to_numpy()
     over = {
         name: flags.broadcast_like(hours["workable"]).to_numpy()
-        for name, flags in breaches(hours, job.limits).items()
+        for name, flags in breaches(hours, job).items()
     }
     count = np.sum(list(over.values()), axis=0)
     choices = {name: [i] for i, name in enumerate(hours["heading"].to_numpy().tolist())}
@@ -146,17 +147,34 @@ def _mean(values: NDArray[Any]) -> float:
     return float(values.mean()) if len(values) else np.nan
 
 
-def footprint(hours: xr.Dataset) -> pd.DataFrame:
-    """Summarise hourly drift, heading error, roll and thrust use by heading and band of Hs.
+def footprint(hours: xr.Dataset, job: Job) -> pd.DataFrame:
+    """Summarise the hourly figures of the vessel and its points by heading and band of Hs.
 
-    An hour off station counts as infinite drift. Leaving it out would flatter the worst seas most.
+    If there is a choice of headings, the last rows take each hour at the one planned for it.
     """
-    rows = hours.isel(time=hours["known"]).to_dataframe().reset_index()
-    rows["drift"] = rows["drift"].mask(rows["off_station"] > 0, np.inf)
+    hours = hours.isel(time=hours["known"])
+    parts = {name: hours.sel(heading=name) for name in hours["heading"].to_numpy().tolist()}
+    if len(parts) > 1:
+        parts[BEST] = as_planned(hours)
+    figures = [*VESSEL_FIGURES, *job.point_figures()]
+    tables = {name: _by_sea_state(part, figures) for name, part in parts.items()}
+    return pd.concat(tables, names=["heading"]).reset_index()
+
+
+def _by_sea_state(hours: xr.Dataset, figures: list[str]) -> pd.DataFrame:
+    """Summarise the hours of one heading.
+
+    An hour off station counts as infinite drift and excursion. Leaving it out would flatter the
+    worst seas most.
+    """
+    rows = hours.to_dataframe()
+    for name in figures:
+        if name == "drift" or name.endswith("horizontal_excursion"):
+            rows[name] = rows[name].mask(rows["off_station"] > 0, np.inf)
     rows["hs_from"] = np.floor(rows["wave_height"] / BAND) * BAND
-    bands = rows.groupby([pd.Categorical(rows["heading"], hours["heading"].to_numpy()), "hs_from"])
+    bands = rows.groupby("hs_from")
     shares = bands[["workable", "static_workable", "off_station"]].mean()
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
             "hs_below": bands["hs_from"].first() + BAND,
             "hours": bands.size(),
@@ -165,11 +183,10 @@ def footprint(hours: xr.Dataset) -> pd.DataFrame:
             "drift_largest": bands["drift"].max(),
             **{
                 f"{name}_p95": bands[name].quantile(0.95, interpolation="higher")
-                for name in ("drift", "heading_error", "roll", "thrust_use")
+                for name in figures
             },
         }
     )
-    return table.rename_axis(["heading", "hs_from"]).reset_index().astype({"heading": str})
 
 
 def forecast(hours: xr.Dataset, job: Job) -> pd.DataFrame:
@@ -186,7 +203,7 @@ def forecast(hours: xr.Dataset, job: Job) -> pd.DataFrame:
     successes = finished[at]
 
     stops = {}
-    for name, over in breaches(hours, job.limits).items():
+    for name, over in breaches(hours, job).items():
         within = (~over).broadcast_like(hours["workable"]).to_numpy().astype(float)
         stops[name] = (1 - can_start(within, duration)).sum(axis=1)[at]
     binding = np.array(list(stops))[np.argmax(list(stops.values()), axis=0)]
@@ -198,8 +215,7 @@ def forecast(hours: xr.Dataset, job: Job) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "time": hours["time"],
-            "wave_height": hours["wave_height"].where(hours["known"]),
-            "wind_speed": hours["wind_speed"].where(hours["known"]),
+            **{name: hours[name].where(hours["known"]) for name in WEATHER_FIGURES},
             "chance": successes / seeds,
             "chance_at_least": np.where(successes == 0, 0, at_least),
             "heading": np.where(successes > 0, hours["heading"].to_numpy()[choice], ""),

@@ -86,6 +86,7 @@ def test_shipped_scenarios_load_by_name(path):
         ('[[events]]\nkind = "gyro"\nat = "1200"', "2009-12-17T21:00"),
         ('[[events]]\nkind = "gyro"\nrate = 40', "must be at least -30 and at most 30"),
         ('[[events]]\nkind = "squall"\nwind_speed = 9', "Did you mean wind?"),
+        ('[[events]]\nkind = "squall"\ngust = 9', "field. The fields here are after, at, per_day"),
         ('[heading]\ngain = "high"', "heading.gain is under the wrong [table]"),
         ("[heading]\nheading = 90", "go together"),
         ("", "holds no settings"),

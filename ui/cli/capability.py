@@ -1,6 +1,7 @@
 """`dpwatch capability`: the static capability of a vessel, as a table, JSON or a plot."""
 
 import json
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,7 +47,7 @@ def _table(result: "Capability") -> str:
     intact, worst = result.intact, result.worst
     lines = [
         f"{result.vessel.name}: DNV-ST-0111 Level 1 {result.summary}",
-        "(the lowest DP number within 30 degrees of the bow and all round; intact, then failed)",
+        textwrap.fill(result.key, 80),
         "",
         "Weather    Intact              After the worst single failure",
         "off bow    DP no.  Wind m/s    DP no.  Wind m/s  Failure",

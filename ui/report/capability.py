@@ -1,16 +1,24 @@
 """The polar plot of DP capability."""
 
+import re
+import textwrap
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from dpsim.capability import Capability
 from dpsim.capability.scale import NUMBERS
 
+_NOTE_WIDTH, _NOTE_LINES = 135, 4  # characters and lines of the list of estimates
+_NOT_IN_THE_BALANCE = ("dynamics", "sensors")  # sections of a vessel file
+
 
 def polar_plot(capability: Capability) -> Figure:
     """Plot the DP number and the limiting wind (m/s) by the weather's direction, bow up."""
-    figure = Figure(figsize=(10, 5.9), layout="constrained")
-    numbers, winds = figure.subplots(1, 2, subplot_kw={"projection": "polar"})
+    figure = Figure(figsize=(10, 6.9), layout="constrained")
+    rows = figure.add_gridspec(2, height_ratios=[5.6, 0.9])
+    plots, notes = figure.add_subfigure(rows[0]), figure.add_subfigure(rows[1])
+    numbers, winds = plots.subplots(1, 2, subplot_kw={"projection": "polar"})
     angles = np.radians([*capability.intact.direction, 360])
     for label, envelope, colour in (
         ("Intact", capability.intact, "#1d3c67"),
@@ -28,7 +36,28 @@ def polar_plot(capability: Capability) -> Figure:
         axes.tick_params(labelsize=9)
         axes.grid(alpha=0.5)
     title = f"{capability.vessel.name}: DNV-ST-0111 Level 1 {capability.summary}"
+    estimates = _estimates(capability.vessel.estimated)
+    title += "\nAn estimate: the vessel data named below are not her own" * bool(estimates)
     figure.suptitle(title, parse_math=False)
     legend = numbers.get_legend_handles_labels()
-    figure.legend(*legend, loc="outside lower center", ncols=2, frameon=False)
+    plots.legend(*legend, loc="outside lower center", ncols=2, frameon=False)
+    key = (
+        f"{capability.summary}: {capability.key}",
+        "Wind, waves and current all come from the direction shown, clockwise from the bow.",
+    )
+    notes.text(
+        0.5, 1, "\n".join([*key, *estimates]), ha="center", va="top", fontsize=9, parse_math=False
+    )
     return figure
+
+
+def _estimates(fields: tuple[str, ...]) -> list[str]:
+    """Return lines that name the estimated `fields` by their section, for all thrusters at once."""
+    sections: dict[str, list[str]] = {}
+    for field in dict.fromkeys(re.sub(r"\[\d+\]", "", each) for each in fields):
+        section, _, name = field.replace("_", " ").partition(".")
+        if section not in _NOT_IN_THE_BALANCE:
+            sections.setdefault(section, []).append(name)
+    parts = [f"{key} ({', '.join(names)})".removesuffix(" ()") for key, names in sections.items()]
+    text = f"Estimated: {'; '.join(parts)}." if parts else ""
+    return textwrap.wrap(text, _NOTE_WIDTH, max_lines=_NOTE_LINES, placeholder=" and more.")

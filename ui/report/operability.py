@@ -8,7 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from dpsim.operability import Study
-from dpsim.operability.job import UNITS
+from dpsim.operability.limits import VESSEL_FIGURES
+from dpsim.operability.planning import as_planned
 from dpsim.operability.tables import ALL, BEST, ENOUGH_YEARS, WHOLE
 from weather_data.outputs import Kind, replacing
 
@@ -18,15 +19,7 @@ from .page import render
 
 _TABLES = "summary", "years", "footprint", "hours", "forecast"
 STUDY = Kind("study", files=("study.json", "report.html", *(f"{name}.csv" for name in _TABLES)))
-LIMITS = {
-    "drift": "Drift",
-    "heading_error": "Heading error",
-    "roll": "Roll",
-    "thrust_use": "Thrust use",
-    "wave_height": "Hs",
-    "wind_speed": "Wind",
-    "off_station": "Off station",
-}
+_WAVE_MOTION = ("roll", "pitch", "heave")
 
 
 def write_report(study: Study, folder: Path) -> None:
@@ -43,14 +36,14 @@ def write_report(study: Study, folder: Path) -> None:
 
 def report_page(study: Study) -> str:
     """Return the report of `study` as one self-contained HTML page."""
-    summary, limits = study.summary, study.job.limits.given()
+    summary, limits, quantities = study.summary, study.job.all_limits(), study.job.quantities()
     headings = summary[summary["month"] == ALL]
     chosen = summary[summary["heading"] == study.overall["heading"]]
     months = chosen[chosen["month"] != ALL]
-    simulated = headings[headings["heading"] != BEST]
-    steadiest = simulated["heading"][simulated["workable"].fillna(0).idxmax()]
-    sea_states = study.footprint[study.footprint["heading"] == steadiest]
-    several = len(simulated) > 1
+    sea_states = study.footprint[study.footprint["heading"] == study.overall["heading"]]
+    several = study.overall["heading"] == BEST
+    hours = as_planned(study.hours).to_dataframe().query("known and off_station == 0")
+    motions = {name: VESSEL_FIGURES[name] for name in _WAVE_MOTION} | study.job.point_figures()
     forecast = study.forecast
     time = pd.DatetimeIndex(study.hours["time"])
     return render(
@@ -58,19 +51,23 @@ def report_page(study: Study) -> str:
         study=study,
         job=study.job,
         period=f"{time[0]:%Y-%m-%d %H:%M} to {time[-1] + pd.Timedelta(hours=1):%Y-%m-%d %H:%M}",
-        limits={LIMITS[name]: _amount(most, UNITS[name]) for name, most in limits.items()},
-        blamed={name: label for name, label in LIMITS.items() if f"over_{name}" in summary},
+        limits=[
+            f"{quantities[n].title} {quantities[n].amount(most)}" for n, most in limits.items()
+        ],
+        blamed={name: each.title for name, each in quantities.items() if f"over_{name}" in summary},
+        motions=motions,
         overall=study.overall,
         months=months.to_dict("records"),
         headings=headings.to_dict("records"),
         several=several,
-        steadiest=steadiest,
         sea_states=sea_states.to_dict("records"),
         forecast=None if forecast is None else forecast.to_dict("records"),
         forecast_plot=None if forecast is None else plots.forecast_plot(forecast, limits),
         month_plot=plots.month_plot(months) if forecast is None else None,
         heading_plot=plots.heading_plot(summary) if several and forecast is None else None,
-        footprint_plot=plots.footprint_plot(study.hours.sel(heading=steadiest), sea_states, limits),
+        footprint_plot=plots.footprint_plot(hours, sea_states, limits),
+        motion_plot=plots.motion_plot(hours, motions, limits),
+        cost_plot=plots.cost_plot(study.costs),
         polar_plot=polar_plot(study.capability),
         enough_years=ENOUGH_YEARS,
         whole=WHOLE,
@@ -93,7 +90,3 @@ def number(value: float, decimals: int = 0) -> str:
     if math.isinf(value):
         return "lost"
     return "unknown" if math.isnan(value) else f"{value:,.{decimals}f}"
-
-
-def _amount(value: float, unit: str) -> str:
-    return f"{value:g}{unit}" if unit in "°%" else f"{value:g} {unit}"

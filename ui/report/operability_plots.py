@@ -1,15 +1,16 @@
 """The plots of the operability report."""
 
 import calendar
+import textwrap
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
+from dpsim.operability.limits import WEATHER_FIGURES, Quantity
 from dpsim.operability.tables import ALL
 
 _DARK, _LIGHT, _STATIC, _LIMIT = "#1d3c67", "#8fb4dd", "#d97b00", "#e30019"
@@ -54,10 +55,49 @@ def heading_plot(summary: pd.DataFrame) -> Figure:
     return figure
 
 
-def footprint_plot(hours: xr.Dataset, bands: pd.DataFrame, limits: Mapping[str, float]) -> Figure:
-    """Plot where each hour's largest drift lay, and its size by sea state, for one heading."""
-    rows = hours.to_dataframe().query("known and off_station == 0")
-    rows = rows.iloc[:: len(rows) // _MOST_POINTS + 1].sort_values("wave_height", ascending=False)
+def cost_plot(costs: pd.DataFrame) -> Figure:
+    """Plot the hours that each limit costs, from `Study.costs`."""
+    figure = Figure(figsize=(10, 1.1 + 0.3 * len(costs)), layout="constrained")
+    axes = figure.subplots()
+    rows, alone = range(len(costs)), costs["hours_alone"]
+    axes.barh(rows, alone, color=_DARK, label="Past this limit alone")
+    bars = axes.barh(rows, costs["hours"] - alone, left=alone, color=_LIGHT, label="And others too")
+    counts = [f"{row.hours:,} ({row.hours_alone:,} alone)" for row in costs.itertuples()]
+    axes.bar_label(bars, counts, padding=4)
+    axes.set_yticks(rows, (costs["title"] + " " + costs["most"]).str.strip(), parse_math=False)
+    axes.set(xlabel="Hours lost", xlim=(0, 1.35 * max(costs["hours"].max(), 1)))
+    axes.invert_yaxis()
+    axes.legend(**_ABOVE)
+    return figure
+
+
+def motion_plot(
+    hours: pd.DataFrame, motions: Mapping[str, Quantity], limits: Mapping[str, float]
+) -> Figure:
+    """Plot each hour's largest motions against Hs, coloured by Tp, three to a row."""
+    rows = _thinned(hours)
+    figure = Figure(figsize=(10, 0.3 + 2.7 * len(motions) / 3), layout="constrained")
+    grid = figure.subplots(len(motions) // 3, 3, sharex=True, squeeze=False)
+    for axes, (name, quantity) in zip(grid.flat, motions.items(), strict=True):
+        points = axes.scatter(rows["wave_height"], rows[name], s=4, c=rows["wave_period"])
+        if name in limits:
+            axes.axhline(limits[name], color=_LIMIT, linestyle="--")
+        title = f"{quantity.title}, {quantity.unit}"
+        axes.set_title(textwrap.fill(title, 38), fontsize=10, parse_math=False)
+        axes.set_ylim(0, 1.05 * max(axes.get_ylim()[1], limits.get(name, 0)))
+    for axes in grid[-1]:
+        axes.set(xlabel="Hs, m", xlim=(0, None))
+    figure.colorbar(points, ax=grid, label="Tp, s", aspect=15 * len(grid))
+    return figure
+
+
+def _thinned(hours: pd.DataFrame) -> pd.DataFrame:
+    return hours.iloc[:: len(hours) // _MOST_POINTS + 1]
+
+
+def footprint_plot(hours: pd.DataFrame, bands: pd.DataFrame, limits: Mapping[str, float]) -> Figure:
+    """Plot where the largest drift of each of `hours` lay, and its size by sea state."""
+    rows = _thinned(hours).sort_values("wave_height", ascending=False)
     figure = Figure(figsize=(10, 4.3), layout="constrained")
     plan, size = figure.subplots(1, 2)
     points = plan.scatter(rows["east"], rows["north"], s=4, c=rows["wave_height"], cmap="viridis_r")
@@ -80,9 +120,11 @@ def footprint_plot(hours: xr.Dataset, bands: pd.DataFrame, limits: Mapping[str, 
 
 
 def forecast_plot(forecast: pd.DataFrame, limits: Mapping[str, float]) -> Figure:
-    """Plot the chance of finishing a job that starts in each hour, above the waves and wind."""
-    figure = Figure(figsize=(10, 5.2), layout="constrained")
-    chance, waves, wind = figure.subplots(3, sharex=True, height_ratios=[2, 1, 1])
+    """Plot the chance of finishing a job that starts in each hour, above the weather."""
+    shown = [name for name in WEATHER_FIGURES if name in ("wave_height", "wind_speed", *limits)]
+    figure = Figure(figsize=(10, 2.6 + 1.3 * len(shown)), layout="constrained")
+    ratios = [2] + [1] * len(shown)
+    chance, *below = figure.subplots(len(ratios), sharex=True, height_ratios=ratios)
     time = forecast["time"].to_numpy()
     hour = {"width": np.timedelta64(1, "h"), "align": "edge"}
     chance.bar(time, 100 * forecast["chance"].isna(), color="#e6e6e6", label="Unknown", **hour)
@@ -91,11 +133,12 @@ def forecast_plot(forecast: pd.DataFrame, limits: Mapping[str, float]) -> Figure
     chance.step(time, static, where="post", color=_STATIC, label="Static")
     chance.set(ylabel="Chance to finish, %", ylim=(-2, 103))
     chance.legend(**_ABOVE | {"ncols": 3})
-    for axes, name, label in ((waves, "wave_height", "Hs, m"), (wind, "wind_speed", "Wind, m/s")):
+    for axes, name in zip(below, shown, strict=True):
         axes.plot(time, forecast[name], color=_DARK)
         if name in limits:
             axes.axhline(limits[name], color=_LIMIT, linestyle="--")
-        axes.set(ylabel=label, ylim=(0, 1.1 * axes.get_ylim()[1]))
-    wind.xaxis.set_major_formatter(ConciseDateFormatter(wind.xaxis.get_major_locator()))
-    wind.set_xlabel("Start of the job, UTC")
+        axes.set(ylabel=", ".join(WEATHER_FIGURES[name]), ylim=(0, 1.1 * axes.get_ylim()[1]))
+    last = below[-1]
+    last.xaxis.set_major_formatter(ConciseDateFormatter(last.xaxis.get_major_locator()))
+    last.set_xlabel("Start of the job, UTC")
     return figure

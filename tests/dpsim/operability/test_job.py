@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from dpsim import Job, load_job
@@ -29,6 +31,25 @@ def test_the_example_survives_a_round_trip():
     assert Job(**example.model_dump(mode="json")) == example
 
 
+def test_a_job_file_of_the_first_release_means_what_it_did():
+    old = load_job(Path(__file__).with_name("job-0.1.0.toml"))
+    limits = {"drift": 5, "heading_error": 5, "roll": 15, "thrust_use": 80}
+    assert old.all_limits() == limits | {"wave_height": 2.5, "wind_speed": 15}
+    assert (list(old.headings()), old.points) == (["180", "225", "270"], ())
+
+
+def test_a_limit_on_a_point_is_enough_and_is_named_by_the_points_number():
+    hook = {"name": "Hook", "x": 0, "y": 9, "z": 9}
+    tip = hook | {"name": "Tip", "limits": {"vertical_velocity": 1.5}}
+    job = Job(duration_hours=1, heading=0, points=[hook, tip])
+    assert job.all_limits() == job.simulated_limits() == {"point_2_vertical_velocity": 1.5}
+    assert job.quantities()["point_2_vertical_velocity"] == ("Tip: vertical velocity", "m/s")
+    assert Job(**job.model_dump(mode="json")) == job
+
+
+POINT = '[[points]]\nname = "Tip"\nx = 0\ny = 20\nz = 15\n'
+
+
 @pytest.mark.parametrize(
     ("heading", "limits", "message"),
     [
@@ -40,6 +61,17 @@ def test_the_example_survives_a_round_trip():
         ("0", "", "set at least one of drift"),
         ("0", "drfit = 5", "Did you mean drift"),
         ("0", "thrust_use = 0.8", "thrust_use = 0.8: must be above 1 and at most 100"),
+        ("0", "current = 1", "Did you mean current_speed"),
+        ("0", "period = 9", "Did you mean wave_period"),
+        ("0", "gust_speed = 20", "known field. The fields here are drift, .* current_speed"),
+        ("0", "swell_height = 2", "The fields here are"),
+        ("0", "vertical_motion = 2", "under the wrong"),
+        ("0", POINT, "set at least one of drift.*, or one on a point"),
+        ("0", f"drift = 5\n{POINT}{POINT}", "each needs a name of its own"),
+        ("0", POINT.replace("z = 15", ""), r"points\[1\].z is missing"),
+        ("0", POINT + "limits.excursion = 2", "Did you mean horizontal_excursion"),
+        ("0", POINT + "limits.vertical = 2", "here are vertical_motion, vertical_velocity, hor"),
+        ("0", POINT + "limits.vertical_motion = 0", "must be above 0 and at most 30"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, heading, limits, message):

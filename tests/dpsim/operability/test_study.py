@@ -8,9 +8,13 @@ import xarray as xr
 import dpsim
 import weather_data
 from dpsim import Job, assess_operability
+from dpsim.operability.hours import hourly_weather
+from dpsim.operability.points import point_motion
 from weather_data import InputError, Weather
+from weather_data.clock import HOUR
 
-FIGURES = ["drift", "heading_error", "roll", "thrust_use", "off_station"]
+FIGURES = ["drift", "heading_error", "roll", "pitch", "heave", "thrust_use", "off_station"]
+TIP = {"name": "Tip", "x": -5, "y": 12, "z": 9}
 BY_WEATHER = Job(duration_hours=12, heading=0, limits={"wave_height": 1.5, "wind_speed": 11})
 
 
@@ -26,7 +30,7 @@ def test_a_job_limited_only_by_weather_equals_a_plain_pandas_count():
     records = records_of("2008-03-20", "2008-04-10 00:00")
     study = assess_operability(BY_WEATHER, weather=records)
 
-    table = records.to_dataframe()[:-1]  # the last record ends the weather and begins no hour
+    table = records.to_dataframe().rolling(2).max().shift(-1)[:-1]  # an hour has two ends
     good = (table["wave_height"] <= 1.5) & (table["wind_speed"] <= 11)
     starts = good.rolling(12).min().shift(-11).dropna()
     spells = good.groupby((~good).cumsum()).sum()
@@ -66,16 +70,91 @@ def test_an_hour_of_frequent_records_is_judged_by_its_worst():
     assert np.flatnonzero(hours["workable"] == 0).tolist() == [3]
 
 
+def buoy(**columns):
+    """Hourly records at ten to the hour, as NDBC's are."""
+    time = pd.date_range("2016-01-13 06:50", periods=len(columns["wave_height"]), freq="h")
+    table = pd.DataFrame({"wind_speed": 9.0, "wind_direction": 0.0} | columns, time.rename("time"))
+    return table.to_xarray().assign_attrs(provenance=dict.fromkeys(table, "measured"))
+
+
+def weather_by_hour(records, *limited):
+    weather = Weather(records)
+    return hourly_weather(weather, weather.start, weather.stop, limited).to_dataframe()
+
+
+def test_an_hour_is_judged_by_the_sea_that_is_simulated_before_its_record():
+    """The Hs of buoy 44014 as a gale fell: 2.86 m at 08:50, but over 3.3 m at 08:00."""
+    hours = weather_by_hour(buoy(wave_height=[3.70, 3.41, 2.86, 2.39, 2.3]))
+    assert hours["wave_height"]["2016-01-13 08:00"] == pytest.approx(3.34, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_weather_figure_is_the_largest_mean_of_its_hour(seed):
+    """For uneven records, with a derived period and an assumed tidal stream."""
+    random = np.random.default_rng(seed)
+    records = buoy(wave_height=random.uniform(1, 3, 30), wind_speed=random.uniform(4, 12, 30))
+    records["time"] = records["time"] + random.integers(0, 3000, 30).astype("timedelta64[s]")
+    weather = Weather(records)
+    hours = weather_by_hour(records)
+    first = -(-weather.start // HOUR) * HOUR
+    means = weather.means(first + np.arange(len(hours) * HOUR))
+    for name in ("wave_height", "wind_speed", "wave_period", "current_speed"):
+        largest = getattr(means, name).reshape(-1, HOUR).max(axis=1)
+        np.testing.assert_allclose(hours[name], largest, rtol=0, atol=0.002)
+
+
+@pytest.mark.parametrize("name", ["wave_height", "wind_speed"])
+def test_an_hour_whose_sensor_dropped_to_zero_is_unknown(name):
+    columns = {"wave_height": np.full(12, 2.8), "wind_speed": np.full(12, 12.0)}
+    columns[name][4:6] = 0
+    hours = weather_by_hour(buoy(**columns))
+    assert hours.index[~hours["known"]].hour.tolist() == [10, 11]
+
+
+@pytest.mark.parametrize("name", ["wave_period", "current_speed"])
+def test_a_gap_in_period_or_current_is_unknown_only_to_a_job_that_limits_it(name):
+    values = np.full(30, 3.0)
+    values[[4, *range(12, 22)]] = np.nan
+    records = buoy(wave_height=np.ones(30), **{name: values})
+    assert weather_by_hour(records)["known"].all()
+    assert np.flatnonzero(~weather_by_hour(records, name)["known"]).tolist() == [3, *range(11, 21)]
+
+
+def test_limits_on_period_and_current_cost_their_hours():
+    period, current = np.full(13, 8.0), np.full(13, 0.3)
+    period[3], current[4:9] = 13, 0.9
+    records = buoy(wave_height=np.ones(13), wave_period=period, current_speed=current)
+    records["time"] = records["time"] + np.timedelta64(10, "m")
+    job = Job(duration_hours=1, heading=0, limits={"wave_period": 12, "current_speed": 0.8})
+    study = assess_operability(job, weather=records, seeds=1)
+    assert np.flatnonzero(first_run(study)["workable"] == 0).tolist() == [2, 3, 4, 5, 6, 7, 8]
+    assert study.overall["static_workable"] == study.overall["workable"]
+    costs = study.costs[["limit", "hours", "hours_alone"]].to_numpy().tolist()
+    assert costs == [["current_speed", 6, 5], ["wave_period", 2, 1]]
+    assert "Current over 0.8 m/s costs the most: 6 h, of which 5 h" in study.conclusion()
+    assert not any("no records of" in warning for warning in study.warnings())
+
+    study = assess_operability(job, weather=records.drop_vars("current_speed"), seeds=1)
+    assert sum("no records of current_speed" in warning for warning in study.warnings()) == 1
+
+
+def test_a_point_out_of_the_vessels_reach_is_refused():
+    job = Job(duration_hours=1, heading=0, limits={"drift": 5}, points=[TIP | {"x": 70}])
+    with pytest.raises(InputError, match=r"'Tip' has x = 70, which is out of reach of .* 34 m"):
+        assess_operability(job, days=1)
+
+
 def test_figures_equal_those_from_an_ordinary_log_of_the_same_seed(tmp_path):
     """Across a seam between segments, and through a storm that drives the vessel off station."""
-    job = Job(duration_hours=6, heading=320, limits={"drift": 5})
+    job = Job(duration_hours=6, heading=320, limits={"drift": 5}, points=[TIP])
     when = {"start": "2009-12-11T05:00", "days": 7.5, "seed": 3}
     hours = first_run(assess_operability(job, seeds=1, **when))
     scenario = dpsim.Scenario(heading={"mode": "fixed", "heading": 320})
     log = dpsim.simulate(tmp_path / "log", scenario=scenario, **when)
 
     feedback = [f"thruster_{number}_feedback" for number in (1, 2, 3, 4)]
-    names = ["drift", "north", "east", "heading", "roll", "status", *feedback]
+    names = ["drift", "north", "east", "heading", "roll", "pitch", "heave", "status", *feedback]
+    names.append("heading_setpoint")
     time = pd.date_range(when["start"], periods=log.stop - log.start, freq="500ms")
     samples = pd.DataFrame(log.read(log.start, log.stop, names), time).astype(float)
     samples["heading_error"] = (samples["heading"] - 320 + 180) % 360 - 180
@@ -88,6 +167,12 @@ def test_figures_equal_those_from_an_ordinary_log_of_the_same_seed(tmp_path):
     assert 0 < expected["off_station"].mean() < 1
     np.testing.assert_allclose(hours[FIGURES], expected[FIGURES], rtol=0, atol=1e-4)
     np.testing.assert_array_equal(hours[["north", "east"]], furthest)
+    motion = point_motion(
+        {name: samples[name].to_numpy() for name in names}, job.points[0], log.vessel
+    )
+    for name, values in motion.items():
+        largest = np.abs(values).reshape(-1, HOUR).max(axis=1)
+        np.testing.assert_allclose(hours[f"point_1_{name}"], largest, rtol=0, atol=0.05)
 
 
 def test_each_seed_is_the_study_of_that_seed_on_any_number_of_workers():
@@ -127,6 +212,20 @@ def test_an_interrupted_study_resumes_to_the_same_result_and_no_other_takes_it_u
     xr.testing.assert_identical(assess_operability(job, **options, progress=count).hours, expected)
     assess_operability(job, **options, progress=count)
     assert steps == [1, 2, 3, 4, 3, 4, 1, 2, 3, 4]
+
+
+def test_an_interrupted_study_is_not_taken_up_for_another_point():
+    def study(y, **options):
+        job = Job(duration_hours=1, heading=10, limits={"drift": 3}, points=[TIP | {"y": y}])
+        return assess_operability(job, days=0.125, seeds=2, workers=1, **options).hours
+
+    def interrupt(_done, _total):
+        raise KeyboardInterrupt
+
+    expected = study(-12)
+    with pytest.raises(KeyboardInterrupt):
+        study(12, progress=interrupt)
+    xr.testing.assert_identical(study(-12), expected)
 
 
 def test_weather_abeam_that_the_intact_vessel_holds_stops_the_work_after_a_failure():

@@ -8,6 +8,7 @@ from scipy import stats
 
 from dpsim import Job
 from dpsim.operability.hours import judge
+from dpsim.operability.limits import VESSEL_FIGURES
 from dpsim.operability.planning import expected_strain
 from dpsim.operability.tables import footprint, forecast, seasons
 from weather_data import Means
@@ -20,9 +21,10 @@ def hours_of(drift, wave_height=1.0, known=True, off_station=0.0, start="2001-01
     drift = np.array(drift, np.float32)
     headings, seeds, count = drift.shape
     every = ("heading", "seed", "time")
-    by_time = {"wave_height": wave_height, "wind_speed": 5.0, "known": known}
+    by_time = {"wave_height": wave_height, "known": known}
+    by_time |= {"wind_speed": 5.0, "wave_period": 8.0, "current_speed": 0.5}
     hours = xr.Dataset(
-        dict.fromkeys(("drift", "heading_error", "roll", "thrust_use"), (every, drift))
+        dict.fromkeys(VESSEL_FIGURES, (every, drift))
         | {name: ("time", np.broadcast_to(values, count)) for name, values in by_time.items()}
         | {"off_station": (every, np.broadcast_to(off_station, drift.shape))}
         | {"expected_strain": (("heading", "time"), drift[:, 0] / 5)}
@@ -33,7 +35,7 @@ def hours_of(drift, wave_height=1.0, known=True, off_station=0.0, start="2001-01
             "time": pd.date_range(start, periods=count, freq="h"),
         },
     )
-    return judge(hours, JOB.limits)
+    return judge(hours, JOB)
 
 
 def summary_of(hours):
@@ -51,7 +53,7 @@ def test_the_limit_passed_most_often_binds():
 def test_an_hour_off_station_is_not_workable_however_small_its_drift():
     hours = hours_of([[[1, 3, 2]]], off_station=[0, 1, 0])
     assert hours["workable"].to_numpy().ravel().tolist() == [1, 0, 1]
-    (row,) = footprint(hours).itertuples()
+    (row,) = footprint(hours, JOB).itertuples()
     assert (row.hours, row.off_station) == (3, 1 / 3)
     assert (row.drift_median, row.drift_largest) == (2, np.inf)
 
@@ -67,6 +69,36 @@ def test_a_heading_that_only_luck_made_workable_is_not_the_best():
     hours["expected_strain"][:] = [[0.9], [1.1]]
     best = summary_of(hours).loc["best", "all"]
     assert (best.workable, best.windows) == (0.5, 1)
+
+
+def test_the_footprint_of_the_best_heading_takes_each_hour_at_its_planned_heading():
+    table = footprint(hours_of([[[1, 9, 2, 8]], [[7, 3, 6, 4]]]), JOB).set_index("heading")
+    assert table["drift_largest"].to_dict() == {"0": 9, "90": 7, "best": 4}
+    assert table["workable"].to_dict() == {"0": 0.5, "90": 0.5, "best": 1}
+
+
+def test_a_job_that_limits_only_the_weather_is_planned_for_the_least_drift():
+    job = Job(duration_hours=1, heading="best", heading_step=90, limits={"wave_height": 2})
+    random = np.random.default_rng(0)
+    means = Means(*random.uniform(1, 2, (len(Means._fields), 200)))
+    means = means._replace(wave_direction=random.choice([0.0, 90.0], 200))
+    abeam = (means.wave_direction + 90 * np.arange(4)[:, None]) % 180 == 90
+    hours = hours_of((2 + 4 * abeam)[:, None])
+    hours["expected_strain"][:] = expected_strain(hours, means, job)
+    assert footprint(hours, job).iloc[-1][["heading", "drift_largest"]].tolist() == ["best", 2]
+
+
+def test_the_plan_keeps_a_point_off_the_centreline_on_its_better_side():
+    tip = {"name": "Tip", "x": 0, "y": 20, "z": 9, "limits": {"vertical_motion": 2}}
+    job = Job(duration_hours=1, heading="best", heading_step=180, points=[tip])
+    random = np.random.default_rng(0)
+    direction = random.choice([90.0, 270.0], 200)
+    means = Means(*np.ones((len(Means._fields), 200)))._replace(
+        wind_direction=direction, wave_direction=direction, current_direction=direction
+    )
+    to_weather = np.array([direction == 90, direction == 270])
+    hours = hours_of((1 + 2 * to_weather)[:, None]).rename(drift="point_1_vertical_motion")
+    np.testing.assert_array_equal(expected_strain(hours, means, job) > 1, to_weather)
 
 
 def test_the_plan_learns_what_the_weather_does_and_not_what_luck_did():

@@ -36,6 +36,39 @@ def test_a_study_writes_its_report_and_tables_and_says_what_it_assumed(dpwatch, 
     assert dpwatch(*command, "--overwrite").code == 0
 
 
+GANGWAY = r"""
+duration_hours = 2
+heading = { from = 0, to = 90 }
+heading_step = 90
+limits = { heave = 9, pitch = 20, wave_period = 25, current_speed = 3 }
+[[points]]
+name = '<b>$\odd$ tip'
+x = -5
+y = 12
+z = 9
+limits = { vertical_motion = 20, vertical_velocity = 0.05, horizontal_excursion = 50 }
+"""
+
+
+def test_a_gangway_job_says_which_limit_costs_the_hours(dpwatch, tmp_path):
+    job, out = tmp_path / "job.toml", tmp_path / "study"
+    job.write_text(GANGWAY, encoding="utf-8")
+    command = "operability", "--job", job, "--out", out, "--start", "2008-05-05", "--days", 0.25
+    outcome = dpwatch(*command, "--seeds", 1)
+    assert "tip: vertical velocity over 0.05 m/s costs the most: 6 h, of which 6 h" in outcome.out
+    assert set(pd.read_csv(out / "summary.csv")["binding"]) == {"point_1_vertical_velocity"}
+    footprint = pd.read_csv(out / "footprint.csv")
+    assert footprint["heading"].unique().tolist() == ["0", "90", "best"]
+    assert (footprint[["heave_p95", "point_1_horizontal_excursion_p95"]] > 0).all(axis=None)
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "5 m aft of midships" in page
+    assert "Footprint by sea state, at each hour&#39;s best heading" in page
+    assert "<b>$" not in page
+
+    assert dpwatch(*command, "--seeds", 2, "--overwrite").code == 0
+    assert pd.read_csv(out / "forecast.csv")["binding"][0] == "point_1_vertical_velocity"
+
+
 def test_a_short_weather_file_is_a_forecast(dpwatch, tmp_path):
     job, file, out = tmp_path / "job.toml", tmp_path / "forecast.csv", tmp_path / "study"
     job.write_text(JOB.replace("to = 90", "to = 0"), encoding="utf-8")

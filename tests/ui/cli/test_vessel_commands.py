@@ -2,6 +2,9 @@ import json
 
 import pytest
 
+import dpsim
+from ui.report.capability import polar_plot
+
 
 def test_a_new_vessel_has_a_capability(dpwatch, tmp_path):
     file, plot = tmp_path / "ship.toml", tmp_path / "polar.png"
@@ -13,6 +16,20 @@ def test_a_new_vessel_has_a_capability(dpwatch, tmp_path):
     assert f"all round is {min(result['dp_number'])}," in made.out
     assert min(result["worst_single_failure"]["dp_number"]) < min(result["dp_number"])
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_plot_explains_its_four_numbers_and_owns_up_to_estimates():
+    def words(estimated):
+        vessel = dpsim.load_vessel("supply").model_copy(update={"estimated": estimated})
+        result = dpsim.assess_capability(vessel)
+        texts = polar_plot(result).findobj(lambda artist: hasattr(artist, "get_text"))
+        return result.summary, " ".join(text.get_text() for text in texts)
+
+    (a, b, c, d), text = words(("thrusters[1].power", "thrusters[2].power", "switchboards"))
+    assert f"at least {a} within 30 degrees of the bow, and {b} all round" in text
+    assert f"single failure, it is at least {c} and {d}" in text
+    assert "Estimated: thrusters (power); switchboards." in text
+    assert "stimate" not in words(("sensors", "dynamics.roll_period"))[1]
 
 
 def test_the_table_has_a_row_for_each_direction(dpwatch):
