@@ -9,6 +9,7 @@ from pydantic import Discriminator, Field, Tag, model_validator
 from weather_data.angles import bearing
 
 from ..scenario import Gain, HeadingPlan, Scenario, ThrusterLoss
+from ..scenario.description import Bearing
 from ..settings import Settings, load_named
 from .limits import (
     POINT_FIGURES,
@@ -61,6 +62,8 @@ class Job(Settings):
         duration_hours: The whole hours that the work takes.
         heading: Degrees true, a clockwise range such as {"from": 180, "to": 270}, "best" for any
             one heading, or "weathervane".
+        sector: The allowed headings for "best" or "weathervane", from the first clockwise to the
+            second, as in a scenario.
         heading_step: The degrees between the headings that are tried.
         condition: With "worst_failure", an hour must be workable after every single failure.
         gain: The controller's gain: "low", "medium" or "high".
@@ -74,6 +77,7 @@ class Job(Settings):
     name: str = Field("Job", max_length=200)
     duration_hours: int = Field(ge=1, le=2000)
     heading: Heading
+    sector: tuple[Bearing, Bearing] | None = None
     heading_step: float = Field(30, ge=5, le=180)
     condition: Literal["intact", "worst_failure"] = "intact"
     gain: Gain = "medium"
@@ -88,6 +92,14 @@ class Job(Settings):
             )
         if len({point.name.casefold() for point in self.points}) < len(self.points):
             raise ValueError("points: each needs a name of its own")
+        return self
+
+    @model_validator(mode="after")
+    def _sector_can_take_effect(self) -> Self:
+        if self.sector and not isinstance(self.heading, str):
+            raise ValueError('a sector goes with heading = "best" or "weathervane"')
+        if self.sector and not (self.sector[1] - self.sector[0]) % 360:
+            raise ValueError("sector: its two headings must differ; leave it out to allow all")
         return self
 
     def all_limits(self) -> dict[str, float]:
@@ -120,10 +132,12 @@ class Job(Settings):
         if self.heading == "weathervane":
             return {"weathervane": None}
         if isinstance(self.heading, HeadingRange):
-            first, width = self.heading.first, self.heading.last - self.heading.first
-            width += 360 if width < 0 else 0
+            first, last = self.heading.first, self.heading.last
+        elif self.heading == "best":
+            first, last = self.sector or (0, 360)
         else:
-            first, width = (0, 360) if self.heading == "best" else (self.heading, 0)
+            first = last = self.heading
+        width = last - first + (360 if last < first else 0)
         turns = np.append(np.arange(0, width, self.heading_step), width)
         return {f"{degrees:g}": degrees for degrees in bearing((first + turns).round(3)).tolist()}
 
@@ -132,7 +146,9 @@ class Job(Settings):
         return Scenario(
             gain=self.gain,
             heading=HeadingPlan(
-                mode="weathervane" if heading is None else "fixed", heading=heading
+                mode="weathervane" if heading is None else "fixed",
+                heading=heading,
+                sector=self.sector if heading is None else None,
             ),
             events=(failure,) if failure else (),
         )

@@ -9,12 +9,13 @@ import xarray as xr
 from numpy.typing import NDArray
 
 from weather_data import InputError
+from weather_data.angles import signed
 from weather_data.clock import DAY, HOUR, Time, to_tick
 
 from ..batch.writing import fingerprint
 from ..capability import Envelope, assess_capability, single_failures
 from ..parallel import Progress, task_runner
-from ..scenario import ThrusterLoss
+from ..scenario import HeadingPlan, ThrusterLoss
 from ..scenario.setup import Setup
 from ..simulation import WeatherLike, prepare, stop_of
 from ..vessel import Vessel
@@ -101,7 +102,9 @@ def assess_operability(
 
     capability = assess_capability(base.vessel)
     envelope = capability.worst if failures else capability.intact
-    holds = [_static_holds(hours, envelope, heading) for heading in headings.values()]
+    holds = [
+        _static_holds(hours, envelope, job.scenario(each).heading) for each in headings.values()
+    ]
     hours["static_holds"] = ("heading", "time"), np.array(holds)
     return Study(job, base.weather, capability, list(failures), judge(hours, job))
 
@@ -127,14 +130,16 @@ def _worst_of_failures(names: list[str], table: NDArray[np.float32]) -> dict[str
     }
 
 
-def _static_holds(
-    hours: xr.Dataset, envelope: Envelope, heading: float | None
-) -> NDArray[np.bool_]:
+def _static_holds(hours: xr.Dataset, envelope: Envelope, plan: HeadingPlan) -> NDArray[np.bool_]:
     """Return whether wind and waves both lie inside the envelope, for each hour.
 
-    If `heading` is None, the vessel weathervanes and so heads into the wind.
+    A vessel that weathervanes takes the allowed heading that is nearest to the wind.
     """
-    bow = hours["wind_direction"] if heading is None else heading
+    bow = hours["wind_direction"].to_numpy() if plan.heading is None else np.array(plan.heading)
+    if plan.sector:
+        reach = plan.width / 2
+        middle = plan.sector[0] + reach
+        bow = middle + signed(bow - middle).clip(-reach, reach)
     wind = hours["wind_speed"] <= envelope.wind_speed(hours["wind_direction"] - bow)
     waves = hours["wave_height"] <= envelope.wave_height(hours["wave_direction"] - bow)
     return (wind & waves).to_numpy()

@@ -26,6 +26,11 @@ def test_headings_run_clockwise_and_include_both_ends(heading, step, expected):
     assert list(job(heading, step).headings()) == expected
 
 
+def test_the_best_heading_is_sought_within_the_sector():
+    within = Job(**job("best").model_dump() | {"sector": (330, 40)})
+    assert within.headings() == job({"from": 330, "to": 40}).headings()
+
+
 def test_the_example_survives_a_round_trip():
     example = load_job("example")
     assert Job(**example.model_dump(mode="json")) == example
@@ -61,6 +66,8 @@ POINT = '[[points]]\nname = "Tip"\nx = 0\ny = 20\nz = 15\n'
         ("0", "", "set at least one of drift"),
         ("0", "drfit = 5", "Did you mean drift"),
         ("0", "thrust_use = 0.8", "thrust_use = 0.8: must be above 1 and at most 100"),
+        ("0\nsector = [0, 90]", "drift = 5", "a sector goes with"),
+        ('"best"\nsector = [0, 360]', "drift = 5", "two headings must differ"),
         ("0", "current = 1", "Did you mean current_speed"),
         ("0", "period = 9", "Did you mean wave_period"),
         ("0", "gust_speed = 20", "known field. The fields here are drift, .* current_speed"),

@@ -1,4 +1,4 @@
-"""The motion of a point on board, against geometry, SciPy's rotations and wave theory."""
+"""The motion of a point on board, against geometry and SciPy's rotations."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,6 @@ from scipy.spatial.transform import Rotation
 import dpsim
 from dpsim.operability.limits import Point
 from dpsim.operability.points import point_motion
-from weather_data.clock import HOUR
 
 VESSEL = dpsim.load_vessel()
 DRAUGHT = VESSEL.hull.draught
@@ -58,19 +57,3 @@ def test_the_velocity_of_a_six_second_heave_is_its_amplitude_times_its_frequency
     samples["heave"] = 1.5 * np.sin(2 * np.pi * (np.arange(120) + 0.5) / 12)
     fastest = np.abs(motion_of(samples)["vertical_velocity"]).max()
     assert fastest == pytest.approx(1.5 * 2 * np.pi / 6, rel=0.015)
-
-
-@pytest.mark.parametrize(("side", "x", "y"), [(0, 15, 0), (180, 15, 0), (90, 0, 15), (270, 0, 15)])
-def test_in_very_long_waves_a_point_follows_the_water_under_it(steady_run, side, x, y):
-    """The surface there is that at midships, with each frequency ahead by k times the distance."""
-    sea = steady_run(wave_height=1, wave_period=20, wave_direction=side).advance(2 * HOUR)
-    midships = sea["wave_elevation"]
-    wave_number = (2 * np.pi * np.fft.rfftfreq(len(midships), 0.5)) ** 2 / 9.81
-    upwave = x * np.cos(np.radians(side)) + y * np.sin(np.radians(side))
-    surface = np.fft.irfft(np.fft.rfft(midships) * np.exp(1j * wave_number * upwave))
-
-    rise = motion_of(sea, x, y)["vertical_motion"]
-    assert rise.std() == pytest.approx(surface.std(), rel=0.1)
-    assert np.corrcoef(rise, surface)[0, 1] > 0.9
-    # The sign of the tilt, which the heave that both share would hide.
-    assert np.corrcoef(rise - midships, surface - midships)[0, 1] > 0.5

@@ -244,6 +244,14 @@ def test_weather_abeam_that_the_intact_vessel_holds_stops_the_work_after_a_failu
     assert answers == {"intact": [1, 1, 1], "worst_failure": [0, 1, 1]}
 
 
+def test_a_sector_that_keeps_the_bow_off_a_gale_stops_the_work():
+    weather = Weather.steady(wind_speed=20, wind_direction=90, wave_height=2.5, days=0.125)
+    for sector, workable in ((45, 135), 1), ((330, 10), 0):
+        job = Job(duration_hours=1, heading="weathervane", sector=sector, limits={"drift": 10})
+        row = assess_operability(job, weather=weather, seeds=1).overall
+        assert (row["workable"], row["static_workable"]) == (workable, workable)
+
+
 def test_a_failed_switchboard_takes_its_power_with_it():
     vessel = dpsim.load_vessel().model_copy(update={"switchboards": {"port": 900, "starboard": 5}})
     weather = Weather.steady(wind_speed=12, wind_direction=0, wave_height=1.5, days=0.125)
