@@ -1,6 +1,8 @@
 from ._prior import fit_logistic as fit_logistic
 from ._prior import sigmoid as sigmoid
 from .cases import Cases as Cases
+from .counting import Count as Count
+from .counting import CountingICM as CountingICM
 from .measure import ICM as ICM
 from .measure import CertainModel as CertainModel
 from .moe.intervals import BlockBootstrap as BlockBootstrap
@@ -19,3 +21,5 @@ from .results import Difference as Difference
 from .results import Explanation as Explanation
 from .results import SimilarCase as SimilarCase
 from .results import Vote as Vote
+from .track_record import Correction as Correction
+from .track_record import TrackRecord as TrackRecord

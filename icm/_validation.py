@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+
+Window = tuple[ArrayLike, ArrayLike]  # for each query, where its recent cases begin and end
 
 # A class may be a fraction such as 2.5. But if more than this many fractions are predicted and none
 # of them is ever true, the caller has passed scores.
@@ -100,8 +103,10 @@ def feature_names(X: Any) -> list[str] | None:
     return None if names is None else [str(name) for name in names]
 
 
-def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = None) -> np.ndarray:
-    """Return `X` as finite floats with shape (cases, features).
+def as_features(
+    X: Any, names: Sequence[str] | None = None, width: int | None = None, missing: bool = False
+) -> np.ndarray:
+    """Return `X` as finite floats with shape (cases, features). With `missing`, NaN may occur too.
 
     `names` and `width` are the columns seen at fit. A frame is put in the order of `names`.
     """
@@ -131,12 +136,21 @@ def as_features(X: Any, names: Sequence[str] | None = None, width: int | None = 
     if width is not None and features.shape[1] != width:
         raise ValueError(f"X has {features.shape[1]} features, but had {width} at fit.")
     if features.size and not np.isfinite([features.min(), features.max()]).all():
-        row, column = np.argwhere(~np.isfinite(features))[0]
-        raise ValueError(
-            f"X holds {features[row, column]} in row {row} (from 0), column "
-            f"{given[column] if given else column}. Impute it or drop the case."
-        )
+        for row, column in np.argwhere(np.isinf(features) if missing else ~np.isfinite(features)):
+            raise ValueError(
+                f"X holds {features[row, column]} in row {row} (from 0), column "
+                f"{given[column] if given else column}. Impute it or drop the case."
+            )
     return features
+
+
+def as_window(window: Window | None, queries: int, cases: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return where each query's window of the recent `cases` begins and ends. None means all."""
+    ends = (0, cases) if window is None else window
+    first, stop = (np.broadcast_to(np.asarray(end, np.intp), queries).copy() for end in ends)
+    if not ((first >= 0) & (first <= stop) & (stop <= cases)).all():
+        raise ValueError(f"window must have 0 <= first <= stop <= len(recent), here {cases}.")
+    return first, stop
 
 
 def as_scores(scores: Any, length: int, classes: Sequence[Any] | None = None) -> np.ndarray:

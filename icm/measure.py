@@ -14,9 +14,11 @@ from icm._estimator import Estimator
 from icm._space import Metric
 from icm._tuning import tune
 from icm._validation import (
+    Window,
     as_array,
     as_labels,
     as_scores,
+    as_window,
     check_comparable,
     distinct,
     encode,
@@ -30,8 +32,6 @@ _TUNING_SIZE = 10_000  # Tuning votes on at most this many cases.
 _RETUNE_SHARE = 0.25  # partial_fit tunes again when the cases have grown by this share.
 _WHOLE = int | np.integer
 _SAVED = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
-
-Window = tuple[ArrayLike, ArrayLike]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -348,10 +348,7 @@ class ICM(Estimator):
         features = self._features(X)
         n, extra = len(features), 0 if recent is None else len(recent)
         codes = self._codes(predicted, n)
-        ends = (0, extra) if window is None else window
-        first, stop = (np.broadcast_to(np.asarray(end, np.intp), n) for end in ends)
-        if not ((first >= 0) & (first <= stop) & (stop <= extra)).all():
-            raise ValueError(f"window must have 0 <= first <= stop <= len(recent), here {extra}.")
+        first, stop = as_window(window, n, extra)
         return Queries(features, codes, self._scores(scores, n), recent, first, stop)
 
 
