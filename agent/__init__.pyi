@@ -1,5 +1,6 @@
 from .advice.advisor import Advisor as Advisor
 from .advice.verdict import Advice as Advice
+from .advice.verdict import Level as Level
 from .advice.verdict import Verdict as Verdict
 from .bridge.limits import Limit as Limit
 from .bridge.limits import OperatingLimits as OperatingLimits

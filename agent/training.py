@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from dpsim import Vessel
 from dpsim.parallel import Progress
-from icm import ICM, fit_logistic
+from icm import fit_logistic
 from weather_data import InputError
-from weather_data.clock import DAY, to_text
+from weather_data.clock import to_text
 from weather_data.outputs import claim
 from weather_data.spans import Span, clip, join
 
@@ -19,14 +19,14 @@ from . import features
 from .advice.advisor import Advisor
 from .advice.rule import DEFAULT_CAP
 from .dataset.dataset import Dataset, load_dataset
-from .drift import CLASSES, HORIZON, INNER_RING, class_probabilities, drift_band, drift_class
+from .drift import HORIZON, INNER_RING, drift_band
 from .predictor import cases
 from .predictor.familiarity import unlike
+from .predictor.memory import remember
 from .predictor.model import (
     FORMAT,
     LARGEST_CAP,
     MODEL,
-    CaseBook,
     Header,
     Model,
     TrainingLog,
@@ -40,22 +40,9 @@ Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # The inputs, and the dr
 
 # Depth bears on no load, and would only tell the network which site it is at.
 INPUTS = [name for name in features.NAMES if name != "depth"]
-LIKENESS = [
-    "wind_speed",
-    "wave_height",
-    "wave_period",
-    "load_share",
-    "group_strain",
-    "turn_group_strain",
-    "effort_60",
-    "tunnel_use_10",
-    "drift_mean_30",
-]
 _SETTINGS = "gain", "power_share"
 _SEEN = "train", "validation", "calibration"
 _FEWEST_ROWS = 4 * HORIZON  # So many are needed on each side of 5 m.
-_MEMORY_SIZE = 4000
-_CASE_SHARE = 0.4
 
 
 def train(
@@ -116,7 +103,6 @@ def _fitted(
         risk=risk,
         inputs=INPUTS,
         edges=edges,
-        likeness=LIKENESS,
         settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
         vessels=_vessels(opened),
         logs=list(_training_logs(opened)),
@@ -124,7 +110,8 @@ def _fitted(
         validation_losses=losses,
         credits=list(dict.fromkeys(line for each in opened for line in each.credits)),
     )
-    return Model(header, network, *remember(Predictor(network, INPUTS, edges), opened, seed))
+    memory = remember(Predictor(network, INPUTS, edges), _stretches(opened), seed)
+    return Model(header, network, memory)
 
 
 def calibrated(
@@ -149,12 +136,11 @@ def calibrated(
     return replace(network, calibration=calibration)
 
 
-def remember(predictor: Predictor, datasets: Sequence[Dataset], seed: int) -> tuple[ICM, CaseBook]:
-    """Return the certainty memory for `predictor`, and the book of the cases that it kept.
+def _stretches(datasets: Sequence[Dataset]) -> Iterator[cases.Columns]:
+    """Yield each log's minutes for the memory of cases.
 
     Validation rows stay out of the memory, so that they can be used to judge it.
     """
-    parts = []
     logs = [(dataset, log) for dataset in datasets for log in range(len(dataset.logs))]
     for number, (dataset, log) in enumerate(logs):
         stop = max(stop for _, stop in dataset.periods("train") + dataset.periods("calibration"))
@@ -162,30 +148,7 @@ def remember(predictor: Predictor, datasets: Sequence[Dataset], seed: int) -> tu
         frame = dataset.minutes(log, stop=stop, columns=wanted)
         usable = frame.pop("split").isin(["train", "calibration"]).to_numpy()
         minutes = {name: frame[name].to_numpy() for name in frame}
-        rows = cases.slots(minutes)
-        rows = rows[usable[rows]]
-        extra = {"log": np.full(len(rows), number), "next": cases.drift_next(minutes, rows)}
-        parts.append({name: column[rows] for name, column in minutes.items()} | extra)
-    offered = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    scores = class_probabilities(predictor.bands(offered), predictor.edges)
-    memory = ICM(
-        memory_size=_MEMORY_SIZE,
-        min_case_share=_CASE_SHARE,
-        classes=list(range(len(CLASSES))),
-        random_state=seed,
-    ).fit(
-        cases.table(offered, LIKENESS),
-        scores.argmax(axis=1),
-        drift_class(offered["max_drift"]),
-        scores,
-        groups=offered["tick"] // DAY,
-    )
-    kept = np.sort(memory.memory_.ids)
-    weather = cases.table(offered, cases.WEATHER, kept)
-    book = CaseBook(
-        kept, offered["log"][kept], offered["tick"][kept], weather, offered["next"][kept]
-    )
-    return memory, book
+        yield minutes | {"usable": usable, "log": np.array(number)}
 
 
 def _vessels(datasets: Sequence[Dataset]) -> list[Vessel]:

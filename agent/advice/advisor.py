@@ -1,8 +1,9 @@
-"""The advisor: a pure function of a model and a bounded stretch of past log."""
+"""The advisor: a pure function of a model and the last 30 days of a log."""
 
 import hashlib
 from collections.abc import Callable
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,10 +20,11 @@ from weather_data.spans import Span, clip, cut, join
 from .. import features
 from ..bridge import guards
 from ..bridge.findings import Finding, Guard
-from ..bridge.limits import DEFAULT_LIMITS, OperatingLimits
+from ..bridge.limits import OperatingLimits
+from ..drift import INNER_RING, check_circle
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model
-from . import judgement, wording
+from . import judgement, record, rule, wording
 from .verdict import Advice
 
 if TYPE_CHECKING:
@@ -32,10 +34,12 @@ if TYPE_CHECKING:
 
 Columns = dict[str, NDArray[Any]]
 
-LOOK_BACK = judgement.LOOK_BACK + features.LOOK_BACK  # nothing older bears on the advice
+# A `Watch` reads this far back as it follows a live run. It keeps the ship's older record itself.
+LOOK_BACK = rule.RECALL + judgement.LOOK_BACK + record.BLOCK + features.LOOK_BACK
 
 _FEATURE_PIECE = DAY
-_JUDGED_PIECE = 16 * DAY
+_JUDGED_PIECE = 32 * DAY
+_JUDGED_BY = "drift_now", "drift_peak_60", "group_share"
 
 
 class Advisor:
@@ -43,23 +47,43 @@ class Advisor:
 
     Args:
         model: the drift predictor and its past cases.
-        trust_position: grant leave although no second principle confirms the position, or no second
-            gyro the heading. A slow fault of the one sensor then goes unseen.
+        trust_position: grant leave on one position and heading, although no second principle or
+            gyro confirms them and other channels may be absent. A slow fault then goes unseen.
+        watch_circle: the radius that the vessel must stay within, from 2 to 10 m.
+        own_record: learn from how the last 30 days' forecasts for this ship turned out.
     """
 
-    def __init__(self, model: Model, trust_position: bool = False) -> None:
+    def __init__(
+        self,
+        model: Model,
+        trust_position: bool = False,
+        watch_circle: float = INNER_RING,
+        own_record: bool = True,
+    ) -> None:
+        check_circle(watch_circle, model.header.edges)
         self.model, self.trust_position = model, trust_position
-        self.risk = model.header.risk  # "may leave" is withdrawn above this risk of 5 m or more
-        used = *model.header.inputs, *model.header.likeness, *model.header.settings_seen
-        self._columns = list(dict.fromkeys([*cases.COLUMNS, *used]))
+        self.watch_circle, self.own_record = float(watch_circle), own_record
+        self.risk = model.header.risk  # "may leave" is withdrawn above this risk
+        self.limits = OperatingLimits.at_circle(watch_circle)  # unless others are given
+        used = *model.header.inputs, *model.memory.names, *model.header.settings_seen
+        self._columns = list(dict.fromkeys([*cases.COLUMNS, *_JUDGED_BY, *used]))
+        self._judge = judgement.Judge(model, self.watch_circle, trust_position, own_record)
 
     @classmethod
-    def load(cls, path: str | Path | None = None, *, trust_position: bool = False) -> "Advisor":
+    def load(
+        cls,
+        path: str | Path | None = None,
+        *,
+        trust_position: bool = False,
+        watch_circle: float = INNER_RING,
+        own_record: bool = True,
+    ) -> "Advisor":
         """Load the model that `dpwatch train` wrote to `path`, or else the bundled one.
 
-        `trust_position` is as for the class.
+        The other arguments are as for the class.
         """
-        advisor = cls(load_model(BUNDLED if path is None else path), trust_position)
+        model = load_model(BUNDLED if path is None else path)
+        advisor = cls(model, trust_position, watch_circle, own_record)
         if unknown := set(advisor._columns) - {*features.NAMES, *cases.COLUMNS}:
             raise InputError(
                 f"{path} uses the feature {min(unknown)}, which this dpwatch does not have. "
@@ -73,7 +97,7 @@ class Advisor:
         return hashlib.sha256(self.model.header.model_dump_json().encode()).hexdigest()[:16]
 
     def knows(self, vessel: Vessel | dict[str, Any]) -> bool:
-        """Whether the model was trained for `vessel`. Any other vessel gets "no advice"."""
+        """Whether the model was trained for `vessel` or her like. If not, she gets no advice."""
         return self.model.unfamiliar_vessel(vessel) is None
 
     def trained_on_weather(self, digest: str | None) -> list[Span]:
@@ -86,7 +110,7 @@ class Advisor:
         return clip(self.trained_on_weather(log.weather_digest), log.start, log.stop)
 
     def advise(
-        self, source: Source, time: Time | int, limits: OperatingLimits = DEFAULT_LIMITS
+        self, source: Source, time: Time | int, limits: OperatingLimits | None = None
     ) -> Advice:
         """Return the advice at one moment. For many moments, `watch` is quicker.
 
@@ -94,6 +118,7 @@ class Advisor:
             source: a log, a live run or a recording.
             time: a UTC time as ISO text or a datetime, or a tick.
             limits: the operating limits. Passing one for a warning or an alarm withdraws leave.
+                By default they are the usual ones, with those on position scaled to the circle.
         """
         return self.watch(source).advise(time, limits)
 
@@ -107,7 +132,7 @@ class Advisor:
         start: Time | int | None = None,
         stop: Time | int | None = None,
         progress: Callable[[float, float], None] | None = None,
-        limits: OperatingLimits = DEFAULT_LIMITS,
+        limits: OperatingLimits | None = None,
     ) -> Columns:
         """Return the advice at each whole minute that has an hour of samples before it.
 
@@ -118,7 +143,7 @@ class Advisor:
             limits: the operating limits, as for `advise`.
 
         Returns:
-            An array for each column, such as `tick`, `verdict`, `may_leave`, `risk`, `certainty`
+            An array for each column, such as `tick`, `verdict`, `may_leave`, `risk`, `level`
             and `guards`. The figures are NaN where a needed reading is missing.
         """
         start = source.start if start is None else max(as_tick(start), source.start)
@@ -126,114 +151,145 @@ class Advisor:
         if not self.knows(source.vessel):
             stop = start
 
+        archive = self._archive(source)
+
         def judged(piece: Span) -> Columns:
             first, last = piece
-            since = first - judgement.LOOK_BACK if first < last else last
-            return judgement.judge(self.model, self.predictions(source, since, last), first, limits)
+            since = _block_before(first)
+            minutes = self._features(source, since if first < last else last, last)
+            earlier = archive.before(since) if self.own_record and first < last else []
+            return self._judge.judge(minutes, first, limits or self.limits, earlier).columns
 
         pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
-        return _joined(list(in_order(judged, pieces, progress=progress)))
+        return cases.joined(list(in_order(judged, pieces, progress=progress)))
+
+    def advise_minutes(
+        self,
+        minutes: cases.Columns,
+        start: int | None = None,
+        limits: OperatingLimits | None = None,
+    ) -> Columns:
+        """Return the columns of `timeline` for features that are already worked out.
+
+        Args:
+            minutes: the columns of `agent.features.minutes` for one log, at this watch circle.
+            start: the first tick to advise on. Earlier minutes serve only as the past.
+            limits: the operating limits, as for `advise`.
+        """
+        start = int(minutes["tick"].min(initial=2**62)) if start is None else start
+        return self._judge.judge(minutes, start, limits or self.limits).columns
 
     def advise_rows(
         self,
         dataset: "Dataset",
         split: str | None = None,
         workers: int | None = None,
-        limits: OperatingLimits = DEFAULT_LIMITS,
+        limits: OperatingLimits | None = None,
     ) -> "pd.DataFrame":
-        """Return the columns of `timeline` for each of `dataset.rows(split)`, reading no log."""
+        """Return the columns of `timeline` for each of `dataset.rows(split)`.
+
+        A dataset holds the guards of the 5 m circle. For any other circle its logs are read.
+        """
         import pandas as pd
 
         rows = dataset.rows(split, ["log", "tick"])
         if rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows.")
-        if not all(self.knows(dataset.logs[log].vessel) for log in rows["log"].unique()):
-            raise InputError(f"{dataset.path}: {wording.OTHER_VESSEL}")
+        for log in rows["log"].unique():
+            if reason := self.model.unfamiliar_vessel(dataset.logs[log].vessel):
+                raise InputError(f"{dataset.path}: {reason} Train one with `dpwatch train`.")
 
         columns = [*self._columns, *(features.PEAKS.values() if dataset.checks_position else ())]
 
         def judged(piece: pd.DataFrame) -> Columns:
             log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
             first, last = int(ticks[0]), int(ticks[-1])
-            frame = dataset.minutes(log, first - judgement.LOOK_BACK, last + 1, columns)
-            minutes = self._predict({name: frame[name].to_numpy() for name in frame})
-            advice = judgement.judge(self.model, minutes, first, limits)
-            wanted = np.searchsorted(advice["tick"], ticks)
-            return {name: column[wanted] for name, column in advice.items()}
+            if self.watch_circle == INNER_RING:
+                frame = dataset.minutes(
+                    log, first - rule.LOOK_BACK - record.SPAN, last + 1, columns
+                )
+                advice = self.advise_minutes({n: frame[n].to_numpy() for n in frame}, first, limits)
+            else:
+                advice = self.timeline(dataset.open_log(log), first, last + 1, limits=limits)
+            return cases.rows_of(advice, np.searchsorted(advice["tick"], ticks))
 
         pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
-        return pd.DataFrame(_joined(list(in_order(judged, pieces, workers))), index=rows.index)
+        return pd.DataFrame(cases.joined(list(in_order(judged, pieces, workers))), index=rows.index)
 
-    def predictions(self, source: Source, start: int, stop: int) -> Columns:
-        """Return the features and probabilities of the minutes that have an hour's history."""
+    def _features(self, source: Source, start: int, stop: int) -> Columns:
+        """Return the features of the minutes that have an hour's history."""
         ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
         pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
-        return self._predict(_joined([features.minutes(source, *piece) for piece in pieces]))
+        return cases.joined([features.minutes(source, *each, self.watch_circle) for each in pieces])
 
-    def _predict(self, minutes: Columns) -> Columns:
-        if self.trust_position:
-            minutes = minutes | {"guards": minutes["guards"] & ~np.uint32(Guard.UNCONFIRMED)}
-        return judgement.predict(self.model, minutes)
+    def _archive(self, source: Source) -> record.Archive:
+        return record.Archive(source, partial(self._features, source), self.watch_circle)
 
 
 class Watch:
-    """Advises on one source, and remembers the minutes that it has worked out.
+    """Advises on one source, and remembers the minutes and the ship's record that it has read.
 
-    The network runs once a minute, and between minutes only the guards do. Use a watch from one
-    thread at a time.
+    The forecast is made once a minute, and between minutes only the guards run. Use a watch from
+    one thread at a time.
     """
 
     def __init__(self, advisor: Advisor, source: Source) -> None:
-        self._advisor, self._source = advisor, source
-        self._limits = DEFAULT_LIMITS
-        self._known = advisor.knows(source.vessel)
-        self._minutes = advisor.predictions(source, 0, 0)
+        self._advisor, self._source, self._limits = advisor, source, advisor.limits
+        self._stranger = advisor.model.unfamiliar_vessel(source.vessel)
+        self._archive = advisor._archive(source)
+        self._minutes = advisor._features(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute
 
-    def advise(self, time: Time | int, limits: OperatingLimits = DEFAULT_LIMITS) -> Advice:
+    def advise(self, time: Time | int, limits: OperatingLimits | None = None) -> Advice:
         """Return the advice at `time`, a UTC time or a tick, under the operating `limits`."""
+        limits = limits or self._advisor.limits
         if limits != self._limits:
             self._limits, self._latest = limits, None
-        source, tick = self._source, as_tick(time)
-        span = span_at(source, tick)
+        return replace(self._advise(as_tick(time)), watch_circle=self._advisor.watch_circle)
+
+    def _advise(self, tick: int) -> Advice:
+        span = span_at(self._source, tick)
         if span is None:
             return wording.no_advice(tick, wording.NO_DATA)
         minute = tick - tick % MINUTE
-        if not self._known or minute < span[0] + features.LOOK_BACK:
-            reason = wording.WARMING_UP if self._known else wording.OTHER_VESSEL
-            return wording.no_advice(tick, reason, self._inspect(minute - MINUTE + 1, tick + 1))
+        if self._stranger or minute < span[0] + features.LOOK_BACK:
+            found = self._inspect(minute - MINUTE + 1, tick + 1)
+            advice = wording.no_advice(tick, self._stranger or wording.WARMING_UP, found)
+            return replace(advice, unfamiliar=bool(self._stranger))
         if self._latest is None or self._latest.tick != minute:
-            self._latest = self._judge(minute)
+            self._latest = self._judged(minute)
         return wording.guarded(self._latest, tick, self._inspect)
 
     def _inspect(self, start: int, stop: int) -> list[Finding]:
-        found = guards.findings(self._source, start, stop, self._limits)
-        trusted = Guard.UNCONFIRMED if self._advisor.trust_position else None
+        advisor = self._advisor
+        found = guards.findings(self._source, start, stop, self._limits, advisor.watch_circle)
+        trusted = Guard.UNCONFIRMED if advisor.trust_position else None
         return [finding for finding in found if finding.guard is not trusted]
 
-    def _judge(self, minute: int) -> Advice:
-        model, minutes = self._advisor.model, self._up_to(minute)
-        judged = judgement.judge(model, minutes, minute, self._limits)
-        row = {name: column.item() for name, column in judged.items()}
-        vote = judgement.explain(model, minutes)
-        return wording.worded(model, minutes, row, vote, self._inspect)
+    def _judged(self, minute: int) -> Advice:
+        judge, first = self._advisor._judge, minute - rule.RECALL + MINUTE
+        since = _block_before(first)
+        minutes = self._between(since, minute + 1)
+        earlier = self._archive.before(since) if self._advisor.own_record else []
+        judged = judge.judge(minutes, first, self._limits, earlier)
+        return wording.worded(judge, self._source.vessel, minutes, judged, self._inspect)
 
-    def _up_to(self, minute: int) -> Columns:
-        """Return the minutes that a verdict rests on, working out only those not yet held."""
-        start, stop = minute - judgement.LOOK_BACK, minute + 1
+    def _between(self, start: int, stop: int) -> Columns:
+        """Return the minutes from `start` to `stop`, working out only those not yet held."""
         first, last = np.clip(self._held, start, stop).tolist()
         kept = slice(*np.searchsorted(self._minutes["tick"], [first, last]))
-        self._minutes = _joined(
+        self._minutes = cases.joined(
             [
-                self._advisor.predictions(self._source, start, first),
-                {name: column[kept] for name, column in self._minutes.items()},
-                self._advisor.predictions(self._source, last, stop),
+                self._advisor._features(self._source, start, first),
+                cases.rows_of(self._minutes, kept),
+                self._advisor._features(self._source, last, stop),
             ]
         )
         self._held = start, stop
         return self._minutes
 
 
-def _joined(parts: list[Columns]) -> Columns:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def _block_before(tick: int) -> int:
+    """Return where the minutes for a verdict at `tick` begin. The archive gives what is older."""
+    return (tick - judgement.LOOK_BACK) // record.BLOCK * record.BLOCK

@@ -1,128 +1,161 @@
 """Turn each minute's features into a verdict. Live, replayed and batch advice all use this."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from icm import Explanation
-from icm.cases import Cases
-from weather_data.clock import HOUR
+from icm import Count, CountingICM
 
 from ..bridge.findings import Guard
 from ..bridge.limits import OperatingLimits
-from ..drift import PROBABILITIES, UNKNOWN, class_probabilities, drift_class
+from ..drift import CLASSES, PROBABILITIES, UNKNOWN, class_probabilities, drift_class
 from ..features import PEAKS
 from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 from ..predictor.model import Model
-from . import rule
+from . import record, rule
 
-MEMORY = 12 * HOUR  # The log's own outcomes take part in the vote for this long.
-LOOK_BACK = rule.LOOK_BACK + MEMORY + SLOT  # the past behind a verdict
+LOOK_BACK = rule.LOOK_BACK + SLOT  # the past behind a verdict, apart from the ship's record
 
-_RECENT_WEIGHT = 2.0  # of such an outcome, where an average stored case has weight 1
 _SETTING_TOLERANCE = 0.02
+# The weather is harmless, however unusual, if the last hour's drift stayed within this share of the
+# watch circle, and if wave groups take at most this share of the thrust.
+_HARMLESS = 0.5, 0.7
+_OUTSIDE = 1.1  # A vessel this many radii off will still be outside a moment later.
 
 
-class _VoteInputs(NamedTuple):
-    """The arguments of a vote."""
+@dataclass(frozen=True)
+class Judgement:
+    """The advice at some minutes of one log.
 
-    queries: tuple[NDArray[Any], ...]
-    recent: Cases | None
-    window: tuple[NDArray[np.intp], NDArray[np.intp]]
-
-
-def predict(model: Model, minutes: Columns) -> dict[str, NDArray[Any]]:
-    """Return `minutes` with the network's probabilities added.
-
-    A minute that lacks a needed reading, or one of the network's inputs, gets NaN for each
-    probability, and `Guard.MISSING` among its guards.
+    Attributes:
+        columns: As `Advisor.timeline` returns them.
+        count: The vote. Its last query is the last minute.
+        record: The ship's own cases, which the vote numbers after those of the model's memory.
     """
-    bands = model.bands(minutes)
-    tripped = minutes["guards"] | np.isnan(bands[:, 0]) * np.uint32(Guard.MISSING)
-    bands[tripped & np.uint32(Guard.MISSING) > 0] = np.nan
-    probabilities = class_probabilities(bands, model.header.edges)
-    return {**minutes, "guards": tripped, **dict(zip(PROBABILITIES, probabilities.T, strict=True))}
+
+    columns: dict[str, NDArray[Any]]
+    count: Count
+    record: Columns
 
 
-def guards_under(minutes: Columns, limits: OperatingLimits) -> NDArray[np.uint32]:
-    """Return the `guards` of `minutes`, with `Guard.LIMIT` where a warning limit was passed."""
-    tripped = minutes["guards"].copy()
-    for quantity, limit in limits.warnings().items():
-        if PEAKS[quantity] in minutes:  # Datasets of format version 1 keep no peaks.
-            tripped[minutes[PEAKS[quantity]] > limit] |= np.uint32(Guard.LIMIT)
-    return tripped
+class Judge:
+    """Judges minutes by one model at one watch circle. The arguments are those of `Advisor`."""
 
-
-def judge(
-    model: Model, minutes: Columns, start: int, limits: OperatingLimits
-) -> dict[str, NDArray[Any]]:
-    """Return the columns of the advice at the minutes of one log from the tick `start` on.
-
-    `minutes` come from `predict`, and begin `LOOK_BACK` before `start` if the log does.
-    """
-    rows = slice(np.searchsorted(minutes["tick"], start - rule.LOOK_BACK), None)
-    ticks, tripped = minutes["tick"][rows], guards_under(minutes, limits)[rows]
-    inputs = _vote_inputs(model, minutes, rows)
-    scores = cases.table(minutes, PROBABILITIES, rows)
-    missing = np.isnan(scores[:, 0])
-    vote = model.memory.vote(*inputs.queries, recent=inputs.recent, window=inputs.window)
-    risk, vote_risk, cap = scores[:, 1:].sum(axis=1), vote.chance_of([1, 2]), model.header.risk
-
-    unfamiliar = vote.unfamiliar.copy()
-    for name, (low, high) in model.header.settings_seen.items():
-        setting = minutes[name][rows]
-        unfamiliar |= (setting < low - _SETTING_TOLERANCE) | (setting > high + _SETTING_TOLERANCE)
-    unfamiliar &= ~missing
-    no_vote = unfamiliar | missing
-    doubted = ~no_vote & (vote_risk > cap)
-    may_leave = rule.grant(risk, ticks, cap, blocked=(tripped > 0) | unfamiliar | doubted)
-    has_reason = ~cases.blinded({"guards": tripped}) & (~unfamiliar | (risk > cap) | (tripped > 0))
-    columns = {
-        "tick": ticks,
-        "verdict": rule.verdicts(may_leave, has_reason, ticks),
-        "may_leave": may_leave,
-        **dict(zip(PROBABILITIES, scores.T, strict=True)),
-        "risk": risk,
-        "predicted": np.where(missing, np.int8(UNKNOWN), inputs.queries[1]),
-        "top_score": scores.max(axis=1),
-        "certainty": np.where(no_vote, np.nan, vote.certainty),
-        "vote_risk": np.where(no_vote, np.nan, vote_risk),
-        "case_share": np.where(no_vote, 0, vote.case_share),
-        "low_certainty": doubted & (risk <= cap),
-        "unfamiliar": unfamiliar,
-        "guards": tripped,
-    }
-    return {name: column[np.searchsorted(ticks, start) :] for name, column in columns.items()}
-
-
-def explain(model: Model, minutes: Columns) -> Explanation:
-    """Explain the vote on the last of `minutes`. A recent case's id is its row in `minutes`."""
-    inputs = _vote_inputs(model, minutes, slice(-1, None))
-    return model.memory.explain(
-        *inputs.queries, recent=inputs.recent, window=inputs.window, n_differences=0
-    )[0]
-
-
-def queries(likeness: list[str], minutes: Columns, rows: Any) -> tuple[NDArray[Any], ...]:
-    """Return the features, predicted class and scores of `rows`, as ICM takes them.
-
-    ICM takes no NaN, so missing values are replaced. The vote on such a row is to be discarded.
-    """
-    scores = np.nan_to_num(cases.table(minutes, PROBABILITIES, rows), nan=1 / len(PROBABILITIES))
-    features = np.nan_to_num(cases.table(minutes, likeness, rows))
-    return features, scores.argmax(axis=1).astype(np.int8), scores
-
-
-def _vote_inputs(model: Model, minutes: Columns, rows: slice) -> _VoteInputs:
-    likeness, slots, recent = model.header.likeness, cases.slots(minutes), None
-    if len(slots):
-        features, predicted, scores = queries(likeness, minutes, slots)
-        outcome = drift_class(cases.drift_next(minutes, slots).max(axis=1))
-        recent = model.memory.cases(
-            features, predicted, outcome, scores, ids=slots, weight=_RECENT_WEIGHT
+    def __init__(self, model: Model, circle: float, trust_position: bool, own_record: bool) -> None:
+        self.model, self.circle, self.cap = model, circle, model.header.risk
+        self._trust_position, self._own_record = trust_position, own_record
+        memory = model.memory
+        self._icm = CountingICM(event=(1, 2)).fit(
+            memory.features,
+            class_probabilities(memory.bands, model.header.edges, circle),
+            drift_class(memory.max_drift, circle),
         )
-    known_from, now = minutes["tick"][slots] + SLOT, minutes["tick"][rows]
-    first, stop = (np.searchsorted(known_from, end, side="right") for end in (now - MEMORY, now))
-    return _VoteInputs(queries(likeness, minutes, rows), recent, (first, stop))
+
+    def judge(
+        self, minutes: Columns, start: int, limits: OperatingLimits, earlier: Sequence[Columns] = ()
+    ) -> Judgement:
+        """Judge the `minutes` of one log from the tick `start` on.
+
+        They begin at least `LOOK_BACK` before `start`, if the log does. `earlier` are the cases of
+        the ship's record from before them.
+        """
+        past: Columns = cases.joined([*earlier, record.cases_in(minutes, self.circle)])
+        since = np.searchsorted(minutes["tick"], start - rule.LOOK_BACK)
+        minutes = cases.rows_of(minutes, slice(since, None))
+        ticks, forecast = minutes["tick"], self._forecast(minutes)
+        missing = np.isnan(forecast[:, 0])
+        count, past = self._count(minutes, np.nan_to_num(forecast, nan=1 / len(CLASSES)), past)
+        chances = self._at_least_as_far(count.chances, minutes["drift_now"]).astype(np.float32)
+        chances[missing] = np.nan
+        risk = np.minimum(chances[:, 1:].sum(axis=1), 1)
+
+        tripped = self._guards(minutes, limits) | missing * np.uint32(Guard.MISSING)
+        unfamiliar = self._unfamiliar(minutes, count) & ~missing
+        may_leave = rule.grant(risk, ticks, self.cap, blocked=(tripped > 0) | unfamiliar)
+        objection = (risk > self.cap) | (tripped > 0)
+        has_reason = ~cases.blinded({"guards": tripped}) & (objection | ~unfamiliar)
+        understated = count.correction.understated & ~missing
+        levels = rule.levels(may_leave, risk, self.cap, tripped > 0, understated)
+        columns = {
+            "tick": ticks,
+            "verdict": rule.verdicts(may_leave, has_reason, ticks),
+            "may_leave": may_leave,
+            "risk": risk,
+            **dict(zip(PROBABILITIES, chances.T, strict=True)),
+            "level": levels * (has_reason & ~unfamiliar),
+            "predicted": np.where(missing, UNKNOWN, chances.argmax(axis=1)).astype(np.int8),
+            "certainty": np.where(unfamiliar, np.nan, chances.max(axis=1)),
+            "forecast_risk": forecast[:, 1:].sum(axis=1),
+            "top_score": forecast[np.arange(len(ticks)), chances.argmax(axis=1)],
+            "cases": (count.cases * ~missing).astype(np.int16),
+            "cases_passed": (count.events * ~missing).astype(np.int16),
+            "case_share": (count.case_share * ~missing).astype(np.float32),
+            "record_factor": np.where(missing, 1, count.correction.factor).astype(np.float32),
+            "understated": understated,
+            "unfamiliar": unfamiliar,
+            "guards": tripped,
+        }
+        wanted = slice(np.searchsorted(ticks, start), None)
+        return Judgement(cases.rows_of(columns, wanted), count, past)
+
+    def unusual_settings(self, minutes: Columns) -> dict[str, NDArray[np.bool_]]:
+        """Return, for each setting, whether it is outside the range that training saw."""
+        return {
+            name: (minutes[name] < low - _SETTING_TOLERANCE)
+            | (minutes[name] > high + _SETTING_TOLERANCE)
+            for name, (low, high) in self.model.header.settings_seen.items()
+        }
+
+    def _forecast(self, minutes: Columns) -> NDArray[np.float32]:
+        """Return the network's class probabilities, or NaN where a needed reading is missing."""
+        bands = self.model.bands(minutes)
+        bands[minutes["guards"] & np.uint32(Guard.MISSING) > 0] = np.nan
+        return class_probabilities(bands, self.model.header.edges, self.circle)
+
+    def _count(
+        self, minutes: Columns, forecast: NDArray[np.float32], past: Columns
+    ) -> tuple[Count, Columns]:
+        """Return the vote on `minutes`, and those of the ship's `past` cases that it was given."""
+        names, stated = self.model.memory.names, self._forecast(past)
+        known = ~np.isnan(stated[:, 0]) & self._own_record
+        first, stop = record.windows(past["tick"], minutes["tick"])
+        # The windows are counted before the cases without a forecast go, as `Archive` counts them.
+        place = np.append(0, np.cumsum(known))
+        past = cases.rows_of(past, known)
+        outcome = drift_class(past["drift_next"].max(axis=1), self.circle)
+        count = self._icm.count(
+            cases.table(minutes, names),
+            forecast,
+            recent=(cases.table(past, names), stated[known], outcome),
+            window=(place[first], place[stop]),
+        )
+        return count, past
+
+    def _at_least_as_far(self, chances: NDArray, drift: NDArray[np.float32]) -> NDArray:
+        """Return `chances` with nothing left on a class that the present `drift` has passed."""
+        chances = chances.copy()
+        for ring in 1, 2:
+            outside = drift > _OUTSIDE * ring * self.circle
+            chances[outside, ring] += chances[outside, ring - 1]
+            chances[outside, ring - 1] = 0
+        return chances
+
+    def _guards(self, minutes: Columns, limits: OperatingLimits) -> NDArray[np.uint32]:
+        """Return the guards that count, with `Guard.LIMIT` where a warning limit was passed."""
+        tripped = minutes["guards"] & ~np.uint32(Guard.UNCONFIRMED * self._trust_position)
+        for quantity, limit in limits.warnings().items():
+            if PEAKS[quantity] in minutes:  # Datasets of format version 1 keep no peaks.
+                tripped[minutes[PEAKS[quantity]] > limit] |= np.uint32(Guard.LIMIT)
+        return tripped
+
+    def _unfamiliar(self, minutes: Columns, count: Count) -> NDArray[np.bool_]:
+        drift, thrust = _HARMLESS
+        harmless = (minutes["drift_peak_60"] < drift * self.circle) & ~(
+            minutes["group_share"] > thrust
+        )
+        settings = self.unusual_settings(minutes).values()
+        return np.logical_or.reduce([count.unfamiliar & ~harmless, *settings])

@@ -5,14 +5,16 @@ from numpy.typing import NDArray
 
 from weather_data.clock import MINUTE
 
-from .verdict import Verdict
+from .verdict import Level, Verdict
 
-DEFAULT_CAP = 0.05  # the largest risk of 5 m or more at which "may leave" stands
+DEFAULT_CAP = 0.05  # the largest risk at which "may leave" stands
 PROBATION = 10 * MINUTE  # The risk must stay at or under half the cap for this long first.
 LAPSE = 30 * MINUTE  # Leave lapses unless earned again, so advice needs only a bounded past.
 RECALL = 5 * MINUTE  # "Return now" is shown for this long after leave is withdrawn.
 LOOK_BACK = PROBATION + LAPSE + RECALL + MINUTE
+SURE = 0.01  # Leave at a risk of at most this has high certainty.
 
+_SURE_TO_STAY = 0.2  # So has the advice to stay at a risk of at least this.
 _NEVER = np.iinfo(np.int64).min // 2
 
 
@@ -51,6 +53,23 @@ def verdicts(
         [Verdict.MAY_LEAVE, Verdict.RETURN_NOW, Verdict.STAY],
         Verdict.NO_ADVICE,
     ).astype(np.int8)
+
+
+def levels(
+    may_leave: NDArray[np.bool_],
+    risk: NDArray[np.floating],
+    cap: float,
+    guarded: NDArray[np.bool_],
+    understated: NDArray[np.bool_],
+) -> NDArray[np.int8]:
+    """Return the `Level` of certainty of the advice that is given at each minute.
+
+    Leave is the more certain the lower the risk, but never highly so on a ship whose risk the model
+    has `understated`. Staying is the more certain the higher the risk, and certain if `guarded`.
+    """
+    high = np.where(may_leave, (risk <= SURE) & ~understated, guarded | (risk >= _SURE_TO_STAY))
+    moderate = np.where(may_leave, risk <= cap / 2, risk > cap)
+    return np.select([high, moderate], [Level.HIGH, Level.MODERATE], Level.LOW).astype(np.int8)
 
 
 def _latest(happened: NDArray[np.bool_], ticks: NDArray[np.int64]) -> NDArray[np.int64]:

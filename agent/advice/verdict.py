@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from ..bridge.findings import Guard
+from ..drift import INNER_RING
 
 
 class Verdict(IntEnum):
@@ -19,20 +20,29 @@ class Verdict(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
+class Level(IntEnum):
+    """How certain it is that the advice given is the right one."""
+
+    NONE = 0
+    LOW = 1
+    MODERATE = 2
+    HIGH = 3
+
+
 @dataclass(frozen=True)
 class SimilarCase:
-    """A past moment that voted on the certainty."""
+    """A past moment that was counted towards the risk."""
 
-    weight: float  # share of the vote; with `Advice.prior_share` the weights add up to 1
-    outcome: int  # index into CLASSES
+    weight: float  # its share of the risk figure, which is the same for every case
+    outcome: int  # the class of the drift that followed, at the watch circle
     drift_next: tuple[float, ...]  # m, the largest measured drift in each of the next 15 minutes
     wind_speed: float  # m/s
     wave_height: float  # m
     wave_period: float  # s
     current_speed: float  # m/s
     tick: int
-    log: str  # the `identity` of the log that it is from; empty if recent
-    recent: bool  # from the last 12 hours of the log being advised on
+    log: str  # the `identity` of the log that it is from; empty if recent, or of a fleet
+    recent: bool  # from the ship's own record, in the log being advised on
 
 
 @dataclass(frozen=True)
@@ -42,17 +52,19 @@ class Advice:
     tick: int
     verdict: Verdict
     reason: str
-    probabilities: tuple[float, ...] | None = None  # the network's, one for each of CLASSES
-    certainty: float | None = None  # ICM's, that the most probable class comes true
-    vote_risk: float | None = None  # the vote's chance of 5 m or more
-    claim: str = ""  # the figure to show, in words: "97% sure to stay under 5 m"
-    low_certainty: bool = False  # the network would allow leave, but the vote is too unsure
+    probabilities: tuple[float, ...] | None = None  # of each class; the last two add up to `risk`
+    certainty: float | None = None  # the chance that the most probable class comes true
+    risk: float | None = None  # the chance of leaving the watch circle within 15 minutes
+    claim: str = ""  # the risk in words: "Risk of passing 5 m: 3%"
+    class_percents: tuple[str, ...] = ()  # `probabilities` in words that add up to the claim
+    level: Level = Level.NONE
+    understated: bool = False  # the ship's record shows that the model understates her risk
     unfamiliar: bool = False  # like no past case, so no certainty is given
     guards: Guard = Guard(0)  # noqa: RUF009
     thrusters: tuple[int, ...] = ()  # indices, from 0, of those that tripped Guard.THRUSTER
-    cases: tuple[SimilarCase, ...] = ()  # heaviest first
-    prior_share: float | None = None  # the network's own share of the vote
+    cases: tuple[SimilarCase, ...] = ()  # the most similar first
     why: str = ""
+    watch_circle: float = INNER_RING  # m, which the figures refer to
 
     @property
     def may_leave(self) -> bool:

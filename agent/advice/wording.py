@@ -1,6 +1,5 @@
-"""Put one minute's judgement into words: its reason, its claim and the cases behind it."""
+"""Put one minute's judgement into words: its reason, its risk and the cases behind it."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import reduce
@@ -9,62 +8,72 @@ from typing import Any
 
 import numpy as np
 
-from icm import Explanation
-from icm import SimilarCase as Voter
+from dpsim import Vessel
 from weather_data.clock import MINUTE
 
-from ..bridge.findings import BLINDING, STANDING, Finding, Guard, by_unit, guards_in, thrusters_in
+from ..bridge.findings import BLINDING, STANDING, Finding, Guard, guards_in, thrusters_in
 from ..drift import PROBABILITIES
-from ..predictor import cases
+from ..features.groups import NEEDS
 from ..predictor.cases import Columns
-from ..predictor.model import Model
-from .rule import RECALL
-from .verdict import Advice, SimilarCase, Verdict
+from . import causes, explanation, objections, percents
+from .judgement import Judge, Judgement
+from .rule import RECALL, SURE
+from .verdict import Advice, Level, Verdict
 
 Inspect = Callable[[int, int], list[Finding]]  # what the guards find in the ticks [start, stop)
 
 NO_DATA = "There are no readings for this moment."
 WARMING_UP = "The advisor needs an hour of unbroken readings first."
-OTHER_VESSEL = (
-    "The model was trained for another vessel. To train one for this vessel, run dpwatch "
-    "simulate --vessel, dpwatch dataset and dpwatch train, and open it with --model."
-)
+
+_UNCHECKED = "Whether the vessel would hold after a failure cannot be checked from these readings."
 
 
 def worded(
-    model: Model, minutes: Columns, row: Mapping[str, Any], vote: Explanation, inspect: Inspect
+    judge: Judge, vessel: Vessel, minutes: Columns, judgement: Judgement, inspect: Inspect
 ) -> Advice:
-    """Put the judgement `row` of the last of `minutes` into words. `vote` is its explanation."""
+    """Put the last minute of `judgement` into words. It covers the `RECALL` before that too."""
+    row = {name: column[-1].item() for name, column in judgement.columns.items()}
+    minute = {name: column[-1].item() for name, column in minutes.items()}
     verdict, bits, stop = Verdict(row["verdict"]), row["guards"], row["tick"] + 1
+    tripped, risky = guards_in(bits), row["risk"] > judge.cap
     found = inspect(stop - MINUTE, stop) if bits else []
-    tripped, objection = guards_in(bits), _objection(row, model.header.risk)
-    reason = _guard_reason(bits, found) or _reason(row, model.header.risk)
-    if tripped and tripped in STANDING:
-        reason = f"{objection} {reason}".strip()
-    advice = _marked(Advice(row["tick"], verdict, reason), bits)
-    # A guard may know more than the network. Low figures beside it would teach people to ignore it.
-    if tripped & BLINDING or (tripped not in STANDING and not row["risk"] > model.header.risk):
+    if Guard.SINGLE_FAILURE in tripped and minute["lacking"] & NEEDS["load_share"]:
+        found.append(Finding(Guard.SINGLE_FAILURE, cause=_UNCHECKED))
+    advice = _marked(Advice(row["tick"], verdict, objections.present(bits, found)), bits)
+    # A guard may know more than the forecast. A low risk beside it would teach people to ignore it.
+    if tripped & BLINDING or (tripped not in STANDING and not risky):
         return advice
-    if verdict is Verdict.RETURN_NOW and not (tripped or objection):
+    if verdict is Verdict.RETURN_NOW and not (tripped or risky or row["unfamiliar"]):
         found = inspect(stop - RECALL, stop)
-        recent = minutes["guards"][minutes["tick"] > row["tick"] - RECALL]
-        if lately := _bits(found) | np.bitwise_or.reduce(recent):
-            return replace(advice, reason=f"Minutes ago: {_guard_reason(lately, found)}")
-    probabilities = tuple(row[name] for name in PROBABILITIES)
+        if lately := _bits(found) | np.bitwise_or.reduce(judgement.columns["guards"]):
+            return replace(advice, reason=objections.past(lately, found))
+
     if row["unfamiliar"]:
-        shown = probabilities if row["risk"] > model.header.risk else None
-        why = "No past case is like this, so there is no vote and no certainty."
-        return replace(advice, probabilities=shown, unfamiliar=True, why=why)
+        own = _unfamiliarity(judge, judgement, minute)
+    elif tripped and not risky:
+        own = ""
+    else:
+        own = _reason(row, minute, vessel, judge)
+    if tripped in STANDING:
+        advice = replace(advice, reason=f"{own} {advice.reason}".strip())
+    if risky or not row["unfamiliar"]:
+        probabilities = tuple(row[name] for name in PROBABILITIES)
+        advice = replace(
+            advice,
+            risk=row["risk"],
+            probabilities=probabilities,
+            claim=f"Risk of passing {judge.circle:g} m: {percents.risk(row['risk'], judge.cap)}",
+            class_percents=percents.classes(row["risk"], probabilities[-1], judge.cap),
+        )
+    if row["unfamiliar"]:
+        return replace(advice, unfamiliar=True, why="No past situation is like this one.")
     return replace(
         advice,
-        probabilities=probabilities,
+        level=Level(row["level"]),
         certainty=row["certainty"],
-        vote_risk=row["vote_risk"],
-        claim=_claim(verdict, row["vote_risk"]),
-        low_certainty=row["low_certainty"],
-        cases=tuple(_similar(model, minutes, voter) for voter in vote.cases),
-        prior_share=vote.prior_share,
-        why=_why(vote, row["risk"]),
+        understated=row["understated"],
+        cases=explanation.similar_cases(judge, judgement),
+        why=explanation.why(judge, judgement),
     )
 
 
@@ -76,14 +85,14 @@ def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
     bits = _bits(found) | advice.guards
     if guards_in(bits) == advice.guards and thrusters_in(bits) == advice.thrusters:
         # The same guards stand, but the cause of a sensor's fault may have become clearer.
-        reason = advice.reason if advice.guards in STANDING else _guard_reason(bits, found)
+        reason = advice.reason if advice.guards in STANDING else objections.present(bits, found)
         return replace(advice, tick=tick, reason=reason)
     if advice.verdict in (Verdict.MAY_LEAVE, Verdict.RETURN_NOW):
         verdict = Verdict.RETURN_NOW
     else:
         verdict = Verdict.NO_ADVICE if bits & BLINDING else Verdict.STAY
     # The minute's figures were worked out before this guard tripped, so they are dropped.
-    return _marked(Advice(tick, verdict, _guard_reason(bits, found)), bits)
+    return _marked(Advice(tick, verdict, objections.present(bits, found)), bits)
 
 
 def no_advice(tick: int, reason: str, found: Iterable[Finding] = ()) -> Advice:
@@ -98,91 +107,23 @@ def _marked(advice: Advice, bits: int) -> Advice:
     return replace(advice, guards=guards_in(bits), thrusters=thrusters_in(bits))
 
 
-def _guard_reason(bits: int, found: list[Finding]) -> str:
-    """Say why the guards `bits` tripped, in the words of the findings where there are any."""
-    tripped = guards_in(bits)
-    if Guard.OFF_STATION in tripped:
-        return Guard.OFF_STATION.text
-    sentences, latest = [], by_unit(found).values()
-    for guard in tripped:
-        units: dict[str, list[str]] = {}
-        for finding in reversed(latest):
-            if finding.guard is guard:
-                units.setdefault(finding.cause, []).append(finding.unit)
-        sentences += [f"{', '.join(names)}: {cause}." for cause, names in units.items()]
-        own = [finding for finding in reversed(found) if finding.guard is guard]
-        sentences += [each.cause or guard.text for each in own or [Finding(guard)] if not each.unit]
-    return " ".join(sentences)
-
-
-def _reason(row: Mapping[str, Any], cap: float) -> str:
-    if row["may_leave"]:
-        return f"{_risk(row)}, within the limit of {100 * cap:g}%."
-    waiting = f"{_risk(row)}. Leave needs ten untroubled minutes at or under {50 * cap:g}%."
-    return _objection(row, cap) or waiting
-
-
-def _risk(row: Mapping[str, Any]) -> str:
-    return f"The network's risk of 5 m or more is {_percent(row['risk'])}"
-
-
-def _objection(row: Mapping[str, Any], cap: float) -> str:
-    """Say what the network or the vote has against leave at this minute, if anything."""
-    if row["risk"] > cap:
-        return f"{_risk(row)}, above the limit of {100 * cap:g}%."
-    if row["unfamiliar"]:
-        return "The situation is unlike any that the model has seen."
-    if row["low_certainty"]:
-        return f"Certainty is low: the vote of similar cases puts the risk above {100 * cap:g}%."
-    return ""
-
-
-def _claim(verdict: Verdict, vote_risk: float) -> str:
-    if verdict is Verdict.MAY_LEAVE:  # rounded down, and never to 100%
-        return f"{min(math.floor(100 * (1 - vote_risk)), 99)}% sure to stay under 5 m"
-    return f"{_percent(vote_risk)} chance of 5 m or more".capitalize()
-
-
-def _why(vote: Explanation, risk: float) -> str:
-    drifted = [case.weight for case in vote.cases if case.truth > 0]
-    recent = sum(case.recent for case in vote.cases)
-    among = f", {recent} of them from the last 12 hours" if recent else ""
-    outcome = f"{len(drifted)} reached 5 m, and they carry {_percent(sum(drifted))} of the vote"
-    own, checked = _percent(risk), _percent(1 - vote.prior_chances[0])
-    says = f"says {own}" + ("" if checked == own else f", or {checked} going by its track record")
-    return (
-        f"Of {len(vote.cases)} similar past cases{among}, "
-        f"{outcome if drifted else 'none reached 5 m'}. "
-        f"The network has {_percent(vote.prior_share)} of the vote and {says}. "
-        f"Together: {_percent(vote.chance_of([1, 2]))} chance of 5 m or more."
-    )
-
-
-def _percent(share: float) -> str:
-    if share < 0.01:  # Sudden faults cannot be foreseen, so a finer figure would mislead.
-        return "under 1%"
-    if share < 0.099:  # rounded up, so that a risk above the limit never reads as the limit
-        return f"{math.ceil(1000 * share) / 10:.1f}%"
-    return f"{share:.0%}" if share < 0.99 else "over 99%"
-
-
-def _similar(model: Model, minutes: Columns, voter: Voter) -> SimilarCase:
-    if voter.recent:
-        row = np.array([voter.id])
-        tick, log = minutes["tick"][voter.id], ""
-        weather = cases.table(minutes, cases.WEATHER, row)[0]
-        drift = cases.drift_next(minutes, row)[0]
+def _reason(row: Mapping[str, Any], minute: causes.Minute, vessel: Vessel, judge: Judge) -> str:
+    """Give the cause of the risk, and what the rule makes of it. The figure stands elsewhere."""
+    risk, cap = row["risk"], judge.cap
+    if risk > min(SURE, cap / 2):
+        cause = causes.of_risk(minute, vessel, judge.circle)
     else:
-        book = model.book
-        place = np.searchsorted(book.id, voter.id)
-        tick, log = book.tick[place], model.header.logs[book.log[place]].identity
-        weather, drift = book.weather[place], book.drift_next[place]
-    return SimilarCase(
-        weight=voter.weight,
-        outcome=voter.truth,
-        drift_next=tuple(drift.tolist()),
-        **dict(zip(cases.WEATHER, weather.tolist(), strict=True)),
-        tick=int(tick),
-        log=log,
-        recent=voter.recent,
-    )
+        cause = causes.of_safety(minute)
+    if row["may_leave"]:
+        return cause
+    if risk > cap:
+        return f"{cause} The risk is above the limit of {100 * cap:g}%."
+    if row["verdict"] == Verdict.RETURN_NOW:
+        return f"{cause} The risk has just been too high for leave."
+    return f"{cause} Leave needs ten minutes with the risk well under the limit of {100 * cap:g}%."
+
+
+def _unfamiliarity(judge: Judge, judgement: Judgement, minute: causes.Minute) -> str:
+    settings = judge.unusual_settings({name: np.array(value) for name, value in minute.items()})
+    outlying = judge.model.memory.names[judgement.count.outlying[-1]]
+    return causes.of_unfamiliarity(next(filter(settings.get, settings), outlying), minute)

@@ -33,26 +33,61 @@ class Guard(IntFlag):
 
     @property
     def text(self) -> str:
-        return " ".join(_GUARD_TEXT[guard] for guard in self)
+        return " ".join(_GUARD_TEXT[guard][0] for guard in self)
+
+    @property
+    def past_text(self) -> str:
+        """A clause that says what was wrong, for when the guard no longer stands."""
+        return _GUARD_TEXT[self][1]
 
 
 _GUARD_TEXT = {
-    Guard.OFF_STATION: "The vessel is off station.",
-    Guard.GPS: "No position reference can be believed.",
-    Guard.GYRO: "No gyro can be believed.",
-    Guard.SENSOR_OUT: "A position reference, gyro or anemometer has a fault.",
-    Guard.MISSING: "Too many readings of the last hour are missing.",
-    Guard.UNCONFIRMED: "No second sensor confirms the position or the heading.",
-    Guard.SINGLE_FAILURE: "In this weather the vessel would not hold if a switchboard failed.",
-    Guard.LIMIT: "An operating limit is passed.",
-    Guard.THRUST: "The thrusters cannot give the force that is needed.",
-    Guard.WIND_SENSOR: "The wind sensor is frozen or implausible.",
-    Guard.OTHER_SENSOR: "A motion, wave or current sensor is frozen or implausible.",
-    Guard.THRUSTER: "A thruster is not following its order.",
-    Guard.DRIFT: "The vessel is drifting from its position or heading.",
-    Guard.SUDDEN_WIND: "The wind has changed suddenly in speed or direction.",
-    Guard.SUDDEN_SEA: "The waves or the current have risen suddenly.",
-    Guard.SETTINGS: "The gain, the power limit or the heading has changed unplanned.",
+    Guard.OFF_STATION: ("The vessel is off station.", "the vessel was off station"),
+    Guard.GPS: ("No position reference can be believed.", "the position could not be believed"),
+    Guard.GYRO: ("No gyro can be believed.", "the heading could not be believed"),
+    Guard.SENSOR_OUT: (
+        "A position reference, gyro or anemometer has a fault or is deselected.",
+        "a sensor was out of use",
+    ),
+    Guard.MISSING: ("Too many readings of the last hour are missing.", "readings were missing"),
+    Guard.UNCONFIRMED: (
+        "No second sensor confirms the position or the heading.",
+        "no second sensor confirmed the position or the heading",
+    ),
+    Guard.SINGLE_FAILURE: (
+        "In this weather the vessel would not hold if a switchboard failed.",
+        "the vessel would not have held if a switchboard had failed",
+    ),
+    Guard.LIMIT: ("An operating limit is passed.", "an operating limit was passed"),
+    Guard.THRUST: (
+        "The thrusters cannot give the force that is needed.",
+        "the thrusters could not give the force that was needed",
+    ),
+    Guard.WIND_SENSOR: (
+        "The wind sensor is frozen or implausible.",
+        "the wind could not be believed",
+    ),
+    Guard.OTHER_SENSOR: (
+        "A motion, wave or current sensor is frozen or implausible.",
+        "a motion, wave or current sensor could not be believed",
+    ),
+    Guard.THRUSTER: ("A thruster is not following its order.", "a thruster had a fault"),
+    Guard.DRIFT: (
+        "The vessel is drifting from its position or heading.",
+        "the vessel strayed from her position or heading",
+    ),
+    Guard.SUDDEN_WIND: (
+        "The wind has changed suddenly in speed or direction.",
+        "the wind changed suddenly",
+    ),
+    Guard.SUDDEN_SEA: (
+        "The waves or the current have risen suddenly.",
+        "the waves or the current rose suddenly",
+    ),
+    Guard.SETTINGS: (
+        "The setpoint, the gain or the power limit has been changed.",
+        "the setpoint, the gain or the power limit was changed",
+    ),
 }
 
 # While one of these is tripped, the network's inputs cannot be believed.
@@ -60,6 +95,8 @@ BLINDING = Guard.OFF_STATION | Guard.GPS | Guard.GYRO
 BLINDING |= Guard.WIND_SENSOR | Guard.OTHER_SENSOR | Guard.MISSING
 # These withhold leave, but say nothing against the forecast, which is still shown.
 STANDING = Guard.UNCONFIRMED | Guard.SINGLE_FAILURE
+
+NOT_RECORDED = "not recorded"  # the cause given for a unit whose channels the source lacks
 
 
 class Finding(NamedTuple):

@@ -24,8 +24,8 @@ LOOK_BACK = _BEFORE + MINUTE
 _THRUST_LAG = 1 * SECOND
 _THRUST_TOLERANCE = 8.0  # per cent of nominal
 _ANGLE_TOLERANCE = 15.0  # degrees
-_DRIFT_LIMIT = 4.5  # m
-_DRIFT_LEAD = 5 * SECOND  # At its present rate, the drift must not reach 5 m within this time.
+_DRIFT_LIMIT = 0.9  # share of the watch circle
+_DRIFT_LEAD = 5 * SECOND  # At its present rate, the drift must not reach the circle in this time.
 _DRIFT_GROWTH = 1.0, 8.0  # m, plus this many times the mean drift before
 # Healthy references differ by up to this many metres, plus this many standard deviations.
 _USUAL_DISAGREEMENT = 0.3, 1.5
@@ -43,13 +43,16 @@ _CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 _NO_MARGIN = "The position references differ by too much of the watch circle."
 
 
-def checks(bridge: Bridge) -> Checks:
-    """Run every guard. The first `LOOK_BACK` samples lack the history that some guards need."""
-    yield from sensor_checks(bridge)
+def checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
+    """Run every guard, for a watch circle of this radius (m).
+
+    The first `LOOK_BACK` samples lack the history that some guards need.
+    """
+    yield from sensor_checks(bridge, circle)
     yield from _thrusters(bridge)
     yield Finding(Guard.OFF_STATION), bridge.reports(Status.OFF_STATION)
-    yield Finding(Guard.DRIFT), _drifting(bridge)
-    yield Finding(Guard.DRIFT, cause=_NO_MARGIN), _no_margin(bridge)
+    yield Finding(Guard.DRIFT), _drifting(bridge, circle)
+    yield Finding(Guard.DRIFT, cause=_NO_MARGIN), _no_margin(bridge, circle)
     yield Finding(Guard.DRIFT, cause="The position in use has jumped."), _jumped(bridge)
     yield Finding(Guard.THRUST), _short_of_thrust(bridge)
     yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
@@ -57,22 +60,24 @@ def checks(bridge: Bridge) -> Checks:
     yield Finding(Guard.SETTINGS), _settings(bridge)
 
 
-def trips(bridge: Bridge) -> NDArray[np.uint32]:
+def trips(bridge: Bridge, circle: float = INNER_RING) -> NDArray[np.uint32]:
     """Return the bits of the guards that are tripped at each sample."""
     bits = np.zeros(bridge.length, dtype=np.uint32)
-    for finding, flags in checks(bridge):
+    for finding, flags in checks(bridge, circle):
         if flags.any():
             bits[flags] |= np.uint32(finding.bits)
     return bits
 
 
-def findings(source: Source, start: int, stop: int, limits: OperatingLimits) -> list[Finding]:
+def findings(
+    source: Source, start: int, stop: int, limits: OperatingLimits, circle: float = INNER_RING
+) -> list[Finding]:
     """Return what the guards found in the ticks [start, stop), if the last of them exists."""
     span = span_at(source, stop - 1)
     if span is None or start >= stop:
         return []
     bridge = Bridge.read(source, max(span[0], start - LOOK_BACK), stop)
-    return in_last(chain(checks(bridge), _limits_passed(bridge, limits)), stop - start)
+    return in_last(chain(checks(bridge, circle), _limits_passed(bridge, limits)), stop - start)
 
 
 def _limits_passed(bridge: Bridge, limits: OperatingLimits) -> Checks:
@@ -110,23 +115,23 @@ def _moving(readings: Series, least: float) -> Flags:
     return np.abs(change(readings)) >= least
 
 
-def _drifting(bridge: Bridge) -> Flags:
+def _drifting(bridge: Bridge, circle: float) -> Flags:
     soon = bridge.slow_drift + np.maximum(change(bridge.slow_drift, _DRIFT_LEAD), 0)
     swinging = always(np.abs(bridge.heading_error) > _HEADING_LIMIT, 5 * SECOND)
     least, times = _DRIFT_GROWTH
     growing = bridge.slow_drift > least + times * mean(bridge.slow_drift, _BEFORE)
-    return (bridge.drift > _DRIFT_LIMIT) | (soon > INNER_RING) | growing | swinging
+    return (bridge.drift > _DRIFT_LIMIT * circle) | (soon > circle) | growing | swinging
 
 
-def _no_margin(bridge: Bridge) -> Flags:
-    """Whether the drift plus the distance between the position references may reach 5 m."""
+def _no_margin(bridge: Bridge, circle: float) -> Flags:
+    """Whether the drift plus the distance between the references may reach the circle."""
     apart = bridge["disagreement"]
     numbers = range(1, len(bridge.vessel.references) + 1)
     uncertainty = np.fmax.reduce([bridge[f"reference_{n}_uncertainty"] for n in numbers])
     unusual = apart > _USUAL_DISAGREEMENT[0] + _USUAL_DISAGREEMENT[1] * uncertainty
     if unusual.any():
-        unusual &= apart + _PEAK_OVER_MEAN * mean(bridge.drift, _BEFORE) > INNER_RING
-    return unusual | (apart + bridge.drift > INNER_RING) & (bridge.drift <= _DRIFT_LIMIT)
+        unusual &= apart + _PEAK_OVER_MEAN * mean(bridge.drift, _BEFORE) > circle
+    return unusual | (apart + bridge.drift > circle) & (bridge.drift <= _DRIFT_LIMIT * circle)
 
 
 def _jumped(bridge: Bridge) -> Flags:

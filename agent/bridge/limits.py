@@ -7,6 +7,8 @@ from pydantic import Field, model_validator
 
 from dpsim.settings import Settings
 
+from ..drift import INNER_RING
+
 Threshold = Annotated[float, Field(gt=0, le=1000)] | None
 
 
@@ -69,6 +71,18 @@ class OperatingLimits(Settings):
     roll: Limit = Limit(caution=15)
     thrust: Limit = Limit(caution=60, warning=80)
     power: Limit = Limit(caution=60, warning=80)
+
+    @classmethod
+    def at_circle(cls, circle: float) -> Self:
+        """Return the default limits, with those on position scaled to a watch circle (m)."""
+        usual = dict(cls().deviation)
+        return cls(deviation=Limit(**{k: v * circle / INNER_RING for k, v in usual.items()}))
+
+    def moved(self, old: float, new: float) -> Self:
+        """Return these limits for a new watch circle (m). Limits that a user chose do not move."""
+        if self.deviation != self.at_circle(old).deviation:
+            return self
+        return self.model_copy(update={"deviation": self.at_circle(new).deviation})
 
     def warnings(self) -> dict[str, float]:
         """Return the value above which each quantity raises a warning or an alarm, if any does."""

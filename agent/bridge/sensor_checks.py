@@ -14,7 +14,7 @@ from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND
 
 from ..drift import INNER_RING
-from .findings import Checks, Finding, Guard
+from .findings import NOT_RECORDED, Checks, Finding, Guard
 from .signals import Bridge
 from .trailing import Flags, Series, always, change, ever, mean
 
@@ -72,8 +72,9 @@ _LARGEST_PLAUSIBLE = {
 _GYRO_STEP = 3.0, 18.0  # degrees from the prediction, plus this many standard deviations
 _USUAL_REPEATS = 0.6  # A value that repeats in a larger share of its samples is merely rounded.
 # The references disagree only at five standard deviations, which must fit half the watch circle.
-_COARSEST = INNER_RING / 10  # m
+_COARSEST = 0.1  # share of the watch circle
 
+_ALWAYS_NEEDED = "gps_north", "gps_east", "gyro_heading"
 _NO_SECOND_PRINCIPLE = "No reference on a second principle confirms the position."
 _NO_SECOND_GYRO = "No second gyro confirms the heading."
 
@@ -93,8 +94,8 @@ def sensor_names(bridge: Bridge) -> list[str]:
     return [name for title in _MEASURED for name in _units(bridge, title)]
 
 
-def sensor_checks(bridge: Bridge) -> Checks:
-    """Run the guards on the sensors."""
+def sensor_checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
+    """Run the guards on the sensors, for a watch circle of this radius (m)."""
     yield from _missing(bridge)
     sound: dict[str, dict[int, Flags]] = {}
     for title, measured in _MEASURED.items():
@@ -109,10 +110,15 @@ def sensor_checks(bridge: Bridge) -> Checks:
             beyond = np.abs(bridge[name]) > _LARGEST_PLAUSIBLE[name]
             for unit in _units(bridge, title):
                 yield Finding(measured.guard, unit, "implausible"), beyond
-    yield from _confirmation(bridge, sound["reference"], list(sound["gyro"].values()))
+    yield from _confirmation(bridge, sound["reference"], list(sound["gyro"].values()), circle)
 
 
 def _missing(bridge: Bridge) -> Checks:
+    """Find the readings that have failed, and the channels that the source never had.
+
+    Position and heading are always needed. A model may forecast without the rest, but the guards
+    then see trouble only once the vessel moves.
+    """
     needed = [(_units(bridge, title), each.channels) for title, each in _MEASURED.items()]
     needed.append((["DP system"], _DP_SYSTEM))
     for number, thruster in enumerate(bridge.vessel.thrusters, start=1):
@@ -120,9 +126,14 @@ def _missing(bridge: Bridge) -> Checks:
         names = tuple(f"thruster_{number}_{name}" for name in ("order", "feedback", *angles))
         needed.append(([thruster.name], names))
     for units, names in needed:
-        missing = np.logical_or.reduce([np.isnan(bridge[name]) for name in names])
+        watched = [name for name in names if name in bridge or name in _ALWAYS_NEEDED]
+        missing = np.zeros(bridge.length, bool)
+        for name in watched:
+            missing |= np.isnan(bridge[name])
         for unit in units:
             yield Finding(Guard.MISSING, unit, "no reading"), missing
+            if len(watched) < len(names):
+                yield Finding(Guard.UNCONFIRMED, unit, NOT_RECORDED), np.ones_like(missing)
 
 
 def _votes(
@@ -170,20 +181,24 @@ def _frozen(ticks: int, readings: list[Series]) -> Flags:
     return frozen
 
 
-def _confirmation(bridge: Bridge, references: dict[int, Flags], gyros: list[Flags]) -> Checks:
+def _confirmation(
+    bridge: Bridge, references: dict[int, Flags], gyros: list[Flags], circle: float
+) -> Checks:
     """Leave needs sound references on two principles, fine enough to tell, and two sound gyros."""
     principles: dict[str, Flags] = {}
     coarse = {}
     for number, name in _recorded(bridge, "reference").items():
         kind, sound = bridge.vessel.references[number - 1].kind, references[number]
-        fine = bridge[f"reference_{number}_uncertainty"] <= _COARSEST
+        fine = bridge[f"reference_{number}_uncertainty"] <= _COARSEST * circle
         principles[kind] = principles.get(kind, False) | sound & fine
         coarse[name] = sound & ~fine
     unconfirmed = _fewer_than_two(list(principles.values()), bridge.length)
     unconfirmed |= np.isnan(bridge["disagreement"])
+    unexplained = unconfirmed
     for name, flags in coarse.items():
         yield Finding(Guard.UNCONFIRMED, name, "too noisy"), flags & unconfirmed
-    yield Finding(Guard.UNCONFIRMED, cause=_NO_SECOND_PRINCIPLE), unconfirmed
+        unexplained = unexplained & ~flags
+    yield Finding(Guard.UNCONFIRMED, cause=_NO_SECOND_PRINCIPLE), unexplained
     yield Finding(Guard.UNCONFIRMED, cause=_NO_SECOND_GYRO), _fewer_than_two(gyros, bridge.length)
 
 

@@ -12,7 +12,7 @@ from dpsim.log.channels import Status, has_bits
 from dpsim.log.source import drift_channel, read_or_missing, span_at
 from weather_data.clock import HOUR, MINUTE
 
-from ..drift import CLASSES, HORIZON, UNKNOWN, drift_class
+from ..drift import CLASSES, HORIZON, INNER_RING, UNKNOWN, drift_class
 
 _ABANDONED = np.int8(len(CLASSES) - 1)
 
@@ -28,21 +28,24 @@ class Outcomes(NamedTuple):
     off_station: NDArray[np.bool_]  # at t
 
 
-def read_outcomes(source: Source, first: int, count: int) -> Outcomes:
+def read_outcomes(source: Source, first: int, count: int, circle: float = INNER_RING) -> Outcomes:
     """Return the outcomes at `count` ticks a minute apart, from the tick `first` on.
 
     They rest on the true drift, or on the measured one if `source` has no truth. No horizon
-    reaches past the end of the unbroken stretch that holds `first`.
+    reaches past the end of the unbroken stretch that holds `first`. The classes are those of
+    the watch `circle` (m).
     """
     start, stop = first - MINUTE + 1, first + (count - 1 + HORIZON) * MINUTE + 1
     name = drift_channel(source)
     samples = read_or_missing(source, start, stop, [name, "status"])
     _, end = span_at(source, first) or (start, start)
     drift = np.where(np.arange(start, stop) < end, samples[name], np.nan)
-    return outcomes({"drift": drift, "status": samples["status"]}, count)
+    return outcomes({"drift": drift, "status": samples["status"]}, count, circle)
 
 
-def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes:
+def outcomes(
+    samples: Mapping[str, NDArray[np.float32]], count: int, circle: float = INNER_RING
+) -> Outcomes:
     """Return the outcomes of `count` minutes from samples of `drift` and `status`.
 
     The samples cover whole minutes. They begin 59.5 s before the first minute, and should reach
@@ -52,8 +55,8 @@ def outcomes(samples: Mapping[str, NDArray[np.float32]], count: int) -> Outcomes
     off = has_bits(samples["status"], Status.OFF_STATION).reshape(-1, MINUTE)
     peak = drift.max(axis=1)
     # An abandoned job is the worst class, whatever the distance at which it was given up.
-    peak_class = np.where(off.any(axis=1), _ABANDONED, drift_class(peak))
-    end_class = np.where(off[:, -1], _ABANDONED, drift_class(drift[:, -1]))
+    peak_class = np.where(off.any(axis=1), _ABANDONED, drift_class(peak, circle))
+    end_class = np.where(off[:, -1], _ABANDONED, drift_class(drift[:, -1], circle))
 
     def ahead(values: NDArray, unknown: float) -> NDArray:
         padded = np.pad(values, (0, HORIZON), constant_values=unknown)

@@ -29,7 +29,7 @@ def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Fore
 
 
 def always(trial: Trial) -> Probabilities:
-    """Predict a drift under 5 m for every row."""
+    """Predict a drift within the watch circle for every row."""
     return np.tile(np.eye(len(CLASSES))[0], (len(trial.rows), 1))
 
 
@@ -108,5 +108,7 @@ def _thinned(trial: Trial, split: Split, names: list[str]) -> tuple[NDArray, NDA
     count = sum(trial.dataset.header.figures[split].rows)
     if not count:
         raise InputError(f"{trial.dataset.path} has no {split} rows to fit the baselines on.")
-    rows = trial.dataset.rows(split, [*names, "label"], max(THINNING, -(-count // _MOST_ROWS)))
-    return rows[names].to_numpy(np.float32), rows["label"].cat.codes.to_numpy()
+    rows = trial.dataset.rows(
+        split, [*names, "label", "max_drift"], max(THINNING, -(-count // _MOST_ROWS))
+    )
+    return rows[names].to_numpy(np.float32), trial.labels_of(rows)

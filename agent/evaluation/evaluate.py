@@ -19,8 +19,9 @@ from weather_data import InputError, spans
 from ..advice.advisor import Advisor
 from ..advice.rule import DEFAULT_CAP
 from ..dataset.dataset import Dataset, load_dataset
-from ..drift import PROBABILITIES
+from ..drift import INNER_RING, PROBABILITIES
 from . import baselines
+from .circles import reworded
 from .measures import scores
 from .oracle import oracle
 from .predictions import predicted
@@ -40,6 +41,7 @@ def evaluate(
     split: str = "test",
     moe: str | Path = "home",
     trust_position: bool = False,
+    watch_circle: float = INNER_RING,
     oracle_reruns: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -56,6 +58,8 @@ def evaluate(
         split: The part of the dataset to score.
         moe: The levels required of the measures of effectiveness: "home", "away" or a TOML file.
         trust_position: Let the models grant leave on a position that nothing confirms.
+        watch_circle: The radius (m) that sets the classes and the advice, from 2 to 10. For any
+            but 5 m the dataset's logs are read, and files of predictions are refused.
         oracle_reruns: The most times that the oracle simulates each stretch again, such as 64. None
             leaves the oracle out.
         workers: The number of local threads. The default is one for each core.
@@ -67,14 +71,21 @@ def evaluate(
     """
     dataset = load_dataset(dataset)
     requirements = load_named(moe, Path(__file__).with_name("requirements"), Requirements)
+    if not Path(moe).is_file():  # The shipped levels are worded for the 5 m circle.
+        requirements = reworded(requirements, watch_circle)
     models, predictions = _listed(models), _listed(predictions)
     models = models if models or predictions else [BUNDLED]
     if trust_position and not models:
         raise InputError("--trust-position has no effect on files of predictions. Leave it out.")
+    if predictions and watch_circle != INNER_RING:
+        raise InputError("Files of predictions hold the classes at 5 m. Leave out --watch-circle.")
     folders = (None if model == BUNDLED else model for model in models)
-    advisors = [Advisor.load(folder, trust_position=trust_position) for folder in folders]
+    advisors = [
+        Advisor.load(folder, trust_position=trust_position, watch_circle=watch_circle)
+        for folder in folders
+    ]
     cap = advisors[0].risk if advisors else DEFAULT_CAP
-    trial = Trial(dataset, split)
+    trial = Trial(dataset, split, circle=watch_circle)
 
     paths = [*predictions, *models]
     names = _names(paths)
@@ -128,12 +139,17 @@ def _names(paths: Sequence[str | Path]) -> list[str]:
 
 def advised(trial: Trial, advisor: Advisor, name: str, workers: int | None = None) -> Forecast:
     """Return the forecast that `advisor` gives for the trial's rows."""
+    if advisor.watch_circle != trial.circle:
+        raise InputError(
+            f"{name} has another watch circle than the {trial.circle:g} m that is scored."
+        )
     advice = advisor.advise_rows(trial.dataset, trial.split, workers)
     return Forecast(
         name,
         advice[list(PROBABILITIES)].to_numpy(np.float64),
         advice["may_leave"].to_numpy(),
-        certainty=np.where(advice["unfamiliar"], np.nan, advice["certainty"]),
+        certainty=advice["certainty"].to_numpy(),
+        level=advice["level"].to_numpy(),
         top_score=advice["top_score"].to_numpy(),
         case_share=advice["case_share"].to_numpy(),
         seen=_rows_seen(trial, advisor) / len(trial.rows),

@@ -34,8 +34,8 @@ MAX_RERUNS = 10_000
 
 _FAULTS = ("faults", "more_faults")
 _STRETCH = 4 * HOUR
-# After this many re-runs, stop early if every drift stayed under this many metres.
-_CALM = {2: 2.5, 4: 3.0, 8: 3.5, 16: 4.0}
+# After this many re-runs, stop early if every drift stayed under this share of the watch circle.
+_CALM = {2: 0.5, 4: 0.6, 8: 0.7, 16: 0.8}
 _TALLY = np.dtype([("counts", "i4", len(CLASSES)), ("mean", "f4"), ("deviation", "f4")])
 
 
@@ -67,28 +67,33 @@ def oracle(
                 progress(before + done, len(trial.rows))
 
         log = trial.dataset.open_log(index)
-        tallies.append(_tally(log, trial.ticks[rows], reruns, workers, scheduler, report))
+        tallies.append(
+            _tally(log, trial.ticks[rows], trial.circle, reruns, workers, scheduler, report)
+        )
     tally = np.concatenate(tallies)
 
     runs = tally["counts"].sum(axis=1)
     shares = tally["counts"] / runs[:, None]
-    risk = (1 - shares[:, 0] + _tail(tally["mean"], tally["deviation"])) / 2
+    risk = (1 - shares[:, 0] + _tail(tally["mean"], tally["deviation"], trial.circle)) / 2
     # A share of n draws is off by p (1 - p) / n in the mean square; this estimates that, unbiased.
     error = (shares * (1 - shares)).sum(axis=1) / np.maximum(runs - 1, 1)
     forecast = trial.forecast(ORACLE, shares, cap, risk)
     return dataclasses.replace(forecast, ranking=risk, sampling_error=error)
 
 
-def _tail(mean: NDArray[np.floating], deviation: NDArray[np.floating]) -> NDArray[np.float64]:
-    """Return the chance of 5 m by a Gumbel fit. It ranks risks that are too small to count."""
+def _tail(
+    mean: NDArray[np.floating], deviation: NDArray[np.floating], circle: float
+) -> NDArray[np.float64]:
+    """Return the risk by a Gumbel fit, which ranks risks that are too small to count."""
     scale = np.maximum(deviation, 0.01, dtype=np.float64) * np.sqrt(6) / np.pi
-    reduced = np.maximum((INNER_RING - mean) / scale + np.euler_gamma, -10)
+    reduced = np.maximum((circle - mean) / scale + np.euler_gamma, -10)
     return -np.expm1(-np.exp(-reduced))
 
 
 def _tally(
     log: SimulatedLog,
     ticks: NDArray[np.int64],
+    circle: float,
     reruns: int,
     workers: int | None,
     scheduler: str | None,
@@ -97,7 +102,7 @@ def _tally(
     _check_repeats(log)
     stretches = _stretches(log, ticks)
     tally = np.zeros(len(ticks), _TALLY)
-    cache = Cache("oracle", (log.identity, log.fingerprint, reruns, stretches), tally=tally)
+    cache = Cache("oracle", (log.identity, log.fingerprint, circle, reruns, stretches), tally=tally)
 
     def place(stretch: Stretch) -> NDArray:
         return tally[np.searchsorted(ticks, stretch.start) :][: stretch.rows]
@@ -116,7 +121,7 @@ def _tally(
     if wanted:
         try:
             with task_runner(workers, scheduler, partial(fingerprint, log.setup)) as run_tasks:
-                run_tasks(partial(rerun, reruns), log.setup, wanted, keep)
+                run_tasks(partial(rerun, reruns, circle=circle), log.setup, wanted, keep)
         finally:
             cache.save()
     return tally
@@ -150,25 +155,25 @@ def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:
     return found
 
 
-def rerun(reruns: int, setup: Setup, stretch: Stretch) -> NDArray:
+def rerun(reruns: int, setup: Setup, stretch: Stretch, circle: float = INNER_RING) -> NDArray:
     """For each row: its labels counted over the re-runs, and the spread of their largest drift."""
     run, _ = settled(setup, stretch.start - MINUTE + 1)
     shared = run.advance(MINUTE)  # up to and including the first row's own sample
     labels: list[NDArray[np.int8]] = []
     drifts, counted = [], []
     worst = 0.0
-    while len(labels) < reruns and worst >= _CALM.get(len(labels), 0):
+    while len(labels) < reruns and worst >= circle * _CALM.get(len(labels), 0):
         # Each stretch draws its own seeds, so that the errors of neighbours are independent.
         seed = np.random.SeedSequence([setup.seed, stretch.start % 2**63, len(labels)])
         again = run.redrawn(int(seed.generate_state(1)[0]))
         ahead = again.advance((stretch.rows - 1 + HORIZON) * MINUTE)
         samples = {n: np.concatenate([shared[n], ahead[n]]) for n in ("drift", "status", *_FAULTS)}
-        truth = outcomes(samples, stretch.rows)
+        truth = outcomes(samples, stretch.rows, circle)
         faults = _fault_bits(samples)[MINUTE - 1 :: MINUTE][: stretch.rows]
         labels.append(truth.label)
         drifts.append(truth.max_drift)
         counted.append(~truth.off_station & (faults == stretch.faults))
-        worst = max(worst, INNER_RING if truth.label.any() else float(truth.max_drift.max()))
+        worst = max(worst, circle if truth.label.any() else float(truth.max_drift.max()))
 
     valid = np.array(counted)
     valid |= valid.sum(axis=0) < 2  # where too few re-runs match the log, use them all

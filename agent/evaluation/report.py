@@ -14,9 +14,10 @@ from weather_data.outputs import Format
 
 from ..dataset.datasheet import FEW_EPISODES, scarce_classes
 from ..dataset.header import ROWS
-from ..drift import CLASSES
+from ..drift import INNER_RING
 from . import breakdowns
 from .baselines import BOOSTING, ORACLE
+from .circles import at_circle, class_names
 from .measures import EQUAL_WRONG, Scores, comparisons, difference, scores
 from .trial import Forecast, Trial
 
@@ -67,15 +68,15 @@ def scorecard(
     trusted = trust_position or not trial.dataset.checks_position
     report = {
         **FORMAT.stamp(),
-        "benchmark": header.benchmark,
+        "benchmark": header.benchmark if trial.circle == INNER_RING else "custom",
         "dataset": {
             "name": trial.dataset.path.name,
             "sha256": header.files[ROWS].sha256,
             "split": trial.split,
             "start": to_text(trial.ticks.min()),
             "end": to_text(trial.ticks.max()),
-            "classes": list(CLASSES),
-            **header.figures[trial.split].model_dump(),
+            "classes": class_names(trial.circle),
+            **trial.figures.model_dump(),
             "logs": [
                 {
                     "path": log.path,
@@ -94,6 +95,7 @@ def scorecard(
             "level": trial.bootstrap.level,
         },
         "risk_cap": cap,
+        "watch_circle": trial.circle,
         "position_trusted": trusted,
         "equal_wrong": EQUAL_WRONG,
         "paper_accuracy": PAPER_ACCURACY,
@@ -113,10 +115,13 @@ def _model(
     baselines: dict[str, Scores],
     requirements: Requirements,
 ) -> dict[str, Any]:
-    forecast, names = own.forecast, np.array(CLASSES)
+    forecast, names = own.forecast, np.array(class_names(trial.circle))
     rivals = [other for other in models if other is not own]
     rates = effectiveness(
-        names[trial.label], names[forecast.predicted], classes=CLASSES, blocks=trial.bootstrap
+        names[trial.label],
+        names[forecast.predicted],
+        classes=names.tolist(),
+        blocks=trial.bootstrap,
     )
     measures = own.estimates | comparisons(trial, own, baselines, rivals[0] if rivals else None)
     measures["seen_in_training"] = Estimate(forecast.seen)
@@ -153,10 +158,11 @@ def _plain(estimates: dict[str, Estimate]) -> dict[str, Any]:
 
 def _warnings(trial: Trial, models: list[Scores], baselines: dict[str, Scores]) -> list[str]:
     found = []
-    if scarce := scarce_classes(trial.dataset.header.figures[trial.split]):
+    if scarce := scarce_classes(trial.figures):
         found.append(
-            f"These rows hold under {FEW_EPISODES} episodes of {' and '.join(scarce)}, so every "
-            "score is rough. A longer log gives surer ones."
+            f"These rows hold under {FEW_EPISODES} episodes of "
+            f"{at_circle(' and '.join(scarce), trial.circle)}, so every score is rough. A longer "
+            "log gives surer ones."
         )
     # On few episodes boosting learns too little to be a yardstick.
     best = baselines.get(ORACLE, None if scarce else baselines[BOOSTING])
@@ -177,10 +183,13 @@ def _warnings(trial: Trial, models: list[Scores], baselines: dict[str, Scores]) 
 
 
 def _advice(trial: Trial, forecast: Forecast) -> pd.DataFrame:
-    return trial.rows[["row_id", "time", "label"]].assign(
-        predicted=pd.Categorical.from_codes(forecast.predicted, CLASSES, ordered=True),
+    names = class_names(trial.circle)
+    return trial.rows[["row_id", "time", "tick"]].assign(
+        label=pd.Categorical.from_codes(trial.label, names, ordered=True),
+        predicted=pd.Categorical.from_codes(forecast.predicted, names, ordered=True),
         certainty=np.nan if forecast.certainty is None else forecast.certainty,
         may_leave=forecast.may_leave,
         risk=forecast.risk,
+        level=np.int8(0) if forecast.level is None else forecast.level,
         model=forecast.name,
     )

@@ -18,7 +18,10 @@ from weather_data.clock import DAY, HOUR, MINUTE
 
 from ..advice.rule import grant
 from ..dataset.dataset import Dataset, known_split
-from ..dataset.labels import episodes
+from ..dataset.header import SplitFigures
+from ..dataset.labels import episodes, read_outcomes
+from ..dataset.statistics import split_figures
+from ..drift import CLASSES, INNER_RING, OUTER_RING, drift_class
 
 Sample = NDArray[np.float64]
 
@@ -28,6 +31,8 @@ ROUNDING = 0.0151  # three probabilities given to two decimals may be this far f
 THINNING = 5
 _BLOCK = 3 * DAY  # long enough to hold a storm and its aftermath
 _FEWEST_BLOCKS = 20
+_MINUTES_READ = 4 * DAY // MINUTE  # at a time
+_CLASS_COLUMNS = "label", "paper_label", "true_minute_class"
 _COLUMNS = ["row_id", "log", "time", "tick", "label", "paper_label", "max_drift"]
 
 
@@ -40,6 +45,7 @@ class Forecast:
     may_leave: NDArray[np.bool_]
     certainty: NDArray[np.floating] | None = None  # the chance of being right, or NaN
     top_score: NDArray[np.floating] | None = None  # the same, from the calibrated scores alone
+    level: NDArray[np.int8] | None = None  # how certain the advice is, as a `Level`
     case_share: NDArray[np.floating] | None = None  # share of the vote that came from past cases
     ranking: NDArray[np.floating] | None = None  # a finer order of risk than the probabilities'
     # The part of each row's squared error that comes from the oracle having only a few re-runs.
@@ -49,7 +55,7 @@ class Forecast:
 
     @property
     def risk(self) -> NDArray[np.floating]:
-        """The chance of 5 m or more."""
+        """The chance of leaving the watch circle."""
         return self.probabilities[:, 1:].sum(axis=1)
 
     @property
@@ -66,17 +72,28 @@ class Excursion:
 
 
 class Trial:
-    """The rows of one split, ordered by log and time, with their bootstrap resamples."""
+    """The rows of one split, ordered by log and time, with their bootstrap resamples.
 
-    def __init__(self, dataset: Dataset, split: str, resamples: int = RESAMPLES) -> None:
-        self.dataset, self.split = dataset, known_split(split)
+    The classes are those of the watch `circle` (m). A dataset holds them for 5 m, and for any other
+    circle they are read from its logs.
+    """
+
+    def __init__(
+        self, dataset: Dataset, split: str, resamples: int = RESAMPLES, circle: float = INNER_RING
+    ) -> None:
+        self.dataset, self.split, self.circle = dataset, known_split(split), circle
         self.rows = dataset.rows(split, [*_COLUMNS, "true_wave_height"])
         if self.rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows to score.")
         self.ticks = self.rows["tick"].to_numpy()
+        self.by_log: dict[int, NDArray[np.intp]] = self.rows.groupby("log").indices
         self.label = self.rows["label"].cat.codes.to_numpy()
         self.paper_label = self.rows["paper_label"].cat.codes.to_numpy()
-        self.by_log: dict[int, NDArray[np.intp]] = self.rows.groupby("log").indices
+        if circle != INNER_RING:
+            own = pd.concat(
+                self._minutes[log].loc[self.ticks[rows]] for log, rows in self.by_log.items()
+            )
+            self.label, self.paper_label = own["label"].to_numpy(), own["paper_label"].to_numpy()
         # Whether each row is the minute after the one before it.
         self.follows = np.diff(self.rows["row_id"], prepend=-2) == 1
 
@@ -131,8 +148,7 @@ class Trial:
         """
         found = []
         for log, minutes in self._minutes.items():
-            ticks = minutes["tick"].to_numpy()
-            reached = minutes["true_minute_class"].cat.codes.to_numpy()
+            ticks, reached = minutes.index.to_numpy(), minutes["true_minute_class"].to_numpy()
             counts = reached >= level
             before = ticks[counts, None] - MINUTE * np.arange(1, after + 1)
             counts[counts] = np.isin(before, self.ticks[self.by_log[log]]).all(axis=1)
@@ -141,10 +157,41 @@ class Trial:
         return found
 
     @cached_property
+    def figures(self) -> SplitFigures:
+        """The rows, episodes and distinct days of each class."""
+        if self.circle == INNER_RING:
+            return self.dataset.header.figures[self.split]
+        minutes = pd.concat(self._minutes, names=["log", "tick"]).reset_index()
+        minutes = minutes.merge(
+            self.rows[["log", "tick", "max_drift"]].assign(split=self.split), "left"
+        )
+        for name in _CLASS_COLUMNS:
+            minutes[name] = pd.Categorical.from_codes(minutes[name], CLASSES)
+        return split_figures(minutes, self.dataset.splits)[self.split]
+
+    def labels_of(self, rows: pd.DataFrame) -> NDArray[np.int8]:
+        """Return the labels at this circle of any dataset rows with `label` and `max_drift`."""
+        stored, drift = rows["label"].cat.codes.to_numpy(), rows["max_drift"].to_numpy()
+        abandoned = (stored == len(CLASSES) - 1) & (drift <= OUTER_RING)
+        return np.where(abandoned, stored, drift_class(drift, self.circle))
+
+    @cached_property
     def _minutes(self) -> dict[int, pd.DataFrame]:
+        """The classes of each log's minutes, by their ticks."""
+        return {log: self._classes(log) for log in self.by_log}
+
+    def _classes(self, log: int) -> pd.DataFrame:
         start, stop = int(self.ticks.min()), int(self.ticks.max()) + 2 * MINUTE
-        columns = ["tick", "true_minute_class"]
-        return {log: self.dataset.minutes(log, start, stop, columns) for log in self.by_log}
+        minutes = self.dataset.minutes(log, start, stop, ["tick", "true_minute_class"])
+        ticks = minutes["tick"].to_numpy()
+        if self.circle == INNER_RING:
+            return minutes.set_index("tick").apply(lambda column: column.cat.codes)
+        source, found = self.dataset.open_log(log), []
+        cuts = (np.diff(ticks) != MINUTE) | (np.arange(1, len(ticks)) % _MINUTES_READ == 0)
+        for run in np.split(ticks, np.flatnonzero(cuts) + 1):
+            truth = read_outcomes(source, int(run[0]), len(run), self.circle)
+            found.append(np.column_stack([truth.label, truth.paper_label, truth.minute_class]))
+        return pd.DataFrame(np.concatenate(found), ticks, _CLASS_COLUMNS)
 
 
 def ratio(above: ArrayLike, below: ArrayLike) -> Sample:

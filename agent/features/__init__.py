@@ -12,6 +12,7 @@ from ..bridge import guards
 from ..bridge.findings import Guard
 from ..bridge.limits import QUANTITIES
 from ..bridge.signals import Bridge
+from ..drift import INNER_RING
 from .glossary import FEATURES
 from .groups import NEEDS, lacking
 from .handling import handling
@@ -33,12 +34,13 @@ _ALARMS = {
 Columns = dict[str, NDArray[Any]]
 
 
-def minutes(source: Source, start: int, stop: int) -> Columns:
+def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -> Columns:
     """Return `tick`, `NAMES`, `PEAKS`, `guards` and `lacking` at each minute t in [start, stop).
 
     A minute's values rest on the bridge's samples in (t - LOOK_BACK, t]. A feature is NaN where
     the readings that it needs are missing. `guards` has the bits of every guard that tripped in
     (t - 1 min, t]. `lacking` has the bits of each `Group` of channels that the source lacks.
+    Only the guards depend on the watch `circle` (m).
     """
     ticks = np.arange(-(-start // MINUTE) * MINUTE, stop, MINUTE, dtype=np.int64)
     if not len(ticks):
@@ -48,7 +50,7 @@ def minutes(source: Source, start: int, stop: int) -> Columns:
     bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
     weather, weather_features = sea_state(bridge)
     columns = weather_features | loading(bridge, weather) | handling(bridge)
-    tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge)), axis=1)
+    tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge, circle)), axis=1)
     columns |= {name: tripped & np.uint32(bits) > 0 for name, bits in _ALARMS.items()}
     lacks = lacking(bridge)
     # A claim of redundancy does not count as met on a source that lacks the channels to check it.

@@ -1,6 +1,6 @@
 """Which minutes of a log become cases for the certainty vote, and what followed them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..drift import HORIZON
 
 Columns = Mapping[str, NDArray[Any]]
 
-# Cases are a horizon apart, so that no two share an outcome and 40 of them are not one event.
+# Cases are a horizon apart, so that no two share an outcome and many of them are not one event.
 SLOT = HORIZON * MINUTE
 WEATHER = "wind_speed", "wave_height", "wave_period", "current_speed"
 COLUMNS = ("tick", "guards", "drift_peak_1", *WEATHER)
@@ -22,6 +22,15 @@ COLUMNS = ("tick", "guards", "drift_peak_1", *WEATHER)
 def table(columns: Columns, names: Iterable[str], rows: Any = slice(None)) -> NDArray[np.float32]:
     """Return the columns `names` side by side, with shape (rows, names)."""
     return np.array([columns[name][rows] for name in names], dtype=np.float32).T
+
+
+def rows_of(columns: Columns, rows: Any) -> dict[str, NDArray[Any]]:
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def joined(parts: Sequence[Columns]) -> dict[str, NDArray[Any]]:
+    """Return the rows of `parts`, which have the same columns, one part after another."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def blinded(minutes: Columns) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from pydantic import Field
 from dpsim import Vessel
 from dpsim.log.documents import digest, seal
 from dpsim.settings import Settings, validate
-from icm import ICM
 from weather_data import InputError
 from weather_data.outputs import Format, Kind, replacing
 from weather_data.spans import Span
@@ -22,6 +21,7 @@ from weather_data.spans import Span
 from ..drift import CLASS_EDGES
 from ..features.groups import Group
 from .familiarity import outside_fleet, unlike
+from .memory import Memory
 from .network import Network
 from .predictor import Predictor
 
@@ -63,7 +63,7 @@ class Header(Settings):
         inputs: The network's features, in order.
         edges: The edges of its bands of drift, in metres.
         optional: The names of the groups of channels that it was trained to do without.
-        likeness: The features by which similar cases are found.
+        likeness: In formats 1 and 2, the features by which similar cases are found.
         settings_seen: The range of each setting in training. Outside it, all is unfamiliar.
         vessels, fleet: The vessels that it was trained for, or else the fleet it was trained on.
         rows: The number of rows in each split.
@@ -79,7 +79,7 @@ class Header(Settings):
     inputs: list[str]
     edges: tuple[float, ...] = CLASS_EDGES
     optional: tuple[str, ...] = ()
-    likeness: list[str]
+    likeness: list[str] = Field([])
     settings_seen: dict[str, tuple[float, float]]
     vessels: list[Vessel]
     fleet: FleetRecord | None = None
@@ -90,31 +90,13 @@ class Header(Settings):
     checksums: dict[str, str] = Field({})
 
 
-class CaseBook(NamedTuple):
-    """What the operator is shown of each remembered case.
-
-    Attributes:
-        id: The case's id in the certainty memory. The ids rise.
-        log, tick: Its log, as an index into the header's logs, and its time there.
-        weather: Wind speed (m/s), Hs (m), Tp (s) and current speed (m/s), shaped (cases, 4).
-        drift_next: The drift (m) in each of the next 15 minutes, shaped (cases, 15).
-    """
-
-    id: NDArray[np.int64]
-    log: NDArray[np.int64]
-    tick: NDArray[np.int64]
-    weather: NDArray[np.float32]
-    drift_next: NDArray[np.float32]
-
-
 @dataclass(frozen=True)
 class Model:
     """All that a model folder holds."""
 
     header: Header
     network: Network
-    memory: ICM
-    book: CaseBook
+    memory: Memory
 
     @property
     def predictor(self) -> Predictor:
@@ -138,8 +120,7 @@ def save_model(model: Model, path: str | Path) -> None:
     """Write `model` to the folder `path`, in place of an earlier model but of nothing else."""
     with replacing(path, MODEL, overwrite=True) as folder:
         np.savez_compressed(folder / WEIGHTS, allow_pickle=False, **model.network.arrays())
-        np.savez_compressed(folder / CASES, allow_pickle=False, **model.book._asdict())
-        model.memory.save(folder / MEMORY)
+        model.memory.save(folder / MEMORY, folder / CASES)
         checksums = {name: _checksum(folder / name) for name in (WEIGHTS, MEMORY, CASES)}
         fields = model.header.model_dump(mode="json") | FORMAT.stamp() | {"checksums": checksums}
         (folder / HEADER).write_text(json.dumps(seal(fields), indent=1) + "\n", encoding="utf-8")
@@ -163,17 +144,17 @@ def load_model(path: str | Path) -> Model:
     for name in WEIGHTS, MEMORY, CASES:
         if not (path / name).is_file() or _checksum(path / name) != header.checksums.get(name):
             raise InputError(f"{path / name} is missing or damaged. {_AGAIN}")
-    with np.load(path / WEIGHTS) as weights, np.load(path / CASES) as cases:
-        network, book = Network.from_arrays(weights), CaseBook(**cases)
-    try:
-        memory = ICM.load(path / MEMORY)
-    except ValueError as error:
-        raise InputError(str(error)) from None
-    widths = len(network.scaling.centre), len(network.calibration), memory.n_features_in_
-    expected = len(header.inputs) + len(header.optional), len(header.edges), len(header.likeness)
-    if widths != expected or book.log.max() >= len(header.logs):
+    with np.load(path / WEIGHTS) as weights:
+        network = Network.from_arrays(weights)
+    if header.format_version < 3:
+        memory = Memory.migrated(path / MEMORY, path / CASES, header.likeness)
+    else:
+        memory = Memory.load(path / MEMORY, path / CASES)
+    widths = len(network.scaling.centre), len(network.calibration), memory.features.shape[1]
+    expected = len(header.inputs) + len(header.optional), len(header.edges), len(memory.names)
+    if widths != expected or memory.log.max() >= len(header.logs):
         raise InputError(f"{path}: {HEADER} and the arrays do not belong together. {_AGAIN}")
-    return Model(header, network, memory, book)
+    return Model(header, network, memory)
 
 
 def _checksum(path: Path) -> str:

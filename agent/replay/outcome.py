@@ -9,7 +9,7 @@ from dpsim.log.source import drift_channel
 from weather_data.clock import MINUTE
 
 from ..dataset.labels import episodes, read_outcomes
-from ..drift import UNKNOWN, drift_class
+from ..drift import INNER_RING, UNKNOWN, drift_class
 
 if TYPE_CHECKING:
     from dpsim import Log, Source
@@ -20,17 +20,17 @@ class Outcome(NamedTuple):
     label: int  # index into CLASSES
 
 
-def outcome(source: "Source", tick: int) -> Outcome | None:
+def outcome(source: "Source", tick: int, circle: float = INNER_RING) -> Outcome | None:
     """Return what followed `tick`, or None if any sample of the next 15 minutes is missing."""
-    found = read_outcomes(source, tick, 1)
+    found = read_outcomes(source, tick, 1, circle)
     return None if found.label == UNKNOWN else Outcome(found.max_drift.item(), found.label.item())
 
 
-def excursions(log: "Log") -> NDArray[np.int64]:
-    """Return the start of the minute in which each episode of 5 m or more begins."""
+def excursions(log: "Log", circle: float = INNER_RING) -> NDArray[np.int64]:
+    """Return the start of the minute in which each episode outside the watch circle (m) begins."""
     if drift_channel(log) not in log.arrays:
         return np.empty(0, np.int64)
     minutes = -((log.start - log.stop) // MINUTE)
     stop = log.start + minutes * MINUTE
     ticks, _, peaks = log.envelope(drift_channel(log), log.start, stop, minutes)
-    return ticks[[episode[0] for episode in episodes(ticks, drift_class(peaks))]]
+    return ticks[[episode[0] for episode in episodes(ticks, drift_class(peaks, circle))]]

@@ -18,8 +18,8 @@ class Scorecard(NamedTuple):
 
     scored: int
     free: int  # with "may leave"
-    wrong: int  # with "may leave", and 5 m or more followed
-    exceeded: int  # 5 m or more followed, so that "always leave" would have been wrong
+    wrong: int  # with "may leave", and the vessel then left the watch circle
+    exceeded: int  # she left it, so that "always leave" would have been wrong
     recalls: int
     pending: int  # not yet worked out
     trained: int

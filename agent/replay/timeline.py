@@ -9,7 +9,7 @@ from weather_data.cache import Cache
 from weather_data.clock import DAY, MINUTE
 
 from ..advice.verdict import Verdict
-from ..bridge.limits import DEFAULT_LIMITS, OperatingLimits
+from ..bridge.limits import OperatingLimits
 from ..dataset.labels import read_outcomes
 from ..drift import UNKNOWN
 from .review import Review
@@ -29,9 +29,9 @@ class AdviceTimeline:
     """
 
     def __init__(
-        self, log: "Log", advisor: "Advisor", limits: OperatingLimits = DEFAULT_LIMITS
+        self, log: "Log", advisor: "Advisor", limits: OperatingLimits | None = None
     ) -> None:
-        self.log, self.advisor, self.limits = log, advisor, limits
+        self.log, self.advisor, self.limits = log, advisor, limits or advisor.limits
         self.trained = advisor.trained_on(log)
         minutes = -((log.start - log.stop) // MINUTE)
         self._table = np.full((2, minutes), UNKNOWN, np.int8)  # verdicts and labels
@@ -41,7 +41,9 @@ class AdviceTimeline:
             log.spans,
             advisor.digest,
             advisor.trust_position,
-            limits.warnings(),
+            advisor.watch_circle,
+            advisor.own_record,
+            self.limits.warnings(),
         )
         self.cache = Cache("timelines", key, table=self._table)
 
@@ -70,6 +72,6 @@ class AdviceTimeline:
         verdicts[(np.asarray(advice["tick"]) - start) // MINUTE] = advice["verdict"]
         for begin, end in spans.clip(log.spans, start, stop):
             count, place = -((begin - end) // MINUTE), (begin - start) // MINUTE
-            found = read_outcomes(log, begin, count)
+            found = read_outcomes(log, begin, count, self.advisor.watch_circle)
             labels[place : place + count] = np.where(found.off_station, UNKNOWN, found.label)
         piece[:] = fresh

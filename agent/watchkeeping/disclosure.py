@@ -22,4 +22,4 @@ class Disclosure(IntEnum):
         reason = advice.reason if advice.verdict is Verdict.NO_ADVICE else ""
         if self is Disclosure.ADVICE:
             return Advice(advice.tick, advice.verdict, reason)
-        return replace(advice, reason=reason, why="", cases=(), prior_share=None)
+        return replace(advice, reason=reason, why="", cases=())

@@ -17,6 +17,7 @@ from ..bridge import guards
 from ..bridge.findings import Finding, in_last
 from ..bridge.signals import SMOOTHING, Bridge
 from ..bridge.trailing import Series, mean
+from ..drift import INNER_RING
 
 if TYPE_CHECKING:
     from dpsim import Source
@@ -67,14 +68,17 @@ class Readings:
         }
 
     @classmethod
-    def take(cls, source: "Source", tick: int) -> "Readings | None":
-        """Return the readings at `tick`, or None if that lies outside the spans of `source`."""
+    def take(cls, source: "Source", tick: int, circle: float = INNER_RING) -> "Readings | None":
+        """Return the readings at `tick`, or None if that lies outside the spans of `source`.
+
+        The watch `circle` (m) decides which references are too noisy.
+        """
         if (span := span_at(source, tick)) is None:
             return None
         bridge = Bridge.read(source, max(span[0], tick + 1 - HISTORY), tick + 1, details=True)
         names = [name for name, channel in source.channels.items() if channel["truth"]]
         truth = {name: values.item() for name, values in source.read(tick, tick + 1, names).items()}
-        return cls(bridge, tick, truth, in_last(guards.checks(bridge), _FAULT_HOLD))
+        return cls(bridge, tick, truth, in_last(guards.checks(bridge, circle), _FAULT_HOLD))
 
     def series(self, name: str) -> Series:
         """Return a derived signal, or else the bridge's channel of that name."""

@@ -1,39 +1,34 @@
 """The words that go with the advice wherever it is shown."""
 
-from agent.advice.verdict import Advice, Verdict
+from agent.advice.verdict import Advice, Level, Verdict
 from agent.drift import HORIZON
 from dpsim.scenario import AnyEvent
 from dpsim.scenario.events import unit_of
 
-CLASS_NAMES = ("under 5 m", "5 to 10 m", "over 10 m")
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
-
-_HIGH, _MODERATE = 0.95, 0.75  # the least vote for the likelier side of 5 m, at each level
+TRUST_NOTE = "The position is trusted: a slow sensor fault would go unseen."
 
 
 def horizon(verdict: Verdict) -> str:
     """Return the phrase that follows the verdict on the card."""
     return {
         Verdict.MAY_LEAVE: f"for the next {HORIZON} minutes",
-        Verdict.STAY: f"at the desk for the next {HORIZON} minutes",
+        Verdict.STAY: "at the desk",
         Verdict.RETURN_NOW: "leave is withdrawn",
         Verdict.NO_ADVICE: "keep the watch yourself",
     }[verdict]
 
 
-def percent(chance: float) -> str:
-    """Format `chance` in whole per cent. Nothing is certain, so it never reads 0% or 100%."""
-    return "<1%" if chance < 0.01 else ">99%" if chance > 0.99 else f"{chance:.0%}"
+def class_titles(circle: float) -> tuple[str, ...]:
+    """Return the three classes of drift in words, for a watch circle (m)."""
+    return f"under {circle:g} m", f"{circle:g} to {2 * circle:g} m", f"over {2 * circle:g} m"
 
 
 def certainty_level(advice: Advice) -> tuple[int, str]:
-    """Return how certain it is which side of 5 m the drift will be: 0 to 3, and in words."""
-    if advice.unfamiliar or advice.vote_risk is None:
+    """Return how certain the advice is: 0 to 3, and in words."""
+    if advice.level is Level.NONE:
         return 0, "Never seen anything like this"
-    share = max(advice.vote_risk, 1 - advice.vote_risk)
-    if advice.low_certainty or share < _MODERATE:
-        return 1, "Low certainty"
-    return (3, "High certainty") if share >= _HIGH else (2, "Moderate certainty")
+    return advice.level, f"{advice.level.name.capitalize()} certainty"
 
 
 def event_title(kind: str) -> str:

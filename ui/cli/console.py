@@ -10,7 +10,16 @@ import typer
 from weather_data import InputError
 from weather_data.outputs import Kind
 
-from .options import Model, ScenarioName, Seed, TrustPosition, VesselName, argument, option
+from .options import (
+    Model,
+    ScenarioName,
+    Seed,
+    TrustPosition,
+    VesselName,
+    WatchCircle,
+    argument,
+    option,
+)
 from .outputs import Overwrite, claim_output
 from .weather import WeatherFiles, takes_weather
 
@@ -27,6 +36,7 @@ def console(
     vessel: VesselName = None,
     seed: Seed = None,
     trust_position: TrustPosition = False,
+    watch_circle: WatchCircle = 5.0,
     show: Annotated[
         Literal["none", "advice", "certainty", "explanation"],
         option("none|advice|certainty|explanation", "How much of the advice the operator sees."),
@@ -77,6 +87,7 @@ def console(
         scenario=scenario,
         seed=seed,
         trust_position=trust_position,
+        watch_circle=watch_circle,
         show=show,
         journal=journal,
         palette=palette,

@@ -9,7 +9,7 @@ import typer
 from weather_data import InputError
 from weather_data.outputs import Kind, replacing
 
-from .options import TrustPosition, Workers, argument, option
+from .options import TrustPosition, WatchCircle, Workers, argument, option
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
@@ -42,6 +42,7 @@ def evaluate(
         option("test|validation", "The part to score on. Use validation while you tune a model."),
     ] = "test",
     trust_position: TrustPosition = False,
+    watch_circle: WatchCircle = 5.0,
     overwrite: Overwrite = False,
 ) -> None:
     """Score a model's advice, or your own predictions, against the baselines.
@@ -59,7 +60,7 @@ def evaluate(
         raise InputError(
             f"{more[0]}: name one dataset. Files of probabilities follow --predictions."
         )
-    if template and (out or predictions or model or workers or trust_position):
+    if template and (out or predictions or model or workers or trust_position or watch_circle != 5):
         raise InputError("--template only writes the template. Score it in a second command.")
     if template:
         _write_template(dataset, template, split, overwrite)
@@ -79,6 +80,7 @@ def evaluate(
             split=split,
             moe=moe,
             trust_position=trust_position,
+            watch_circle=watch_circle,
             oracle_reruns=reruns if oracle else None,
             workers=workers,
             scheduler=scheduler,

@@ -55,7 +55,11 @@ TrustPosition = Annotated[
     bool,
     typer.Option(
         "--trust-position",
-        help="Grant leave although no second sensor confirms the position or the heading. A GPS "
-        "that creeps then goes unseen.",
+        help="Grant leave although no second sensor confirms the position or the heading, or "
+        "other channels are not recorded. A GPS that creeps then goes unseen.",
     ),
+]
+WatchCircle = Annotated[
+    float,
+    option("METRES", "The radius that the vessel must stay within, from 2 to 10 m."),
 ]

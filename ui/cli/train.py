@@ -34,7 +34,7 @@ def train(
     typer.echo(
         f"Wrote {out}: the {preset} network, from {header.rows['train']:,} training rows.\n"
         f"Epoch {losses.index(min(losses)) + 1} of {len(losses)} did best on validation "
-        f"(log-loss {min(losses):.4f}). {len(advisor.model.book.id):,} cases vote on certainty.\n"
+        f"(log-loss {min(losses):.4f}). {len(advisor.model.memory):,} cases vote on certainty.\n"
         f'"May leave" is withdrawn above a risk of {100 * risk:g}%, and granted after ten minutes '
         f"at or under {50 * risk:g}%. `dpwatch evaluate` scores it."
     )

@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
+from agent.drift import INNER_RING
 from weather_data import InputError
 from weather_data.clock import Time
 
@@ -32,6 +33,7 @@ def open_console(
     scenario: str | Path | None = None,
     seed: int | None = None,
     trust_position: bool = False,
+    watch_circle: float = INNER_RING,
     show: str = "explanation",
     journal: str | Path | None = None,
     palette: str | None = None,
@@ -49,6 +51,7 @@ def open_console(
         vessel, scenario: The live simulation's, each a shipped name or a TOML file.
         seed: The live simulation's random seed.
         trust_position: Grant leave although no second sensor confirms the position.
+        watch_circle: The radius that the vessel must stay within, from 2 to 10 m.
         show: How much the operator sees: "none", "advice", "certainty" or "explanation".
         journal: A CSV file in which to record what is shown and done.
         palette: "day", "dusk" or "night". The default is the one last used.
@@ -72,10 +75,12 @@ def open_console(
         raise InputError(f"show must be one of {', '.join(Disclosure.__members__).lower()}.")
     if palette and palette not in get_args(PaletteName):
         raise InputError(f"palette must be one of {', '.join(get_args(PaletteName))}.")
-    library = Library(Path(model) if model else None, trust_position=trust_position)
+    library = Library(
+        Path(model) if model else None, trust_position=trust_position, watch_circle=watch_circle
+    )
     tick = None if at is None else as_tick(at)
-    if model:
-        library.advisor()  # report a wrong path now, before the window opens
+    if model or watch_circle != INNER_RING:
+        library.advisor()  # report a wrong path or circle now, before the window opens
     if log is None:
         session: Session = library.live(weather, vessel, scenario, seed, tick)
     else:

@@ -1,11 +1,13 @@
 """An evaluation as an HTML page, and as a few lines for the terminal."""
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from markupsafe import Markup
 
 from agent.evaluation.baselines import ORACLE
+from agent.evaluation.circles import at_circle
 
 from .text import text_table
 
@@ -37,20 +39,23 @@ def page(report: dict[str, Any]) -> str:
     from . import evaluation_plots as plots
     from .page import render
 
-    model = report["models"][0]
+    model, circle = report["models"][0], report["watch_circle"]
     return render(
         "evaluation.html",
         report=report,
         model=model,
         methods=report["models"] + report["baselines"],
-        measures=MEASURES,
+        measures={
+            name: (at_circle(title, circle), spec) for name, (title, spec) in MEASURES.items()
+        },
+        ring=partial(at_circle, circle=circle),
         cell=_cell,
         number=_number,
         required=required,
         oracle=ORACLE,
         tradeoff=plots.tradeoff(report),
-        reliability=plots.reliability(model),
-        warning_times=plots.warning_times(model),
+        reliability=plots.reliability(model, circle),
+        warning_times=plots.warning_times(model, circle),
     )
 
 
@@ -66,7 +71,8 @@ def summary(card: "Scorecard") -> str:
     """Return the text for the terminal: the benchmark, scores, verdicts and any warnings."""
     report, data = card.report, card.report["dataset"]
     lines = [
-        f"Benchmark: {report['benchmark']}, {sum(data['rows']):,} {data['split']} rows",
+        f"Benchmark: {report['benchmark']}, {sum(data['rows']):,} {data['split']} rows, "
+        f"watch circle {report['watch_circle']:g} m",
         score_table(card.table()),
     ]
     for model in report["models"]:

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, PercentFormatter
 
 from agent.evaluation.baselines import BOOSTING, ORACLE, PERSISTENCE
+from agent.evaluation.circles import at_circle
 
 Report = dict[str, Any]
 
@@ -48,14 +49,20 @@ def tradeoff(report: Report) -> Figure:
     return figure
 
 
-def reliability(model: Report) -> Figure:
-    """Plot stated against observed chances: of passing 5 m, of passing 10 m, and of being right."""
+def reliability(model: Report, circle: float) -> Figure:
+    """Plot stated against observed chances: of passing each ring, and of being right."""
     figure, panels = _figure(3)
     diagrams = model["reliability"]
     titles = {"risk_5m": "Chance of 5 m or more", "risk_10m": "Chance of over 10 m"}
     for axes, (name, title) in zip(panels, titles.items(), strict=False):
         _diagram(axes, diagrams[name], _MODELS[0], _FLOOR)
-        axes.set(title=title, xscale="log", yscale="log", xlim=(_FLOOR, 1), ylim=(_FLOOR, 1))
+        axes.set(
+            title=at_circle(title, circle),
+            xscale="log",
+            yscale="log",
+            xlim=(_FLOOR, 1),
+            ylim=(_FLOOR, 1),
+        )
     _diagram(panels[2], diagrams["top_score"], _BASELINES[PERSISTENCE], 0, "top score")
     _diagram(panels[2], diagrams["certainty"], _MODELS[0], 0, "ICM")
     panels[2].set(title="Certainty of being right", xlim=(0, 1), ylim=(0, 1))
@@ -69,13 +76,13 @@ def reliability(model: Report) -> Figure:
     return figure
 
 
-def warning_times(model: Report) -> Figure:
+def warning_times(model: Report, circle: float) -> Figure:
     """Plot the share of excursions that had at least a given warning time."""
     figure, (axes,) = _figure(1)
     for (ring, found), colour in zip(model["excursions"].items(), _MODELS, strict=False):
         minutes = np.sort([max(each["warning_minutes"], 0.5) for each in found])
         share = 1 - np.arange(len(found) + 1) / max(len(found), 1)
-        label = f"past {ring.removesuffix('m')} m ({len(found)})"
+        label = f"past {at_circle(ring, circle).removesuffix('m')} m ({len(found)})"
         axes.step([0.5, *minutes], share, where="post", color=colour, label=label)
     axes.axvline(2, color="grey", linestyle=":")
     axes.set(xscale="log", xlim=(1, 1440), ylim=(0, 1.02), ylabel="excursions")

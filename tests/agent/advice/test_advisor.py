@@ -10,7 +10,7 @@ from agent import Advisor, Verdict
 from agent.advice import advisor
 from agent.dataset.splits import plan_splits
 from agent.drift import PROBABILITIES
-from dpsim.scenario import GainChange, GpsDrift, GpsFreeze, GpsJump, ThrusterWear
+from dpsim.scenario import GainChange, GpsDrift, GpsFreeze, GpsJump
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE
 
@@ -27,7 +27,7 @@ def test_seek_equals_the_timeline(bundled, small_log, timeline):
         advice = bundled.advise(small_log, timeline["tick"][row])
         assert advice.verdict == timeline["verdict"][row]
         if advice.certainty is not None:
-            assert advice.certainty == timeline["certainty"][row]
+            assert (advice.risk, advice.level) == (timeline["risk"][row], timeline["level"][row])
             assert advice.probabilities == tuple(timeline[p][row] for p in PROBABILITIES)
 
 
@@ -69,62 +69,17 @@ def test_the_timeline_does_not_depend_on_its_pieces(bundled, small_log, timeline
     assert steps[-1] == (9, 9)
 
 
-def test_advice_rests_on_a_bounded_past_and_no_future(bundled, small_log, doctored):
-    tick = small_log.start + 3 * DAY + 41
+def test_advice_rests_on_no_future(bundled, small_log, doctored):
+    tick = small_log.start + 6 * DAY + 41
 
     def blank_the_rest(name, ticks, values):
-        return np.where((ticks > tick - advisor.LOOK_BACK - MINUTE) & (ticks <= tick), values, 7)
+        return np.where(ticks <= tick, values, 7)
 
     minute = tick - 41
     blanked = bundled.timeline(doctored(small_log, blank_the_rest), small_log.start, tick + DAY)
     sound = bundled.timeline(small_log, minute, minute + 1)
     row = np.searchsorted(blanked["tick"], minute)
-    assert {name: column[row] for name, column in blanked.items()} == sound
-
-
-def test_an_outcome_votes_15_minutes_later_and_never_sooner(bundled, on_station):
-    run = on_station(300, wind_speed=13, events=[ThrusterWear(thruster="all")])
-    watch, ages = bundled.watch(run), []
-    for tick in range(run.stop - 1 - 30 * MINUTE, run.stop, MINUTE):
-        ages += [(tick - case.tick) // MINUTE for case in watch.advise(tick).cases if case.recent]
-    assert min(ages) == 15
-
-
-def test_the_explanation_adds_up_to_the_claim(bundled, small_log, timeline):
-    doubtful = (timeline["vote_risk"] > 0.2) & (timeline["guards"] == 0)
-    advice = bundled.advise(small_log, timeline["tick"][doubtful][0])
-    drifted = [case for case in advice.cases if case.outcome > 0]
-    voted = sum(case.weight for case in drifted)
-    assert sum(case.weight for case in advice.cases) + advice.prior_share == pytest.approx(1)
-    assert voted <= advice.vote_risk <= voted + advice.prior_share
-    assert advice.claim == f"{advice.vote_risk:.0%} chance of 5 m or more"
-    assert f"{len(drifted)} reached 5 m" in advice.why
-    assert all((max(case.drift_next) > 4) for case in drifted)
-
-
-def test_leave_names_its_claim_and_is_never_100_percent_sure(bundled, on_station):
-    run = on_station(wind_speed=2, wave_height=0.3)
-    advice = bundled.advise(run, run.stop - 1)
-    assert (advice.verdict, advice.claim) == (Verdict.MAY_LEAVE, "99% sure to stay under 5 m")
-
-
-def test_no_leave_is_given_at_a_risk_above_the_cap(timeline):
-    leave = timeline["may_leave"]
-    assert leave.any()
-    assert max(timeline["risk"][leave].max(), timeline["vote_risk"][leave].max()) <= 0.05
-    assert not timeline["guards"][leave].any()
-
-
-def test_the_vote_blocks_a_network_that_sees_no_risk(bundled, on_station):
-    network = replace(bundled.model.network, calibration=np.array([[0.0, -9.0], [0.0, 0.0]]))
-    blind = Advisor(replace(bundled.model, network=network))
-    run = on_station(
-        600, wind_speed=8, wave_height=3.8, wave_period=12, wind_direction=0, wave_direction=0
-    )
-    timeline = blind.timeline(run, run.stop - 2 * HOUR)
-    doubted = timeline["low_certainty"] & (timeline["guards"] == 0)
-    assert doubted.any() and not timeline["may_leave"][doubted].any()
-    assert "Certainty is low" in blind.advise(run, timeline["tick"][doubted][-1]).reason
+    np.testing.assert_equal({name: column[[row]] for name, column in blanked.items()}, sound)
 
 
 def test_advice_returns_when_the_references_agree_again(bundled, on_station):
@@ -135,7 +90,7 @@ def test_advice_returns_when_the_references_agree_again(bundled, on_station):
     assert set(timeline["verdict"][(minutes > 170) & (minutes <= 810)]) == {Verdict.NO_ADVICE}
     advice = watch.advise(run.start + 12 * HOUR + 7)
     assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
-    assert advice.reason.startswith("GNSS 1, GNSS 2, Acoustic: in conflict.")
+    assert advice.reason == "GNSS 1, GNSS 2, Acoustic: in conflict."
     assert timeline["may_leave"][minutes > 900].all()
 
 
@@ -148,15 +103,7 @@ def test_a_recall_keeps_its_reason_and_shows_no_soothing_numbers(bundled, on_sta
     run = on_station(94, events=[GainChange(after=90.5)])
     advice = bundled.advise(run, run.stop - 1)
     assert (advice.verdict, advice.probabilities) == (Verdict.RETURN_NOW, None)
-    assert advice.reason.startswith("Minutes ago: The gain")
-
-
-def test_the_reason_and_the_explanation_quote_one_risk(bundled, small_log, timeline):
-    for row in np.flatnonzero(timeline["may_leave"] & (timeline["risk"] > 0.01))[::40]:
-        advice = bundled.advise(small_log, timeline["tick"][row])
-        risk = advice.reason.split(" is ")[1].split("%")[0]
-        assert 0 <= float(risk) - 100 * timeline["risk"][row] < 0.1
-        assert f"says {risk}%" in advice.why
+    assert advice.reason.startswith("Leave was withdrawn because the setpoint, the gain")
 
 
 def test_an_unfamiliar_sea_gets_no_leave_and_no_certainty(bundled, on_station):
@@ -182,10 +129,10 @@ def test_without_readings_or_their_history_there_is_no_advice(bundled, on_statio
     assert not len(bundled.timeline(run, run.stop + DAY)["tick"])
 
 
-def test_another_vessel_gets_no_advice_and_how_to_train(bundled, on_station, small_dataset):
+def test_another_vessel_gets_no_advice_and_the_reason(bundled, on_station, small_dataset):
     run = on_station(vessel=dpsim.load_vessel("supply"))
     advice = bundled.advise(run, run.stop - 1)
-    assert advice.verdict is Verdict.NO_ADVICE and "dpwatch train" in advice.reason
+    assert advice.verdict is Verdict.NO_ADVICE and advice.unfamiliar and "length" in advice.reason
     assert not len(bundled.timeline(run)["tick"])
     assert bundled.knows(dpsim.load_vessel().model_copy(update={"name": "Renamed"}))
     header = bundled.model.header.model_copy(update={"vessels": [run.vessel.model_dump()]})

@@ -63,11 +63,13 @@ def test_the_card_names_what_is_missing_and_leave_returns_after_a_short_gap(bund
 
 
 @pytest.mark.parametrize("name", NEEDED)
-def test_an_absent_channel_gives_no_advice_and_no_feature_a_false_value(bundled, record, name):
+def test_an_absent_channel_gives_no_leave_and_no_feature_a_false_value(bundled, record, name):
     whole, partial = record(), record(absent=[name])
     advice = bundled.advise(partial, partial.stop - 1)
-    assert (advice.verdict, advice.probabilities) == (Verdict.NO_ADVICE, None)
-    assert advice.guards & ~Guard.SINGLE_FAILURE is Guard.MISSING
+    assert advice.verdict in (Verdict.NO_ADVICE, Verdict.STAY)
+    assert (advice.risk is None) == (Guard.MISSING in advice.guards)
+    always_needed = name in ("gps_north", "gps_east", "gyro_heading")
+    assert (": no reading." if always_needed else ": not recorded.") in advice.reason
     assert not bundled.timeline(partial)["may_leave"].any()
 
     expected, found = (features.minutes(s, s.stop - MINUTE, s.stop) for s in (whole, partial))

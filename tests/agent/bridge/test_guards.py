@@ -68,7 +68,7 @@ def test_a_fault_recalls_the_operator_at_once_and_before_5_m(
     advice = watch.advise(tripped[0])
     assert advice.verdict is Verdict.RETURN_NOW
     assert guard in advice.guards
-    assert advice.vote_risk is None or sum(advice.probabilities[1:]) > bundled.risk
+    assert advice.risk is None or advice.risk > bundled.risk
 
 
 def test_the_reason_names_the_thruster_for_as_long_as_it_is_out(bundled, on_station):

@@ -39,7 +39,7 @@ def test_the_oracle_beats_always_quiet_but_does_not_know_the_waves(storm):
 def test_the_corrected_brier_score_does_not_depend_on_the_number_of_reruns(storm, monkeypatch):
     chances, random = np.array([0.5, 0.3, 0.2]), np.random.default_rng(0)
 
-    def drawn(reruns, setup, stretch):
+    def drawn(reruns, setup, stretch, circle):
         tally = np.zeros(stretch.rows, oracle._TALLY)
         tally["counts"] = random.multinomial(reruns, chances, stretch.rows)
         return tally

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from agent.advice.verdict import Advice, Verdict
+from agent.advice.verdict import Advice, Level, Verdict
 from agent.bridge.limits import Limit, Priority
 from agent.watchkeeping import journal
 from agent.watchkeeping.briefing import Change, duration_text
@@ -13,13 +13,21 @@ from agent.watchkeeping.health import fault_conditions, sensor_health
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.units import SpeedUnit
 from agent.watchkeeping.watchkeeper import Tone
-from agent.watchkeeping.wording import certainty_level, percent
+from agent.watchkeeping.wording import certainty_level
 from dpsim import Recording, load_vessel
 from dpsim.scenario import ThrusterLoss, ThrusterRunaway
 from weather_data import InputError
 
 LEAVE = Advice(
-    10_000, Verdict.MAY_LEAVE, "Quiet.", (0.99, 0.01, 0), 0.99, 0.01, "99% sure", why="Votes."
+    10_000,
+    Verdict.MAY_LEAVE,
+    "Quiet.",
+    (0.99, 0.01, 0),
+    0.99,
+    0.01,
+    "99% sure",
+    level=Level.HIGH,
+    why="Votes.",
 )
 STAY = Advice(10_000, Verdict.STAY, "Windy.")
 RETURN = Advice(10_000, Verdict.RETURN_NOW, "A squall.")
@@ -185,8 +193,6 @@ def test_a_journal_whose_last_row_is_torn_keeps_the_rest(tmp_path):
 
 
 def test_words():
-    assert [percent(chance) for chance in (0.009, 0.991)] == ["<1%", ">99%"]  # as the reason has it
-    assert [percent(chance) for chance in (0.005, 0.034, 0.995)] == ["<1%", "3%", ">99%"]
     assert [duration_text(ticks) for ticks in (1, 120, 7320, 180_000)] == [
         "0.5 s",
         "1 min",
@@ -196,5 +202,5 @@ def test_words():
     assert SpeedUnit.KNOTS.text(10) == "19 kn"
     assert SpeedUnit.KNOTS.text(10, "m") == "10.0 m"
     assert certainty_level(LEAVE) == (3, "High certainty")
-    assert certainty_level(Advice(0, Verdict.STAY, "", vote_risk=0.5)) == (1, "Low certainty")
+    assert certainty_level(Advice(0, Verdict.STAY, "", level=Level.LOW)) == (1, "Low certainty")
     assert certainty_level(Advice(0, Verdict.STAY, "", unfamiliar=True))[0] == 0

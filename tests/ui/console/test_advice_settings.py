@@ -1,7 +1,7 @@
-"""The operator's limits and --trust-position reach the advice that the console shows."""
+"""Operating limits, --trust-position and --watch-circle reach what the console shows."""
 
 import dpsim
-from agent import Limit, OperatingLimits
+from agent import Advisor, Limit, OperatingLimits
 from weather_data.clock import HOUR
 
 
@@ -30,3 +30,11 @@ def test_one_gps_gets_leave_only_if_it_is_trusted(dpwatch, exercise, tmp_path):
         assert (
             outcome.code == 0 and f",{verdict}," in journal.read_text("utf-8-sig").splitlines()[-1]
         )
+
+
+def test_the_card_says_when_the_position_is_trusted(operate, log):
+    tick = log.start + 3 * HOUR
+    assert "trusted" not in operate(log, tick).card
+    assert (
+        "position is trusted" in operate(log, tick, advisor=Advisor.load(trust_position=True)).card
+    )

@@ -198,8 +198,9 @@ def test_open_jump_to_a_miss_read_why(operate, log):
     assert operator.session.tick == miss
 
 
-def test_a_similar_case_opens_in_replay(operate, log):
-    operator = operate(log, log.start + 7 * HOUR)
+def test_a_similar_case_opens_in_replay(operate, log, advisor):
+    watch, ticks = advisor.watch(log), range(log.start + 5 * HOUR, log.stop, HOUR // 6)
+    operator = operate(log, next(t for t in ticks if any(c.recent for c in watch.advise(t).cases)))
     why, cases = operator.panel("why"), operator.session.advice.cases
     why.first = first = next(index for index, case in enumerate(cases) if case.recent)
     operator.read(why)

@@ -38,7 +38,8 @@ def test_missing_readings_give_no_leave_and_no_false_figure(operate, log, tmp_pa
     ship = recorded(log, tmp_path / "ship.zarr", kept, lost)
     operator = operate(ship, ship.stop - 1)
     written = screen(operator)
-    assert "MAY LEAVE" not in written and "no reading" in operator.card
+    assert "MAY LEAVE" not in written
+    assert ("not recorded" if kept == POSITION else "no reading") in operator.card
     assert "No data" in written and "nan" not in written.lower().split()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from agent.advice.verdict import SimilarCase
 from agent.bridge.limits import OperatingLimits, Priority
+from agent.drift import INNER_RING
 from agent.watchkeeping.alerts import Alert
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.journal import Journal
@@ -67,10 +68,13 @@ class Console:
         session.failed.observe(lambda message: self.failed("Something failed", message))
         session.noticed.observe(self.show_notice)
         self.keeper.forget()
-        self.keeper.limits = self.preferences.limits.get(session.vessel.name, OperatingLimits())
+        saved = self.preferences.limits.get(session.vessel.name, OperatingLimits())
+        self.keeper.limits = saved.moved(INNER_RING, session.circle)
         session.set_limits(self.keeper.limits)
         self.keeper.speeds = self.preferences.speeds
-        self.journal.begin(session.title, session.tick)
+        unusual = [f"watch circle {session.circle:g} m"] * (session.circle != INNER_RING)
+        unusual += ["position trusted"] * self.library.trust_position
+        self.journal.begin(", ".join([session.title, *unusual]), session.tick)
         if isinstance(session, Replay):
             self.preferences.remember(session.log.path)
             self.unsaved_preferences = True
@@ -212,7 +216,8 @@ class Console:
         self.keeper.limits = limits
         self.session.set_limits(limits)
         self.journal.act("set limits", limits.model_dump_json(exclude_none=True))
-        self.prefer(limits=self.preferences.limits | {self.session.vessel.name: limits})
+        saved = limits.moved(self.session.circle, INNER_RING)
+        self.prefer(limits=self.preferences.limits | {self.session.vessel.name: saved})
 
     def disclose(self, level: Disclosure) -> None:
         """Set how much of the advice the operator is shown."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import dpsim
 import weather_data
+from agent.drift import INNER_RING
 from dpsim.log.layout import LEDGER
 from weather_data import InputError
 
@@ -29,22 +30,27 @@ class Library:
         model: Path | None = None,
         advisor: "Advisor | None" = None,
         trust_position: bool = False,
+        watch_circle: float = INNER_RING,
     ) -> None:
-        self._model, self._advisor, self._trust_position = model, advisor, trust_position
+        self._model, self._advisor = model, advisor
+        self.trust_position = advisor.trust_position if advisor else trust_position
+        self.watch_circle = advisor.watch_circle if advisor else watch_circle
         self._logs: dict[str, Path] = {}  # by identity
 
     def advisor(self) -> "Advisor":
         if self._advisor is None:
             from agent import Advisor
 
-            self._advisor = Advisor.load(self._model, trust_position=self._trust_position)
+            self._advisor = Advisor.load(
+                self._model, trust_position=self.trust_position, watch_circle=self.watch_circle
+            )
         return self._advisor
 
     def replay(self, path: Path, tick: int | None = None) -> Replay:
         """Open the log at `path` for replay from `tick`."""
         log = dpsim.open_log(path)
         self._logs[log.identity] = log.path
-        return Replay(log, self.advisor, tick)
+        return Replay(log, self.advisor, tick, self.watch_circle)
 
     def live(
         self,

@@ -26,7 +26,8 @@ class Live(Session):
 
     def __init__(self, exercise: "Exercise", advisor: "Advisor") -> None:
         setup, opening = exercise.setup, exercise.opening
-        super().__init__(setup.vessel, f"live: {setup.scenario.name}, seed {setup.seed}", opening)
+        title = f"live: {setup.scenario.name}, seed {setup.seed}"
+        super().__init__(setup.vessel, title, opening, advisor.watch_circle)
         self.exercise = exercise
         self.run: LiveRun | None = None
         self.unsaved = False  # whether the instructor has made changes that are not saved

@@ -57,7 +57,9 @@ class Replay(Session):
 
     SPEEDS = (1, 2, 5, 10, 30, 60, 120, 300, 600)
 
-    def __init__(self, log: "Log", load_advisor: Callable[[], "Advisor"], tick: int | None) -> None:
+    def __init__(
+        self, log: "Log", load_advisor: Callable[[], "Advisor"], tick: int | None, circle: float
+    ) -> None:
         if not log.spans:
             raise InputError(f"{log.path} has no finished samples. Run its simulation again.")
         self.log = log
@@ -71,7 +73,7 @@ class Replay(Session):
         events = log.events if isinstance(log, SimulatedLog) else []
         self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in events]
         self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
-        super().__init__(log.vessel, log.path.name, tick)
+        super().__init__(log.vessel, log.path.name, tick, circle)
         self.source = log
         self.true_drift = False  # whether the timeline shows the truth, or what the GPS measured
         self.envelope: Envelope | None = None
@@ -110,7 +112,9 @@ class Replay(Session):
             return advisor, watch.advise
 
         self.background.submit("advisor", load, self._take_advisor, self._do_without_advisor)
-        self._in_background("excursions", lambda: excursions(log), self._take_excursions)
+        self._in_background(
+            "excursions", lambda: excursions(log, self.circle), self._take_excursions
+        )
         self._in_background("bookmarks", self.bookmarks.load, lambda _: None)
         if (path := journal.beside(log.path)).exists():
             self.open_journal(path, go=self.view.width > CLOSE_UP_TICKS)
@@ -184,7 +188,8 @@ class Replay(Session):
         self.worker.submit("envelope", lambda: self.log.envelope(*wanted), take, fail)
 
     def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
-        return super()._unadvised(source, wanted, reason)._replace(outcome=outcome(source, wanted))
+        frame = super()._unadvised(source, wanted, reason)
+        return frame._replace(outcome=outcome(source, wanted, self.circle))
 
     def _move(self, cursor: float) -> None:
         seen = self.view.start <= self._cursor < self.view.stop

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from agent.advice.verdict import Advice, Verdict
-from agent.bridge.limits import DEFAULT_LIMITS, OperatingLimits
+from agent.bridge.limits import OperatingLimits
 from agent.replay.outcome import Outcome
 from agent.watchkeeping.readings import Readings
 from weather_data import InputError, clock
@@ -68,11 +68,12 @@ class Session:
 
     SPEEDS: ClassVar[tuple[int, ...]]
 
-    def __init__(self, vessel: "Vessel", title: str, tick: int) -> None:
+    def __init__(self, vessel: "Vessel", title: str, tick: int, circle: float) -> None:
         self.vessel, self.title = vessel, title
+        self.circle = circle  # m, the radius of the watch circle
         self.source: Source | None = None
         self.advisor: Advisor | None = None
-        self.limits = DEFAULT_LIMITS
+        self.limits = OperatingLimits.at_circle(circle)
         self.playing, self.speed = False, 1
         self.frame = Frame(tick, None, no_advice(tick, _STARTING))
         self.starting = True
@@ -264,7 +265,7 @@ class Session:
     def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
         """Return a frame with the readings at `wanted`, and with `reason` in place of advice."""
         tick = self._reach(wanted)
-        readings = Readings.take(source, tick)
+        readings = Readings.take(source, tick, self.circle)
         advice = no_advice(tick, reason if readings else "There is no data here.")
         return Frame(tick, readings, advice)
 

@@ -7,10 +7,16 @@ from PySide6.QtWidgets import QWidget
 from agent.advice.verdict import Advice, Verdict
 from agent.bridge.limits import Priority
 from agent.drift import HORIZON
-from agent.watchkeeping.wording import CLASS_NAMES, FAULTS_NOTE, certainty_level, horizon, percent
+from agent.watchkeeping.wording import (
+    FAULTS_NOTE,
+    TRUST_NOTE,
+    certainty_level,
+    class_titles,
+    horizon,
+)
 
 from ..drawing.controls import button, column
-from ..drawing.pen import CENTRE, RIGHT, Box, Dashed, Pen, polar
+from ..drawing.pen import CENTRE, Box, Dashed, Pen, polar
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
 from ..drawing.theme import PALETTES, Theme
@@ -29,34 +35,39 @@ class AdviceCard(Picture):
     def draw(self, pen: Pen, width: float, height: float) -> None:
         advice, colours = self.console.keeper.shown, pen.colours
         inner = width - 2 * MARGIN
-        chances = 0 if advice.probabilities is None else 64
-        certainty = 56 if advice.unfamiliar or advice.claim else 0
+        chances = 48 if advice.class_percents else 0
+        certainty = 58 if advice.unfamiliar or advice.claim else 0
+        trust = 22 if self.console.library.trust_position else 0
         # Room for two lines even when one is enough, so that the band does not jump about.
-        room = height - chances - certainty - 36
-        words = min(max(40, pen.height(advice.reason, inner, 15) + 4), room - 70)
+        room = height - chances - certainty - trust - 36
+        words = min(max(40, pen.height(advice.reason, inner, 15) + 4), room - 50)
         words *= bool(advice.reason)
         band = room - words
         draw_verdict(pen, (4, 4, width - 8, band), advice)
         top = band + 12 + words
         pen.paragraph((MARGIN, band + 12, inner, max(words - 2, 20)), advice.reason, 15)
-        if advice.probabilities is not None:
-            self._probabilities(pen, (MARGIN, top, inner, 54), advice.probabilities)
         if certainty:
-            self._certainty(pen, (MARGIN, top + chances, inner, 52), advice)
+            self._certainty(pen, (MARGIN, top, inner, 52), advice)
+        if chances:
+            self._classes(pen, (MARGIN, top + certainty, inner, 44), advice)
+        if trust:
+            strip = (MARGIN, height - 22 - trust, inner, trust - 2)
+            pen.box(strip, colours.doubt, colours.caution, 4)
+            pen.text(strip, TRUST_NOTE, 12, None, CENTRE, True)
         pen.text((MARGIN, height - 21, inner, 18), FAULTS_NOTE, 12, colours.neutral, CENTRE)
 
-    def _probabilities(self, pen: Pen, box: Box, probabilities: tuple[float, ...]) -> None:
+    def _classes(self, pen: Pen, box: Box, advice: Advice) -> None:
         left, top, width, _ = box
         colours, gap = pen.colours, 14
-        heading = f"The network's forecast of the largest drift in the next {HORIZON} minutes"
+        heading = f"Largest drift in the next {HORIZON} minutes"
         pen.text((left, top, width, 16), heading, 12, colours.muted)
-        each = (width - 2 * gap) / 3
-        for index, chance in enumerate(probabilities):
-            x = left + index * (each + gap)
-            wide = 6 + pen.text((x, top + 18, each / 2, 28), percent(chance), 23, bold=True)
-            pen.text((x + wide, top + 25, each - wide, 20), CLASS_NAMES[index], 13, colours.neutral)
-            pen.box((x, top + 48, each, 6), colours.divider, radius=3)
-            pen.box((x, top + 48, each * chance, 6), colours.drift_classes[index], radius=3)
+        each, titles = (width - 2 * gap) / 3, class_titles(advice.watch_circle)
+        for index, chance in enumerate(advice.probabilities or ()):
+            x, percent = left + index * (each + gap), advice.class_percents[index]
+            wide = 6 + pen.text((x, top + 16, each / 2, 20), percent, 15, bold=True)
+            pen.text((x + wide, top + 17, each - wide, 20), titles[index], 13, colours.neutral)
+            pen.box((x, top + 38, each, 5), colours.divider, radius=2.5)
+            pen.box((x, top + 38, each * chance, 5), colours.drift_classes[index], radius=2.5)
 
     def _certainty(self, pen: Pen, box: Box, advice: Advice) -> None:
         left, top, width, height = box
@@ -78,12 +89,12 @@ class AdviceCard(Picture):
                 tall = 12 + 8 * step
                 ink = colours.accent if step < level else colours.disabled
                 pen.box((left + 13 + 11 * step, top + 40 - tall, 8, tall), ink, radius=1.5)
-        claim = "No certainty can be given" if advice.unfamiliar else advice.claim
-        pen.text((left + 62, top + 4, width - 68, 24), words, 18, bold=True)
-        if not advice.unfamiliar:  # name the source: it can differ from the network's figure
-            corner = (left, top + 8, width - 10, 18)
-            pen.text(corner, "vote of similar cases", 12, colours.muted, RIGHT)
-        pen.text((left + 62, top + 28, width - 68, 20), claim, 15, colours.neutral)
+        if advice.unfamiliar:
+            first, second = words, advice.claim or "No certainty can be given"
+        else:
+            first, second = advice.claim, f"{words} in this advice"
+        pen.text((left + 62, top + 4, width - 68, 24), first, 18, bold=True)
+        pen.text((left + 62, top + 28, width - 68, 20), second, 15, colours.neutral)
 
 
 def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:

@@ -1,8 +1,8 @@
-"""The position plot: the vessel and her track about the setpoint, with the 5 and 10 m rings."""
+"""The position plot: the vessel and her track about the setpoint, with the watch circles."""
 
 import numpy as np
 
-from agent.drift import INNER_RING, OUTER_RING
+from agent.drift import INNER_RING
 from agent.watchkeeping.briefing import bearing_text, deviation_text, distance_text
 from agent.watchkeeping.readings import Readings
 from weather_data import clock
@@ -11,7 +11,7 @@ from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull, upward
 
-# From the setpoint to the edge of the plot.
+# From the setpoint to the edge of the plot, at the usual watch circle. They grow with the circle.
 RANGES_M = (12.5, *(step * 10.0**power for power in range(6) for step in (25, 50, 100)))
 TRACE_TICKS = 5 * clock.MINUTE
 _TRACE_PARTS = 5  # older parts are fainter
@@ -26,7 +26,8 @@ class PositionPlot(Instrument):
         up = upward(readings, self.console.preferences.head_up)
         radius = min(width - 60, height) / 2 - 30
         farthest = np.fmax.reduce(readings.motion("deviation")[-TRACE_TICKS:], initial=0)
-        reach = next((each for each in RANGES_M if farthest < 0.95 * each), RANGES_M[-1])
+        ranges = [each * self.console.session.circle / INNER_RING for each in RANGES_M]
+        reach = next((each for each in ranges if farthest < 0.95 * each), ranges[-1])
         with pen.at(width / 2, height / 2 - 2):
             self._compass(pen, radius, up)
             self._rings(pen, radius, reach)
@@ -51,13 +52,13 @@ class PositionPlot(Instrument):
             pen.label(polar(radius - 16, 90 * index - up), letter, 12, ink, index == 0)
 
     def _rings(self, pen: Pen, radius: float, reach: float) -> None:
-        colours = pen.colours
-        for metres, ink in ((INNER_RING, Dashed(colours.warning)), (OUTER_RING, colours.alarm)):
+        colours, circle = pen.colours, self.console.session.circle
+        for metres, ink in ((circle, Dashed(colours.warning)), (2 * circle, colours.alarm)):
             size = metres * radius / reach
             pen.circle((0, 0), size, None, ink, 1.3)
             if size > 45:
                 pen.label(polar(size + 13, 125), f"{metres:g} m", 11, colours.neutral)
-        if reach > RANGES_M[0]:
+        if reach > RANGES_M[0] * circle / INNER_RING:
             pen.label(polar(radius - 26, 125), distance_text(reach), 11, colours.neutral)
         pen.line((-9, 0), (9, 0), colours.neutral)
         pen.line((0, -9), (0, 9), colours.neutral)

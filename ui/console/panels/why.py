@@ -3,9 +3,9 @@
 from functools import partial
 
 from agent.advice.verdict import SimilarCase
-from agent.drift import INNER_RING, OUTER_RING, drift_class
+from agent.drift import drift_class
 from agent.watchkeeping.disclosure import Disclosure
-from agent.watchkeeping.wording import CLASS_NAMES
+from agent.watchkeeping.wording import class_titles
 from weather_data import clock
 
 from ..drawing.pen import RIGHT, Box, Dashed, Pen
@@ -13,7 +13,8 @@ from ..drawing.pictures import Listing
 
 ROW = Listing.ROW
 # Heading and share of the width of each column.
-_COLUMNS = (("Similar case", 0.29), ("Weight", 0.12), ("Wind, waves", 0.24), ("Drift next", 0.35))
+_COLUMNS = (("Similar situation", 0.32), ("Wind, waves", 0.26), ("Drift next", 0.42))
+_TALLY = 14  # pixels, the height of the row of marks, which has one for each case
 
 
 class WhyPanel(Listing):
@@ -34,6 +35,8 @@ class WhyPanel(Listing):
         top = 4 + pen.paragraph((12, 0, width - 24, 64), advice.why, 13)
         if not advice.cases:
             return
+        self._tally(pen, (12, top, width - 28, _TALLY), advice.cases)
+        top += _TALLY + 4
         columns, x = [], 12.0
         for heading, share in _COLUMNS:
             columns.append((x, share * (width - 28)))
@@ -45,27 +48,35 @@ class WhyPanel(Listing):
             pen.line((12, y), (width - 16, y), colours.divider)
             self._case(pen, case, [(left, y, wide, ROW) for left, wide in columns])
 
+    def _tally(self, pen: Pen, box: Box, cases: tuple[SimilarCase, ...]) -> None:
+        """Draw a mark for each case. Those that left the circle are taller, and come first."""
+        left, top, width, height = box
+        step = width / max(len(cases), 100)
+        for place, outcome in enumerate(sorted((case.outcome for case in cases), reverse=True)):
+            tall, ink = height if outcome else height / 2, pen.colours.drift_classes[outcome]
+            pen.box((left + place * step, top + height - tall, 0.65 * step, tall), ink)
+
     def _case(self, pen: Pen, case: SimilarCase, cells: list[Box]) -> None:
         colours, speeds = pen.colours, self.console.preferences.speeds
-        when, weight, weather, (left, top, width, _) = cells
-        at_hand = self.console.can_open(case)
+        when, weather, (left, top, width, _) = cells
+        at_hand, circle = self.console.can_open(case), self.console.session.circle
         ink = colours.accent if at_hand else colours.neutral
-        wide = pen.text(when, clock.to_text(case.tick)[:16], 12, ink)
+        dated = case.recent or case.log
+        wide = pen.text(when, clock.to_text(case.tick)[:16] if dated else "Another vessel", 12, ink)
         if at_hand:
             pen.line((when[0], top + 19), (when[0] + wide, top + 19), ink, 0.7)
             row = (when[0], top, left + width - when[0], ROW)
             self.on_click(row, partial(self.console.open_case, case))
-        pen.text(weight, f"{case.weight:.1%}", 12)
         pen.text(weather, f"{speeds.text(case.wind_speed)}, {case.wave_height:.1f} m", 12)
-        # One bar for each of the next 15 minutes, under a line at 5 m.
-        bar, scale = (width - 70) / max(1, len(case.drift_next)), (ROW - 5) / OUTER_RING
-        classes = drift_class(case.drift_next)
+        # One bar for each of the next 15 minutes, under a line at the watch circle.
+        bar, scale = (width - 70) / max(1, len(case.drift_next)), (ROW - 5) / (2 * circle)
+        classes = drift_class(case.drift_next, circle)
         for minute, drift in enumerate(case.drift_next):
-            tall = max(1.0, min(drift, OUTER_RING) * scale)
+            tall = max(1.0, min(drift, 2 * circle) * scale)
             ink = colours.drift_classes[classes[minute]]
             pen.box((left + minute * bar, top + ROW - 2 - tall, bar * 0.7, tall), ink)
-        ring = top + ROW - 2 - INNER_RING * scale
+        ring = top + ROW - 2 - circle * scale
         pen.line((left, ring), (left + width - 70, ring), Dashed(colours.muted), 0.6)
         ink = colours.warning_text if case.outcome else colours.text
         outcome = (left + width - 66, top, 66, ROW)
-        pen.text(outcome, CLASS_NAMES[case.outcome], 12, ink, RIGHT, bold=case.outcome > 0)
+        pen.text(outcome, class_titles(circle)[case.outcome], 12, ink, RIGHT, bold=case.outcome > 0)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
 from agent.advice.verdict import Verdict
-from agent.drift import INNER_RING, OUTER_RING
 from agent.replay.review import Review
 from dpsim.log.source import Envelope
 from weather_data import clock
@@ -20,8 +19,8 @@ from weather_data.spans import Span
 from ..drawing.symbols import verdict_colours
 from ..drawing.theme import Palette
 
-_OUTER_HEIGHT = 0.75  # the share of the lane for drift up to 10 m; the rest is compressed
-_MIN_TOP_M = 15.0  # m
+_OUTER_HEIGHT = 0.75  # the share of the lane for drift up to the outer ring
+_LEAST_TOP = 3.0  # watch circles
 # Height as well as colour tells the verdicts apart.
 _HEIGHTS = {
     Verdict.RETURN_NOW: 1.0,
@@ -33,16 +32,18 @@ _HEIGHTS = {
 Edges = NDArray[np.float64]  # the ticks at the boundaries of the pixel columns
 
 
-def drift_top(envelope: Envelope, covered: Span) -> float:
+def drift_top(envelope: Envelope, covered: Span, circle: float) -> float:
     """Return the drift at the top of the lane, in m. Peaks within `covered` do not count."""
     ticks, _, maxima = envelope
     seen = (ticks < covered[0]) | (ticks >= covered[1])
-    return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_MIN_TOP_M)))
+    return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_LEAST_TOP * circle)))
 
 
-def drift_height(drift: NDArray[np.floating] | float, top: float) -> NDArray[np.float64]:
+def drift_height(
+    drift: NDArray[np.floating] | float, top: float, circle: float
+) -> NDArray[np.float64]:
     """Return how far up the lane `drift` (m) is drawn, from 0 to 1, when its top is `top` m."""
-    return np.asarray(np.interp(drift, (0, OUTER_RING, top), (0, _OUTER_HEIGHT, 1)))
+    return np.asarray(np.interp(drift, (0, 2 * circle, top), (0, _OUTER_HEIGHT, 1)))
 
 
 def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
@@ -56,12 +57,13 @@ def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
 
 
 def drift_image(
-    envelope: Envelope, edges: Edges, top: float, rows: int, colours: Palette
+    envelope: Envelope, edges: Edges, top: float, circle: float, rows: int, colours: Palette
 ) -> QImage:
     """Draw the drift as columns, `rows` pixels high at `top` m, that change colour at each ring."""
-    heights = np.nan_to_num(drift_height(column_peaks(envelope, edges), top))
+    heights = np.nan_to_num(drift_height(column_peaks(envelope, edges), top, circle))
     levels = np.arange(rows)[::-1] / rows
-    band = np.searchsorted(drift_height(np.array([INNER_RING, OUTER_RING]), top), levels + 1 / rows)
+    rings = drift_height(np.array([circle, 2 * circle]), top, circle)
+    band = np.searchsorted(rings, levels + 1 / rows)
     inks = _pixels(colours.muted, colours.warning, colours.alarm)[band]
     return _image(inks[:, None] * (levels[:, None] < heights))
 

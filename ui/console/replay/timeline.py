@@ -11,7 +11,6 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QHelpEvent, QImage, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
-from agent.drift import INNER_RING, OUTER_RING
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import clock, spans
 
@@ -84,26 +83,28 @@ class TimelinePicture(Picture):
 
     def _lanes(self, pen: Pen, drift: Box, advice: Box) -> None:
         replay, colours = self.replay, pen.colours
-        view, envelope = replay.view, replay.envelope
+        view, envelope, circle = replay.view, replay.envelope, replay.circle
         review = replay.review if self.console.keeper.disclosure > Disclosure.NONE else None
         pixels = self.zoom * self.devicePixelRatio()
         rows = [max(1, round(box[3] * pixels)) for box in (drift, advice)]
-        top = lanes.drift_top(envelope, self.console.covered) if envelope else 0.0
+        top = lanes.drift_top(envelope, self.console.covered, circle) if envelope else 0.0
         extent = view.start, view.stop, view.columns, top, rows
         key = replay, replay.revision, extent, colours, review
         if key != self._images[0]:
             edges = np.linspace(view.start, view.stop, view.columns + 1)
             self._images = (
                 key,
-                lanes.drift_image(envelope, edges, top, rows[0], colours) if envelope else None,
+                lanes.drift_image(envelope, edges, top, circle, rows[0], colours)
+                if envelope
+                else None,
                 lanes.advice_image(review, edges, rows[1], colours) if review else None,
             )
         for box, image in zip((drift, advice), self._images[1:], strict=True):
             if image is not None:
                 pen.painter.drawImage(QRectF(*box), image)
         if envelope is not None:
-            for metres in (INNER_RING, OUTER_RING, top):
-                y = drift[1] + drift[3] * (1 - float(lanes.drift_height(metres, top)))
+            for metres in (circle, 2 * circle, top):
+                y = drift[1] + drift[3] * (1 - float(lanes.drift_height(metres, top, circle)))
                 pen.box((GUTTER, y - 0.5, self._width, 1), faded(colours.muted, 0.4))
                 pen.text((0, y - 7, GUTTER - 4, 14), f"{metres:g} m", 10, colours.muted, RIGHT)
 

@@ -10,7 +10,7 @@ from agent.bridge.limits import Priority
 from agent.watchkeeping.briefing import deviation_text, duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL
-from agent.watchkeeping.wording import FAULTS_NOTE
+from agent.watchkeeping.wording import FAULTS_NOTE, TRUST_NOTE
 
 from ..drawing.controls import button, column
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen
@@ -52,7 +52,8 @@ class AwayPicture(Picture):
             words = shown.claim if shown.may_leave else shown.reason
         pen.paragraph((40, height - 232, width - 80, 84), words, 34, centred=True)
         self._figures(pen, width, height - 144)
-        pen.text((0, height - 34, width, 26), FAULTS_NOTE, 18, colours.neutral, CENTRE)
+        note = f"{TRUST_NOTE} {FAULTS_NOTE}" if self.console.library.trust_position else FAULTS_NOTE
+        pen.text((0, height - 34, width, 26), note, 18, colours.neutral, CENTRE)
 
     def _recall(self, pen: Pen, band: Box, priority: Priority, lit: bool) -> None:
         """Draw the recall. It stays until the operator is back, even if the advice improves."""

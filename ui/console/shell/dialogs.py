@@ -143,7 +143,8 @@ class LimitsDialog(Dialog):
             grid.addWidget(heading, 0, priority, Qt.AlignmentFlag.AlignRight)
         self.column.addLayout(grid)
         self._fill(console.keeper.limits)
-        self.offer("Apply", self._apply, button("Defaults", lambda: self._fill(OperatingLimits())))
+        defaults = OperatingLimits.at_circle(console.session.circle)
+        self.offer("Apply", self._apply, button("Defaults", lambda: self._fill(defaults)))
 
     def _factor(self, name: str) -> float:
         return self.console.preferences.speeds.shown(1.0, QUANTITIES[name].unit)[0]

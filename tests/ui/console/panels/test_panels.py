@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import Qt
 
-from agent.advice.verdict import Verdict
+from agent.advice.verdict import Level, Verdict
 from agent.watchkeeping.briefing import distance_text
 from dpsim.scenario import PowerLimit
 from ui.console.panels.position import RANGES_M
@@ -17,8 +17,12 @@ def test_low_certainty_and_unfamiliar_look_different(operate, log):
     operator = operate(log, log.start + 3 * HOUR)
     session = operator.session
     for words, change in {
-        "Low certainty": {"low_certainty": True},
-        "Never seen anything like this | No certainty can be given": {"unfamiliar": True},
+        "Low certainty": {"level": Level.LOW},
+        "Never seen anything like this | No certainty can be given": {
+            "unfamiliar": True,
+            "level": Level.NONE,
+            "claim": "",
+        },
     }.items():
         advice = replace(session.advice, verdict=Verdict.STAY, **change)
         session.frame = session.frame._replace(advice=advice)

@@ -65,7 +65,7 @@ def test_the_study_setting_withholds_on_every_display(operate, log):
         window.menus.actions[f"show {level}"].trigger()
         pictures = (each for each in window.findChildren(Picture) if each.isVisible())
         text = " ".join(map(operator.read, pictures))
-        seen.append([part in text for part in ("Time freed", "MAY LEAVE", "% sure", why)])
+        seen.append([part in text for part in ("Time freed", "MAY LEAVE", "Risk of passing", why)])
     assert seen == [[0, 0, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0], [1, 1, 1, 1]]
 
 
