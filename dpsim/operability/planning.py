@@ -21,6 +21,13 @@ _ONLY_DRIFT = {"drift": 5.0}  # m; a job that limits only the weather is planned
 _FOLD = 24  # consecutive hours that fall in the same fold of the cross-validation
 
 
+def strain_of(hours: xr.Dataset, job: Job) -> xr.DataArray:
+    """Return each simulated hour's strain. An hour off station has the highest."""
+    limits = job.simulated_limits() or _ONLY_DRIFT
+    ratios = xr.concat([hours[name] / most for name, most in limits.items()], "limit")
+    return xr.where(hours["off_station"] > 0, np.inf, ratios.max("limit")).clip(*_STRAINS)
+
+
 def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
     """Predict the strain from the mean weather. The result has shape (headings, hours).
 
@@ -28,15 +35,12 @@ def expected_strain(hours: xr.Dataset, means: Means, job: Job) -> Floats:
     sees its own hour's gusts and waves. The result is all 1 if there is nothing to choose.
     """
     headings, known = list(job.headings().values()), np.flatnonzero(hours["known"])
-    limits = job.simulated_limits() or _ONLY_DRIFT
     expected = np.ones((len(headings), hours.sizes["time"]))
     if len(headings) == 1 or len(known) == 1:
         return expected
     from sklearn.ensemble import HistGradientBoostingRegressor
 
-    strain = np.max([hours[name] / most for name, most in limits.items()], axis=0)
-    strain = np.where(hours["off_station"] > 0, np.inf, strain)
-    target = np.log(strain.clip(*_STRAINS)).mean(axis=1)
+    target = np.log(strain_of(hours, job).to_numpy()).mean(axis=1)
     symmetric = not any(point.y and point.limits.given() for point in job.points)
     weather = _seen_from_the_bow(means, np.array(headings)[:, None], symmetric)
     odd = np.arange(len(known)) // np.clip(len(known) // 8, 1, _FOLD) % 2 == 1

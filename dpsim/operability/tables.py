@@ -17,7 +17,7 @@ from scipy.special import betaincinv
 from .hours import breaches
 from .job import Job
 from .limits import VESSEL_FIGURES, WEATHER_FIGURES
-from .planning import as_planned, easiest
+from .planning import as_planned, easiest, strain_of
 from .windows import Floats, can_start, find_windows, wait_quantile
 
 BEST = "best"  # the heading of rows in which each job takes the heading planned for it
@@ -192,13 +192,14 @@ def _by_sea_state(hours: xr.Dataset, figures: list[str]) -> pd.DataFrame:
 def forecast(hours: xr.Dataset, job: Job) -> pd.DataFrame:
     """Return each starting hour's chance of finishing, at the heading that most seeds finish on.
 
-    The heading is chosen once for all seeds, as a crew must choose before it knows the waves.
+    The heading is chosen once for all seeds, as a crew must choose before it knows the waves. Of
+    headings that do equally well, it is the one that stays furthest within the limits.
     """
     duration, seeds = job.duration_hours, hours.sizes["seed"]
     finished = can_start(hours["workable"].to_numpy(), duration).sum(axis=1)
     ahead = {"time": 1 - duration}
-    drift = hours["drift"].mean("seed").rolling(time=duration, min_periods=1).max().shift(ahead)
-    choice = np.lexsort((drift.to_numpy(), -finished), axis=0)[0]
+    strain = strain_of(hours, job).mean("seed").rolling(time=duration, min_periods=1).max()
+    choice = np.lexsort((strain.shift(ahead).to_numpy(), -finished), axis=0)[0]
     at = choice, np.arange(len(choice))
     successes = finished[at]
 

@@ -162,3 +162,10 @@ def test_a_forecast_chooses_the_heading_before_it_knows_the_seed():
     trials = [stats.binomtest(k, 4, alternative="greater") for k in (3, 4, 0)]
     bounds = [trial.proportion_ci(1 - 0.05 / 2).low for trial in trials]  # of two headings
     np.testing.assert_allclose(table["chance_at_least"], [*bounds, np.nan])
+
+
+def test_of_two_headings_that_both_finish_a_forecast_takes_the_one_further_within_its_limits():
+    job = Job(duration_hours=1, heading="best", limits={"drift": 5, "heave": 2})
+    hours = hours_of([[[1], [1]], [[2], [2]]])
+    hours["heave"] = hours["drift"].copy(data=[[[1.9], [1.9]], [[1], [1]]])
+    assert forecast(judge(hours, job), job)["heading"].tolist() == ["90"]
