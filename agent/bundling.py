@@ -1,37 +1,87 @@
-"""Remake the bundled model: `python -m agent.bundling FOLDER`.
+"""Remake the bundled model: `python -m agent.bundling FOLDER [--vessels N] [--workers N]`.
 
-FOLDER takes the logs and datasets, about 20 GB, and the model as FOLDER/model. An interrupted run
-resumes. Only the first 80% of the bundled weather is simulated.
+FOLDER takes the fleet's features, about 1.5 GB, and the model as FOLDER/model. An interrupted run
+resumes. The fleet's weather is made from the first 80% of the bundled weather.
 """
 
-import sys
+import argparse
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import dpsim
-from weather_data import Weather
-from weather_data.clock import DAY
+import numpy as np
 
-from .dataset.build import build_dataset
+from dpsim.parallel import in_order
+from weather_data import InputError, Weather
+
+from .advice.rule import DEFAULT_CAP
 from .dataset.splits import plan_splits
-from .training import train
+from .features import Columns
+from .fleet.runs import Fleet, FleetRun, kept_in, labelled_minutes, recorded
+from .predictor.familiarity import trait_ranges
+from .predictor.learning import Experience, fit_model, rows_of
+from .predictor.model import FleetRecord, Model, TrainingLog, save_model
+from .predictor.network import FLEET_PRESET, Preset
 
-SCENARIOS = {101: "default", 102: "default", 103: "faults", 104: "faults"}  # by seed
+SEED = 0
+VESSELS = 1000
+RUNS = 2  # of each vessel
+
+_HELD_OUT = 5  # One vessel in this many is kept from training.
+_EVERY = 2  # One minute in this many is learned from, as neighbours share most of their horizon.
 
 
-def remake(folder: Path) -> None:
+def fleet_model(
+    folder: Path, size: int = VESSELS, workers: int | None = None, preset: Preset = FLEET_PRESET
+) -> Model:
+    """Simulate a fleet of `size` vessels into `folder`, and return the model that is fitted to it.
+
+    The vessels that are held out choose the epoch, calibrate the network and give the cases.
+    """
+    if size < _HELD_OUT:
+        raise InputError(f"A fleet needs {_HELD_OUT} vessels or more, not {size}.")
     weather = Weather.bundled()
-    splits = plan_splits([weather.spans])
-    days = (splits[-1].start - weather.start) / DAY
-    datasets = []
-    for seed, scenario in SCENARIOS.items():
-        print(f"Simulating {days:.0f} days of the {scenario} scenario with seed {seed}", flush=True)
-        log = dpsim.simulate(folder / f"{seed}.zarr", scenario=scenario, days=days, seed=seed)
-        datasets.append(build_dataset(log, folder / str(seed), splits=splits))
-    train(datasets, folder / "model")
-    print(f"Copy the files of {folder / 'model'} to agent/predictor/bundled_model.")
+    allowed = weather.start, plan_splits([weather.spans])[-1].start
+    fleet = Fleet(SEED, weather, allowed)
+    runs = [run for number in range(size) for run in fleet.runs(number, RUNS)]
+    held_out = np.arange(len(runs)) // RUNS % _HELD_OUT == 0
+
+    def minutes_of(run: FleetRun) -> Columns:
+        minutes = kept_in(folder, str(run.setup.seed), lambda: labelled_minutes(recorded(run)))
+        return minutes | {"log": np.array(0)}
+
+    def simulated(chosen: Iterable[bool]) -> Iterator[Columns]:
+        wanted = [run for run, is_chosen in zip(runs, chosen, strict=True) if is_chosen]
+        return in_order(minutes_of, wanted, workers)
+
+    train, checked = (rows_of(simulated(chosen), _EVERY) for chosen in (~held_out, held_out))
+    well_described = [run.described == run.setup.vessel for run in runs]
+    log = TrainingLog(
+        identity="fleet", weather=weather.digest, scenario="fleet", seed=SEED, spans=[allowed]
+    )
+    experience = Experience(
+        rows={"train": train, "validation": checked, "calibration": checked},
+        remembered=simulated(held_out & well_described),
+        logs=[log],
+        credits=weather.credits,
+        fleet=FleetRecord(size=size, traits=trait_ranges(run.setup.vessel for run in runs)),
+    )
+    return fit_model(experience, preset, DEFAULT_CAP, SEED)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m agent.bundling", description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--vessels", type=int, default=VESSELS, help=f"default: {VESSELS}")
+    parser.add_argument("--workers", type=int, help="default: one thread for each core")
+    options = parser.parse_args()
+    out = options.folder / "model"
+    print(f"Simulating {options.vessels} vessels, and then training on them.", flush=True)
+    try:
+        save_model(fleet_model(options.folder, options.vessels, options.workers), out)
+    except InputError as error:
+        parser.exit(1, f"{error}\n")
+    print(f"Copy the files of {out} to agent/predictor/bundled_model.")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    remake(Path(sys.argv[1]))
+    main()

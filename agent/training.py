@@ -1,48 +1,30 @@
-"""Train a model from datasets: its network, the calibration and the certainty memory."""
+"""Train a model from datasets: check them, and hand their rows to `fit_model`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dpsim import Vessel
 from dpsim.parallel import Progress
-from icm import fit_logistic
 from weather_data import InputError
 from weather_data.clock import to_text
 from weather_data.outputs import claim
 from weather_data.spans import Span, clip, join
 
-from . import features
 from .advice.advisor import Advisor
 from .advice.rule import DEFAULT_CAP
 from .dataset.dataset import Dataset, load_dataset
-from .drift import HORIZON, INNER_RING, drift_band
+from .drift import INNER_RING
 from .predictor import cases
 from .predictor.familiarity import unlike
-from .predictor.memory import remember
-from .predictor.model import (
-    FORMAT,
-    LARGEST_CAP,
-    MODEL,
-    Header,
-    Model,
-    TrainingLog,
-    save_model,
-)
-from .predictor.network import PRESETS, Network
-from .predictor.predictor import Predictor
+from .predictor.learning import FEWEST_ROWS, INPUTS, Experience, Rows, fit_model
+from .predictor.model import BUNDLED_NAME, LARGEST_CAP, MODEL, Model, TrainingLog, save_model
+from .predictor.network import ADAPTING, PRESETS, Preset
 
 DatasetOrPath = Dataset | str | Path
-Rows = tuple[NDArray[np.float32], NDArray[np.float32]]  # The inputs, and the drift that followed.
 
-# Depth bears on no load, and would only tell the network which site it is at.
-INPUTS = [name for name in features.NAMES if name != "depth"]
-_SETTINGS = "gain", "power_share"
 _SEEN = "train", "validation", "calibration"
-_FEWEST_ROWS = 4 * HORIZON  # So many are needed on each side of 5 m.
 
 
 def train(
@@ -52,6 +34,7 @@ def train(
     preset: str = "default",
     risk: float = DEFAULT_CAP,
     seed: int = 0,
+    start_from: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Advisor:
     """Train on one or more datasets, and write the model to the folder `out`.
@@ -62,6 +45,8 @@ def train(
         preset: The kind of network, "default" or "paper".
         risk: The chance of 5 m or more, as a fraction, above which "may leave" is withdrawn.
         seed: The random seed. The same seed gives the same model.
+        start_from: A model's folder, or "bundled". Its network is adapted to the datasets, which
+            needs fewer rows than a new one does.
         progress: It is called with the epochs done and the epochs in all.
 
     Returns:
@@ -75,65 +60,41 @@ def train(
         )
     if seed < 0:
         raise InputError(f"The seed must be a whole number from 0 up, not {seed}.")
+    start, settings = (
+        (None, PRESETS[preset]) if start_from is None else _starting_point(start_from, preset)
+    )
     given = [datasets] if isinstance(datasets, DatasetOrPath) else datasets
     with claim(Path(out), MODEL, overwrite=True):
         opened = [each if isinstance(each, Dataset) else load_dataset(each) for each in given]
-        save_model(_fitted(opened, preset, risk, seed, progress), out)
+        save_model(fit_model(_experience(opened), settings, risk, seed, progress, start), out)
         return Advisor.load(out)
 
 
-def _fitted(
-    opened: list[Dataset], preset: str, risk: float, seed: int, progress: Progress | None
-) -> Model:
-    _check_splits_agree(opened)
-    rows = {split: _rows(opened, split) for split in _SEEN}
-    _check_enough(opened, rows)
-
-    from .predictor.fitting import Examples, fit_network
-
-    edges = PRESETS[preset].edges
-    examples = Examples(*rows["train"]), Examples(*rows["validation"])
-    network, losses = fit_network(*examples, PRESETS[preset], seed, progress)
-    network = calibrated(network, edges, *rows["calibration"])
-    settings = {name: rows["train"][0][:, INPUTS.index(name)] for name in _SETTINGS}
-    header = Header(
-        **FORMAT.stamp(),
-        preset=preset,
-        seed=seed,
-        risk=risk,
-        inputs=INPUTS,
-        edges=edges,
-        settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
-        vessels=_vessels(opened),
-        logs=list(_training_logs(opened)),
-        rows={split: len(drift) for split, (_, drift) in rows.items()},
-        validation_losses=losses,
-        credits=list(dict.fromkeys(line for each in opened for line in each.credits)),
-    )
-    memory = remember(Predictor(network, INPUTS, edges), _stretches(opened), seed)
-    return Model(header, network, memory)
+def _starting_point(start_from: str | Path, preset: str) -> tuple[Model, Preset]:
+    """Return the model to go on from, and the preset that trains its network further."""
+    if preset != "default":
+        raise InputError(
+            f"The preset '{preset}' cannot take effect, because training from {start_from} keeps "
+            "that model's network. Leave out one of the two."
+        )
+    model = Advisor.load(None if start_from == BUNDLED_NAME else start_from).model
+    if model.header.format_version < 3 or model.header.inputs != INPUTS:
+        raise InputError(
+            f"{start_from} was trained by an earlier dpwatch. It still advises, but training "
+            f"cannot start from it. Start from '{BUNDLED_NAME}', or from nothing."
+        )
+    hidden = tuple(len(bias) for _, bias in model.network.layers[:-1])
+    optional = tuple(model.predictor.optional)
+    return model, ADAPTING._replace(hidden=hidden, edges=model.header.edges, optional=optional)
 
 
-def calibrated(
-    network: Network,
-    edges: Sequence[float],
-    inputs: NDArray[np.float32],
-    drift: NDArray[np.float32],
-) -> Network:
-    """Return `network` with the log-odds at each of its `edges` calibrated by Platt scaling.
-
-    `inputs` are rows of features, and `drift` is the largest drift (m) that followed each. Log-odds
-    with few rows on either side of their edge are left as they are.
-    """
-    odds, label = network.log_odds(inputs), drift_band(drift, edges)
-    calibration = network.calibration.copy()
-    for level in range(len(calibration)):
-        reached = label >= level
-        beyond = label[reached] > level
-        if min(beyond.sum(), (~beyond).sum()) >= _FEWEST_ROWS:
-            weight = np.full(len(beyond), 1 / HORIZON)  # This many rows share each outcome.
-            calibration[level] = fit_logistic(odds[reached, level], beyond, weight, (1.0, 0.0), 1.0)
-    return replace(network, calibration=calibration)
+def _experience(datasets: list[Dataset]) -> Experience:
+    _check_splits_agree(datasets)
+    rows = {split: _rows(datasets, split) for split in _SEEN}
+    _check_enough(datasets, rows)
+    credits = [line for each in datasets for line in each.credits]
+    logs = list(_training_logs(datasets))
+    return Experience(rows, _stretches(datasets), logs, credits, _vessels(datasets))
 
 
 def _stretches(datasets: Sequence[Dataset]) -> Iterator[cases.Columns]:
@@ -175,7 +136,7 @@ def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
         if not len(drift):
             raise InputError(f"{names}: there are no {split} rows. Simulate a longer stretch.")
     # Validation chooses the best epoch, which it cannot do from one kind of outcome alone.
-    for split, word, fewest in ("train", "training", _FEWEST_ROWS), ("validation", "validation", 1):
+    for split, word, fewest in ("train", "training", FEWEST_ROWS), ("validation", "validation", 1):
         beyond = rows[split][1] >= INNER_RING
         for count, side, weather in (
             (beyond.sum(), "5 m or more", "rougher"),

@@ -20,6 +20,7 @@ from ..advice.advisor import Advisor
 from ..advice.rule import DEFAULT_CAP
 from ..dataset.dataset import Dataset, load_dataset
 from ..drift import INNER_RING, PROBABILITIES
+from ..predictor.model import BUNDLED_NAME
 from . import baselines
 from .circles import reworded
 from .measures import scores
@@ -27,8 +28,6 @@ from .oracle import oracle
 from .predictions import predicted
 from .report import Scorecard, scorecard
 from .trial import Forecast, Trial
-
-BUNDLED = "bundled"  # stands for the bundled model wherever a model's path is expected
 
 Paths = str | Path | Sequence[str | Path]
 
@@ -74,12 +73,12 @@ def evaluate(
     if not Path(moe).is_file():  # The shipped levels are worded for the 5 m circle.
         requirements = reworded(requirements, watch_circle)
     models, predictions = _listed(models), _listed(predictions)
-    models = models if models or predictions else [BUNDLED]
+    models = models if models or predictions else [BUNDLED_NAME]
     if trust_position and not models:
         raise InputError("--trust-position has no effect on files of predictions. Leave it out.")
     if predictions and watch_circle != INNER_RING:
         raise InputError("Files of predictions hold the classes at 5 m. Leave out --watch-circle.")
-    folders = (None if model == BUNDLED else model for model in models)
+    folders = (None if model == BUNDLED_NAME else model for model in models)
     advisors = [
         Advisor.load(folder, trust_position=trust_position, watch_circle=watch_circle)
         for folder in folders
@@ -126,7 +125,9 @@ def _listed(paths: Paths) -> list[str | Path]:
 
 def _names(paths: Sequence[str | Path]) -> list[str]:
     """Each file's name, or its whole path where that is needed to tell it from another."""
-    short = ["bundled model" if path == BUNDLED else Path(path).resolve().name for path in paths]
+    short = [
+        "bundled model" if path == BUNDLED_NAME else Path(path).resolve().name for path in paths
+    ]
     uses = collections.Counter([*short, *baselines.NAMES])
     names = [
         name if uses[name] == 1 else str(Path(path).resolve())

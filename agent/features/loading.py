@@ -11,6 +11,7 @@ from dpsim.log.channels import PLAN_MINUTES
 from dpsim.log.source import magnitude
 from dpsim.thrusters.losses import USABLE, Immersion, immersion_of
 from weather_data.angles import signed
+from weather_data.variables import Means
 
 from ..bridge.signals import Bridge, components
 from ..bridge.trailing import Series, earlier, mean
@@ -93,6 +94,22 @@ def loading(bridge: Bridge, weather: Estimates) -> dict[str, np.ndarray]:
     features |= _by_axis(vessel, now) | _effort(bridge, each_minute)
     features["strained_share"] = features["group_share"] * features["effort_60"]
     return features | _turn(bridge, weather.best, running, features)
+
+
+def group_share(vessel: Vessel, means: Means, heading: Table) -> Table:
+    """Return the feature `group_share` of a sound vessel in `means`, on `heading` (degrees)."""
+    wind, wind_from, height, period, waves_from, current, current_to, _ = np.array(
+        means, np.float32
+    )
+    state = SeaState(
+        *components(wind, wind_from),
+        *components(-current, current_to),
+        *components(1.0, waves_from),
+        height,
+        period,
+    )
+    running = np.ones((len(heading), len(vessel.thrusters)))
+    return _Balance(vessel, state, heading.astype(np.float32), running).share(group=_GROUP)
 
 
 def _by_axis(vessel: Vessel, now: _Balance) -> dict[str, np.ndarray]:

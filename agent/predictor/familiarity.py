@@ -62,8 +62,9 @@ def trait_ranges(fleet: Iterable[Vessel]) -> dict[str, tuple[float, float]]:
 
 def outside_fleet(vessel: Vessel, ranges: Mapping[str, tuple[float, float]]) -> str | None:
     """Return why `vessel` is far outside a fleet with these `trait_ranges`, if she is."""
-    for name, trait in TRAITS.items():
-        (low, high), value = ranges[name], trait.of(vessel)
+    for name, (low, high) in ranges.items():
+        trait = TRAITS[name]
+        value = trait.of(vessel)
         if not low / _BEYOND_FLEET <= value <= high * _BEYOND_FLEET:
             return (
                 f"This vessel's {trait.title} is {_figure(value)}{trait.unit}, and the model was "

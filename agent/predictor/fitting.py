@@ -22,10 +22,11 @@ import keras
 _BATCH = 512
 _STEPS_PER_CALL = 32
 _CALLS_PER_EPOCH = 1, 24  # fewest and most
-_PATIENCE = 8  # epochs without a better validation loss
 _QUIET_DRIFT = 0.6 * INNER_RING
 _QUIET_CHANCE = 0.1  # a quiet row's chance of being drawn, relative to other rows
 _SAMPLE = 100_000  # rows that the scaling is fitted on, and that each epoch is validated on
+
+Withhold = Callable[[NDArray[np.float32], np.random.Generator], NDArray[np.float32]]
 
 
 class Examples(NamedTuple):
@@ -64,14 +65,24 @@ def fit_network(
     preset: Preset,
     seed: int = 0,
     progress: Callable[[float, float], None] | None = None,
+    *,
+    withhold: Withhold = lambda features, _: features,
+    start: Network | None = None,
 ) -> Trained:
-    """Train with Adam, and keep the epoch that does best on `validation`."""
+    """Train with Adam, and keep the epoch that does best on `validation`.
+
+    `withhold` turns rows of features into the network's inputs, and may mask some at random.
+    Training goes on from the scaling and the weights of `start`, if that is given.
+    """
     random = np.random.default_rng(seed)
-    scaling = Scaling.fit(train.features[:: -(-len(train.features) // _SAMPLE)])
+    sample = withhold(train.features[:: -(-len(train.features) // _SAMPLE)], random)
+    scaling = start.scaling if start else Scaling.fit(sample)
     bands = drift_band(train.max_drift, preset.edges).astype(np.int32)
     calls = int(np.clip(len(bands) // (4 * _BATCH * _STEPS_PER_CALL), *_CALLS_PER_EPOCH))
     steps = calls * _STEPS_PER_CALL
-    model = build(train.features.shape[1], preset.hidden, len(preset.edges) + 1, seed)
+    model = build(sample.shape[1], preset.hidden, len(preset.edges) + 1, seed)
+    if start:
+        model.set_weights([array for layer in start.layers for array in layer])
     rate = keras.optimizers.schedules.CosineDecay(preset.learning_rate, steps * preset.epochs)
     model.compile(
         keras.optimizers.Adam(rate, weight_decay=preset.weight_decay or None),
@@ -80,12 +91,12 @@ def fit_network(
         jit_compile=False,
     )
     checked, weights = validation.draw(min(_SAMPLE, 4 * len(validation.features)), random)
-    check = validation.features[checked]
+    check = withhold(validation.features[checked], random)
     truth = np.arange(len(checked)), drift_class(validation.max_drift[checked])
     networks, losses = [], []
     for epoch in range(preset.epochs):
         rows, weight = train.draw(steps * _BATCH, random)
-        inputs = scaling.apply(train.features[rows]).astype(np.float32)
+        inputs = scaling.apply(withhold(train.features[rows], random)).astype(np.float32)
         model.fit(inputs, bands[rows], _BATCH, sample_weight=weight, shuffle=False, verbose=0)
         networks.append(export(model, scaling))
         stated = class_probabilities(networks[-1].probabilities(check), preset.edges)[truth]
@@ -95,7 +106,7 @@ def fit_network(
                 f"Training failed: the loss after epoch {epoch + 1} is not a number. Check the "
                 "datasets for infinite or missing values, or try another --seed."
             )
-        stale = epoch - np.argmin(losses) >= _PATIENCE
+        stale = epoch - np.argmin(losses) >= preset.patience
         if progress:
             progress(preset.epochs if stale else epoch + 1, preset.epochs)
         if stale:

@@ -29,6 +29,7 @@ FORMAT = Format("model", 3)
 HEADER, WEIGHTS, MEMORY, CASES = FILES = "model.json", "weights.npz", "memory.npz", "cases.npz"
 MODEL = Kind("model", files=FILES)
 BUNDLED = Path(__file__).with_name("bundled_model")
+BUNDLED_NAME = "bundled"  # stands for the bundled model wherever a model's path is expected
 LARGEST_CAP = 0.5
 
 _AGAIN = "Train the model again."

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..drift import CLASS_EDGES, EDGES
+from ..features.groups import Group
 
 Table = NDArray[np.floating[Any]]
 
@@ -29,13 +30,15 @@ class Scaling(NamedTuple):
 
     @classmethod
     def fit(cls, features: Table) -> "Scaling":
-        size = np.abs(features).sum(axis=0, dtype=float)
-        typical = np.maximum(size / np.maximum(np.count_nonzero(features, axis=0), 1), 1e-6)
+        """Fit the scaling to `features`, leaving out those that are withheld (NaN)."""
+        sizes = np.abs(np.nan_to_num(features))
+        count = np.maximum(np.count_nonzero(sizes, axis=0), 1)
+        typical = np.maximum(sizes.sum(axis=0, dtype=float) / count, 1e-6)
         squashed = np.arcsinh(features / typical)
         # A feature that was constant in training is set to zero, as its weights are untrained.
-        varies = np.ptp(features, axis=0) > 0
-        stretch = varies / np.maximum(squashed.std(axis=0), _LEAST_SPREAD)
-        return cls(typical, squashed.mean(axis=0), stretch)
+        varies = np.nanmax(features, axis=0) > np.nanmin(features, axis=0)
+        stretch = varies / np.maximum(np.nanstd(squashed, axis=0), _LEAST_SPREAD)
+        return cls(typical, np.nanmean(squashed, axis=0), stretch)
 
     def apply(self, features: Table) -> Table:
         """Scale `features`. A withheld one, which is NaN, becomes zero."""
@@ -109,15 +112,21 @@ class Network:
 class Preset(NamedTuple):
     """A network's size and training settings."""
 
+    name: str
     hidden: tuple[int, ...]  # units in each ReLU layer
     edges: tuple[float, ...]  # m, of the bands of drift
     learning_rate: float  # Adam's, at the start of a cosine decay
     weight_decay: float
     epochs: int
+    patience: int = 8  # Training stops after so many epochs without a better validation loss.
+    optional: tuple[Group, ...] = ()  # withheld at random, so that it can do without them
 
 
 PRESETS = {
-    "default": Preset((96, 48), EDGES, 3e-3, 0.05, 24),
+    "default": Preset("default", (96, 48), EDGES, 3e-3, 0.05, 24),
     # Van der Waa, van Diggelen, Neerincx and Raaijmakers, ICAART 2018
-    "paper": Preset((1536, 256, 64), CLASS_EDGES, 1e-3, 0.0, 8),
+    "paper": Preset("paper", (1536, 256, 64), CLASS_EDGES, 1e-3, 0.0, 8),
 }
+FLEET_PRESET = Preset("fleet", (128, 64), EDGES, 3e-3, 0.15, 60, 60, tuple(Group))
+# For going on from a trained network, which keeps its own size, edges and optional groups.
+ADAPTING = Preset("adapted", (), EDGES, 2e-4, 0.0, 12)

@@ -10,6 +10,10 @@ from numpy.typing import NDArray
 from ..features.groups import NEEDS, Group
 from .network import Network
 
+# Each chance that a group is withheld from a training row, and the share of the rows that it is
+# used for. Most rows keep everything, and some keep only position and heading.
+_WITHHOLDING = {0.0: 0.6, 0.2: 0.16, 0.5: 0.16, 1.0: 0.08}
+
 
 @dataclass(frozen=True)
 class Predictor:
@@ -53,6 +57,20 @@ def masked(
     """
     flags = lacking[:, None] & np.array(optional, np.uint8) > 0
     return np.hstack([np.where(_withheld(inputs, lacking), np.nan, features), flags])
+
+
+def randomly_masked(
+    features: NDArray[np.float32],
+    random: np.random.Generator,
+    inputs: Sequence[str],
+    optional: Sequence[Group],
+) -> NDArray[np.float32]:
+    """Return `features` as `masked` does, with `optional` groups withheld from rows at random."""
+    if not optional:
+        return features
+    chance = random.choice(list(_WITHHOLDING), len(features), p=list(_WITHHOLDING.values()))
+    lacks = random.random((len(features), len(optional))) < chance[:, None]
+    return masked(features, inputs, np.dot(lacks, np.array(optional, np.uint8)), optional)
 
 
 def _withheld(inputs: Sequence[str], lacking: NDArray[np.uint8]) -> NDArray[np.bool_]:

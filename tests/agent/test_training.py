@@ -12,16 +12,16 @@ from scipy.special import expit, softmax
 
 import agent
 import dpsim
-from agent import training
 from agent.dataset.splits import Period
 from agent.drift import CLASS_EDGES, EDGES, class_probabilities
-from agent.predictor import fitting
+from agent.predictor import fitting, learning
 from agent.predictor.model import FILES, HEADER
 from agent.predictor.network import PRESETS, Network, Scaling
 from weather_data import InputError, Weather
 from weather_data.clock import HOUR
 
 STORED = Path(__file__).with_name("stored_model_v1")
+FLEET = STORED.with_name("stored_model_v3")
 
 
 def examples(count, seed):
@@ -78,7 +78,7 @@ def test_calibration_mends_an_overconfident_network():
     kernel = np.zeros((3, 3))
     kernel[0, 1:] = 6  # three times the true slope
     network = Network(identity, ((kernel, np.array([0, 0, -30])),), np.arange(3), np.eye(2)[[0, 0]])
-    calibrated = training.calibrated(network, CLASS_EDGES, *examples(50_000, 0))
+    calibrated = learning.calibrated(network, CLASS_EDGES, *examples(50_000, 0))
     np.testing.assert_allclose(calibrated.calibration, [[1 / 3, 0], [1, 0]], atol=0.04)
 
 
@@ -178,14 +178,46 @@ def test_another_seed_of_the_test_weather_is_refused(small_dataset, tmp_path):
         agent.train([small_dataset, agent.build_dataset(log, tmp_path / "set")], tmp_path / "model")
 
 
+def test_training_goes_on_from_another_model(dpwatch, small_dataset, tmp_path):
+    out = tmp_path / "model"
+    assert (
+        "adapted" in dpwatch("train", small_dataset.path, "--out", out, "--start-from", FLEET).out
+    )
+    start, adapted = (agent.Advisor.load(path).model for path in (FLEET, out))
+    before, after = (each.network.layers[0][0].ravel() for each in (start, adapted))
+    assert 0.9 < np.corrcoef(before, after)[0, 1] < 1
+    assert adapted.header.optional == start.header.optional != ()
+    assert adapted.header.logs[-1] == start.header.logs[0]
+    supply = dpsim.load_vessel("supply")
+    assert adapted.unfamiliar_vessel(supply) and not start.unfamiliar_vessel(supply)
+    assert not adapted.unfamiliar_vessel(dpsim.load_vessel())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--start-from", FLEET, "--preset", "paper"], "cannot take effect"),
+        (["--start-from", STORED], "earlier dpwatch"),
+        (["--start-from", "nowhere"], "does not exist"),
+    ],
+)
+def test_a_start_that_cannot_be_used_is_refused(dpwatch, small_dataset, tmp_path, options, message):
+    outcome = dpwatch("train", small_dataset.path, "--out", tmp_path / "model", *options)
+    assert outcome.code and message in outcome.err
+
+
 @pytest.mark.parametrize(
     ("version", "when_stored"),
-    [(1, [0.298581, 0.260180, 0.441239]), (2, [0.300182, 0.530424, 0.169394])],
+    [
+        (1, [0.298581, 0.260180, 0.441239]),
+        (2, [0.300182, 0.530424, 0.169394]),
+        (3, [0.513712, 0.321660, 0.164628]),
+    ],
 )
 def test_a_stored_model_opens_whole(on_station, version, when_stored):
     advisor, run = agent.Advisor.load(STORED.with_name(f"stored_model_v{version}")), on_station()
     model = advisor.model
-    assert (model.header.format_version, model.header.preset) == (version, "default")
+    assert model.header.format_version == version
     bands = model.bands(dict.fromkeys(model.header.inputs, np.ones(1)))
     stated = class_probabilities(bands, model.header.edges)
     np.testing.assert_allclose(stated[0], when_stored, rtol=1e-5)

@@ -16,9 +16,12 @@ def train(
     preset: Annotated[str, option("default|paper", "The network to train.")] = "default",
     risk: Annotated[float, option("P", "The risk cap, as a probability.")] = 0.05,
     seed: Annotated[int, option("N", "The random seed. The same seed gives the same model.")] = 0,
+    start_from: Annotated[
+        str | None, option("DIR|bundled", "Adapt this model's network, in place of a new one.")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a model that predicts drift and says how certain it is.
+    """Train a model for the vessels and sites of your datasets.
 
     "May leave" is withdrawn when the chance of drifting 5 m or more within 15 minutes is above the
     risk cap. The paper preset is the ICM paper's network, with ReLU layers of 1536, 256 and 64.
@@ -28,11 +31,19 @@ def train(
 
     claim_output(out, MODEL, overwrite)
     with progress_bar("Training") as progress:
-        advisor = agent.train(datasets, out, preset=preset, risk=risk, seed=seed, progress=progress)
+        advisor = agent.train(
+            datasets,
+            out,
+            preset=preset,
+            risk=risk,
+            seed=seed,
+            start_from=start_from,
+            progress=progress,
+        )
     header = advisor.model.header
     losses = header.validation_losses
     typer.echo(
-        f"Wrote {out}: the {preset} network, from {header.rows['train']:,} training rows.\n"
+        f"Wrote {out}: the {header.preset} network, from {header.rows['train']:,} training rows.\n"
         f"Epoch {losses.index(min(losses)) + 1} of {len(losses)} did best on validation "
         f"(log-loss {min(losses):.4f}). {len(advisor.model.memory):,} cases vote on certainty.\n"
         f'"May leave" is withdrawn above a risk of {100 * risk:g}%, and granted after ten minutes '
