@@ -1,50 +1,38 @@
 """Thrust allocation: divide the load that the controller demands among the thrusters.
 
-It respects each thruster's limit, ramp rate and forbidden zones, and the available power.
+It respects each thruster's limit, ramp, slew rate and forbidden zones, and the available power.
 """
 
-import math
 from collections.abc import Collection
 from typing import NamedTuple
 
+from ..angles import sin_cos
 from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..thrusters.losses import POWER_RESERVE, USABLE, power_drawn
-from ..vessel import Thruster, Vessel
-from .forbidden_zones import Zone, choose_half_plane, depth_inside, move_out_of_zone, zones_of
-from .least_thrust import FORCE_SLACK, MOMENT_SLACK, Actuator, Solver, newton_step, respond, solve
+from ..vessel import Vessel
+from .forbidden_zones import Zone, keep_out, zones_of
+from .least_thrust import FORCE_SLACK, MOMENT_SLACK, Force, Solver, solve
+from .orders import (
+    Order,
+    offer_azimuth,
+    offer_tunnel,
+    order_azimuth,
+    order_tunnel,
+    orders_of,
+)
 
 _TOLERANCE = 2e-4  # the solver's, as a share of the total thrust
 # A shortfall below this share of the total thrust is the solver's slack, not saturation.
 _MIN_SHORTFALL = 0.01
-# An azimuth is asked for no more thrust than it can reach in this time. Two azimuths can give a
-# moment by pushing against each other, but only once both have turned. Without this limit, the one
-# that is ready first would push the vessel off position.
-_RAMP_HORIZON = 2.0  # s
-_RECOVERY = 1.02  # under a power limit, the thrust cap rises by at most this factor a step
+_RECOVERY = 1.04  # under a power limit, the thrust cap rises by at most this factor a step
 _LOWEST_CAP = 0.01
-
-
-class Capacity(Record):
-    """The thrust and power that one thruster can contribute."""
-
-    usable: float  # N at full thrust; 0 once the thruster is known to be lost
-    power: float  # kW at full thrust
-    headroom: float  # N that its thrust can grow within _RAMP_HORIZON
-    ordered: float  # N, the size of its present order; set it before `allocate`
-    # The thruster's force per unit of demanded load, if no thruster had limits. It decides on which
-    # side of a forbidden zone the thruster works.
-    x_by_x: float
-    x_by_y: float
-    x_by_n: float
-    y_by_x: float
-    y_by_y: float
-    y_by_n: float
 
 
 class Budget(Record):
     """The limits that all thrusters share, and the part of the last demand that was not met."""
 
+    dt: float  # s between allocations
     lever: float  # m; moments are divided by it to make them comparable with forces
     min_shortfall: float  # N; a smaller shortfall counts as none
     power: float  # kW available
@@ -56,8 +44,8 @@ class Budget(Record):
 
 
 class Allocation(NamedTuple):
-    capacities: list[Capacity]
-    actuators: list[Actuator]
+    orders: list[Order]
+    forces: list[Force]  # two for each order
     zones: list[Zone]
     solver: Solver
     budget: Budget
@@ -72,28 +60,24 @@ def available_power(vessel: Vessel, dead_boards: Collection[str] = ()) -> float:
 
 
 def allocation_of(
-    vessel: Vessel, lost: Collection[int] = (), power: float | None = None
+    vessel: Vessel, dt: float, lost: Collection[int] = (), power: float | None = None
 ) -> Allocation:
     """Build an allocation that has `power` kW and does not use the thrusters `lost` (indices)."""
     lever = vessel.hull.length / 2
     power = available_power(vessel) if power is None else power
     total = USABLE * sum(each.nominal_thrust for each in vessel.thrusters)
-    capacities = Capacity.table(
-        _capacity_of(each, i not in lost) for i, each in enumerate(vessel.thrusters)
-    )
-    actuators = Actuator.table(
-        Actuator(x=each.x / lever, y=each.y / lever, steerable=each.kind == "azimuth", limit=limit)
-        for each, limit in zip(
-            vessel.thrusters, (capacity.usable for capacity in capacities), strict=True
-        )
-    )
-    power_limited = power < sum(capacity.power for capacity in capacities if capacity.usable)
-    allocation = Allocation(
-        capacities,
-        actuators,
-        zones_of(vessel, lost),
+    full_power = sum(each.power for i, each in enumerate(vessel.thrusters) if i not in lost)
+    power_limited = power < full_power
+    # The bias takes the same share of the power, however little there is.
+    bias = vessel.thruster_bias * ((power / full_power) ** (2 / 3) if power_limited else 1)
+    orders = orders_of(vessel, lost, lever, bias)
+    return Allocation(
+        orders,
+        Force.table([Force(weight=1, ease=1)] * 2 * len(orders)),
+        zones_of(vessel, orders),
         Solver(tolerance=_TOLERANCE * total),
         Budget(
+            dt=dt,
             lever=lever,
             min_shortfall=_MIN_SHORTFALL * total,
             power=power,
@@ -101,104 +85,62 @@ def allocation_of(
             cap=1,
         ),
     )
-    _find_unconstrained_forces(allocation)
-    return allocation
 
 
-def _capacity_of(thruster: Thruster, working: bool) -> Capacity:
-    usable = USABLE * thruster.nominal_thrust * working
-    headroom = usable * (_RAMP_HORIZON / thruster.ramp_time if thruster.kind == "azimuth" else 1)
-    return Capacity(usable=usable, power=thruster.power, headroom=headroom)
-
-
-@block
-def _find_unconstrained_forces(allocation: Allocation) -> None:
-    respond(allocation.solver, allocation.actuators)
-    by_x = newton_step(allocation.solver, (1.0, 0.0, 0.0))
-    by_y = newton_step(allocation.solver, (0.0, 1.0, 0.0))
-    by_n = newton_step(allocation.solver, (0.0, 0.0, 1.0))
-    for index in range(len(allocation.capacities)):
-        capacity, arm = allocation.capacities[index], allocation.actuators[index]
-        capacity.x_by_x, capacity.y_by_x = by_x[0] - arm.y * by_x[2], by_x[1] + arm.x * by_x[2]
-        capacity.x_by_y, capacity.y_by_y = by_y[0] - arm.y * by_y[2], by_y[1] + arm.x * by_y[2]
-        capacity.x_by_n, capacity.y_by_n = by_n[0] - arm.y * by_n[2], by_n[1] + arm.x * by_n[2]
+def carry_on(new: Allocation, old: Allocation) -> Allocation:
+    """Return `new` with the present orders of `old`, so that no thruster starts afresh."""
+    for order, last in zip(new.orders, old.orders, strict=True):
+        order.thrust = last.thrust if order.usable else 0
+        order.angle, order.sin, order.cos = last.angle, last.sin, last.cos
+    return new
 
 
 @block
 def allocate(allocation: Allocation, demand: Load) -> None:
-    """Set each actuator's force to meet `demand`, and store any shortfall in the budget."""
-    _, actuators, zones, solver, budget = allocation
+    """Set each thruster's order to meet `demand`, and store any shortfall in the budget."""
+    orders, forces, zones, solver, budget = allocation
     load = demand[0], demand[1], demand[2] / budget.lever
-    _set_limits(allocation)
-    several_zones = _avoid_zones(allocation, load)
-    solve(solver, actuators, load)
-    if several_zones:
-        for index in range(len(zones)):
-            each = actuators[zones[index].thruster]
-            each.force_x, each.force_y = move_out_of_zone(zones[index], each.force_x, each.force_y)
+    for index in range(len(orders)):
+        order, first, second = orders[index], forces[2 * index], forces[2 * index + 1]
+        if order.steerable:
+            offer_azimuth(order, budget.cap * order.usable, first, second)
+        else:
+            offer_tunnel(order, budget.cap * order.usable, first, second)
+    solve(solver, forces, load)
+    for index in range(len(orders)):
+        order, first, second = orders[index], forces[2 * index], forces[2 * index + 1]
+        if order.steerable:
+            order_azimuth(order, budget.cap * order.usable, first, second, budget.dt)
+        else:
+            order_tunnel(order, budget.cap * order.usable, first, second, budget.dt)
+    for zone in zones:
+        keep_out(zone, orders[zone.thruster], load)
+    for order in orders:
+        if order.steerable:
+            order.sin, order.cos = sin_cos(order.angle)
     if budget.power_limited:
         _limit_power(allocation)
-    solver.stale = several_zones or budget.power_limited  # the forces may have been altered
     budget.short_x = _above_threshold(FORCE_SLACK * solver.m_x, budget.min_shortfall)
     budget.short_y = _above_threshold(FORCE_SLACK * solver.m_y, budget.min_shortfall)
     budget.short_n = _above_threshold(MOMENT_SLACK * solver.m_n, budget.min_shortfall)
 
 
 @block
-def _set_limits(allocation: Allocation) -> None:
-    """Limit each thruster to the cap, and to the thrust that it can soon reach."""
-    capacities, actuators, _, solver, budget = allocation
-    for index in range(len(capacities)):
-        capacity, actuator = capacities[index], actuators[index]
-        limit = min(budget.cap * capacity.usable, capacity.ordered + capacity.headroom)
-        binding = (
-            actuator.force_x**2 + actuator.force_y**2 > 0.999 * min(limit, actuator.limit) ** 2
-        )
-        solver.stale |= binding & (limit != actuator.limit)
-        actuator.limit = limit
-
-
-@block
-def _avoid_zones(allocation: Allocation, load: Load) -> bool:
-    """Confine each azimuth to a half-plane that excludes its nearest forbidden zone.
-
-    Returns whether any azimuth has more than one zone, so that the result must be checked.
-    """
-    capacities, actuators, zones, solver, _ = allocation
-    several_zones, index = False, 0
-    while index < len(zones):
-        nearest, thruster = index, zones[index].thruster
-        capacity = capacities[thruster]
-        x = capacity.x_by_x * load[0] + capacity.x_by_y * load[1] + capacity.x_by_n * load[2]
-        y = capacity.y_by_x * load[0] + capacity.y_by_y * load[1] + capacity.y_by_n * load[2]
-        index += 1
-        while index < len(zones) and zones[index].thruster == thruster:
-            if depth_inside(zones[index], x, y) > depth_inside(zones[nearest], x, y):
-                nearest = index
-            several_zones, index = True, index + 1
-        solver.stale |= choose_half_plane(actuators[thruster], zones[nearest], x, y)
-    return several_zones
-
-
-@block
 def _limit_power(allocation: Allocation) -> None:
-    """Scale this step's forces down to the power limit, and adjust the thrust cap.
+    """Scale this step's thrust down to the power limit, and adjust the thrust cap.
 
     With the cap, the solver itself stays within the limit in later steps, and it gives heading
     priority over position.
     """
-    capacities, actuators, _, _, budget = allocation
+    orders, budget = allocation.orders, allocation.budget
     wanted = 1e-9
-    for index in range(len(capacities)):
-        capacity = capacities[index]
-        if capacity.usable > 0:
-            force = math.sqrt(actuators[index].force_x ** 2 + actuators[index].force_y ** 2)
-            wanted += power_drawn(capacity.power, force / capacity.usable)
+    for order in orders:
+        if order.usable > 0:
+            wanted += power_drawn(order.power, order.thrust / order.usable)
     room = (budget.power / wanted) ** (2 / 3)
     budget.cap = min(max(budget.cap * min(room, _RECOVERY), _LOWEST_CAP), 1.0)
-    for index in range(len(capacities)):
-        actuators[index].force_x *= min(room, 1.0)
-        actuators[index].force_y *= min(room, 1.0)
+    for order in orders:
+        order.thrust *= min(room, 1.0)
 
 
 @block

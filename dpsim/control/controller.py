@@ -68,13 +68,12 @@ def controller_of(vessel: Vessel, dt: float) -> Controller:
 
 
 @block
-def measured_wind_load(controller: Controller, hull: Exposure, sensors: Sensors) -> Load:
-    """Update and return the feed-forward: the smoothed load of the measured wind."""
+def feed_wind_forward(controller: Controller, hull: Exposure, sensors: Sensors) -> None:
+    """Update the feed-forward: the smoothed load of the measured wind."""
     load = wind_load(hull, flow_at(sensors.wind_speed, sensors.wind_angle))
     controller.wind_surge += controller.wind_share * (load[0] - controller.wind_surge)
     controller.wind_sway += controller.wind_share * (load[1] - controller.wind_sway)
     controller.wind_yaw += controller.wind_share * (load[2] - controller.wind_yaw)
-    return controller.wind_surge, controller.wind_sway, controller.wind_yaw
 
 
 @block

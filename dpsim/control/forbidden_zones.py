@@ -1,43 +1,47 @@
 """Keep azimuth thrusters out of their forbidden zones.
 
-The solver needs each thruster's possible forces to form a convex set, and a disc with a sector cut
-out is not convex. At each step, every azimuth is therefore confined to a half-plane that excludes
-its nearest zone.
+An azimuth that reaches a zone waits at its edge. It is ordered through to the other edge only when
+the demanded load calls for thrust on that side.
 """
 
 import math
-from collections.abc import Collection
 
+import numpy as np
+
+from ..angles import atan2, wrap
 from ..compiled import Record, block
+from ..loads.exposure import Load
 from ..thrusters.losses import forbidden_zones
 from ..vessel import Vessel
-from .least_thrust import Actuator
+from .orders import Order
 
-# When the demand points more than 135 degrees away from a zone's centre, the half-plane is simply
-# the one opposite the zone.
-_BEHIND_COS = math.cos(math.radians(135))
 # The azimuth changes sides only when the demanded direction is past the zone's centre by 70% of its
 # half-width.
 _HYSTERESIS = 0.7
-_MAX_HALF_WIDTH = math.radians(85)  # a half-plane can exclude at most 90 degrees to each side
+_MAX_HALF_WIDTH = math.radians(85)  # Merged zones leave an azimuth at least half the circle.
+_ON_EDGE = 1e-9  # rad
 
 
 class Zone(Record):
     """A forbidden zone of one thruster. Zones that overlap are merged into one."""
 
     thruster: int
-    centre_x: float  # unit vector along the middle of the zone
-    centre_y: float
-    sin: float  # of the half-width
-    cos: float
-    side: float  # the side the thruster is on: +1 clockwise of the centre, -1 anticlockwise
+    centre: float  # rad, clockwise from the bow
+    half_width: float  # rad
+    # The thruster's force for each unit of demanded load, if no thruster had limits or a bias.
+    x_by_x: float
+    x_by_y: float
+    x_by_n: float
+    y_by_x: float
+    y_by_y: float
+    y_by_n: float
 
 
-def zones_of(vessel: Vessel, lost: Collection[int]) -> list[Zone]:
-    """Return the zones that protect working thrusters, sorted by the thruster they restrict."""
+def zones_of(vessel: Vessel, orders: list[Order]) -> list[Zone]:
+    """Return the zones that protect the working thrusters among `orders`."""
     arcs: list[tuple[int, float, float]] = []
     for thruster, target, centre, half_width in forbidden_zones(vessel):
-        if target in lost:
+        if not (orders[thruster].usable and orders[target].usable):
             continue
         for other in [arc for arc in arcs if arc[0] == thruster]:
             apart = math.remainder(other[1] - centre, math.tau)
@@ -46,61 +50,36 @@ def zones_of(vessel: Vessel, lost: Collection[int]) -> list[Zone]:
                 low, high = min(-half_width, apart - other[2]), max(half_width, apart + other[2])
                 centre, half_width = centre + (low + high) / 2, (high - low) / 2
         arcs.append((thruster, centre, min(half_width, _MAX_HALF_WIDTH)))
+    loads = np.array(
+        [
+            np.array([[1, 0, -each.y], [0, 1, each.x]])
+            * [[each.steerable], [1]]
+            * (each.usable > 0)
+            for each in orders
+        ]
+    )
+    least_squares = np.linalg.pinv(loads.reshape(-1, 3).T).reshape(-1, 6)
+    names = [f"{force}_by_{load}" for force in "xy" for load in "xyn"]
     return Zone.table(
         Zone(
             thruster=thruster,
-            centre_x=math.cos(centre),
-            centre_y=math.sin(centre),
-            sin=math.sin(half_width),
-            cos=math.cos(half_width),
-            side=1,
+            centre=centre,
+            half_width=half_width,
+            **dict(zip(names, least_squares[thruster], strict=True)),
         )
         for thruster, centre, half_width in arcs
     )
 
 
 @block
-def depth_inside(zone: Zone, x: float, y: float) -> float:
-    """Return how far the force (x, y) lies inside the zone's nearer edge; negative outside."""
-    along = zone.centre_x * x + zone.centre_y * y
-    across = zone.centre_x * y - zone.centre_y * x
-    return along * zone.sin - abs(across) * zone.cos
-
-
-@block
-def choose_half_plane(actuator: Actuator, zone: Zone, x: float, y: float) -> bool:
-    """Confine `actuator` to the half-plane that suits the demanded force (x, y).
-
-    Returns whether the half-plane changed.
-    """
-    along = zone.centre_x * x + zone.centre_y * y
-    across = zone.centre_x * y - zone.centre_y * x
-    crossed = -zone.side * across * zone.cos > _HYSTERESIS * along * zone.sin
-    zone.side = math.copysign(1.0, across) if crossed else zone.side
-    allowed_x, allowed_y = _edge_normal(zone, zone.side)
-    if along < 0 and along * along > _BEHIND_COS**2 * (x * x + y * y):
-        allowed_x, allowed_y = -zone.centre_x, -zone.centre_y
-    moved = allowed_x != actuator.allowed_x or allowed_y != actuator.allowed_y
-    actuator.allowed_x, actuator.allowed_y = allowed_x, allowed_y
-    return moved
-
-
-@block
-def move_out_of_zone(zone: Zone, x: float, y: float) -> tuple[float, float]:
-    """Return the force (x, y), moved to the zone's nearer edge if it lies inside the zone."""
-    inside = depth_inside(zone, x, y)
-    if inside <= 0:
-        return x, y
-    side = math.copysign(1.0, zone.centre_x * y - zone.centre_y * x)
-    normal_x, normal_y = _edge_normal(zone, side)
-    return x + inside * normal_x, y + inside * normal_y
-
-
-@block
-def _edge_normal(zone: Zone, side: float) -> tuple[float, float]:
-    """Return the outward unit normal of the zone's edge on the given side."""
-    along, across = -zone.sin, side * zone.cos
-    return (
-        zone.centre_x * along - zone.centre_y * across,
-        zone.centre_y * along + zone.centre_x * across,
-    )
+def keep_out(zone: Zone, order: Order, load: Load) -> None:
+    """If the ordered angle has reached the zone, move it to the edge that suits `load`."""
+    if abs(wrap(order.angle - zone.centre)) > zone.half_width + _ON_EDGE:
+        return
+    # `order.sin` and `order.cos` still hold the direction from which it came.
+    side = math.copysign(1.0, wrap(atan2(order.sin, order.cos) - zone.centre))
+    x = zone.x_by_x * load[0] + zone.x_by_y * load[1] + zone.x_by_n * load[2]
+    y = zone.y_by_x * load[0] + zone.y_by_y * load[1] + zone.y_by_n * load[2]
+    if side * wrap(atan2(y, x) - zone.centre) < -_HYSTERESIS * zone.half_width:
+        side = -side
+    order.angle, order.blocked = wrap(zone.centre + side * zone.half_width), -side

@@ -7,7 +7,7 @@ Using that observer's continuous-time gains directly is unstable at 2 Hz in shor
 import numpy as np
 
 from ..compiled import Record, block
-from ..motion.seakeeping import PERIODS
+from ..loads.periods import PERIODS
 
 _WAVE_DAMPING = 0.1  # lambda, the relative damping of the wave model
 _NOTCH = 1.0  # zeta, which sets the depth of the notch

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weather_data.clock import MINUTE, SECOND
 from weather_data.spans import join
 
-from ..control.allocation import allocation_of, available_power
+from ..control.allocation import allocation_of, available_power, carry_on
 from ..control.controller import natural_frequency
 from ..control.guidance import order_heading
 from ..log.channels import PLAN_MINUTES, Status
@@ -220,4 +220,5 @@ def _with_thruster_faults(ship: Ship, setup: Setup, present: list[Occurrence], t
     if (lost_bits, power) == (ship.station.thrusters_lost, ship.allocation.budget.power):
         return ship
     ship.station.thrusters_lost = lost_bits
-    return ship._replace(allocation=allocation_of(vessel, lost, power))
+    allocation = allocation_of(vessel, ship.allocation.budget.dt, lost, power)
+    return ship._replace(allocation=carry_on(allocation, ship.allocation))

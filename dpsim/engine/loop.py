@@ -11,13 +11,15 @@ from weather_data.synthesis import Series
 from ..angles import rotate, turned_slightly, wrap
 from ..compiled import block
 from ..control.allocation import allocate
-from ..control.controller import control, measured_wind_load
+from ..control.controller import control, feed_wind_forward
 from ..control.guidance import advance_setpoint, end_return, head_into_weather, order_heading, steer
 from ..control.observer import move_origin, observe, restart_observer
 from ..loads.exposure import Flow, flow_at, flow_from
-from ..loads.forces import reflected_load, reflection, wind_load
+from ..loads.forces import reflected_load, wind_load
+from ..loads.periods import period_index
+from ..loads.wave_drift import reflected_waves, set_sea_state
 from ..motion.manoeuvring import hull_load, integrate, put_on_station
-from ..motion.seakeeping import WaveMotion, period_index, wave_motion
+from ..motion.seakeeping import WaveMotion, crossing_wave, wave_motion
 from ..sensors.instruments import read_attitude, read_water, read_waves
 from ..sensors.monitor import use_wind
 from ..sensors.redundant import read_anemometers, read_gyros, read_references
@@ -25,7 +27,7 @@ from ..sensors.voting import VOTE_INTERVAL, vote
 from ..thrusters.drive import follow, turn
 from ..thrusters.losses import ventilation
 from .recording import Table, record_bridge, record_sensors, record_truth, record_vote
-from .ship import RESUME_SLOT, Ship
+from .ship import CONTROL_STEPS, RESUME_SLOT, Ship
 
 _SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
 
@@ -58,17 +60,13 @@ def run_ticks(
 
         waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
         elevation, quadrature = float(sea.wave_elevation[at]), float(sea.wave_quadrature[at])
-        motion = wave_motion(
-            ship.responses[station.response], ship.roll, waves, elevation, quadrature
-        )
-        # A passing wave group pushes the hull as hard as a steady sea with this Hs^2.
-        group = 8 * (elevation * elevation + quadrature * quadrature)
-        drift = reflected_load(
-            ship.hull, waves, group * station.lengthwise, group * station.crosswise
-        )
+        surface = elevation, quadrature, crossing_wave(ship.past_waves, tick, elevation)
+        motion = wave_motion(ship.responses[station.response], ship.roll, waves, surface)
+        lengthwise, crosswise = reflected_waves(ship.wave_drift, elevation)
+        drift = reflected_load(ship.hull, waves, lengthwise, crosswise)
 
         read_attitude(sensors, tick, motion.roll, motion.pitch)
-        for _ in range(station.substeps):
+        for step in range(tick * station.substeps, (tick + 1) * station.substeps):
             air = _apparent_wind(ship, breeze)
             wind, water = wind_load(ship.hull, air), hull_load(body, ship.hull)
             load = (
@@ -78,7 +76,7 @@ def run_ticks(
             )
             integrate(body, load)
             _redundant_sensors(ship, tick, motion, air, sea.depth[at])
-            _dp_system(ship)
+            _dp_system(ship, step)
             _thrusters(ship)
         if tick % VOTE_INTERVAL == 0:
             vote(ship.monitors, sensors)
@@ -133,7 +131,7 @@ def _slow_blocks(ship: Ship, sea: Series, at: int, tick: int) -> None:
         direction = math.radians(sea.wave_direction[at])
         read_waves(sensors, tick, height, period, direction)
         station.response, station.tuning = period_index(period), period_index(sensors.wave_period)
-        station.lengthwise, station.crosswise = reflection(ship.hull, period)
+        set_sea_state(ship.wave_drift, height, period)
         off_bow = wrap(direction - ship.body.heading)
         for index in range(len(ship.drives)):
             ship.drives[index].ventilation = ventilation(
@@ -170,17 +168,22 @@ def _redundant_sensors(ship: Ship, tick: int, motion: WaveMotion, air: Flow, dep
 
 
 @block
-def _dp_system(ship: Ship) -> None:
-    """Run the observer, the controller and the thrust allocation for one step."""
-    station, budget = ship.station, ship.allocation.budget
+def _dp_system(ship: Ship, step: int) -> None:
+    """Run the observer, and then the controller and the thrust allocation if they are due."""
+    station, controller, budget = ship.station, ship.controller, ship.allocation.budget
     use_wind(ship.monitors.anemometers, ship.sensors)
-    wind = measured_wind_load(ship.controller, ship.hull, ship.sensors)
-    known = wind[0] + station.reported_x, wind[1] + station.reported_y, wind[2] + station.reported_n
+    known = (
+        controller.wind_surge + station.reported_x,
+        controller.wind_sway + station.reported_y,
+        controller.wind_yaw + station.reported_n,
+    )
     observe(ship.observer, ship.tunings[station.tuning], ship.monitors, ship.sensors, known)
-    steer(ship.helm, ship.body.dt)
-    shortfall = budget.short_x, budget.short_y, budget.short_n
-    demand = control(ship.controller, ship.observer, ship.helm, ship.setpoint, shortfall)
-    allocate(ship.allocation, demand)
+    if step % CONTROL_STEPS == 0:
+        feed_wind_forward(controller, ship.hull, ship.sensors)
+        steer(ship.helm, controller.dt)
+        shortfall = budget.short_x, budget.short_y, budget.short_n
+        demand = control(controller, ship.observer, ship.helm, ship.setpoint, shortfall)
+        allocate(ship.allocation, demand)
 
 
 @block
@@ -188,9 +191,10 @@ def _thrusters(ship: Ship) -> None:
     """Move each thruster towards its order, and sum the true and the reported thrust."""
     x = y = n = reported_x = reported_y = reported_n = 0.0
     for index in range(len(ship.drives)):
-        drive, wanted = ship.drives[index], ship.allocation.actuators[index]
-        follow(drive, wanted.force_x, wanted.force_y)
-        ship.allocation.capacities[index].ordered = abs(drive.order) * drive.usable
+        drive, order = ship.drives[index], ship.allocation.orders[index]
+        if drive.steerable:
+            turn(drive, order.angle)
+        follow(drive, order.thrust * order.cos, order.thrust * order.sin)
         force_x = drive.feedback * (drive.usable * drive.cos)
         force_y = drive.feedback * (drive.usable * drive.sin)
         moment = drive.x * force_y - drive.y * force_x
@@ -199,8 +203,6 @@ def _thrusters(ship: Ship) -> None:
         reported_x += force_x
         reported_y += force_y
         reported_n += moment
-        if drive.steerable:
-            turn(drive, wanted.force_x, wanted.force_y)
     station = ship.station
     station.thrust_x, station.thrust_y, station.thrust_n = x, y, n
     station.reported_x, station.reported_y, station.reported_n = reported_x, reported_y, reported_n

@@ -13,10 +13,10 @@ from ..angles import bearing, rotate
 from ..compiled import block, jit
 from ..control.observer import Observer, observe, observer_of, restart_observer
 from ..control.wave_filter import Tuning, restart, tunings
+from ..loads.periods import period_index
 from ..log.channels import FAR_RANGE, sensor_channels
 from ..log.source import Samples
 from ..motion.manoeuvring import inertia_of
-from ..motion.seakeeping import period_index
 from ..sensors.instruments import Sensors
 from ..sensors.monitor import SELECTED, Monitor, Monitors, monitors_of, receive, use_wind
 from ..sensors.voting import VOTE_INTERVAL, vote

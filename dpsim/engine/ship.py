@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from weather_data.clock import HOUR, MINUTE, STEP
+from weather_data.synthesis.spectra import Floats
 
 from ..compiled import Record
 from ..control.allocation import Allocation, allocation_of
@@ -12,9 +13,10 @@ from ..control.guidance import Helm, Setpoint, helm_of
 from ..control.observer import Observer, observer_of
 from ..control.wave_filter import Tuning, tunings
 from ..loads.exposure import Exposure, exposure_of
+from ..loads.wave_drift import WaveDrift, wave_drift_of
 from ..log.channels import FAR_RANGE, POSITION_RANGE
 from ..motion.manoeuvring import Body, body_of, damping_of, inertia_of
-from ..motion.seakeeping import Response, Roll, responses_of, roll_of
+from ..motion.seakeeping import Response, Roll, past_waves, responses_of, roll_of
 from ..scenario import Scenario
 from ..sensors.instruments import Sensors, sensors_of
 from ..sensors.monitor import Monitors, monitors_of
@@ -25,6 +27,7 @@ from ..vessel import Vessel
 
 # Work resumes only on the quarter hour, so that segments simulated apart agree on when.
 RESUME_SLOT = HOUR // 4
+CONTROL_STEPS = 2  # The controller and the allocation run on every second step: once a second.
 
 
 class Station(Record):
@@ -47,8 +50,6 @@ class Station(Record):
 
     response: int  # index into `Ship.responses`, for the true peak period
     tuning: int  # index into `Ship.tunings`, for the measured peak period
-    lengthwise: float  # share of the short-wave drift load left at that period, in surge
-    crosswise: float  # the same in sway
 
     thrust_x: float  # N, the total that the thrusters really give
     thrust_y: float
@@ -63,9 +64,11 @@ class Ship(NamedTuple):
 
     station: Station
     hull: Exposure
+    wave_drift: WaveDrift
     body: Body
     responses: list[Response]
     roll: Roll
+    past_waves: Floats
     sensors: Sensors
     instruments: Instruments
     monitors: Monitors
@@ -92,9 +95,11 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
             put_back=put_back,
         ),
         hull=exposure_of(vessel),
+        wave_drift=wave_drift_of(exposure_of(vessel)),
         body=body_of(inertia, damping_of(vessel), dt),
         responses=_responses(vessel.model_dump_json()),
         roll=roll_of(vessel),
+        past_waves=past_waves(),
         sensors=sensors_of(vessel),
         instruments=instruments_of(vessel),
         monitors=monitors_of(vessel, dt),
@@ -102,8 +107,8 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
         observer=observer_of(inertia, dt, POSITION_RANGE if put_back else FAR_RANGE),
         helm=helm_of(scenario.heading.sector),
         setpoint=Setpoint(),
-        controller=controller_of(vessel, dt),
-        allocation=allocation_of(vessel),
+        controller=controller_of(vessel, CONTROL_STEPS * dt),
+        allocation=allocation_of(vessel, CONTROL_STEPS * dt),
         drives=Drive.table(drive_of(each, dt) for each in vessel.thrusters),
         immersions=Immersion.table(immersion_of(vessel, each) for each in vessel.thrusters),
     )

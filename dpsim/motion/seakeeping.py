@@ -15,18 +15,15 @@ from weather_data.synthesis.spectra import Floats, jonswap_shares
 
 from ..compiled import Record, block
 from ..loads.exposure import Flow
+from ..loads.periods import FREQUENCIES, PERIODS
 from ..vessel import GRAVITY, WATER_DENSITY, Vessel
 
-_FREQUENCIES = np.arange(1, 257) / 256  # Hz
 _GAMMA = np.array(3.3)
 _HEAVE_DAMPING = 0.25  # share of critical, in heave and pitch; an estimate
 _SPREAD = 0.15  # share of the slope's variance that lies across the waves, as for cos^6 spreading
 _ALONG, _ACROSS = math.sqrt(1 - _SPREAD), math.sqrt(_SPREAD)
+_DELAY = 256  # ticks, after which the sea has forgotten its phase even at a Tp of 30 s
 _ROLL_LIMIT = math.radians(40)  # linear theory overstates large roll
-
-_SHORTEST, _LONGEST, _COUNT = 1.0, 30.0, 200
-PERIODS = np.geomspace(_SHORTEST, _LONGEST, _COUNT)  # s, 1.7% apart; the wave filter uses them too
-_PER_LOG = (_COUNT - 1) / math.log(_LONGEST / _SHORTEST)
 
 
 class Response(Record):
@@ -65,6 +62,11 @@ def roll_of(vessel: Vessel) -> Roll:
     return Roll(a1=2 * decay * math.cos(turn * math.sqrt(1 - damping**2)), a2=-(decay**2))
 
 
+def past_waves() -> Floats:
+    """Return the memory that `crossing_wave` needs, for a sea that has been flat."""
+    return np.zeros(_DELAY)
+
+
 def responses_of(vessel: Vessel) -> list[Response]:
     """Return the vessel's response at each of PERIODS."""
     hull, dynamics = vessel.hull, vessel.dynamics
@@ -73,17 +75,17 @@ def responses_of(vessel: Vessel) -> list[Response]:
     length, depth = waterplane * hull.length, hull.draught * block / waterplane
     added = math.pi / 8 * waterplane * hull.beam / depth  # added mass of a half cylinder
 
-    omega = math.tau * _FREQUENCIES
+    omega = math.tau * FREQUENCIES
     k = omega**2 / GRAVITY
     pressure = np.exp(-k * depth)
     along, across = k * length / 2, k * hull.beam / 2
     heaving = _amplification(k * depth * (1 + added), _HEAVE_DAMPING, added / (1 + added))
-    rolling = _amplification((_FREQUENCIES * dynamics.roll_period) ** 2, dynamics.roll_damping, 0)
+    rolling = _amplification((FREQUENCIES * dynamics.roll_period) ** 2, dynamics.roll_damping, 0)
     resonator, delay = roll_of(vessel), np.exp(-1j * omega * STEP)
     ringing = np.abs(1 / (1 - resonator.a1 * delay - resonator.a2 * delay**2))
     oblique = math.sqrt(0.5)
 
-    shares = jonswap_shares(_FREQUENCIES, PERIODS[:, None], _GAMMA)
+    shares = jonswap_shares(FREQUENCIES, PERIODS[:, None], _GAMMA)
 
     def rms(response: Floats) -> Floats:
         return np.sqrt((shares * response**2).sum(axis=1))
@@ -121,12 +123,28 @@ def _amplification(tuning: Floats, damping: float, carried: float) -> Floats:
 
 
 @block
+def crossing_wave(past: Floats, tick: int, elevation: float) -> float:
+    """Return the signal (m) behind the slope across the waves, and remember `elevation` in `past`.
+
+    That slope has the sea's spectrum, but is independent of the present elevation. Otherwise one
+    side of the deck would rise further than the other in a head sea. An earlier elevation serves.
+    """
+    slot = tick % _DELAY
+    earlier, past[slot] = past[slot], elevation
+    return earlier
+
+
+@block
 def wave_motion(
-    response: Response, roll: Roll, waves: Flow, elevation: float, quadrature: float
+    response: Response, roll: Roll, waves: Flow, sea: tuple[float, float, float]
 ) -> WaveMotion:
-    """Return this tick's wave motion, and advance `roll`. `waves` gives only the direction."""
+    """Return this tick's wave motion, and advance `roll`.
+
+    `waves` gives only the direction. `sea` is the elevation, its quadrature and the crossing wave.
+    """
+    elevation, quadrature, crossing = sea
     cos, sin = waves.ahead, waves.abeam
-    along, across = _ALONG * quadrature, _ACROSS * elevation
+    along, across = _ALONG * quadrature, _ACROSS * crossing
     drive = response.roll * (sin * along + cos * across)
     roll.last, roll.before = roll.a1 * roll.last + roll.a2 * roll.before + drive, roll.last
     return WaveMotion(
@@ -135,11 +153,5 @@ def wave_motion(
         -(response.head_heave * cos * cos + response.beam_heave * sin * sin) * elevation,
         roll.last / math.sqrt(1 + (roll.last / _ROLL_LIMIT) ** 2),
         response.pitch * (sin * across - cos * along),
-        response.yaw * 2 * sin * cos * elevation,
+        -response.yaw * 2 * sin * cos * elevation,
     )
-
-
-@block
-def period_index(period: float) -> int:
-    """Return the index of the entry in PERIODS that is nearest to `period` (s)."""
-    return int(_PER_LOG * math.log(min(max(period, _SHORTEST), _LONGEST) / _SHORTEST) + 0.5)

@@ -2,17 +2,12 @@
 
 import math
 
-from ..angles import atan2, clip, sin_cos, wrap
+from ..angles import clip, sin_cos, wrap
 from ..compiled import Record, block
 from ..vessel import Thruster
 from .losses import USABLE
 
 _SHAFT_LAG = 1.0  # s
-# An azimuth's ordered angle follows the demanded direction with this time constant. It follows more
-# slowly when the demand is below _FULL_RATE_THRUST of its usable thrust, because it would otherwise
-# spin round and round after sensor noise.
-_STEERING_LAG = 0.5  # s
-_FULL_RATE_THRUST = 0.1
 
 
 class Drive(Record):
@@ -24,7 +19,6 @@ class Drive(Record):
     usable: float  # N at full thrust
     power: float  # kW at full thrust
     slew: float  # rad, the largest turn in one step
-    steering: float  # share of the error in the ordered angle that one step removes
     ramp: float  # the largest change in one step, as a share of full thrust
     response: float  # share of the gap between order and feedback that one step closes
 
@@ -50,7 +44,6 @@ def drive_of(thruster: Thruster, dt: float) -> Drive:
         usable=USABLE * thruster.nominal_thrust,
         power=thruster.power,
         slew=math.radians(thruster.slew_rate) * dt,
-        steering=1 - math.exp(-dt / _STEERING_LAG),
         ramp=dt / thruster.ramp_time,
         response=1 - math.exp(-dt / _SHAFT_LAG),
         health=1,
@@ -75,14 +68,11 @@ def follow(drive: Drive, force_x: float, force_y: float) -> None:
 
 
 @block
-def turn(drive: Drive, force_x: float, force_y: float) -> None:
-    """Slew an azimuth one step towards its ordered angle, and that towards the demanded force."""
-    if not (drive.stopped or drive.runaway):
-        angle = drive.angle + clip(wrap(drive.angle_order - drive.angle), drive.slew)
-        drive.angle = wrap(angle)
-        drive.sin, drive.cos = sin_cos(angle)
-    urgency = min(
-        math.sqrt(force_x * force_x + force_y * force_y) / (_FULL_RATE_THRUST * drive.usable), 1.0
-    )
-    away = wrap(atan2(force_y, force_x) - drive.angle_order)
-    drive.angle_order = wrap(drive.angle_order + clip(drive.steering * urgency * away, drive.slew))
+def turn(drive: Drive, angle_order: float) -> None:
+    """Slew an azimuth one step towards `angle_order` (rad, from -pi to pi)."""
+    drive.angle_order = angle_order
+    if angle_order != drive.angle and not (drive.stopped or drive.runaway):
+        away = wrap(angle_order - drive.angle)
+        arrives = abs(away) <= drive.slew
+        drive.angle = angle_order if arrives else wrap(drive.angle + clip(away, drive.slew))
+        drive.sin, drive.cos = sin_cos(drive.angle)

@@ -111,6 +111,12 @@ class Vessel(Settings):
         le=0.12,  # Above this, the loop oscillates at high gain, as the wave filter lags.
         description="rad/s, of the controller at medium gain; from thrust and mass if left out",
     )
+    thruster_bias: float = Field(
+        0.15,
+        ge=0,
+        le=0.5,
+        description="share of full thrust with which azimuths push against each other; 0 is off",
+    )
     switchboards: dict[str, float] = Field(
         {}, description="kW generated on each switchboard; unlimited if left out"
     )

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
 
+HIGHEST_PEAK = 5  # the largest peak factor gamma of a JONSWAP sea; the least is 1
 _NPD_EXPONENT = 0.468
 
 
@@ -22,7 +23,7 @@ def npd(frequency: Floats, speed: Floats) -> Floats:
 def peak_enhancement(height: Floats, period: Floats) -> Floats:
     """JONSWAP's peak factor gamma for a `height` Hs (m) and `period` Tp (s), by DNV-RP-C205."""
     age = period / np.sqrt(np.maximum(height, 1e-6))
-    return np.clip(np.exp(5.75 - 1.15 * age), 1, 5)
+    return np.minimum(np.maximum(np.exp(5.75 - 1.15 * age), 1), HIGHEST_PEAK)
 
 
 def jonswap_shares(frequency: Floats, period: Floats, gamma: Floats) -> Floats:

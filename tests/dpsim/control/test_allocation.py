@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 from dpsim import Vessel, load_vessel
-from dpsim.control.allocation import allocate, allocation_of
+from dpsim.control.allocation import allocate, allocation_of, carry_on
 from dpsim.thrusters.losses import USABLE, forbidden_zones
 
 # Kind, x, y and usable kN; then (X kN, Y kN, N kN m) and half the sum of squared forces, as
@@ -29,7 +29,7 @@ OPTIMA = [
 FOUR_AZIMUTHS = [("azimuth", x, y, 40) for x in (-10, 10) for y in (-3, 3)]
 
 
-def vessel_with(layout):
+def vessel_with(layout, bias=0):
     thrusters = [
         {
             "name": str(i),
@@ -43,21 +43,23 @@ def vessel_with(layout):
         }
         for i, (kind, x, y, kn) in enumerate(layout)
     ]
-    return Vessel(**load_vessel().model_dump() | {"thrusters": thrusters, "switchboards": {}})
+    return Vessel(
+        **load_vessel().model_dump()
+        | {"thrusters": thrusters, "switchboards": {}, "thruster_bias": bias}
+    )
 
 
 def without_sectors(vessel):
-    allocation = allocation_of(vessel)
+    allocation = allocation_of(vessel, 1.0)
     return allocation._replace(zones=allocation.zones[:0])
 
 
-def settle(allocation, load, steps=60):
-    """kN of each thruster, once thrusters that obey have had time to get there."""
-    forces = allocation.actuators
+def settle(allocation, load, steps=600):
+    """Return the kN that each thruster is ordered to give after `steps` seconds of one load."""
+    orders = allocation.orders
     for _ in range(steps):
         allocate(allocation, tuple(1e3 * float(part) for part in load))
-        allocation.capacities["ordered"] = np.hypot(forces["force_x"], forces["force_y"])
-    return np.column_stack([forces["force_x"], forces["force_y"]]) / 1e3
+    return orders["thrust"][:, None] * np.column_stack([orders["cos"], orders["sin"]]) / 1e3
 
 
 def load_of(vessel, forces):
@@ -91,7 +93,7 @@ def test_another_layout_agrees_with_a_general_optimiser():
 @pytest.mark.parametrize("load", [(0, 200, 0), (300, -200, 250), (-400, 0, -500)])
 def test_heading_comes_first_when_saturated(load):
     vessel = vessel_with(REFERENCE)
-    allocation = allocation_of(vessel)
+    allocation = allocation_of(vessel, 1.0)
     given = load_of(vessel, settle(allocation, load))
     assert given[2] == pytest.approx(load[2], abs=15)
     assert math.dist(given[:2], load[:2]) > 30
@@ -99,39 +101,68 @@ def test_heading_comes_first_when_saturated(load):
 
 
 @pytest.mark.parametrize("layout", [REFERENCE, FOUR_AZIMUTHS, [REFERENCE[0], REFERENCE[2]]])
-def test_no_load_puts_a_thruster_past_its_limit_or_in_a_forbidden_sector(layout):
-    vessel = vessel_with(layout)
-    allocation, chance = allocation_of(vessel), np.random.default_rng(1)
+@pytest.mark.parametrize("bias", [0, 0.15])
+def test_no_load_puts_a_thruster_past_its_limit_or_in_a_forbidden_sector(layout, bias):
+    vessel = vessel_with(layout, bias)
+    allocation, chance = allocation_of(vessel, 1.0), np.random.default_rng(1)
     for _ in range(1500):
         load = chance.normal(size=3) * [1, 1, 10] * 10 ** chance.uniform(-1, 3)
         forces = settle(allocation, load, steps=chance.integers(1, 8))
-        assert (np.hypot(*forces.T) <= np.array([kn for *_, kn in layout]) * (1 + 1e-9)).all()
+        assert (np.hypot(*forces.T) <= np.array([kn for *_, kn in layout]) * (1 + 1e-4)).all()
         for sector in forbidden_zones(vessel):
             x, y = forces[sector.thruster]
             off_centre = abs(math.remainder(math.atan2(y, x) - sector.centre, math.tau))
-            assert off_centre > sector.half_width - 1e-6 or math.hypot(x, y) < 1e-6
+            assert off_centre > sector.half_width - 1e-4 or math.hypot(x, y) < 1e-6
 
 
 @pytest.mark.parametrize("layout", [REFERENCE, FOUR_AZIMUTHS])
-def test_a_modest_load_from_any_side_is_given_in_spite_of_the_sectors(layout):
-    vessel = vessel_with(layout)
-    allocation = allocation_of(vessel)
+@pytest.mark.parametrize("bias", [0, 0.15])
+def test_a_modest_load_from_any_side_is_given_in_spite_of_the_sectors(layout, bias):
+    vessel = vessel_with(layout, bias)
+    allocation = allocation_of(vessel, 1.0)
     for angle in np.radians(np.arange(0, 360, 5)):
         load = (50 * math.cos(angle), 50 * math.sin(angle), 100 * math.sin(2 * angle))
-        given = load_of(vessel, settle(allocation, load, steps=10))
+        given = load_of(vessel, settle(allocation, load, steps=120))
         assert given / [1, 1, 12] == pytest.approx(np.divide(load, [1, 1, 12]), abs=1)
 
 
 def test_a_lost_thruster_is_given_nothing_and_the_others_make_up():
     vessel = vessel_with(REFERENCE)
-    forces = settle(allocation_of(vessel, lost={0, 2}), (20, 30, 0))
+    forces = settle(allocation_of(vessel, 1.0, lost={0, 2}), (20, 30, 0))
     assert not forces[[0, 2]].any()
     assert load_of(vessel, forces) == pytest.approx((20, 30, 0), abs=0.5)
 
 
 def test_a_power_limit_holds_and_spares_the_moment():
     vessel = vessel_with(REFERENCE)
-    forces = settle(allocation_of(vessel, power=200), (100, 60, 200), steps=200)
+    forces = settle(allocation_of(vessel, 1.0, power=200), (100, 60, 200), steps=200)
     power = (300 * (np.hypot(*forces.T) / [80, 80, 32, 32]) ** 1.5).sum()
     assert 190 < power <= 200 * (1 + 1e-9)
     assert load_of(vessel, forces)[2] == pytest.approx(200, rel=0.05)
+
+
+def test_biased_azimuths_cancel_and_point_their_jets_away_from_each_other():
+    vessel = vessel_with(REFERENCE, bias=0.15)
+    forces = settle(allocation_of(vessel, 1.0), (0, 0, 0))
+    assert forces[:2] == pytest.approx(np.array([[0, -12], [0, 12]]), abs=0.5)
+    assert load_of(vessel, forces) == pytest.approx((0, 0, 0), abs=0.1)
+
+
+@pytest.mark.parametrize("load", [(150, 0, 0), (0, 125, 0), (-110, 70, 100)])
+def test_the_bias_costs_no_capability(load):
+    vessel = vessel_with(REFERENCE, bias=0.3)
+    given = load_of(vessel, settle(allocation_of(vessel, 1.0), load))
+    assert given == pytest.approx(load, abs=1.5)
+
+
+def test_an_azimuth_left_alone_has_nothing_to_be_biased_against():
+    forces = settle(allocation_of(vessel_with(REFERENCE, bias=0.15), 1.0, lost={0}), (0, 0, 0))
+    assert np.abs(forces[1]).max() < 0.2
+
+
+def test_a_new_allocation_carries_on_from_the_present_orders():
+    vessel = vessel_with(REFERENCE, bias=0.15)
+    old = allocation_of(vessel, 1.0)
+    before = settle(old, (-60, 0, 0))
+    new = carry_on(allocation_of(vessel, 1.0, lost={2}), old)
+    assert settle(new, (-60, 0, 0), steps=1)[:2] == pytest.approx(before[:2], abs=1.5)

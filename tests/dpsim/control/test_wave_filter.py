@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dpsim.control.wave_filter import Axis, correct, predict, tunings
-from dpsim.motion.seakeeping import PERIODS, period_index
+from dpsim.loads.periods import PERIODS, period_index
 
 
 def estimates(readings, tuning):

@@ -54,7 +54,8 @@ def test_a_lost_thruster_is_noticed_and_its_neighbour_takes_over(struck):
     assert samples["thrusters_lost"][[3 * SECOND, 4 * SECOND, 10 * MINUTE]].tolist() == [0, 4, 0]
     assert not samples["thruster_3_feedback"][minutes(1, 10)].any()
     working = samples["thruster_4_feedback"]
-    assert working[minutes(1, 10)].mean() > 1.6 * working[minutes(15, 45)].mean()
+    both = working + samples["thruster_3_feedback"]
+    assert working[minutes(1, 10)].mean() == pytest.approx(both[minutes(15, 45)].mean(), rel=0.25)
     assert samples["drift"].max() < 3
 
 
@@ -68,10 +69,8 @@ def test_a_switchboard_takes_its_thrusters_and_its_power_with_it(struck):
 
 def test_wear_shows_only_as_more_thrust_for_the_same_weather(struck):
     worn, new = (struck("thruster_wear", 45, thruster="all", loss=loss) for loss in (0.3, 0))
-    ratio = (
-        worn["thruster_3_feedback"][minutes(5, 45)].mean()
-        / new["thruster_3_feedback"][minutes(5, 45)].mean()
-    )
+    bow = [each["thruster_3_feedback"] + each["thruster_4_feedback"] for each in (worn, new)]
+    ratio = bow[0][minutes(5, 45)].mean() / bow[1][minutes(5, 45)].mean()
     assert ratio == pytest.approx(1 / 0.7, rel=0.03)
     assert not worn["thrusters_lost"].any()
 

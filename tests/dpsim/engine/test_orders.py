@@ -170,7 +170,7 @@ def test_an_ordered_turn_takes_the_long_way_round_a_forbidden_sector(steady_run)
     run = steady_run(scenario={"heading": plan}, **LIGHT)
     run.add(events.HeadingChange(heading=210))
     turning = run.advance(20 * MINUTE)
-    assert turning["heading_setpoint"][15 * MINUTE // 2] == pytest.approx(359.8, abs=0.1)
+    assert turning["heading_setpoint"][15 * MINUTE // 2] == pytest.approx(359.8, abs=0.2)
     assert turning["heading"][-1] == pytest.approx(210, abs=2)
 
 

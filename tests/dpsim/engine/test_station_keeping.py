@@ -93,6 +93,21 @@ def test_thrust_opposes_the_weather_and_ends_up_balancing_it(steady_run):
     assert samples["thruster_3_feedback"].mean() == pytest.approx(25, abs=3)
 
 
+@pytest.mark.parametrize("vessel", ["default", "supply"])
+@pytest.mark.parametrize(
+    ("height", "period", "wind", "off_bow"),
+    [(0.05, 5, 0, 0), (0.5, 5, 4, 0), (1, 6, 7, 90), (2.5, 8, 12, 0), (2.5, 8, 12, 30)],
+)
+def test_thrusters_work_calmly_in_steady_weather(steady_run, vessel, height, period, wind, off_bow):
+    weather = {"wave_height": height, "wave_period": period, "wind_speed": wind}
+    run = steady_run(vessel=load_vessel(vessel), wind_direction=off_bow, **weather)
+    samples = run.advance(3 * HOUR)
+    for azimuth, tunnel in [(1, 3), (2, 4)]:
+        turned = np.abs(signed(np.diff(samples[f"thruster_{azimuth}_angle_feedback"]))).sum()
+        assert turned / (3 * 3600) < 1.5
+        assert np.diff(samples[f"thruster_{tunnel}_feedback"] > 0).sum() / 3 < 80
+
+
 def test_weathervaning_turns_the_bow_into_the_weather(steady_run):
     run = steady_run(heading=None, **ROUGH)
     assert run.advance(HOUR)["heading"].mean() == pytest.approx(50, abs=6)

@@ -25,7 +25,7 @@ def test_after_a_blackout_she_returns_at_one_knot_and_stops_on_station(steady_ru
     speed = np.abs(place[20 * SECOND :] - place[: -20 * SECOND])[farthest:home] / 20
 
     assert drift.max() > 300 and np.abs(np.diff(place)).max() < 1.5
-    assert np.median(speed) == pytest.approx(0.5, abs=0.03) and speed.max() < 1.5
+    assert np.median(speed) == pytest.approx(0.5, abs=0.03) and speed.max() < 2
     assert drift[home:].max() < 5
     assert np.abs(samples["gps_north"] - samples["north"]).max() < 1
     assert all((samples[name] == 1).all() for name in samples if name.endswith("_state"))

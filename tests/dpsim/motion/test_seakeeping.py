@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import welch
+from scipy.signal import hilbert, welch
 
 from weather_data.clock import HOUR
 
@@ -47,3 +47,27 @@ def test_yaw_is_largest_in_oblique_seas(steady_run):
         for side in (0, 45)
     )
     assert oblique > 2 * head
+
+
+@pytest.mark.parametrize("side", [0, 40, 90, 220])
+def test_in_very_long_waves_the_hull_moves_as_the_water_does(steady_run, side):
+    """By linear wave theory, for waves from `side` that pass as cos(wt + k(x cos + y sin))."""
+    sea = steady_run(wave_height=1, wave_period=20, wave_direction=side).advance(6 * HOUR)
+    elevation = sea["wave_elevation"]
+    quadrature = hilbert(elevation).imag
+    sin, cos = np.sin(np.radians(side)), np.cos(np.radians(side))
+
+    def correlation(one, other):
+        return np.corrcoef(one, other)[0, 1]
+
+    np.testing.assert_allclose(-sea["heave"], elevation, atol=0.02)
+    # No slope of a sea is in phase with its elevation. Roll leads by about a third of a second.
+    assert abs(correlation(sea["pitch"], elevation)) < 0.1
+    assert abs(correlation(sea["roll"], elevation)) < 0.2
+    if abs(cos) > 0.5:
+        assert correlation(sea["pitch"], -cos * quadrature) > 0.85
+    if abs(sin) > 0.5:
+        assert correlation(sea["roll"], sin * quadrature) > 0.7
+    if abs(sin * cos) > 0.25:
+        turning = np.diff(np.unwrap(sea["heading"], period=360))
+        assert correlation(turning, -sin * cos * np.diff(elevation)) > 0.5

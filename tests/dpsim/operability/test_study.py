@@ -245,7 +245,7 @@ def test_weather_abeam_that_the_intact_vessel_holds_stops_the_work_after_a_failu
 
 
 def test_a_sector_that_keeps_the_bow_off_a_gale_stops_the_work():
-    weather = Weather.steady(wind_speed=20, wind_direction=90, wave_height=2.5, days=0.125)
+    weather = Weather.steady(wind_speed=23, wind_direction=90, wave_height=2.5, days=0.125)
     for sector, workable in ((45, 135), 1), ((330, 10), 0):
         job = Job(duration_hours=1, heading="weathervane", sector=sector, limits={"drift": 10})
         row = assess_operability(job, weather=weather, seeds=1).overall

@@ -159,7 +159,9 @@ def test_recorded_sensors_are_judged_as_the_simulated_ones_were(strike, faults):
 
 def test_rounded_readings_that_repeat_raise_nothing(steady_run):
     vessel = dpsim.load_vessel()
-    raw = as_recorded(vessel, steady_run(wind_speed=3, heading=45).advance(6 * HOUR))
+    raw = as_recorded(
+        vessel, steady_run(wind_speed=5, wave_height=0.3, heading=45).advance(6 * HOUR)
+    )
     steps = {"north": 0.2, "east": 0.2, "heading": 0.5, "speed": 0.5, "angle": 5}
     rounded = {
         n: np.round(v / steps[n.split("_")[-1]]) * steps[n.split("_")[-1]] for n, v in raw.items()

@@ -27,9 +27,9 @@ def test_thrust_ramps_to_full_in_its_ramp_time():
 
 def test_an_azimuth_slews_the_short_way_and_does_not_push_the_wrong_way_meanwhile():
     drive, force = drive_of(AZIMUTH, 0.5), (-2e4, -1e4)
-    for _ in range(11):
+    for _ in range(10):
+        turn(drive, math.atan2(force[1], force[0]))
         follow(drive, *force)
-        turn(drive, *force)
     assert math.degrees(drive.angle) == pytest.approx(-60)
     assert drive.feedback == 0
 
@@ -44,10 +44,3 @@ def test_ventilation_grows_with_the_sea_and_is_worst_abeam():
 
 def test_power_goes_as_thrust_to_the_one_and_a_half():
     assert power_drawn(500.0, -0.25) == 62.5
-
-
-def test_an_azimuth_turns_idly_after_a_small_force():
-    drive = drive_of(AZIMUTH, 0.5)
-    for _ in range(11):
-        turn(drive, 0.0, 100.0)
-    assert 0 < math.degrees(drive.angle) < 10
