@@ -35,7 +35,8 @@ _CHANNELS = {
 _LOADS = Group.WIND | Group.WAVES | Group.CURRENT | Group.DP_SYSTEM | Group.DESCRIPTION
 # A feature needs the groups of the first line with a pattern that matches its name.
 _PATTERNS = (
-    (("drift_peak_*", "drift_mean_*", "position_alarm", "depth"), Group(0)),
+    (("drift_peak_*", "drift_mean_*", "slow_drift_*", "wave_motion_*"), Group(0)),
+    (("position_alarm", "depth"), Group(0)),
     (("thrust_share_*", "effort_*", "strained_share"), _LOADS | Group.THRUSTERS),
     (("*load_share*", "g*_share*", "*group_strain", "thrust_left"), _LOADS),
     (("*_surge", "steady_*", "wave_bow", "wave_stern"), _LOADS),

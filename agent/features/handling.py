@@ -7,11 +7,13 @@ from dpsim.log.source import magnitude
 from weather_data.clock import SECOND
 
 from ..bridge.signals import Bridge
-from ..bridge.trailing import Series, mean, peak
+from ..bridge.trailing import Series, earlier, mean, peak
 from .minutely import average, by_minute, last
 
 _VELOCITY_BASE = 5 * SECOND
 _LEAD = 10 * SECOND
+# Two running means of this many ticks take out wave motion about as the observer does.
+_WAVE_FILTER = 9 * SECOND
 
 
 def handling(bridge: Bridge) -> dict[str, Series]:
@@ -42,17 +44,31 @@ def _position(bridge: Bridge) -> dict[str, Series]:
         last(part) + (last(part) - last(part, _VELOCITY_BASE)) * (_LEAD / _VELOCITY_BASE)
         for part in (north, east)
     ]
-    wave_motion = magnitude(bridge["gps_north"] - north, bridge["gps_east"] - east)
+    slow_drift, wave_motion = _slow_and_fast(bridge)
     heading_error = average(np.abs(bridge.heading_error))
     return {
         "drift_now": last(bridge.slow_drift),
         "drift_soon": magnitude(*soon),
         **{f"drift_peak_{n}": peak(largest, n) for n in (1, 5, 15, 60)},
         **{f"drift_mean_{n}": mean(largest, n) for n in (10, 30, 60)},
-        "slow_drift_30": mean(average(bridge.slow_drift), 30),
+        "slow_drift_30": mean(average(slow_drift), 30),
         "wave_motion_30": mean(average(wave_motion), 30),
         "heading_error_1": heading_error,
         "heading_error_30": mean(heading_error, 30),
         "roll_30": mean(average(np.abs(bridge["mru_roll"])), 30),
         "pitch_30": mean(average(np.abs(bridge["mru_pitch"])), 30),
     }
+
+
+def _slow_and_fast(bridge: Bridge) -> tuple[Series, Series]:
+    """Return the drift without wave motion, and the size of the wave motion, in metres.
+
+    Without the observer's estimate, a filter separates them. Its result is a few seconds late.
+    """
+    measured = [bridge["gps_north"], bridge["gps_east"]]
+    if "estimate_north" in bridge and "estimate_east" in bridge:
+        slow = [bridge["estimate_north"], bridge["estimate_east"]]
+    else:
+        slow = [mean(mean(axis, _WAVE_FILTER), _WAVE_FILTER) for axis in measured]
+        measured = [earlier(axis, _WAVE_FILTER - 1) for axis in measured]
+    return magnitude(*slow), magnitude(measured[0] - slow[0], measured[1] - slow[1])

@@ -28,6 +28,7 @@ from .vessels import misdescribed, random_vessel
 
 _MISDESCRIBED = 0.3  # the share of runs in which the features rest on a wrong description
 _AHEAD = HORIZON * MINUTE
+_TRUTH = "drift", "status"
 _SOURCES = "weather_data", "dpsim", "agent/bridge", "agent/features", "agent/fleet"
 
 
@@ -73,22 +74,27 @@ class Fleet:
         return runs
 
 
-def recorded(run: FleetRun, channels: Collection[str] | None = None) -> Recording:
-    """Simulate `run` into memory, keeping the `channels` named or else all."""
-    samples = settled(run.setup, run.setup.start)[0].advance(run.stop - run.setup.start)
-    kept = {name: samples[name] for name in channels or samples}
-    return Recording(run.described, run.setup.start, kept)
+def simulated_minutes(run: FleetRun, channels: Collection[str] | None = None) -> Columns:
+    """Simulate `run`, and return the features of each minute that has its history and its horizon.
 
-
-def labelled_minutes(source: Recording) -> Columns:
-    """Return the features of each minute that has its history and its horizon in `source`.
-
-    Two columns are added. `max_drift` is the largest drift in the horizon, in metres, and `usable`
-    says whether the vessel is on station, as she must be in a dataset's rows.
+    The features see only the bridge's `channels`, if those are named. Two columns are added.
+    `max_drift` is the largest true drift in the horizon, in metres. `usable` is false where she is
+    off station, as in a dataset, and where an event with a fixed time begins in the horizon. The
+    fleet has such events far more often than a ship does, to show what follows them.
     """
-    minutes = features.minutes(source, source.start + features.LOOK_BACK, source.stop - _AHEAD)
-    truth = read_outcomes(source, int(minutes["tick"][0]), len(minutes["tick"]))
-    return minutes | {"max_drift": truth.max_drift, "usable": ~truth.off_station}
+    start = run.setup.start
+    samples = settled(run.setup, start)[0].advance(run.stop - start)
+    bridge = Recording(run.described, start, {name: samples[name] for name in channels or samples})
+    minutes = features.minutes(bridge, start + features.LOOK_BACK, run.stop - _AHEAD)
+    ticks = minutes["tick"]
+    truth = Recording(run.setup.vessel, start, {name: samples[name] for name in _TRUTH})
+    outcomes = read_outcomes(truth, int(ticks[0]), len(ticks))
+    usable = ~outcomes.off_station
+    for event in run.setup.scenario.events:
+        if event.after is not None:
+            until = start + event.after * MINUTE - ticks
+            usable &= (until < 0) | (until > _AHEAD)
+    return minutes | {"max_drift": outcomes.max_drift, "usable": usable}
 
 
 def cache_in(folder: Path) -> Path:

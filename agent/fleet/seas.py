@@ -93,9 +93,9 @@ def _with_swell(random: Generator, means: Means, ticks: Ticks) -> Means:
 
 
 def _with_front(random: Generator, means: Means, ticks: Ticks) -> Means:
-    """Let the wind, the sea or both be lower at first, and build within one to four hours."""
+    """Let the wind, the sea or both be lower at first, and build within four hours."""
     begins = random.uniform(ticks[0], ticks[-1])
-    before = np.interp(ticks, [begins, begins + between(random, 1, 4) * HOUR], [1, 0])
+    before = np.interp(ticks, [begins, begins + between(random, 0.5, 4) * HOUR], [1, 0])
     wind, sea = (random.uniform(0.3, 1) ** before for _ in range(2))
     return means._replace(
         wind_speed=wind * means.wind_speed,

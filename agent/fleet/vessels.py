@@ -34,6 +34,7 @@ _DYNAMICS = {
     "roll_damping": (0.5, 1.7),
 }
 _SENSOR_NOISE = 0.7, 2.0
+_BIAS = 0.6, 1.7
 _BANDWIDTH = 0.6, 1.2
 _FASTEST_BANDWIDTH = 0.11  # rad/s
 _DESCRIPTION_ERROR = 0.65, 1.5
@@ -52,6 +53,7 @@ def random_vessel(random: Generator, name: str, length: float | None = None) -> 
             _vary_thrusters(random, fields)
             noise = fields["sensors"].items()
             fields["sensors"] = {key: v * between(random, *_SENSOR_NOISE) for key, v in noise}
+            fields["thruster_bias"] *= between(random, *_BIAS) * happens(random, 0.9)
             vessel = validate(fields | {"name": name, "estimated": ()}, Vessel, name)
             if happens(random, 0.5):
                 return vessel

@@ -103,6 +103,8 @@ def _particulars(vessel: Vessel) -> dict[str, float | str | None]:
     for section, content in vessel.model_dump(exclude=_IGNORED | {"thrusters"}).items():
         if isinstance(content, dict):
             fields |= {f"{section}.{name}": value for name, value in content.items()}
+        elif section != "bandwidth":  # It may be left out, so the one in effect is compared below.
+            fields[section] = content
     fields["the number of thrusters"] = len(vessel.thrusters)
     fields["the switchboards' power"] = sum(vessel.switchboards.values()) or None
     for number, each in enumerate(vessel.thrusters, start=1):

@@ -20,7 +20,7 @@ def test_a_small_fleet_gives_a_model_whose_cases_it_was_not_fitted_on(tmp_path, 
     assert advisor.knows(held_out[0].setup.vessel) and len(model.memory) > 50
     assert all(any(r.setup.start < tick < r.stop for r in held_out) for tick in model.memory.tick)
 
-    monkeypatch.setattr(bundling, "recorded", None)  # A second run simulates nothing.
+    monkeypatch.setattr(bundling, "simulated_minutes", None)  # A second run simulates nothing.
     again = bundling.fleet_model(tmp_path, 5, preset=preset)
     np.testing.assert_equal(again.network.arrays(), model.network.arrays())
 

@@ -74,8 +74,12 @@ def test_an_absent_channel_gives_no_leave_and_no_feature_a_false_value(bundled, 
 
     expected, found = (features.minutes(s, s.stop - MINUTE, s.stop) for s in (whole, partial))
     for feature in features.NAMES:
-        by_gyro = 2 * (name == "heading_setpoint" and feature.endswith("off_bow"))  # degrees
-        assert not abs(found[feature] - expected[feature]) > by_gyro, feature
+        # Position and heading stand in for the DP system's own, which differ a little.
+        like = "estimate" in name and feature in ("slow_drift_30", "wave_motion_30")
+        like |= name == "heading_setpoint" and feature.endswith("off_bow")
+        assert not abs(found[feature] - expected[feature]) > like * abs(expected[feature]) / 5, (
+            feature
+        )
 
 
 @pytest.mark.parametrize("name", ["reference_3_state", "reference_3_uncertainty", "disagreement"])

@@ -141,6 +141,8 @@ def test_a_source_that_lacks_a_group_loses_just_the_features_that_need_it(
     for name, needs in NEEDS.items():
         if needs & group:
             assert np.isnan(row[name]) or name.endswith("_alarm"), name
+        elif group is Group.DP_SYSTEM and name.endswith(("off_bow", "drift_30", "motion_30")):
+            assert row[name] == pytest.approx(whole[name], rel=0.2), name  # from gyro and position
         else:
-            assert row[name] == pytest.approx(whole[name], abs=3 * name.endswith("off_bow")), name
+            assert row[name] == whole[name], name
     assert bool(row["guards"] & Guard.SINGLE_FAILURE) == bool(group & NEEDS["load_share"])

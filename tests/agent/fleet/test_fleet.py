@@ -3,13 +3,13 @@ import pytest
 
 import dpsim
 from agent import features
-from agent.fleet.runs import Fleet, FleetRun, cache_in, kept_in, labelled_minutes, recorded
+from agent.fleet.runs import Fleet, FleetRun, cache_in, kept_in, simulated_minutes
 from agent.fleet.seas import widened
 from agent.fleet.vessels import LENGTHS, misdescribed
 from agent.predictor.familiarity import unlike
 from dpsim.capability.sizing import Particulars, estimate_vessel
 from weather_data import Weather
-from weather_data.clock import DAY, HOUR
+from weather_data.clock import DAY, HOUR, MINUTE
 from weather_data.variables import make_records
 
 
@@ -36,7 +36,7 @@ def test_vessels_are_valid_varied_and_depend_only_on_seed_and_number(fleet, site
 
 def test_a_run_is_the_same_however_many_are_asked_for(fleet):
     (one,), (again, other) = fleet.runs(3, 1), fleet.runs(3, 2)
-    first, second = (labelled_minutes(recorded(run)) for run in (one, again))
+    first, second = (simulated_minutes(run) for run in (one, again))
     np.testing.assert_equal(first, second)
     assert other.setup.weather.digest != one.setup.weather.digest
 
@@ -76,7 +76,7 @@ def test_the_weather_is_possible_wider_than_the_sites_and_fits_the_vessel(site):
 def test_minutes_equal_those_of_a_dataset(small_log, small_dataset):
     start = small_log.start + 2 * DAY
     setup = dpsim.simulation.prepare(start=start)
-    minutes = labelled_minutes(recorded(FleetRun(setup, start + 6 * HOUR, setup.vessel)))
+    minutes = simulated_minutes(FleetRun(setup, start + 6 * HOUR, setup.vessel))
     rows = small_dataset.minutes(0, start + HOUR, start + 6 * HOUR).iloc[:-15]
     assert minutes["tick"].tolist() == rows["tick"].tolist()
     for name in "max_drift", "load_share", "drift_mean_30":
@@ -87,7 +87,7 @@ def test_a_wrong_description_changes_the_loads_and_not_what_happens(fleet):
     run = fleet.runs(0, 1)[0]
     true = run.setup.vessel
     right, wrong = (
-        labelled_minutes(recorded(run._replace(described=each)))
+        simulated_minutes(run._replace(described=each))
         for each in (true, misdescribed(np.random.default_rng(0), true))
     )
     np.testing.assert_equal(right["max_drift"], wrong["max_drift"])
@@ -102,3 +102,11 @@ def test_kept_work_is_reused_unless_it_is_damaged(tmp_path):
     assert (kept(1), kept(2)) == (1, 1)
     (cache_in(tmp_path) / "run.npz").write_bytes(b"PK")
     assert (kept(3), kept(4)) == (3, 3)
+
+
+def test_the_quarter_of_an_hour_before_a_planted_fault_is_not_learned_from():
+    scenario = dpsim.Scenario(events=[dpsim.scenario.ThrusterWear(after=100.5)])
+    setup = dpsim.simulation.prepare(weather=Weather.steady(wind_speed=5), scenario=scenario)
+    minutes = simulated_minutes(FleetRun(setup, setup.start + 3 * HOUR, setup.vessel))
+    left_out = (minutes["tick"][~minutes["usable"]] - setup.start) // MINUTE
+    assert left_out.tolist() == list(range(86, 101))
