@@ -267,10 +267,11 @@ def test_a_forecast_near_a_limit_gives_a_chance_between_none_and_certain():
     weather = Weather.steady(wind_speed=10, wave_height=2, wind_direction=60, days=0.25)
     loose = Job(duration_hours=1, heading=0, limits={"drift": 50})
     usual = float(assess_operability(loose, weather=weather, seeds=5).hours["drift"].median())
+    usual = round(usual, 2) + 0.005  # between two of the centimetres that drift is logged in
     job = Job(duration_hours=2, heading=0, limits={"drift": usual})
     study = assess_operability(job, weather=weather, seed=100)
     assert study.hours.sizes["seed"] == 30
-    within = study.hours["drift"].to_numpy()[0] <= np.float32(usual)
+    within = study.hours["drift"].to_numpy()[0] <= usual
     chance = study.forecast["chance"]
     assert chance[:-1].tolist() == (within[:, :-1] & within[:, 1:]).mean(axis=0).tolist()
     assert 0.05 < chance.mean() < 0.7
