@@ -1,4 +1,4 @@
-"""The motion of a point on board, against geometry and SciPy's rotations."""
+"""The motion of a point on board, against geometry, SciPy's rotations and wave theory."""
 
 import numpy as np
 import pytest
@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 import dpsim
 from dpsim.operability.limits import Point
 from dpsim.operability.points import point_motion
+from weather_data.clock import HOUR
 
 VESSEL = dpsim.load_vessel()
 DRAUGHT = VESSEL.hull.draught
@@ -57,3 +58,62 @@ def test_the_velocity_of_a_six_second_heave_is_its_amplitude_times_its_frequency
     samples["heave"] = 1.5 * np.sin(2 * np.pi * (np.arange(120) + 0.5) / 12)
     fastest = np.abs(motion_of(samples)["vertical_velocity"]).max()
     assert fastest == pytest.approx(1.5 * 2 * np.pi / 6, rel=0.015)
+
+
+@pytest.mark.parametrize("side", [0, 40, 90, 180, 270])
+@pytest.mark.parametrize(("x", "y"), [(15, 0), (0, 15), (-10, -10)])
+def test_in_very_long_waves_a_point_follows_the_water_under_it(steady_run, side, x, y):
+    """The surface there is that at midships, with each frequency ahead by k times the distance."""
+    sea = steady_run(wave_height=1, wave_period=30, wave_direction=side).advance(2 * HOUR)
+    frequency = np.fft.rfftfreq(2 * HOUR, 0.5)
+    wave_number = (2 * np.pi * frequency) ** 2 / 9.81
+    upwave = x * np.cos(np.radians(side)) + y * np.sin(np.radians(side))
+
+    def long_waves(series, lead=0):
+        return np.fft.irfft(np.fft.rfft(series) * (frequency < 1 / 15) * np.exp(1j * lead))
+
+    midships = long_waves(sea["wave_elevation"])
+    surface = long_waves(sea["wave_elevation"], wave_number * upwave)
+    rise = long_waves(motion_of(sea, x, y)["vertical_motion"])
+    assert rise.std() == pytest.approx(surface.std(), rel=0.05)
+    assert np.corrcoef(rise, surface)[0, 1] > 0.99
+    if abs(upwave) > 10:  # the tilt alone, which the heave that both share would hide
+        assert np.corrcoef(rise - midships, surface - midships)[0, 1] > 0.75
+
+
+# R/V Gunnerus in Hs 2 m: standard deviations of vertical motion (m) and velocity (m/s), by Tp (s),
+# the waves' side (degrees) and the point's x and y (m). They are heave + y roll - x pitch from the
+# complex response tables in MCSimPython's vessel data, summed over a JONSWAP sea with cos^6
+# spreading. The tables' roll is reversed first, since it leans against the slope of long waves.
+GUNNERUS = {
+    (6, 0, 0, 0): (0.28, 0.29),
+    (6, 0, -15, 0): (0.61, 0.68),
+    (6, 0, 0, 15): (0.59, 0.70),
+    (6, 90, 15, 0): (0.61, 0.73),
+    (6, 90, 0, 15): (2.14, 2.73),
+    (6, 90, 0, -15): (1.92, 2.37),
+    (8, 0, 0, 0): (0.37, 0.32),
+    (8, 0, -15, 0): (0.61, 0.58),
+    (8, 0, 0, 15): (0.55, 0.57),
+    (8, 90, 15, 0): (0.57, 0.60),
+    (8, 90, 0, 15): (1.65, 2.05),
+    (8, 90, 0, -15): (1.49, 1.79),
+    (12, 0, 0, 0): (0.46, 0.29),
+    (12, 0, -15, 0): (0.56, 0.41),
+    (12, 0, 0, 15): (0.51, 0.38),
+    (12, 90, 15, 0): (0.53, 0.39),
+    (12, 90, 0, 15): (0.95, 1.03),
+    (12, 90, 0, -15): (0.89, 0.92),
+}
+
+
+@pytest.mark.parametrize(("period", "side", "x", "y"), GUNNERUS)
+def test_vertical_motion_agrees_with_gunnerus_response_tables(steady_run, period, side, x, y):
+    sea = steady_run(wave_height=2, wave_period=period, wave_direction=side).advance(4 * HOUR)
+    motion = motion_of(sea, x, y)
+    ours = np.array([motion[name].std() for name in ("vertical_motion", "vertical_velocity")])
+    tables = GUNNERUS[period, side, x, y]
+    print(period, side, x, y, ours.round(2), tables, (ours / tables).round(2))
+    assert 0.75 < ours[0] / tables[0] < 1.4
+    # Heave has the sea's spectrum, so it is too fast. Roll rings too little, so it is too slow.
+    assert 0.65 < ours[1] / tables[1] < 1.5
