@@ -1,10 +1,13 @@
 """Ask a scikit-learn classifier or pipeline for what an ICM needs to know about its inputs."""
 
+import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from icm._validation import as_features
+from icm._validation import as_features, feature_names
+from icm.results import Difference, Explanation
 
 # The names of features that a pipeline has prepared start with this. The names are saved, so a
 # loaded ICM still shows whether its queries need preparing.
@@ -14,9 +17,76 @@ _MOST_SPARSE_FEATURES = 2000  # Sparse features are made dense if there are at m
 
 def query(model: Any, icm: Any, X: Any) -> tuple[Any, np.ndarray, np.ndarray | None]:
     """Return the features, and the predictions and scores of `model`, that `icm` needs for `X`."""
+    steps = _first_steps(model)
+    features = _prepared(steps, X) if steps and _needs_preparing(icm, X) else X
+    return _filled(features, icm), *_outputs(model, X)
+
+
+def in_own_units(model: Any, icm: Any, explanation: Explanation) -> Explanation:
+    """Undo a pipeline's scaling in the features by which the cases differ from the query."""
+    listed = [each for case in explanation.cases for each in case.differences]
+    if not (listed and _first_steps(model) and _needs_preparing(icm, None)):
+        return explanation
+    rows, columns = np.arange(len(listed)), [icm.feature_names_in_.index(d.feature) for d in listed]
+    table = np.zeros((2, len(listed), icm.n_features_in_))
+    table[:, rows, columns] = np.transpose([(each.query, each.case) for each in listed])
+    here, there = (_unscaled(_first_steps(model), part)[rows, columns].tolist() for part in table)
+    restored = (
+        Difference(_PREPARED + d.feature.removeprefix(_PREPARED).split("__")[-1], a, b, d.share)
+        for d, a, b in zip(listed, here, there, strict=True)
+    )
+    cases = tuple(
+        case._replace(differences=tuple(next(restored) for _ in case.differences))
+        for case in explanation.cases
+    )
+    return replace(explanation, cases=cases)
+
+
+def _first_steps(model: Any) -> Any:
+    """Return the steps of a pipeline before its classifier, or None if there are none."""
     pipeline = getattr(model, "best_estimator_", model)
-    prepare = len(getattr(pipeline, "steps", ())) > 1 and _needs_preparing(icm, X)
-    return _prepared(pipeline[:-1], X) if prepare else X, *_outputs(model, X)
+    return pipeline[:-1] if len(getattr(pipeline, "steps", ())) > 1 else None
+
+
+def _unscaled(step: Any, table: np.ndarray) -> np.ndarray:
+    """Undo the scalers that `step` ends with. Each of them works on one column at a time."""
+    from sklearn.base import OneToOneFeatureMixin
+
+    if hasattr(step, "steps"):
+        for _, last in reversed(step.steps):
+            table = _unscaled(last, table)
+            if not isinstance(last, OneToOneFeatureMixin):
+                break
+    elif hasattr(step, "output_indices_"):  # a ColumnTransformer
+        for name, part, _ in step.transformers_:
+            if table[:, (columns := step.output_indices_[name])].size:
+                table[:, columns] = _unscaled(part, table[:, columns])
+    elif isinstance(step, OneToOneFeatureMixin) and _is_scaler(step):
+        with warnings.catch_warnings(action="ignore"):  # It may miss its columns' names.
+            table = np.asarray(step.inverse_transform(table))
+    return table
+
+
+def _is_scaler(step: Any) -> bool:
+    return hasattr(step, "inverse_transform") and not hasattr(step, "categories_")
+
+
+def _filled(X: Any, icm: Any) -> Any:
+    """Return `X` with each NaN replaced by its feature's median, for a model that takes NaN."""
+    fitted = hasattr(icm, "classes_")
+    names = icm.feature_names_in_ if fitted else feature_names(X)
+    features = as_features(X, names, icm.n_features_in_ if fitted else None, missing=True)
+    if not np.isnan(features).any():
+        return X
+    known = icm.memory_.X if fitted and len(icm.memory_) else features
+    filled = np.where(
+        np.isnan(features), np.ma.median(np.ma.masked_invalid(known), 0).filled(0), features
+    )
+    if names is None:
+        return filled
+    import pandas as pd
+
+    return pd.DataFrame(filled, columns=names)
 
 
 def _needs_preparing(icm: Any, X: Any) -> bool:
@@ -39,7 +109,10 @@ def _outputs(model: Any, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
     predicted = model.predict(X)
     if hasattr(model, "predict_proba"):
         return predicted, model.predict_proba(X)
-    one_against_one = getattr(model, "decision_function_shape", None) == "ovo"
+    last = getattr(model, "best_estimator_", model)
+    while hasattr(last, "steps"):
+        last = last[-1]
+    one_against_one = getattr(last, "decision_function_shape", None) == "ovo"
     if one_against_one or not hasattr(model, "decision_function"):
         return predicted, None
     from scipy.special import softmax

@@ -94,6 +94,9 @@ class Voting:
         self._voting_index = Index(tuning.space, memory, params.metric)
         self._familiarity_index = Index(tuning.plain, memory, params.metric)
         self._guess = 1 / max(len(classes), 2)
+        self._true_classes = np.union1d(
+            memory.truth, np.flatnonzero(tuning.prior.record.sum(axis=0))
+        )
 
     def vote(self, queries: Queries) -> Vote:
         chances = np.empty((len(queries.X), len(self._classes)))
@@ -164,7 +167,8 @@ class Voting:
             return np.full(rows.stop - rows.start, np.inf)
         table = self._familiarity_index.squared_distances(queries.X[rows], queries.scores[rows])
         gap = table.min(axis=1, initial=np.inf)
-        return np.where(queries.predicted[rows] < 0, np.inf, np.sqrt(gap, dtype=float) / reach)
+        seen = np.isin(queries.predicted[rows], self._true_classes)
+        return np.where(seen, np.sqrt(gap, dtype=float) / reach, np.inf)
 
     def _neighbours(self, queries: Queries, rows: slice, recent: Index | None) -> Neighbours:
         """Return the nearest cases among the memory and each query's window of recent cases."""

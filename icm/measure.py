@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from icm import _archive
-from icm._classifier import query
+from icm._classifier import in_own_units, query
 from icm._estimator import Estimator
 from icm._space import Metric
 from icm._tuning import tune
@@ -167,7 +167,7 @@ class ICM(Estimator):
     def unfamiliar(
         self, X: ArrayLike, predicted: ArrayLike, scores: ArrayLike | None = None
     ) -> np.ndarray:
-        """Return whether each query is far from every case, or predicts a class never seen.
+        """Return whether each query is far from every case, or predicts a class that none had.
 
         The arguments are those of `vote`, and the result has shape (queries,).
         """
@@ -390,4 +390,5 @@ class CertainModel:
 
     def explain(self, X: Any, *, n_differences: int = 3) -> list[Explanation]:
         """Return an `Explanation` for each query, as `ICM.explain` does."""
-        return self.icm.explain(*query(self.model, self.icm, X), n_differences=n_differences)
+        found = self.icm.explain(*query(self.model, self.icm, X), n_differences=n_differences)
+        return [in_own_units(self.model, self.icm, each) for each in found]

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_digits
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.impute import SimpleImputer
@@ -17,7 +18,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from sklearn.svm import LinearSVC
+from sklearn.svm import SVC, LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
 from icm import ICM, CertainModel
@@ -302,7 +303,7 @@ def test_the_first_cases_settle_what_is_compared_also_after_loading(customers, t
     model = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression()).fit(X, y)
     ICM.from_model(model, X, y).icm.save(tmp_path / "saved")
     (why,) = CertainModel(model, ICM.load(tmp_path / "saved")).explain(X[:1])
-    seen = model[:-1].transform(X[:1])[0, 0] if gaps else X["age"][0]
+    seen = pytest.approx(X["age"][0])
     assert why.cases[-1].differences[0][:2] == ("prepared age" if gaps else "age", seen)
 
 
@@ -313,3 +314,41 @@ def test_sparse_features_are_made_dense_unless_they_are_too_many():
     model.set_params(hashingvectorizer__n_features=4096).fit(texts, y)
     with pytest.raises(ValueError, match="4,096 sparse features"):
         ICM.from_model(model, texts, y)
+
+
+def test_a_pipelines_explanations_are_in_the_users_units(customers):
+    X, y = customers
+    numbers = make_pipeline(SimpleImputer(), StandardScaler())
+    encode = make_column_transformer((numbers, ["age"]), (OneHotEncoder(), ["city"]))
+    model = make_pipeline(encode, LogisticRegression()).fit(X, y)
+    why = ICM.from_model(model, X, y).explain(X[:1])[0]
+    ages = [(c.id, d) for c in why.cases for d in c.differences if d.feature == "prepared age"]
+    assert len(ages) > 10
+    for row, difference in ages:
+        assert difference[1:3] == pytest.approx((X["age"][0], X["age"][row]))
+
+
+def test_a_model_that_takes_missing_values_needs_no_pipeline(customers):
+    X, y = customers
+    X = (
+        X[["age"]]
+        .assign(noise=np.arange(len(X)) % 7)
+        .mask(np.arange(len(X))[:, None] % [9, 5] == 0)
+    )
+    certain = ICM.from_model(HistGradientBoostingClassifier(max_iter=5).fit(X, y), X, y)
+    together = certain.certainty(X)
+    assert together[0] == certain.certainty(X[:1])[0] and not certain.unfamiliar(X).any()
+
+
+def test_a_one_against_one_svm_in_a_pipeline_is_judged_without_scores():
+    X, y = load_digits(n_class=4, return_X_y=True)
+    model = make_pipeline(StandardScaler(), SVC(decision_function_shape="ovo")).fit(X[::2], y[::2])
+    assert np.median(ICM.from_model(model, X[1::2], y[1::2]).certainty(X)) > 0.9
+
+
+def test_every_prediction_of_a_class_that_no_past_case_had_is_unfamiliar():
+    X, y = load_digits(n_class=4, return_X_y=True)
+    model = SVC().fit(X[::2], y[::2])
+    certain = ICM.from_model(model, X[1::2][y[1::2] != 3], y[1::2][y[1::2] != 3])
+    unfamiliar, three = certain.unfamiliar(X), model.predict(X) == 3
+    assert unfamiliar[three].all() and unfamiliar[~three].mean() < 0.02
