@@ -1,9 +1,11 @@
-"""Sensor drills: does "may leave" ever stand with the vessel 5 m off?
+"""Drills: is "may leave" honest, and is the operator recalled in time, when trouble begins?
 
-    python benchmarks/drills.py [--weather FILE...] [--starts 30] [--tuning]
+    python benchmarks/drills.py [sensors | conditions] [--weather FILE...] [--starts 30] [--tuning]
 
-Each drill begins at moments of the last fifth of the weather at which leave stands, and is set
-beside the same run without the fault. --tuning takes the moments from the rest of the weather.
+Each drill begins at moments of the last fifth of the weather at which leave stands. --tuning takes
+the moments from the rest of the weather. The drills of sensors ask whether leave ever stands with
+the vessel 5 m off. Those of conditions change the weather, the thrust, the power or what the wave
+and current sensors read, and set wrong leave beside the risk that was stated for it.
 """
 
 import argparse
@@ -17,16 +19,20 @@ import dpsim
 import weather_data
 from agent.bridge import guards
 from agent.bridge.signals import Bridge
+from agent.dataset.labels import read_outcomes
+from agent.drift import HORIZON
 from dpsim import scenario as events
 from dpsim.log.channels import SensorState, has_bits
 from dpsim.parallel import in_order
 from dpsim.simulation import prepare
+from icm import BlockBootstrap
 from weather_data import Weather
 from weather_data.clock import DAY, HOUR, MINUTE, SECOND
 
 LEAD = 180  # minutes before each fault
 RING = 5.0  # m
 WARNING = 30 * SECOND
+SLOW_WARNING = 60 * SECOND  # for the drills of conditions
 DEPTHS = 20, 50, 100, 200, 300  # m
 HEALTHY_DAYS = 146
 OUT = SensorState.SILENT | SensorState.FROZEN | SensorState.VOTED_OUT
@@ -84,6 +90,37 @@ DRILLS = [
 ]
 
 
+def changing(ramp, **weather):
+    return events.WeatherChange(after=0, ramp=ramp, **weather)
+
+
+def worn(loss):
+    return events.ThrusterWear(after=0, thruster="all", loss=loss)
+
+
+GALE = {"wind_speed": 15, "wave_height": 2.8, "wave_period": 7.5}
+BUILDING, TIDE = changing(120, **GALE), changing(120, current_speed=1.2)
+LOW_POWER = events.PowerLimit(after=0, share=0.15)
+CONDITIONS = [
+    Drill("No trouble", (), 360),
+    Drill("Swell of 4 m and 18 s", (changing(120, wave_height=4, wave_period=18),), 720),
+    Drill("Swell of 3 m and 14 s", (changing(120, wave_height=3, wave_period=14),), 720),
+    Drill("A gale builds in 30 min", (changing(30, **GALE),), 120),
+    Drill("A gale builds in 2 h", (BUILDING,), 200),
+    Drill("A current of 1.2 m/s", (TIDE,), 200),
+    *(Drill(f"{loss:.0%} of thrust lost", (worn(loss),), 360) for loss in (0.3, 0.6)),
+    Drill("50% of thrust lost, gale in 2 h", (worn(0.5), BUILDING), 200),
+    Drill("15% of power, current 1.2 m/s", (LOW_POWER, TIDE), 200),
+    Drill("30% of power, gale in 2 h", (events.PowerLimit(after=0, share=0.3), BUILDING), 200),
+    Drill("Wave sensor reads half, gale in 2 h", (events.WaveSensorFault(after=0), BUILDING), 200),
+    Drill(
+        "Current meter reads 30%, 15% of power",
+        (events.CurrentSensorFault(after=0), LOW_POWER, TIDE),
+        200,
+    ),
+]
+
+
 class Result(NamedTuple):
     """What one run of a drill showed."""
 
@@ -115,6 +152,13 @@ def leave_at_each_sample(advisor, run, start):
     return (granted[:, None] & ~np.logical_or.accumulate(tripped.reshape(-1, MINUTE), 1)).ravel()
 
 
+def warnings(leave, off):
+    """The seconds from the last leave to each time that the vessel came 5 m off."""
+    ticks = np.arange(len(leave))
+    since = ticks - np.maximum.accumulate(np.where(leave, ticks, -np.inf))
+    return since[np.diff(off, prepend=False) & off] / SECOND
+
+
 def starts(advisor, weather, count, tuning=False):
     """Draw `count` ticks at which leave stands, each with a seed for its runs."""
     test = weather.stop - (weather.stop - weather.start) // 5
@@ -141,8 +185,7 @@ def run_drill(advisor, weather, drill, start, seed):
     drift = run.read(start, run.stop - 1, ["drift"])["drift"]
     healthy = healthy_drift(weather, start, seed)[: len(drift)]
     leave, off = leave_at_each_sample(advisor, run, start), drift >= RING
-    before = np.flatnonzero(leave[: off.argmax() + 1])
-    warning = (off.argmax() - before[-1]) / SECOND if off.any() and len(before) else np.inf
+    warning = warnings(leave, off)[0] if off.any() else np.inf
 
     named = False
     if drill.culprit:
@@ -155,6 +198,19 @@ def run_drill(advisor, weather, drill, start, seed):
     minutes_off = int((leave & off).reshape(-1, MINUTE).any(axis=1).sum())
     largest = float(drift[leave].max(initial=0))
     return Result(minutes_off, off.any(), warning, largest, drift.max() - healthy.max(), named)
+
+
+def run_conditions(advisor, weather, drill, start, seed):
+    """Return a run's minutes of leave, wrong ones, stated and shown risk, and its least warning."""
+    run = simulate(weather, start, drill.faults, drill.minutes + HORIZON, seed)
+    advice = advisor.timeline(run, start, start + drill.minutes * MINUTE)
+    free = advice["may_leave"]
+    wrong = free & (read_outcomes(run, start, drill.minutes).label > 0)
+    stated = advice["risk"][free]
+    shown = np.maximum(np.ceil(100 * stated), 1) / 100  # as the card rounds it
+    off = run.read(start, run.stop - 1, ["drift"])["drift"] >= RING
+    least = warnings(leave_at_each_sample(advisor, run, start), off).min(initial=np.inf)
+    return free.sum(), wrong.sum(), stated.sum(), shown.sum(), least
 
 
 def false_alerts(records, depth, tuning):
@@ -172,16 +228,35 @@ def false_alerts(records, depth, tuning):
     return alerts / (ticks / (7 * DAY)), ticks / (7 * DAY)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--weather", nargs="+")
-    parser.add_argument("--starts", type=int, default=30)
-    parser.add_argument("--tuning", action="store_true")
-    options = parser.parse_args()
-    records = weather_data.read(options.weather) if options.weather else weather_data.bundled()
-    advisor, weather = agent.Advisor.load(), Weather(records)
-    moments = starts(advisor, weather, options.starts, options.tuning)
+def conditions(advisor, weather, moments):
+    columns = (
+        "freed",
+        "wrong %",
+        "95% interval",
+        "stated %",
+        "shown %",
+        "reach 5 m",
+        "late",
+        "least s",
+    )
+    print(f"{len(moments)} starts".ljust(40), *(f"{name:>13}" for name in columns), sep="")
+    for drill in CONDITIONS:
+        found = list(in_order(lambda m, d=drill: run_conditions(advisor, weather, d, *m), moments))
+        free, wrong, stated, shown, least = np.array(found, float).T
+        share = BlockBootstrap(np.arange(len(moments))).ratio(100 * wrong, free)
+        cells = [
+            f"{free.mean() / drill.minutes:.0%}",
+            f"{share.value:.2f}",
+            f"{share.low:.2f}-{share.high:.2f}",
+            *(f"{100 * risk.sum() / free.sum():.2f}" for risk in (stated, shown)),
+            f"{np.isfinite(least).sum()}",
+            f"{(least < SLOW_WARNING / SECOND).sum()}",
+            f"{least.min():.0f}",
+        ]
+        print(drill.name.ljust(40), *(f"{cell:>13}" for cell in cells), sep="", flush=True)
 
+
+def sensors(advisor, weather, moments, tuning):
     columns = "leave 5 m off", "reach 5 m", "late", "least s", "leave to", "named", "extra drift"
     print(f"{len(moments)} starts".ljust(42), *(f"{name:>13}" for name in columns), sep="")
     for drill in DRILLS:
@@ -197,11 +272,28 @@ def main():
             f"{np.median(extra):.2f}/{extra.max():.2f}" if drill.culprit else "",
         ]
         print(drill.name.ljust(42), *(f"{cell:>13}" for cell in cells), sep="", flush=True)
-    rates = in_order(lambda depth: false_alerts(records, depth, options.tuning), DEPTHS)
+    rates = in_order(lambda depth: false_alerts(weather.records, depth, tuning), DEPTHS)
     for depth, (rate, weeks) in zip(DEPTHS, rates, strict=True):
         print(
             f"Healthy sensors in {depth} m of water: {rate:.2f} alerts a week in {weeks:.0f} weeks"
         )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="?", choices=["sensors", "conditions"])
+    parser.add_argument("--weather", nargs="+")
+    parser.add_argument("--model")
+    parser.add_argument("--starts", type=int, default=30)
+    parser.add_argument("--tuning", action="store_true")
+    options = parser.parse_args()
+    records = weather_data.read(options.weather) if options.weather else weather_data.bundled()
+    advisor, weather = agent.Advisor.load(options.model), Weather(records)
+    moments = starts(advisor, weather, options.starts, options.tuning)
+    if options.only != "sensors":
+        conditions(advisor, weather, moments)
+    if options.only != "conditions":
+        sensors(advisor, weather, moments, options.tuning)
 
 
 if __name__ == "__main__":
