@@ -49,9 +49,11 @@ def main():
             shares = np.divide((wall, cpu), times["simulate"])
             print(f"{name:<24}{wall:6.1f} s{shares[0]:6.2f} x{cpu:8.1f} s CPU{shares[1]:6.2f} x")
         ticks = np.random.default_rng(0).integers(log.start + 2 * HOUR, log.stop, SEEKS)
+        first_visits = [agent.Advisor(advisor.model) for _ in ticks]
         now, watch = (log.start + log.stop) // 2 // MINUTE * MINUTE, advisor.watch(log)
         for name, advise, when in (
-            ("seek", lambda tick: advisor.advise(log, tick), ticks),
+            ("seek, first visit", lambda tick: first_visits.pop().advise(log, tick), ticks),
+            ("seek, record at hand", lambda tick: advisor.advise(log, tick), ticks),
             ("next minute", watch.advise, range(now, now + HOUR, MINUTE)),
             ("between minutes", watch.advise, range(now + HOUR, now + HOUR + MINUTE)),
         ):

@@ -39,7 +39,7 @@ LOOK_BACK = rule.RECALL + judgement.LOOK_BACK + record.BLOCK + features.LOOK_BAC
 
 _FEATURE_PIECE = DAY
 _JUDGED_PIECE = 32 * DAY
-_JUDGED_BY = "drift_now", "drift_peak_60", "group_share"
+_JUDGED_BY = "drift_now", "drift_soon", "drift_peak_60", "group_share"
 
 
 class Advisor:
@@ -68,6 +68,7 @@ class Advisor:
         used = *model.header.inputs, *model.memory.names, *model.header.settings_seen
         self._columns = list(dict.fromkeys([*cases.COLUMNS, *_JUDGED_BY, *used]))
         self._judge = judgement.Judge(model, self.watch_circle, trust_position, own_record)
+        self._latest_archive: record.Archive | None = None
 
     @classmethod
     def load(
@@ -156,8 +157,10 @@ class Advisor:
         def judged(piece: Span) -> Columns:
             first, last = piece
             since = _block_before(first)
-            minutes = self._features(source, since if first < last else last, last)
-            earlier = archive.before(since) if self.own_record and first < last else []
+            minutes, earlier = self._features(source, since if first < last else last, last), []
+            if self.own_record and first < last:
+                archive.keep(minutes, since, last)
+                earlier = archive.before(since)
             return self._judge.judge(minutes, first, limits or self.limits, earlier).columns
 
         pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
@@ -223,7 +226,13 @@ class Advisor:
         return cases.joined([features.minutes(source, *each, self.watch_circle) for each in pieces])
 
     def _archive(self, source: Source) -> record.Archive:
-        return record.Archive(source, partial(self._features, source), self.watch_circle)
+        """Return an archive of the ship's record. A log never changes, so the latest is kept."""
+        archive = self._latest_archive
+        if archive is None or archive.source is not source:
+            archive = record.Archive(source, partial(self._features, source), self.watch_circle)
+        if isinstance(source, Log):
+            self._latest_archive = archive
+        return archive
 
 
 class Watch:
@@ -255,7 +264,10 @@ class Watch:
         minute = tick - tick % MINUTE
         if self._stranger or minute < span[0] + features.LOOK_BACK:
             found = self._inspect(minute - MINUTE + 1, tick + 1)
-            advice = wording.no_advice(tick, self._stranger or wording.WARMING_UP, found)
+            reason = (
+                f"{self._stranger} {wording.OWN_MODEL}" if self._stranger else wording.WARMING_UP
+            )
+            advice = wording.no_advice(tick, reason, found)
             return replace(advice, unfamiliar=bool(self._stranger))
         if self._latest is None or self._latest.tick != minute:
             self._latest = self._judged(minute)

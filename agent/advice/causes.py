@@ -13,13 +13,14 @@ _STRAINED = 0.8  # Thrusters are near their limit when wave groups take this sha
 _SATURATED = 0.25  # or when they give less than is asked for this share of the time.
 _AMPLE = 0.6  # Under this share they have thrust to spare.
 _WORN = 1.25  # times the thrust that the weather explains
-_BUSY = 0.25  # Under this share of the capability, thrust says little about wear.
+_BUSY = 0.25  # Under this share of the capability, thrust says little about the risk.
 _POWER_BOUND = 0.75  # share of the power available
 _HARDER_TURN = 1.3  # times the present strain
 _LEAST_TURN = 10.0  # degrees
 _TOSSED = 0.15  # mean wave motion, as a share of the watch circle
 _SWELL = 10.0  # s, the shortest period that is called a swell
 _LOW_GAIN = 0.5
+_BUILDING = 0.2, 2.0  # m of Hs, and m/s of wind, above the last hour's mean
 # The sector of a flow by its angle off the bow, in degrees.
 _SECTORS = {20: "from ahead", 60: "on the bow", 120: "on the beam", 160: "on the quarter"}
 
@@ -36,24 +37,30 @@ _TITLES = {
 
 def of_risk(minute: Minute, vessel: Vessel, circle: float) -> str:
     """Say in one sentence what most threatens the vessel's position. `circle` is in metres."""
-    load, strain = _main_load(minute), minute["group_strain"]
-    turning = minute["turn"] > _LEAST_TURN and minute["turn_group_strain"] > _HARDER_TURN * strain
-    if turning and minute["group_share"] * minute["turn_group_strain"] > _STRAINED * strain:
+    pushers, weather = _main_load(minute)
+    harder = minute["turn_group_strain"] > _HARDER_TURN * minute["group_strain"]
+    if minute["turn"] > _LEAST_TURN and harder and minute["turn_load_share"] > _BUSY:
         return f"The planned turn of {minute['turn']:.0f}° will put more load on the thrusters."
     if minute["power_use_5"] > _POWER_BOUND and minute["power_share"] < 1:
-        return f"The thrusters are near the power limit{load}."
+        return f"The thrusters are near the power limit{weather}."
     if minute["effort_60"] > _WORN and minute["thrust_share_30"] > _BUSY:
         return (
-            f"The thrusters work {minute['effort_60'] - 1:.0%} harder than the measured weather "
-            "explains, so they may be worn or a sensor may read low."
+            "The thrusters work harder than the measured weather explains, so they may be worn or "
+            "a sensor may read low."
         )
-    if minute["group_share"] > _STRAINED or minute["saturated_10"] > _SATURATED:
-        return f"The {_busiest(minute, vessel)} limit{load}."
+    strained = max(minute["group_share"], minute["gust_share"]) > _STRAINED
+    if strained or minute["saturated_10"] > _SATURATED:
+        return f"The {_busiest(minute, vessel)} limit{weather}."
     if minute["wave_motion_30"] > _TOSSED * circle:
         return f"The vessel swings to and fro{_sea(minute)}, faster than thrusters can answer."
     if minute["gain"] < _LOW_GAIN:
-        return f"At low gain the thrusters answer slowly{load}."
-    return f"The vessel has been up to {minute['drift_peak_60']:.1f} m off in the last hour{load}."
+        return f"At low gain the thrusters answer slowly{weather}."
+    if minute["wave_trend"] > _BUILDING[0] or minute["wind_trend"] > _BUILDING[1]:
+        return f"The weather is building, and {pushers.lower() or 'it'} may push the vessel off."
+    off = f"up to {minute['drift_peak_60']:.1f} m off"
+    if weather:
+        return f"{pushers} pushed the vessel {off} in the last hour,{weather}."
+    return f"The vessel has been {off} in the last hour."
 
 
 def of_safety(minute: Minute) -> str:
@@ -70,15 +77,17 @@ def of_unfamiliarity(name: str, minute: Minute) -> str:
     return f"{_TITLES.get(name, 'The load on the thrusters')}{figure} is unlike any past situation."
 
 
-def _main_load(minute: Minute) -> str:
-    """Return a phrase for the weather that takes the most thrust, or nothing if it is not known."""
+def _main_load(minute: Minute) -> tuple[str, str]:
+    """Return what takes the most thrust, and a phrase for that weather. Unknown, both are empty."""
     # `gust_share` adds half of the wind's load, and `group_share` twice that of the waves.
     wind = 2 * (minute["gust_share"] - minute["load_share"])
     groups = minute["group_share"] - minute["load_share"]
     current = minute["load_share"] - wind - groups / 2
     if current > max(wind, groups):
-        return f" in a current {_sector(minute['current_off_bow'])}"
-    return f" in a wind {_sector(minute['wind_off_bow'])}" if wind > groups else _sea(minute)
+        return "Changes of load", f" in a current {_sector(minute['current_off_bow'])}"
+    if wind > groups:
+        return "Gusts", f" in a wind {_sector(minute['wind_off_bow'])}"
+    return "Wave groups" * bool(_sea(minute)), _sea(minute)
 
 
 def _sea(minute: Minute) -> str:

@@ -16,12 +16,12 @@ _NONE_TO_COUNT = "No past situation had about this risk, so there are none to co
 def why(judge: Judge, judgement: Judgement) -> str:
     """Count the cases of the last minute, and say where the ship's record departs from them."""
     count, radius = judgement.count, f"{judge.circle:g} m"
+    if judgement.columns[PROBABILITIES[0]][-1] == 0:
+        return f"The vessel is outside {radius} already, or will be within seconds."
     found, passed = count.cases[-1], count.events[-1]
     counted = f"{passed or 'None'} of {found} similar situations passed {radius}."
     if found < _FEW:
         counted = f"{counted} So few give only a rough check." if found else _NONE_TO_COUNT
-    if judgement.columns[PROBABILITIES[0]][-1] == 0:
-        return f"The vessel is already outside {radius}."
 
     record = count.correction
     factor, observed, expected = record.factor[-1], record.observed[-1], record.expected[-1]

@@ -24,7 +24,7 @@ _SETTING_TOLERANCE = 0.02
 # The weather is harmless, however unusual, if the last hour's drift stayed within this share of the
 # watch circle, and if wave groups take at most this share of the thrust.
 _HARMLESS = 0.5, 0.7
-_OUTSIDE = 1.1  # A vessel this many radii off will still be outside a moment later.
+_OUTSIDE = 1.1  # A vessel that is seen this many radii off is truly outside.
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Judge:
         ticks, forecast = minutes["tick"], self._forecast(minutes)
         missing = np.isnan(forecast[:, 0])
         count, past = self._count(minutes, np.nan_to_num(forecast, nan=1 / len(CLASSES)), past)
-        chances = self._at_least_as_far(count.chances, minutes["drift_now"]).astype(np.float32)
+        chances = self._at_least_as_far(count.chances, minutes).astype(np.float32)
         chances[missing] = np.nan
         risk = np.minimum(chances[:, 1:].sum(axis=1), 1)
 
@@ -135,9 +135,10 @@ class Judge:
         )
         return count, past
 
-    def _at_least_as_far(self, chances: NDArray, drift: NDArray[np.float32]) -> NDArray:
-        """Return `chances` with nothing left on a class that the present `drift` has passed."""
-        chances = chances.copy()
+    def _at_least_as_far(self, chances: NDArray, minutes: Columns) -> NDArray:
+        """Return `chances` with nothing left on a class that the vessel is past within seconds."""
+        chances, now = chances.copy(), minutes["drift_now"]
+        drift = np.maximum(now, (now + minutes["drift_soon"]) / 2)
         for ring in 1, 2:
             outside = drift > _OUTSIDE * ring * self.circle
             chances[outside, ring] += chances[outside, ring - 1]

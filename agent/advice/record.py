@@ -5,7 +5,6 @@ the outcome is known, so the record is fair. Calm days never enter it, and need 
 """
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,12 +19,11 @@ from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 
 SPAN = 30 * DAY  # The record reaches this far back,
-SIZE = 384  # and holds this many cases, which is four days of lively weather.
+SIZE = 256  # and holds this many cases. Twice as many gain little, and double the cost of a seek.
 BLOCK = 12 * HOUR  # The past is read in blocks of this length, on the clock.
 
 _LIVELY = 0.6  # The last hour's largest measured drift must reach this share of the watch circle.
-_BRIDGED = 4 * HOUR  # Working through this much calm costs less than starting afresh after it.
-_CACHED_BLOCKS = 4 * SPAN // BLOCK
+_BRIDGED = 3 * HOUR  # Working through this much calm costs less than starting afresh after it.
 
 
 def cases_in(minutes: Columns, circle: float) -> dict[str, NDArray[Any]]:
@@ -60,23 +58,32 @@ class Archive:
     def __init__(
         self, source: Source, minutes: Callable[[int, int], Columns], circle: float
     ) -> None:
-        self._source, self._minutes, self._circle = source, minutes, circle
-        self._block = lru_cache(_CACHED_BLOCKS)(self._read)
+        self.source, self._minutes, self._circle = source, minutes, circle
+        self._blocks: dict[int, list[Columns]] = {}  # by the tick at which each begins
 
     def before(self, boundary: int) -> list[Columns]:
         """Return the cases before `boundary`, a multiple of `BLOCK`, that a later record needs."""
         parts: list[Columns] = []
         for start in range(boundary - BLOCK, boundary - BLOCK - SPAN, -BLOCK):
-            parts = self._block(start) + parts
+            if start not in self._blocks:
+                self._blocks[start] = self._read(start)
+            parts = self._blocks[start] + parts
             if sum(len(part["tick"]) for part in parts) >= SIZE:
                 break
         return parts
 
+    def keep(self, minutes: Columns, start: int, stop: int) -> None:
+        """Keep the cases in `minutes`, which cover all from the boundary `start` up to `stop`."""
+        found = cases_in(minutes, self._circle)
+        for first in range(start, stop - BLOCK, BLOCK):
+            rows = slice(*np.searchsorted(found["tick"], [first, first + BLOCK]))
+            self._blocks[first] = [cases.rows_of(found, rows)] if rows.start < rows.stop else []
+
     def _read(self, start: int) -> list[Columns]:
         first, stop = start - features.LOOK_BACK + 1, start + BLOCK - SLOT + 1
-        if stop <= self._source.start:
+        if stop <= self.source.start:
             return []
-        drift = read_or_missing(self._source, first, stop, [GPS_DRIFT])[GPS_DRIFT]
+        drift = read_or_missing(self.source, first, stop, [GPS_DRIFT])[GPS_DRIFT]
         lively = (drift >= np.float32(_LIVELY * self._circle)).reshape(-1, SLOT).any(axis=1)
         hourly = np.convolve(lively, np.ones(features.LOOK_BACK // SLOT), "valid")
         ticks = start + SLOT * np.flatnonzero(hourly)

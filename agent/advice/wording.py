@@ -24,7 +24,9 @@ Inspect = Callable[[int, int], list[Finding]]  # what the guards find in the tic
 
 NO_DATA = "There are no readings for this moment."
 WARMING_UP = "The advisor needs an hour of unbroken readings first."
+OWN_MODEL = "She needs a model of her own."
 
+_SYMPTOMS = Guard.DRIFT | Guard.LIMIT | Guard.THRUST  # These do not say what causes them.
 _UNCHECKED = "Whether the vessel would hold after a failure cannot be checked from these readings."
 
 
@@ -48,13 +50,13 @@ def worded(
         if lately := _bits(found) | np.bitwise_or.reduce(judgement.columns["guards"]):
             return replace(advice, reason=objections.past(lately, found))
 
-    if row["unfamiliar"]:
-        own = _unfamiliarity(judge, judgement, minute)
-    elif tripped and not risky:
-        own = ""
-    else:
-        own = _reason(row, minute, vessel, judge)
-    if tripped in STANDING:
+    if tripped in STANDING | _SYMPTOMS:
+        if row["unfamiliar"]:
+            own = _unfamiliarity(judge, judgement, minute)
+        elif tripped:
+            own = causes.of_risk(minute, vessel, judge.circle) if risky else ""
+        else:
+            own = _reason(row, minute, vessel, judge)
         advice = replace(advice, reason=f"{own} {advice.reason}".strip())
     if risky or not row["unfamiliar"]:
         probabilities = tuple(row[name] for name in PROBABILITIES)
@@ -85,7 +87,8 @@ def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
     bits = _bits(found) | advice.guards
     if guards_in(bits) == advice.guards and thrusters_in(bits) == advice.thrusters:
         # The same guards stand, but the cause of a sensor's fault may have become clearer.
-        reason = advice.reason if advice.guards in STANDING else objections.present(bits, found)
+        settled = STANDING | _SYMPTOMS if advice.claim else STANDING
+        reason = advice.reason if advice.guards in settled else objections.present(bits, found)
         return replace(advice, tick=tick, reason=reason)
     if advice.verdict in (Verdict.MAY_LEAVE, Verdict.RETURN_NOW):
         verdict = Verdict.RETURN_NOW

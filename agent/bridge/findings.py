@@ -73,7 +73,7 @@ _GUARD_TEXT = {
     ),
     Guard.THRUSTER: ("A thruster is not following its order.", "a thruster had a fault"),
     Guard.DRIFT: (
-        "The vessel is drifting from its position or heading.",
+        "The vessel has strayed from her position or heading.",
         "the vessel strayed from her position or heading",
     ),
     Guard.SUDDEN_WIND: (

@@ -69,7 +69,8 @@ class OperatingLimits(Settings):
     wind: Limit = Limit(caution=18)
     waves: Limit = Limit(caution=3.5)
     roll: Limit = Limit(caution=15)
-    thrust: Limit = Limit(caution=60, warning=80)
+    # One thruster often passes 80% while its neighbour has thrust to spare.
+    thrust: Limit = Limit(caution=60, warning=90)
     power: Limit = Limit(caution=60, warning=80)
 
     @classmethod

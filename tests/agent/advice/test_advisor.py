@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,21 +130,21 @@ def test_without_readings_or_their_history_there_is_no_advice(bundled, on_statio
     assert not len(bundled.timeline(run, run.stop + DAY)["tick"])
 
 
-def test_another_vessel_gets_no_advice_and_the_reason(bundled, on_station, small_dataset):
+def test_an_unfamiliar_vessel_gets_no_advice_and_the_reason(on_station, small_dataset):
+    local = Advisor.load(Path(__file__).parents[1] / "stored_model_v2")
     run = on_station(vessel=dpsim.load_vessel("supply"))
-    advice = bundled.advise(run, run.stop - 1)
-    assert advice.verdict is Verdict.NO_ADVICE and advice.unfamiliar and "length" in advice.reason
-    assert not len(bundled.timeline(run)["tick"])
-    assert bundled.knows(dpsim.load_vessel().model_copy(update={"name": "Renamed"}))
-    header = bundled.model.header.model_copy(update={"vessels": [run.vessel.model_dump()]})
+    advice = local.advise(run, run.stop - 1)
+    assert advice.verdict is Verdict.NO_ADVICE and advice.unfamiliar
+    assert "length" in advice.reason and "dpwatch" not in advice.reason
+    assert not len(local.timeline(run)["tick"])
+    header = local.model.header.model_copy(update={"vessels": [run.vessel.model_dump()]})
     with pytest.raises(InputError, match="another vessel"):
-        Advisor(replace(bundled.model, header=header)).advise_rows(small_dataset, "test")
+        Advisor(replace(local.model, header=header)).advise_rows(small_dataset, "test")
 
 
-def test_the_bundled_model_saw_faults_and_only_the_first_80_percent(bundled, small_log):
-    weather, logs = Weather.bundled(), bundled.model.header.logs
-    assert {log.weather for log in logs} == {weather.digest}
-    assert "faults" in {log.scenario for log in logs}
+def test_the_bundled_model_saw_only_the_first_80_percent(bundled, small_log):
+    weather = Weather.bundled()
+    assert {log.weather for log in bundled.model.header.logs} == {weather.digest}
     test = plan_splits([weather.spans])[-1]
     assert bundled.trained_on_weather(weather.digest) == [(weather.start, test.start)]
     assert bundled.trained_on(small_log) == []

@@ -38,3 +38,11 @@ def test_the_card_says_when_the_position_is_trusted(operate, log):
     assert (
         "position is trusted" in operate(log, tick, advisor=Advisor.load(trust_position=True)).card
     )
+
+
+def test_the_rings_the_card_and_the_limits_share_the_watch_circle(operate, log):
+    operator = operate(log, log.start + 3 * HOUR, advisor=Advisor.load(watch_circle=4))
+    assert "Risk of passing 4 m" in operator.card and "4 to 8 m" in operator.card
+    assert "8 m" in operator.read(operator.panel("plot")).split(" | ")
+    assert {"4 m", "8 m"} <= set(operator.read(operator.window.transport.timeline).split(" | "))
+    assert operator.console.keeper.limits.deviation.warning == 4

@@ -12,6 +12,7 @@ import dpsim
 from agent.advice.verdict import Verdict
 from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
+from weather_data import Weather
 from weather_data.clock import HOUR, MINUTE, to_text
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
@@ -189,7 +190,7 @@ def test_open_jump_to_a_miss_read_why(operate, log):
 
     advice, why = operator.session.advice, operator.read(operator.panel("why"))
     assert advice.why in why
-    assert to_text(advice.cases[0].tick)[:16] in why
+    assert f"{advice.cases[0].wave_height:.1f} m" in why
 
     operator.press(Key.Key_R)
     operator.settle()
@@ -198,9 +199,10 @@ def test_open_jump_to_a_miss_read_why(operate, log):
     assert operator.session.tick == miss
 
 
-def test_a_similar_case_opens_in_replay(operate, log, advisor):
-    watch, ticks = advisor.watch(log), range(log.start + 5 * HOUR, log.stop, HOUR // 6)
-    operator = operate(log, next(t for t in ticks if any(c.recent for c in watch.advise(t).cases)))
+def test_a_similar_case_opens_in_replay(operate, tmp_path):
+    swell = Weather.steady(wind_speed=5, wave_height=3.5, wave_period=15, days=0.5)
+    log = dpsim.simulate(tmp_path / "log", weather=swell, workers=1)
+    operator = operate(log, log.start + 11 * HOUR)
     why, cases = operator.panel("why"), operator.session.advice.cases
     why.first = first = next(index for index, case in enumerate(cases) if case.recent)
     operator.read(why)

@@ -3,6 +3,7 @@
 import shutil
 import threading
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -10,6 +11,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import dpsim
+from agent import Advisor
 from agent.watchkeeping.exercise import plan
 from agent.watchkeeping.watchkeeper import Tone
 from weather_data import Weather
@@ -137,9 +139,12 @@ def test_a_foreign_or_damaged_log_gets_a_dialog(operate, log, tmp_path):
 
 
 def test_another_vessel_has_instruments_but_no_advice(operate, tmp_path):
-    operator = operate(dpsim.simulate(tmp_path / "supply", vessel="supply", days=0.2, workers=1))
+    log = dpsim.simulate(tmp_path / "supply", vessel="supply", days=0.2, workers=1)
+    operator = operate(
+        log, advisor=Advisor.load(Path(__file__).parents[3] / "agent/stored_model_v2")
+    )
     assert "NO ADVICE" in operator.card
-    assert "train" in operator.card
+    assert "model of her own" in operator.card
     for thruster in operator.session.vessel.thrusters:
         assert thruster.name in operator.read(operator.panel("thrusters"))
 
