@@ -47,6 +47,18 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
+class _Fields(np.void):
+    """A NumPy record whose fields are attributes. `np.record` takes ten times as long for that."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except ValueError:
+            raise AttributeError(name) from None
+
+    __setattr__ = np.void.__setitem__
+
+
 class Record:
     """Named numbers that compiled code reads and changes in place. Unset fields are zero.
 
@@ -58,7 +70,7 @@ class Record:
     def __init_subclass__(cls) -> None:
         hints = get_type_hints(cls)
         fields = [(name, {int: np.int64}.get(hints[name], hints[name])) for name in hints]
-        cls.dtype = np.dtype((np.record, np.dtype(fields[1:], align=True)))
+        cls.dtype = np.dtype((_Fields, np.dtype(fields[1:], align=True)))
 
     def __new__(cls, **fields: float) -> Self:
         record = np.zeros(1, cls.dtype)[0]

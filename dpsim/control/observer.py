@@ -32,7 +32,7 @@ class Reckoning(Record):
     a_vv: float
     a_vr: float
     a_rr: float
-    sin: float  # of the predicted heading
+    sin: float  # of the estimated heading
     cos: float
     since_fix: float  # s since a fix was used
 
@@ -64,10 +64,10 @@ def observe(
     predict(north, tuning, northward, own.dt)
     predict(east, tuning, eastward, own.dt)
     predict(heading, tuning, own.a_vr * known[1] + own.a_rr * known[2], own.dt)
-    own.sin, own.cos = sin_cos(wrap(heading.position))
-    facing = turned_slightly(own.sin, own.cos, heading.wave)
+    facing = turned_slightly(own.sin, own.cos, own.dt * heading.velocity + heading.wave)
 
     _use_gyros(heading, tuning, monitors.gyros, sensors)
+    own.sin, own.cos = sin_cos(heading.position)
     _use_references(observer, tuning, monitors.references, sensors, facing)
 
 

@@ -1,6 +1,6 @@
 """The closed simulation loop, in the order of its block diagram.
 
-weather -> loads -> motion -> sensors -> voting -> observer -> controller -> allocation -> thrusters
+weather -> loads -> sensors -> voting -> observer -> controller -> allocation -> thrusters -> motion
 """
 
 import math
@@ -14,7 +14,7 @@ from ..control.allocation import allocate
 from ..control.controller import control, feed_wind_forward
 from ..control.guidance import advance_setpoint, end_return, head_into_weather, order_heading, steer
 from ..control.observer import move_origin, observe, restart_observer
-from ..loads.exposure import Flow, flow_at, flow_from
+from ..loads.exposure import Flow, Load, flow_at, flow_from
 from ..loads.forces import reflected_load, wind_load
 from ..loads.periods import period_index
 from ..loads.wave_drift import reflected_waves, set_sea_state
@@ -24,11 +24,15 @@ from ..sensors.instruments import read_attitude, read_water, read_waves
 from ..sensors.monitor import use_wind
 from ..sensors.redundant import read_anemometers, read_gyros, read_references
 from ..sensors.voting import VOTE_INTERVAL, vote
-from ..thrusters.drive import follow, turn
+from ..thrusters.drive import command, follow
 from ..thrusters.losses import ventilation
-from .recording import Table, record_bridge, record_sensors, record_truth, record_vote
+from .recorder import SLOTS, Recorder, flush
+from .recording import record_bridge, record_sensors, record_truth, record_vote
 from .ship import CONTROL_STEPS, RESUME_SLOT, Ship
 
+Pose = tuple[float, float, float]  # north (m), east (m) and heading (rad)
+
+_ENCOUNTER_INTERVAL = 2 * SECOND  # ticks between updates of the angle at which waves meet the hull
 _SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
 
 
@@ -36,7 +40,7 @@ _SLOW_INTERVAL = 10 * SECOND  # ticks between readings of current and depth
 def run_ticks(
     ship: Ship,
     sea: Series,
-    out: tuple[Table, Table],
+    out: tuple[Recorder, Recorder],
     origin: int,
     span: tuple[int, int],
 ) -> None:
@@ -45,53 +49,53 @@ def run_ticks(
     Args:
         ship: The parameters and state of every block. The state is changed in place.
         sea: The weather at each tick.
-        out: The tables to fill, with a row for each channel and a column for each tick. The
-            second is for the channels of the redundant sensors.
+        out: The recorders of the ship's channels, and of the redundant sensors' channels.
         origin: The tick that index 0 of `sea` and `out` stands for.
         span: The first index to run, and the index to stop before.
     """
-    station, body, sensors = ship.station, ship.body, ship.sensors
+    station, body = ship.station, ship.body
     for at in range(span[0], span[1]):
-        tick = origin + at
-        breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
+        tick, slot = origin + at, (at - span[0]) % SLOTS
         if ship.setpoint.moving:
             _move_setpoint(ship, tick)
         _slow_blocks(ship, sea, at, tick)
+        breeze = flow_at(sea.wind_speed[at], math.radians(sea.wind_direction[at]))
+        motion, drift = _waves(ship, sea, at, tick)
 
-        waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - body.heading)
-        elevation, quadrature = float(sea.wave_elevation[at]), float(sea.wave_quadrature[at])
-        surface = elevation, quadrature, crossing_wave(ship.past_waves, tick, elevation)
-        motion = wave_motion(ship.responses[station.response], ship.roll, waves, surface)
-        lengthwise, crosswise = reflected_waves(ship.wave_drift, elevation)
-        drift = reflected_load(ship.hull, waves, lengthwise, crosswise)
-
-        read_attitude(sensors, tick, motion.roll, motion.pitch)
         for step in range(tick * station.substeps, (tick + 1) * station.substeps):
             air = _apparent_wind(ship, breeze)
             wind, water = wind_load(ship.hull, air), hull_load(body, ship.hull)
+            pose = _pose(ship, motion)
+            _sensors(ship, tick, pose, motion, air, sea.depth[at])
+            _dp_system(ship, step)
+            _thrusters(ship)
             load = (
                 wind[0] + water[0] + drift[0] + station.thrust_x,
                 wind[1] + water[1] + drift[1] + station.thrust_y,
                 wind[2] + water[2] + drift[2] + station.thrust_n,
             )
             integrate(body, load)
-            _redundant_sensors(ship, tick, motion, air, sea.depth[at])
-            _dp_system(ship, step)
-            _thrusters(ship)
         if tick % VOTE_INTERVAL == 0:
-            vote(ship.monitors, sensors)
+            vote(ship.monitors, ship.sensors)
 
-        pose = _pose(ship, motion)
-        record_truth(out[0], at, pose, motion)
-        record_bridge(out[0], at, ship, tick)
-        record_sensors(out[1], at, ship.monitors)
-        if tick % VOTE_INTERVAL == 0 or at == 0:
-            record_vote(out[1], at, ship.monitors, sensors)
+        record_truth(out[0], slot, pose, motion)
+        record_bridge(out[0], slot, ship, tick)
+        record_sensors(out[1], slot, ship.monitors)
+        if tick % VOTE_INTERVAL == 0 or slot == 0:
+            record_vote(out[1], slot, ship.monitors, ship.sensors)
+        if slot == SLOTS - 1 or at == span[1] - 1:
+            for recorder in out:
+                flush(recorder, slot, at)
         if pose[0] ** 2 + pose[1] ** 2 > station.abandon_distance**2:
-            resume_at = tick + station.resume_after
-            station.resume_at = resume_at + -resume_at % RESUME_SLOT
-            if station.put_back:
-                _take_station(ship)
+            _abandon_job(ship, tick)
+
+
+@block
+def _abandon_job(ship: Ship, tick: int) -> None:
+    resume_at = tick + ship.station.resume_after
+    ship.station.resume_at = resume_at + -resume_at % RESUME_SLOT
+    if ship.station.put_back:
+        _take_station(ship)
 
 
 @block
@@ -106,9 +110,9 @@ def _move_setpoint(ship: Ship, tick: int) -> None:
 
 @block
 def _slow_blocks(ship: Ship, sea: Series, at: int, tick: int) -> None:
-    """Update current and depth every 10 s, and the sea state every minute.
+    """Update the waves' angle every 2 s, current and depth every 10 s, the sea state every minute.
 
-    On the first tick of a run this updates both, and puts the vessel on station.
+    On the first tick of a run this updates them all, and puts the vessel on station.
     """
     station, sensors, helm = ship.station, ship.sensors, ship.helm
     first = not station.under_way
@@ -126,6 +130,12 @@ def _slow_blocks(ship: Ship, sea: Series, at: int, tick: int) -> None:
         _take_station(ship)
         sensors.heading = helm.order
         station.under_way = True
+    if first or tick % _ENCOUNTER_INTERVAL == 0:
+        waves = flow_at(1.0, math.radians(sea.wave_direction[at]) - ship.body.heading)
+        station.waves_ahead, station.waves_abeam = waves.ahead, waves.abeam
+        station.drift_x, station.drift_y, station.drift_n = reflected_load(
+            ship.hull, waves, 1.0, 1.0
+        )
     if first or tick % MINUTE == 0:
         height, period = float(sea.wave_height[at]), float(sea.wave_period[at])
         direction = math.radians(sea.wave_direction[at])
@@ -140,6 +150,18 @@ def _slow_blocks(ship: Ship, sea: Series, at: int, tick: int) -> None:
 
 
 @block
+def _waves(ship: Ship, sea: Series, at: int, tick: int) -> tuple[WaveMotion, Load]:
+    """Return the hull's motion in the passing wave, and the wave-drift load."""
+    station = ship.station
+    elevation, quadrature = float(sea.wave_elevation[at]), float(sea.wave_quadrature[at])
+    surface = elevation, quadrature, crossing_wave(ship.past_waves, tick, elevation)
+    direction = station.waves_ahead, station.waves_abeam
+    motion = wave_motion(ship.responses[station.response], ship.roll, direction, surface)
+    surge, sway = reflected_waves(ship.wave_drift, elevation)
+    return motion, (surge * station.drift_x, sway * station.drift_y, sway * station.drift_n)
+
+
+@block
 def _apparent_wind(ship: Ship, wind: Flow) -> Flow:
     """Return the wind relative to the moving vessel, from the true `wind` in earth axes."""
     body = ship.body
@@ -150,26 +172,29 @@ def _apparent_wind(ship: Ship, wind: Flow) -> Flow:
 
 
 @block
-def _pose(ship: Ship, motion: WaveMotion) -> tuple[float, float, float]:
-    """Return the true north (m), east (m) and heading (rad), including wave motion."""
+def _pose(ship: Ship, motion: WaveMotion) -> Pose:
+    """Return the true position and heading, including wave motion."""
     body = ship.body
     north, east = rotate(motion.surge, motion.sway, body.sin, body.cos)
     return body.north + north, body.east + east, body.heading + motion.yaw
 
 
 @block
-def _redundant_sensors(ship: Ship, tick: int, motion: WaveMotion, air: Flow, depth: float) -> None:
-    """Let each position reference, gyro and anemometer take its reading."""
-    north, east, heading = _pose(ship, motion)
+def _sensors(
+    ship: Ship, tick: int, pose: Pose, motion: WaveMotion, air: Flow, depth: float
+) -> None:
+    """Let the motion unit, and each position reference, gyro and anemometer, take a reading."""
+    north, east, heading = pose
     sin, cos = turned_slightly(ship.body.sin, ship.body.cos, motion.yaw)
     read_references(ship.instruments, ship.monitors, tick, (north, east, sin, cos), depth)
     read_gyros(ship.instruments, ship.monitors, tick, heading)
     read_anemometers(ship.instruments, ship.monitors, tick, air)
+    read_attitude(ship.sensors, tick, motion.roll, motion.pitch)
 
 
 @block
 def _dp_system(ship: Ship, step: int) -> None:
-    """Run the observer, and then the controller and the thrust allocation if they are due."""
+    """Run the observer and, when they are due, the controller and the thrust allocation."""
     station, controller, budget = ship.station, ship.controller, ship.allocation.budget
     use_wind(ship.monitors.anemometers, ship.sensors)
     known = (
@@ -184,17 +209,17 @@ def _dp_system(ship: Ship, step: int) -> None:
         shortfall = budget.short_x, budget.short_y, budget.short_n
         demand = control(controller, ship.observer, ship.helm, ship.setpoint, shortfall)
         allocate(ship.allocation, demand)
+        for index in range(len(ship.drives)):
+            order = ship.allocation.orders[index]
+            command(ship.drives[index], order.thrust, order.angle)
 
 
 @block
 def _thrusters(ship: Ship) -> None:
     """Move each thruster towards its order, and sum the true and the reported thrust."""
     x = y = n = reported_x = reported_y = reported_n = 0.0
-    for index in range(len(ship.drives)):
-        drive, order = ship.drives[index], ship.allocation.orders[index]
-        if drive.steerable:
-            turn(drive, order.angle)
-        follow(drive, order.thrust * order.cos, order.thrust * order.sin)
+    for drive in ship.drives:
+        follow(drive)
         force_x = drive.feedback * (drive.usable * drive.cos)
         force_y = drive.feedback * (drive.usable * drive.sin)
         moment = drive.x * force_y - drive.y * force_x

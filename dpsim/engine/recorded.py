@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,19 +10,20 @@ from numpy.typing import ArrayLike, NDArray
 from weather_data import InputError
 from weather_data.clock import STEP
 
-from ..angles import bearing, rotate
+from ..angles import rotate
 from ..compiled import block, jit
 from ..control.observer import Observer, observe, observer_of, restart_observer
 from ..control.wave_filter import Tuning, restart, tunings
 from ..loads.periods import period_index
-from ..log.channels import FAR_RANGE, sensor_channels
+from ..log.channels import FAR_RANGE, channels, sensor_channels
 from ..log.source import Samples
 from ..motion.manoeuvring import inertia_of
 from ..sensors.instruments import Sensors
 from ..sensors.monitor import SELECTED, Monitor, Monitors, monitors_of, receive, use_wind
 from ..sensors.voting import VOTE_INTERVAL, vote
 from ..vessel import Vessel
-from .recording import Table, record_sensors, record_vote
+from .recorder import SLOTS, Recorder, flush, put, recorder_of
+from .recording import record_sensors, record_vote
 
 # The channels that hold the reading itself, for a sensor of each group.
 _PARTS = {
@@ -63,11 +65,14 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
             reading[part] = np.radians(values) if name in ("heading", "angle") else values
     sea = np.array([np.nan_to_num(given.get(name, blank), nan=_SEA[name]) for name in _SEA], float)
 
-    names = [*_IN_USE, *sensor_channels(vessel)]
-    table = np.empty((len(names), length + VOTE_INTERVAL), np.float32)
+    every, groups = channels(vessel), (_IN_USE, sensor_channels(vessel))
+    in_use, each_sensor = (
+        recorder_of({name: every[name] for name in names}, np.empty((len(names), length), "f4"))
+        for names in groups
+    )
     observer, monitors = observer_of(inertia_of(vessel), STEP, FAR_RANGE), monitors_of(vessel, STEP)
-    _judge(observer, tunings(STEP), monitors, Sensors(), readings, sea, table)
-    judged = dict(zip(names, table[:, :length], strict=True))
+    _judge(observer, tunings(STEP), monitors, Sensors(), readings, sea, (in_use, each_sensor))
+    judged = dict(zip(chain(*groups), chain(in_use.table, each_sensor.table), strict=True))
     for reading, (group, number) in zip(readings, units, strict=True):
         before_first = ~np.logical_or.accumulate(np.isfinite(reading).all(axis=0))
         for name in _PARTS[group]:
@@ -83,12 +88,13 @@ def _judge(
     sensors: Sensors,
     readings: NDArray[np.float64],
     sea: NDArray[np.float64],
-    out: Table,
+    out: tuple[Recorder, Recorder],
 ) -> None:
     references, gyros, anemometers = monitors
-    each_sensor = out[len(_IN_USE) :]
+    in_use, each_sensor = out
     has_heading = has_position = has_wind = False
     for at in range(sea.shape[1]):
+        slot = at % SLOTS
         sensors.wave_height, sensors.depth = sea[0, at], sea[2, at]
         fix = _receive_all(references, readings, 0, at)
         compass = _receive_all(gyros, readings, len(references), at)
@@ -110,15 +116,20 @@ def _judge(
         observe(observer, filters[period_index(sea[1, at])], monitors, sensors, (0.0, 0.0, 0.0))
         if at % VOTE_INTERVAL == 0:
             vote(monitors, sensors)
-            record_vote(each_sensor, at, monitors, sensors)
+            record_vote(each_sensor, slot, monitors, sensors)
 
         position = 1.0 if has_position and _any_selected(references) else math.nan
         heading = 1.0 if has_heading and _any_selected(gyros) else math.nan
         wind = 1.0 if has_wind and _any_selected(anemometers) else math.nan
-        out[0, at], out[1, at] = position * sensors.north, position * sensors.east
-        out[2, at] = heading * bearing(sensors.heading)
-        out[3, at], out[4, at] = wind * sensors.wind_speed, wind * bearing(sensors.wind_angle)
-        record_sensors(each_sensor, at, monitors)
+        put(in_use, 0, slot, position * sensors.north)
+        put(in_use, 1, slot, position * sensors.east)
+        put(in_use, 2, slot, heading * sensors.heading)
+        put(in_use, 3, slot, wind * sensors.wind_speed)
+        put(in_use, 4, slot, wind * sensors.wind_angle)
+        record_sensors(each_sensor, slot, monitors)
+        if slot == SLOTS - 1 or at == sea.shape[1] - 1:
+            flush(in_use, slot, at)
+            flush(each_sensor, slot, at)
 
 
 @block

@@ -20,7 +20,8 @@ from ..scenario.setup import Setup
 from ..scenario.weather import AFTERMATH, felt_weather
 from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
-from .recording import record_conditions
+from .recorder import recorder_of
+from .recording import CONDITIONS, record_conditions
 from .ship import ship_of
 
 LEAD_IN = HOUR  # After this many ticks, a run no longer depends on its starting state.
@@ -39,8 +40,13 @@ class Run:
     def __init__(self, setup: Setup, tick: int, substeps: int = 1) -> None:
         self.setup, self.tick = setup, int(tick)
         self._ship = ship_of(setup.vessel, setup.scenario, substeps)
-        self._names = list(channels(setup.vessel))
-        self._sensor_rows = len(sensor_channels(setup.vessel))
+        self._channels = channels(setup.vessel)
+        sensors = sensor_channels(setup.vessel)
+        apart = {*Series._fields, *CONDITIONS, *sensors}
+        self._recorded = (
+            {name: each for name, each in self._channels.items() if name not in apart},
+            {name: self._channels[name] for name in sensors},
+        )
 
     @property
     def scenario(self) -> Scenario:
@@ -53,7 +59,7 @@ class Run:
         The values do not depend on how a run is divided into calls.
         """
         if samples <= 0:
-            return {name: np.empty(0, np.float32) for name in self._names}
+            return {name: np.empty(0, np.float32) for name in self._channels}
         setup, start, stop = self.setup, self.tick, self.tick + int(samples)
         events = schedule(setup, start - AFTERMATH, stop)
         plan = Plan(
@@ -62,27 +68,29 @@ class Run:
             track(setup),
         )
         sea = felt_weather(setup, events, start, stop)
-        computed = [name for name in self._names if name not in Series._fields]
-        # An odd number of cache lines apart, so that the rows do not evict each other.
-        width = (samples + 31) // 32 * 32 + 16
-        heights = len(computed) - self._sensor_rows, self._sensor_rows
-        tables = np.empty((heights[0], width), "f4"), np.empty((heights[1], width), "f4")
+        own, sensors = self._recorded
+        names = [*own, *sensors, *CONDITIONS]
+        table = np.empty((len(names), samples), np.float32)  # One large array gets huge pages.
+        computed = dict(zip(names, table, strict=True))
+        recorders = (
+            recorder_of(own, table[: len(own)]),
+            recorder_of(sensors, table[len(own) : len(own) + len(sensors)]),
+        )
 
         changes = plan.changes() | (set() if self._ship.station.under_way else {start + 1})
         cuts = sorted({start, stop} | {tick for tick in changes if start < tick < stop})
         for first, last in pairwise(cuts):
             self._ship = apply_conditions(self._ship, setup, plan, first)
             span = first - start, last - start
-            run_ticks(self._ship, sea, tables, start, span)
-            record_conditions(tables[0], start, span, self._ship, leg_at(plan.legs, first))
+            run_ticks(self._ship, sea, recorders, start, span)
+            record_conditions(computed, start, span, self._ship, leg_at(plan.legs, first))
         self.tick = stop
-        if np.isnan(tables[0][0, samples - 1]):  # A log would store this as a missing sample.
+        if np.isnan(computed["north"][-1]):  # A log would store this as a missing sample.
             raise InputError(
                 "The simulation diverged. Check the vessel and weather for a wrong unit."
             )
-        rows = (row[:samples] for table in tables for row in table)
-        columns = sea._asdict() | dict(zip(computed, rows, strict=True))
-        return {name: columns[name] for name in self._names}
+        columns = sea._asdict() | computed
+        return {name: columns[name] for name in self._channels}
 
     def add(self, event: AnyEvent) -> None:
         """Let `event` begin now, exactly as if the scenario had held it all along.

@@ -51,6 +51,13 @@ class Station(Record):
     response: int  # index into `Ship.responses`, for the true peak period
     tuning: int  # index into `Ship.tunings`, for the measured peak period
 
+    # How the waves meet the hull. The heading changes slowly, so these are set every 2 s.
+    waves_ahead: float  # the cosine and sine of their angle off the bow
+    waves_abeam: float
+    drift_x: float  # N for each m2 of Hs^2 in short waves
+    drift_y: float
+    drift_n: float  # N m
+
     thrust_x: float  # N, the total that the thrusters really give
     thrust_y: float
     thrust_n: float  # N m
@@ -109,7 +116,7 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
         setpoint=Setpoint(),
         controller=controller_of(vessel, CONTROL_STEPS * dt),
         allocation=allocation_of(vessel, CONTROL_STEPS * dt),
-        drives=Drive.table(drive_of(each, dt) for each in vessel.thrusters),
+        drives=Drive.table(drive_of(each, dt, CONTROL_STEPS * dt) for each in vessel.thrusters),
         immersions=Immersion.table(immersion_of(vessel, each) for each in vessel.thrusters),
     )
 

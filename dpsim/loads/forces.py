@@ -43,8 +43,7 @@ def drift_load(hull: Exposure, height: float, period: float, angle: float) -> Lo
 @block
 def reflection(hull: Exposure, period: float) -> tuple[float, float]:
     """Return the shares of the short-wave drift load left at this Tp (s), in surge and sway."""
-    zero_crossing = period / TP_OVER_TZ
-    return _share(zero_crossing / hull.surge_period), _share(zero_crossing / hull.sway_period)
+    return reflected_share(period, hull.surge_period), reflected_share(period, hull.sway_period)
 
 
 @block
@@ -63,7 +62,9 @@ def reflected_load(hull: Exposure, waves: Flow, lengthwise: float, crosswise: fl
 
 
 @block
-def _share(relative_period: float) -> float:
+def reflected_share(period: float, hull_period: float) -> float:
+    """Return one of the shares of `reflection`, given the `Exposure`'s period for that axis."""
+    relative_period = period / TP_OVER_TZ / hull_period
     if relative_period < 1:
         return 1.0
     inverse_cube = 1 / (relative_period * relative_period * relative_period)

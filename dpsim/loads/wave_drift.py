@@ -9,6 +9,7 @@ is scaled so that the mean load is the standard's.
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from weather_data.synthesis.spectra import HIGHEST_PEAK, Floats, jonswap_shares,
 
 from ..compiled import Record, block
 from .exposure import Exposure
-from .forces import reflection
+from .forces import reflected_share
 from .periods import FREQUENCIES, PERIODS, period_index
 
 # Each filter's cut-off frequency times the standard's period for its axis. They are fitted to the
@@ -56,16 +57,21 @@ class WaveDrift(NamedTuple):
 
 
 def wave_drift_of(hull: Exposure) -> WaveDrift:
-    cut_offs = _SURGE_CUT_OFF / hull.surge_period, _SWAY_CUT_OFF / hull.sway_period
-    weights = np.array([_butterworth(cut_off) for cut_off in cut_offs])
-    delay = np.exp(-1j * math.tau * FREQUENCIES * STEP)[:, None]
-    gain = np.abs((1 - delay) ** 3 / (1 - delay ** [1, 2, 3] @ weights.T)) ** 2
+    surge, surge_passed = _design(_SURGE_CUT_OFF, hull.surge_period)
+    sway, sway_passed = _design(_SWAY_CUT_OFF, hull.sway_period)
+    filters = (HighPass(a1=a1, a2=a2, a3=a3) for a1, a2, a3 in (surge, sway))
+    return WaveDrift(Differences(), *filters, np.stack([surge_passed, sway_passed], axis=1))
+
+
+@lru_cache(maxsize=32)
+def _design(cut_off: float, hull_period: float) -> tuple[Floats, Floats]:
+    """Return the weights of one axis's filter, and its part of `WaveDrift.passed`."""
+    weights = _butterworth(cut_off / hull_period)
+    delay = np.exp(-1j * math.tau * FREQUENCIES * STEP)
+    gain = np.abs((1 - delay) ** 3 / (1 - delay[:, None] ** [1, 2, 3] @ weights)) ** 2
     shares = jonswap_shares(FREQUENCIES, PERIODS[:, None, None], np.array([[1], [HIGHEST_PEAK]]))
-    variance = (shares @ gain).transpose(0, 2, 1) / 16  # of the outputs, when Hs is 1 m
-    reflected = np.array([reflection(hull, period) for period in PERIODS])
-    surge, sway = (HighPass(a1=a1, a2=a2, a3=a3) for a1, a2, a3 in weights)
-    passed = np.ascontiguousarray(variance / reflected[:, :, None])
-    return WaveDrift(Differences(), surge, sway, passed)
+    variance = shares @ gain / 16  # of the output, when Hs is 1 m
+    return weights, variance / [[reflected_share(period, hull_period)] for period in PERIODS]
 
 
 def _butterworth(cut_off: float) -> Floats:
@@ -87,7 +93,10 @@ def set_sea_state(drift: WaveDrift, height: float, period: float) -> None:
 
 @block
 def reflected_waves(drift: WaveDrift, elevation: float) -> tuple[float, float]:
-    """Take in this tick's `elevation` (m), and return what `reflected_load` needs of the waves."""
+    """Take in this tick's `elevation` (m), and return the factors on the load in surge and sway.
+
+    Each is the Hs^2 (m2) of short waves that would give the present load as their mean.
+    """
     last = drift.differences
     first = elevation - last.elevation
     second = first - last.first

@@ -14,7 +14,6 @@ from weather_data.clock import STEP
 from weather_data.synthesis.spectra import Floats, jonswap_shares
 
 from ..compiled import Record, block
-from ..loads.exposure import Flow
 from ..loads.periods import FREQUENCIES, PERIODS
 from ..vessel import GRAVITY, WATER_DENSITY, Vessel
 
@@ -136,14 +135,15 @@ def crossing_wave(past: Floats, tick: int, elevation: float) -> float:
 
 @block
 def wave_motion(
-    response: Response, roll: Roll, waves: Flow, sea: tuple[float, float, float]
+    response: Response, roll: Roll, direction: tuple[float, float], sea: tuple[float, float, float]
 ) -> WaveMotion:
     """Return this tick's wave motion, and advance `roll`.
 
-    `waves` gives only the direction. `sea` is the elevation, its quadrature and the crossing wave.
+    `direction` is the cosine and sine of the waves' angle off the bow. `sea` is the elevation, its
+    quadrature and the crossing wave.
     """
     elevation, quadrature, crossing = sea
-    cos, sin = waves.ahead, waves.abeam
+    cos, sin = direction
     along, across = _ALONG * quadrature, _ACROSS * crossing
     drive = response.roll * (sin * along + cos * across)
     roll.last, roll.before = roll.a1 * roll.last + roll.a2 * roll.before + drive, roll.last

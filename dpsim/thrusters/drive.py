@@ -20,6 +20,7 @@ class Drive(Record):
     power: float  # kW at full thrust
     slew: float  # rad, the largest turn in one step
     ramp: float  # the largest change in one step, as a share of full thrust
+    order_ramp: float  # the same from one order to the next
     response: float  # share of the gap between order and feedback that one step closes
 
     stopped: bool
@@ -35,7 +36,8 @@ class Drive(Record):
     feedback: float
 
 
-def drive_of(thruster: Thruster, dt: float) -> Drive:
+def drive_of(thruster: Thruster, dt: float, order_interval: float) -> Drive:
+    """Build a drive that is stepped every `dt` seconds, and ordered every `order_interval`."""
     steerable = thruster.kind == "azimuth"
     return Drive(
         x=thruster.x,
@@ -45,34 +47,37 @@ def drive_of(thruster: Thruster, dt: float) -> Drive:
         power=thruster.power,
         slew=math.radians(thruster.slew_rate) * dt,
         ramp=dt / thruster.ramp_time,
+        order_ramp=order_interval / thruster.ramp_time,
         response=1 - math.exp(-dt / _SHAFT_LAG),
         health=1,
         ventilation=1,
+        angle=0 if steerable else math.pi / 2,
+        angle_order=0 if steerable else math.pi / 2,
         sin=not steerable,
         cos=steerable,
     )
 
 
 @block
-def follow(drive: Drive, force_x: float, force_y: float) -> None:
-    """Move the thrust order and the feedback one step towards the demanded force (N).
+def command(drive: Drive, thrust: float, angle: float) -> None:
+    """Take the DP system's order for `thrust` (N) at `angle` (rad, from -pi to pi).
 
-    An azimuth that is still turning gives only the component along its present direction.
+    The order ramps. An azimuth that is still far from the angle is given less thrust, or none.
     """
-    wanted = (force_x * drive.cos + force_y * drive.sin) * (1 / drive.usable)
-    drive.order += clip((max(wanted, 0.0) if drive.steerable else wanted) - drive.order, drive.ramp)
-    aim = 0.0 if drive.stopped else 1.0 if drive.runaway else drive.order
-    change = clip(drive.response * (aim - drive.feedback), drive.ramp)
-    # Snap to the target, or a stopping shaft would decay into slow subnormal numbers.
-    drive.feedback = drive.feedback + change if abs(change) > 1e-12 else aim
+    wanted, drive.angle_order = thrust / drive.usable, angle
+    if drive.steerable and abs(wrap(angle - drive.angle)) > drive.slew:
+        wanted *= max(sin_cos(wrap(angle - drive.angle))[1], 0.0)
+    drive.order += clip(wanted - drive.order, drive.order_ramp)
 
 
 @block
-def turn(drive: Drive, angle_order: float) -> None:
-    """Slew an azimuth one step towards `angle_order` (rad, from -pi to pi)."""
-    drive.angle_order = angle_order
-    if angle_order != drive.angle and not (drive.stopped or drive.runaway):
-        away = wrap(angle_order - drive.angle)
-        arrives = abs(away) <= drive.slew
-        drive.angle = angle_order if arrives else wrap(drive.angle + clip(away, drive.slew))
+def follow(drive: Drive) -> None:
+    """Move the shaft, and slew an azimuth, one step towards its order."""
+    aim = 0.0 if drive.stopped else 1.0 if drive.runaway else drive.order
+    # The tiny term keeps a stopping shaft from decaying into subnormal numbers, which are slow.
+    drive.feedback += clip(drive.response * (aim - drive.feedback), drive.ramp) + 1e-100
+    if drive.angle != drive.angle_order and not (drive.stopped or drive.runaway):
+        away = wrap(drive.angle_order - drive.angle)
+        turned = wrap(drive.angle + clip(away, drive.slew))
+        drive.angle = drive.angle_order if abs(away) <= drive.slew else turned
         drive.sin, drive.cos = sin_cos(drive.angle)
