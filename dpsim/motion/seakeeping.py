@@ -32,18 +32,24 @@ class Response(Record):
     sway: float  # m/m
     head_heave: float  # m/m
     beam_heave: float  # m/m
-    roll: float  # rad/m, the input to the `Roll` resonator
+    head_roll: float  # rad/m, the input to the `Roll` resonator
+    beam_roll: float  # rad/m, the same
     pitch: float  # rad/m
     yaw: float  # rad/m
 
 
 class Roll(Record):
-    """A resonator: roll = a1 x last roll + a2 x the one before + drive."""
+    """A resonator: roll = a1 x last roll + a2 x the one before - the drive's second difference.
+
+    A wave's slope goes as its frequency squared, which the second difference supplies.
+    """
 
     a1: float
     a2: float
     last: float  # rad
     before: float  # rad
+    drive: float  # rad, at the last tick
+    rise: float  # rad, the drive's last first difference
 
 
 class WaveMotion(NamedTuple):
@@ -81,7 +87,7 @@ def responses_of(vessel: Vessel) -> list[Response]:
     heaving = _amplification(k * depth * (1 + added), _HEAVE_DAMPING, added / (1 + added))
     rolling = _amplification((FREQUENCIES * dynamics.roll_period) ** 2, dynamics.roll_damping, 0)
     resonator, delay = roll_of(vessel), np.exp(-1j * omega * STEP)
-    ringing = np.abs(1 / (1 - resonator.a1 * delay - resonator.a2 * delay**2))
+    ringing = np.abs((1 - delay) ** 2 / (1 - resonator.a1 * delay - resonator.a2 * delay**2))
     oblique = math.sqrt(0.5)
 
     shares = jonswap_shares(FREQUENCIES, PERIODS[:, None], _GAMMA)
@@ -94,7 +100,8 @@ def responses_of(vessel: Vessel) -> list[Response]:
         "sway": rms(pressure * _mean(across)),
         "head_heave": rms(pressure * _mean(along) * heaving),
         "beam_heave": rms(pressure * _mean(across) * heaving),
-        "roll": rms(k * pressure * _slope(across) * rolling) / rms(ringing),
+        "head_roll": rms(k * pressure * _mean(_ALONG * along) * rolling) / rms(ringing),
+        "beam_roll": rms(k * pressure * _slope(across) * rolling) / rms(ringing),
         "pitch": rms(k * pressure * _slope(along) * heaving),
         "yaw": rms(k / 2 * pressure * _slope(oblique * along) * _mean(oblique * across)),
     }
@@ -145,8 +152,11 @@ def wave_motion(
     elevation, quadrature, crossing = sea
     cos, sin = direction
     along, across = _ALONG * quadrature, _ACROSS * crossing
-    drive = response.roll * (sin * along + cos * across)
-    roll.last, roll.before = roll.a1 * roll.last + roll.a2 * roll.before + drive, roll.last
+    gain = response.head_roll * cos * cos + response.beam_roll * sin * sin
+    drive = gain * (sin * along + cos * across)
+    rise = drive - roll.drive
+    angle = roll.a1 * roll.last + roll.a2 * roll.before - (rise - roll.rise)
+    roll.last, roll.before, roll.drive, roll.rise = angle, roll.last, drive, rise
     return WaveMotion(
         -response.surge * cos * quadrature,
         -response.sway * sin * quadrature,

@@ -197,11 +197,6 @@ class Study:
                 "Wave motion is that of a box with the hull's main dimensions and roll period, not "
                 "of the vessel's own response tables. It has no anti-roll tank beyond roll_damping."
             )
-        if any(point.y for point in self.job.points):
-            notes.append(
-                "In beam seas, a point off the centreline may move half as fast again as is "
-                "simulated, judging by one ship's response tables."
-            )
         notes += [
             f"{point.name} is fixed to the hull, {point.z - self.vessel.hull.draught:.3g} m above "
             "the waterline. Its motion is what a compensator would have to take up."

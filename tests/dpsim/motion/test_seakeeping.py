@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.signal import hilbert, welch
+from scipy.signal import butter, hilbert, sosfiltfilt, welch
 
 from weather_data.clock import HOUR
 
@@ -58,12 +58,13 @@ def test_in_very_long_waves_the_hull_moves_as_the_water_does(steady_run, side):
     sin, cos = np.sin(np.radians(side)), np.cos(np.radians(side))
 
     def correlation(one, other):
-        return np.corrcoef(one, other)[0, 1]
+        """Over periods above 12 s, since the short waves of any sea ring the roll."""
+        return np.corrcoef(sosfiltfilt(butter(6, 1 / 12, fs=2, output="sos"), [one, other]))[0, 1]
 
     np.testing.assert_allclose(-sea["heave"], elevation, atol=0.02)
-    # No slope of a sea is in phase with its elevation. Roll leads by about a third of a second.
+    # No slope of a sea is in phase with its elevation.
     assert abs(correlation(sea["pitch"], elevation)) < 0.1
-    assert abs(correlation(sea["roll"], elevation)) < 0.2
+    assert abs(correlation(sea["roll"], elevation)) < 0.15
     if abs(cos) > 0.5:
         assert correlation(sea["pitch"], -cos * quadrature) > 0.85
     if abs(sin) > 0.5:

@@ -75,7 +75,7 @@ def test_in_very_long_waves_a_point_follows_the_water_under_it(steady_run, side,
     midships = long_waves(sea["wave_elevation"])
     surface = long_waves(sea["wave_elevation"], wave_number * upwave)
     rise = long_waves(motion_of(sea, x, y)["vertical_motion"])
-    assert rise.std() == pytest.approx(surface.std(), rel=0.05)
+    assert rise.std() == pytest.approx(surface.std(), rel=0.03)
     assert np.corrcoef(rise, surface)[0, 1] > 0.99
     if abs(upwave) > 10:  # the tilt alone, which the heave that both share would hide
         assert np.corrcoef(rise - midships, surface - midships)[0, 1] > 0.75
@@ -114,6 +114,5 @@ def test_vertical_motion_agrees_with_gunnerus_response_tables(steady_run, period
     ours = np.array([motion[name].std() for name in ("vertical_motion", "vertical_velocity")])
     tables = GUNNERUS[period, side, x, y]
     print(period, side, x, y, ours.round(2), tables, (ours / tables).round(2))
-    assert 0.75 < ours[0] / tables[0] < 1.4
-    # Heave has the sea's spectrum, so it is too fast. Roll rings too little, so it is too slow.
-    assert 0.65 < ours[1] / tables[1] < 1.5
+    assert ours[0] == pytest.approx(tables[0], rel=0.25)
+    assert 0.75 < ours[1] / tables[1] < 1.5  # Heave has the sea's spectrum, so it is too fast.
