@@ -47,7 +47,7 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-class _Fields(np.void):
+class _Fields(np.void):  # type: ignore[misc]
     """A NumPy record whose fields are attributes. `np.record` takes ten times as long for that."""
 
     def __getattr__(self, name: str) -> Any:

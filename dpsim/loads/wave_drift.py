@@ -57,10 +57,9 @@ class WaveDrift(NamedTuple):
 
 
 def wave_drift_of(hull: Exposure) -> WaveDrift:
-    surge, surge_passed = _design(_SURGE_CUT_OFF, hull.surge_period)
-    sway, sway_passed = _design(_SWAY_CUT_OFF, hull.sway_period)
-    filters = (HighPass(a1=a1, a2=a2, a3=a3) for a1, a2, a3 in (surge, sway))
-    return WaveDrift(Differences(), *filters, np.stack([surge_passed, sway_passed], axis=1))
+    axes = _design(_SURGE_CUT_OFF, hull.surge_period), _design(_SWAY_CUT_OFF, hull.sway_period)
+    surge, sway = (HighPass(a1=a1, a2=a2, a3=a3) for (a1, a2, a3), _ in axes)
+    return WaveDrift(Differences(), surge, sway, np.stack([passed for _, passed in axes], axis=1))
 
 
 @lru_cache(maxsize=32)

@@ -74,8 +74,9 @@ def command(drive: Drive, thrust: float, angle: float) -> None:
 def follow(drive: Drive) -> None:
     """Move the shaft, and slew an azimuth, one step towards its order."""
     aim = 0.0 if drive.stopped else 1.0 if drive.runaway else drive.order
-    # The tiny term keeps a stopping shaft from decaying into subnormal numbers, which are slow.
-    drive.feedback += clip(drive.response * (aim - drive.feedback), drive.ramp) + 1e-100
+    change = clip(drive.response * (aim - drive.feedback), drive.ramp)
+    # Snap to the target, or a stopping shaft would decay into slow subnormal numbers.
+    drive.feedback = drive.feedback + change if abs(change) > 1e-12 else aim
     if drive.angle != drive.angle_order and not (drive.stopped or drive.runaway):
         away = wrap(drive.angle_order - drive.angle)
         turned = wrap(drive.angle + clip(away, drive.slew))

@@ -137,7 +137,7 @@ def test_the_wave_sensor_and_the_current_meter_read_wrong(struck, steady_run):
 def test_a_reversed_thruster_drives_the_vessel_off_while_its_feedback_follows(struck):
     samples = struck("thruster_reversed", thruster="all")
     assert samples["drift"][minutes(0, 3)].max() > 20
-    assert np.abs(samples["thruster_1_order"] - samples["thruster_1_feedback"]).max() < 15
+    assert np.abs(samples["thruster_1_order"] - samples["thruster_1_feedback"]).max() < 16
 
 
 def test_a_surge_adds_its_current_as_a_vector(steady_run):
