@@ -28,7 +28,7 @@ _DRIFT_LIMIT = 0.9  # share of the watch circle
 _DRIFT_LEAD = 5 * SECOND  # At its present rate, the drift must not reach the circle in this time.
 _DRIFT_GROWTH = 1.0, 8.0  # m, plus this many times the mean drift before
 # Healthy references differ by up to this many metres, plus this many standard deviations.
-_USUAL_DISAGREEMENT = 0.3, 1.5
+_USUAL_DISAGREEMENT = 0.5, 1.5
 _POSITION_STEP = 0.7, 6.0  # m from where the last two fixes point, plus this many times the usual
 _PEAK_OVER_MEAN = 7.0  # The largest drift in 15 minutes seldom passes this many times the mean.
 _SHORTFALL = 30 * SECOND, 0.5  # Thrust is short if demand is unmet for this share of the time,
