@@ -1,7 +1,5 @@
 """Explain the risk by counting similar past situations, and by the ship's own record."""
 
-import numpy as np
-
 from ..drift import PROBABILITIES, drift_class
 from ..predictor import cases
 from .judgement import Judge, Judgement
@@ -43,26 +41,22 @@ def why(judge: Judge, judgement: Judgement) -> str:
 def similar_cases(judge: Judge, judgement: Judgement) -> tuple[SimilarCase, ...]:
     """Return the cases that were counted at the last minute, the most similar first."""
     memory, own, count = judge.model.memory, judgement.record, judgement.count
-    rows = count.similar[-1, : count.cases[-1]]
     header, weathers, found = judge.model.header, cases.table(own, cases.WEATHER), []
-    for row in rows.tolist():
+    for row in count.similar[-1, : count.cases[-1]].tolist():
         if recent := row >= len(memory):
             row -= len(memory)
-            tick, log, weather, drift = own["tick"][row], "", weathers[row], own["drift_next"][row]
+            tick, weather, drift = own["tick"][row], weathers[row], own["drift_next"][row]
         else:
-            tick, log = (
-                memory.tick[row],
-                "" if header.fleet else header.logs[memory.log[row]].identity,
-            )
-            weather, drift = memory.weather[row], memory.drift_next[row]
-        largest = np.max(drift) if recent else memory.max_drift[row]
+            tick, weather, drift = memory.tick[row], memory.weather[row], memory.drift_next[row]
         case = SimilarCase(
-            weight=float(count.case_share[-1] / len(rows)),
-            outcome=int(drift_class(largest, judge.circle)),
+            weight=float(count.case_share[-1] / count.cases[-1]),
+            outcome=int(
+                drift_class(drift.max() if recent else memory.max_drift[row], judge.circle)
+            ),
             drift_next=tuple(drift.tolist()),
             **dict(zip(cases.WEATHER, weather.tolist(), strict=True)),
             tick=int(tick),
-            log=log,
+            log="" if recent or header.fleet else header.logs[memory.log[row]].identity,
             recent=recent,
         )
         found.append(case)

@@ -15,6 +15,7 @@ _CONSEQUENCES = {
     Guard.SUDDEN_SEA: Guard.LIMIT,
     Guard.THRUST: Guard.LIMIT,
     Guard.DRIFT: Guard.LIMIT,
+    Guard.UNCONFIRMED: Guard.SINGLE_FAILURE,  # Without the channels it cannot be checked.
 }
 
 

@@ -12,7 +12,7 @@ PROBATION = 10 * MINUTE  # The risk must stay at or under half the cap for this 
 LAPSE = 30 * MINUTE  # Leave lapses unless earned again, so advice needs only a bounded past.
 RECALL = 5 * MINUTE  # "Return now" is shown for this long after leave is withdrawn.
 LOOK_BACK = PROBATION + LAPSE + RECALL + MINUTE
-SURE = 0.0075  # Leave at a risk of at most this has high certainty.
+SURE = 0.006  # Leave at a risk of at most this has high certainty.
 
 _SURE_TO_STAY = 0.2  # So has the advice to stay at a risk of at least this.
 _NEVER = np.iinfo(np.int64).min // 2

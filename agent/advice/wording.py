@@ -58,7 +58,14 @@ def worded(
         else:
             own = _reason(row, minute, vessel, judge)
         advice = replace(advice, reason=f"{own} {advice.reason}".strip())
-    if risky or not row["unfamiliar"]:
+    return _with_figures(advice, row, judge, judgement)
+
+
+def _with_figures(
+    advice: Advice, row: Mapping[str, Any], judge: Judge, judgement: Judgement
+) -> Advice:
+    """Add the risk and its explanation. In an unfamiliar situation only a high risk is given."""
+    if row["risk"] > judge.cap or not row["unfamiliar"]:
         probabilities = tuple(row[name] for name in PROBABILITIES)
         advice = replace(
             advice,

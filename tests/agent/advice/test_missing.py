@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import dpsim
-from agent import Verdict, features
+from agent import Advisor, Verdict, features
 from agent.bridge.findings import Guard
 from agent.replay.outcome import excursions, outcome
 from agent.replay.timeline import AdviceTimeline
@@ -110,3 +110,19 @@ def test_replay_judges_a_log_without_truth_by_its_measured_drift(bundled, record
     assert len(excursions(log)) == 0
     card = AdviceTimeline(log, bundled).extend(tick).scorecard(log.start, log.stop)
     assert card.scored == 121 - 15 - 15 and card.free > 0
+
+
+def test_position_and_heading_alone_give_a_risk_and_leave_only_if_trusted(bundled, record):
+    whole = record()
+    kept = ["gps_north", "gps_east", "gyro_heading"]
+    bare = record(absent=[name for name in whole.channels if name not in kept])
+    advice = bundled.advise(bare, bare.stop - 1)
+    assert advice.verdict is Verdict.STAY and advice.risk < 0.02 and len(advice.cases) == 100
+    assert ": not recorded." in advice.reason and not advice.unfamiliar
+
+    trusting = Advisor(bundled.model, trust_position=True)
+    assert "cannot be checked" in trusting.advise(bare, bare.stop - 1).reason
+    thrusters = [each.model_copy(update={"switchboard": None}) for each in bare.vessel.thrusters]
+    plain = bare.vessel.model_copy(update={"thrusters": tuple(thrusters), "switchboards": {}})
+    samples = bare.read(bare.start, bare.stop)
+    assert trusting.advise(dpsim.Recording(plain, bare.start, samples), bare.stop - 1).may_leave

@@ -67,7 +67,9 @@ class WhyPanel(Listing):
             pen.line((when[0], top + 19), (when[0] + wide, top + 19), ink, 0.7)
             row = (when[0], top, left + width - when[0], ROW)
             self.on_click(row, partial(self.console.open_case, case))
-        pen.text(weather, f"{speeds.text(case.wind_speed)}, {case.wave_height:.1f} m", 12)
+        pen.text(
+            weather, f"{speeds.text(case.wind_speed)}, {speeds.text(case.wave_height, 'm')}", 12
+        )
         # One bar for each of the next 15 minutes, under a line at the watch circle.
         bar, scale = (width - 70) / max(1, len(case.drift_next)), (ROW - 5) / (2 * circle)
         classes = drift_class(case.drift_next, circle)
