@@ -69,8 +69,9 @@ def test_an_overconfident_model_is_scored_as_it_is_but_gets_no_leave(
 ):
     filled.assign(p_under_5m=1, p_5_to_10m=0, p_over_10m=0).to_parquet(tmp_path / "p.parquet")
     known = small_dataset.header.figures["calibration"].rows
-    assert known[0] / sum(known) < 0.97
-    forecast = predicted(Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "sure", 0.05)
+    cap = 1 - known[0] / sum(known)  # Leave needs half the risk that the calibration rows show.
+    assert cap > 0.01
+    forecast = predicted(Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "sure", cap)
     assert (forecast.risk == 0).all()
     assert not forecast.may_leave.any()
 
