@@ -89,7 +89,9 @@ def _newton_step(forces: list[Force], miss: Load) -> Load:
     """Return the change of multipliers that makes up the load `miss`, by Cramer's rule."""
     xx, xy, xn, yy, yn, nn = FORCE_SLACK, 0.0, 0.0, FORCE_SLACK, 0.0, MOMENT_SLACK  # the Hessian
     for each in forces:
-        slope = each.ease * (each.value == each.wanted)
+        if each.value != each.wanted:
+            continue
+        slope = each.ease
         by_x, by_y, by_n = slope * each.x, slope * each.y, slope * each.n
         xx, xy, xn = xx + by_x * each.x, xy + by_x * each.y, xn + by_x * each.n
         yy, yn, nn = yy + by_y * each.y, yn + by_y * each.n, nn + by_n * each.n
