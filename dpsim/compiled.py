@@ -81,7 +81,7 @@ class Record:
     @classmethod
     def table(cls, records: Iterable[Self]) -> list[Self]:
         """Return an array of `records`, which compiled code indexes and iterates like a list."""
-        return cast(list[Self], np.array(list(records), cls.dtype))
+        return cast(list[Self], np.fromiter(records, cls.dtype))
 
     @classmethod
     def columns(cls, **fields: Any) -> list[Self]:

@@ -15,7 +15,7 @@ from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..motion.manoeuvring import Matrix
 from ..sensors.instruments import Sensors
-from ..sensors.monitor import SELECTED, Monitor, Monitors, compare
+from ..sensors.monitor import SELECTED, Monitor, Monitors, compare_fix, compare_heading
 from .wave_filter import Axis, Tuning, correct, predict, restart
 
 LONGEST_WAIT = 2.0  # s between the fixes of the slowest reference; any longer is dead reckoning
@@ -81,7 +81,7 @@ def _use_gyros(heading: Axis, tuning: Tuning, gyros: list[Monitor], sensors: Sen
     for gyro in gyros:
         if gyro.fresh:
             off = wrap(gyro.first - gyro.offset_first - predicted)
-            passes = compare(gyro, off, 0.0)
+            passes = compare_heading(gyro, off)
             if not passed and (passes or gyro.weight > 0):
                 innovation, passed, used = off, passes, True
         else:
@@ -116,7 +116,7 @@ def _use_references(
         each.north = clip(each.first - (arm_north + each.offset_first), own.reach)
         each.east = clip(each.second - (arm_east + each.offset_second), own.reach)
         off_north, off_east = each.north - predicted_north, each.east - predicted_east
-        if compare(each, off_north, off_east):
+        if compare_fix(each, off_north, off_east):
             total += each.weight
             sum_north += each.weight * off_north
             sum_east += each.weight * off_east

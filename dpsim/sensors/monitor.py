@@ -54,8 +54,8 @@ class Monitor(Record):
     # What the tests remember.
     residual_first: float  # the reading minus the prediction, smoothed
     residual_second: float
-    last_first: float  # the same for the last reading that passed, unsmoothed
-    last_second: float
+    last_north: float  # the same for the last fix that passed, unsmoothed
+    last_east: float
     scatter: float  # the variance of a reading, estimated from the steps between readings
     silence: float  # s without a reading
     repeat: float  # s for which the reading has stayed the same
@@ -154,19 +154,34 @@ def receive(monitor: Monitor, first: float, second: float) -> None:
 
 
 @block
-def compare(monitor: Monitor, off_first: float, off_second: float) -> bool:
-    """Note how far a fresh reading is from the prediction, and say whether it may be used."""
+def compare_heading(gyro: Monitor, off: float) -> bool:
+    """Note how far (rad) a fresh heading is from the prediction, and say whether it may be used."""
+    gyro.residual_first += gyro.share * (off - gyro.residual_first)
+    return _within_gate(gyro, off * off) and gyro.state & SELECTED != 0
+
+
+@block
+def compare_fix(reference: Monitor, north: float, east: float) -> bool:
+    """Note how far (m) a fresh fix is from the prediction, and say whether it may be used."""
+    reference.residual_first += reference.share * (north - reference.residual_first)
+    reference.residual_second += reference.share * (east - reference.residual_second)
+    if not _within_gate(reference, north * north + east * east):
+        return False
+    step_north, step_east = north - reference.last_north, east - reference.last_east
+    reference.last_north, reference.last_east = north, east
+    variance = 0.25 * (step_north * step_north + step_east * step_east)
+    reference.scatter += reference.share * (variance - reference.scatter)
+    return reference.state & SELECTED != 0
+
+
+@block
+def _within_gate(monitor: Monitor, squared: float) -> bool:
+    """Run the prediction test on a fresh reading, whose squared distance is `squared`."""
     monitor.fresh = False
-    monitor.residual_first += monitor.share * (off_first - monitor.residual_first)
-    monitor.residual_second += monitor.share * (off_second - monitor.residual_second)
-    if off_first * off_first + off_second * off_second > monitor.gate**2:
+    if squared > monitor.gate**2:
         monitor.missed = True
         return False
-    step_first, step_second = off_first - monitor.last_first, off_second - monitor.last_second
-    monitor.last_first, monitor.last_second = off_first, off_second
-    variance = 0.25 * (step_first * step_first + step_second * step_second)
-    monitor.scatter += monitor.share * (variance - monitor.scatter)
-    return monitor.state & SELECTED != 0
+    return True
 
 
 @block

@@ -198,7 +198,8 @@ def _compare_pairs(group: list[Monitor], allowance: float, odd: int) -> tuple[bo
             if not ((one.state | other.state) & _DEAD or odd & (1 << i | 1 << j)):
                 squared = _squared_distance(one, other)
                 one.nearest, other.nearest = min(one.nearest, squared), min(other.nearest, squared)
-                disputed |= squared > _limit(one, other, allowance) ** 2
+                if squared > (_AGREE_AGAIN * allowance) ** 2:  # No limit is lower than this.
+                    disputed |= squared > _limit(one, other, allowance) ** 2
                 if one.principle != other.principle:
                     largest = max(largest, squared)
     return disputed, math.sqrt(largest)
