@@ -67,8 +67,8 @@ def outside_fleet(vessel: Vessel, ranges: Mapping[str, tuple[float, float]]) -> 
         value = trait.of(vessel)
         if not low / _BEYOND_FLEET <= value <= high * _BEYOND_FLEET:
             return (
-                f"This vessel's {trait.title} is {_figure(value)}{trait.unit}, and the model was "
-                f"trained on vessels with {_figure(low)} to {_figure(high)}{trait.unit}."
+                f"This vessel's {trait.title} is {_figure(value)}{trait.unit}, far outside the "
+                f"{_figure(low)} to {_figure(high)}{trait.unit} that the model was trained on."
             )
     return None
 

@@ -129,4 +129,4 @@ PRESETS = {
 }
 FLEET_PRESET = Preset("fleet", (128, 64), EDGES, 3e-3, 0.15, 60, 60, tuple(Group))
 # For going on from a trained network, which keeps its own size, edges and optional groups.
-ADAPTING = Preset("adapted", (), EDGES, 2e-4, 0.0, 12)
+ADAPTING = Preset("adapted", (), EDGES, 5e-5, 0.0, 12)
