@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dpsim.log.source import drift_channel
+from dpsim.log.source import Envelope, drift_channel
+from weather_data import spans
 from weather_data.clock import MINUTE
 
 from ..dataset.labels import episodes, read_outcomes
@@ -34,3 +35,12 @@ def excursions(log: "Log", circle: float = INNER_RING) -> NDArray[np.int64]:
     stop = log.start + minutes * MINUTE
     ticks, _, peaks = log.envelope(drift_channel(log), log.start, stop, minutes)
     return ticks[[episode[0] for episode in episodes(ticks, drift_class(peaks, circle))]]
+
+
+def real_motion(log: "Log", name: str, start: int, stop: int, points: int) -> Envelope:
+    """Return `log.envelope`, with NaN in the bins that hold only samples of a vessel put back."""
+    ticks, minima, maxima = log.envelope(name, start, stop, points)
+    step = ticks[1] - ticks[0] if len(ticks) > 1 else stop - start
+    within = [(first, last - step + 1) for first, last in log.put_back if last - first >= step]
+    blank = spans.contains(within, ticks)
+    return Envelope(ticks, np.where(blank, np.nan, minima), np.where(blank, np.nan, maxima))

@@ -127,6 +127,12 @@ class Log:
         """The stretches in which the job was abandoned and the vessel off station."""
         return spans.join(self._ledger.off_station)
 
+    @property
+    def put_back(self) -> list[Span]:
+        """The `abandonments` whose way back was not simulated. Their samples are no real motion."""
+        scenario = self._settings.get("scenario")
+        return self.abandonments if scenario and scenario.get("way_back") != "simulated" else []
+
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """Return the channels `names`, or all, from the tick `start` to `stop`.
 

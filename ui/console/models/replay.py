@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from agent.advice.verdict import Advice
 from agent.replay.bookmarks import Bookmarks
-from agent.replay.outcome import excursions, outcome
+from agent.replay.outcome import excursions, outcome, real_motion
 from agent.replay.review import Review
 from agent.replay.timeline import AdviceTimeline
 from agent.watchkeeping import journal
@@ -185,7 +185,7 @@ class Replay(Session):
             self.envelope = None
             self.noticed(explain(error))
 
-        self.worker.submit("envelope", lambda: self.log.envelope(*wanted), take, fail)
+        self.worker.submit("envelope", lambda: real_motion(self.log, *wanted), take, fail)
 
     def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
         frame = super()._unadvised(source, wanted, reason)

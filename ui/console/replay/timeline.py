@@ -109,23 +109,27 @@ class TimelinePicture(Picture):
                 pen.text((0, y - 7, GUTTER - 4, 14), f"{metres:g} m", 10, colours.muted, RIGHT)
 
     def _shade(self, pen: Pen, body: Box) -> None:
-        """Shade the training time, the gaps and the selection, and cover the hidden outcome."""
+        """Shade training time, time off station, gaps and the selection; cover the outcome."""
         replay, colours = self.replay, pen.colours
         view, log, (_, top, _, height) = replay.view, replay.log, body
         start, stop = int(view.start), int(view.stop) + 1
         trained = spans.clip(replay.review.trained if replay.review else [], start, stop)
         gaps = spans.between(log.spans, start, min(stop, log.stop))
+        # A stretch under a pixel wide is left to its peak.
+        pixel = view.width / view.columns
+        put_back = [(a, b) for a, b in spans.clip(log.put_back, start, stop) if b - a >= pixel]
         stretches = [
             (trained, "the model was trained on this time", faded(colours.muted, 0.22)),
+            (put_back, "off station", faded(colours.alarm, 0.18)),
             (gaps, "no data", QColor(colours.panel)),
             ([replay.selection] if replay.selection else [], "", faded(colours.accent, 0.25)),
         ]
-        for found, words, ink in stretches:
+        for row, (found, words, ink) in enumerate(stretches):  # Each has a row for its words.
             for first, last in found:
                 left, wide = self.place(first), max(1.0, self.place(last) - self.place(first))
                 pen.box((left, top, wide, height), ink)
                 if words and pen.width(words, 11) + 16 < wide:
-                    self._tag(pen, left + wide / 2, top + 1, words)
+                    self._tag(pen, left + wide / 2, top + 1 + 17 * row, words)
         if not self.console.outcome_shown:
             left, right = map(self.place, self.console.covered)
             pen.box((left, top, right - left, height), colours.section)

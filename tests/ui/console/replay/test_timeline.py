@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from agent.replay.outcome import outcome
+from agent.replay.outcome import outcome, real_motion
 from agent.replay.timeline import AdviceTimeline
 from ui.console.replay.lanes import column_peaks, time_labels
 from weather_data.clock import DAY, MINUTE, to_tick
@@ -20,6 +20,16 @@ def test_every_peak_is_kept_at_every_zoom(log):
         drawn = column_peaks(log.envelope("drift", start, start + width, int(columns) - 2), edges)
         column = np.searchsorted(edges, np.arange(start, start + width) + 0.001) - 1
         assert (drawn[column] >= drift[first : first + width]).all()
+
+
+@pytest.mark.parametrize("columns", [40, 900])
+def test_the_lane_keeps_the_excursion_and_leaves_out_the_vessel_that_was_put_back(log, columns):
+    lost, resumed = log.put_back[0]
+    view = "drift", lost - 10 * MINUTE, resumed + 10 * MINUTE, columns
+    ticks, _, peaks = real_motion(log, *view)
+    inside = (ticks >= lost) & (ticks + (ticks[1] - ticks[0]) <= resumed)
+    assert inside.any() and np.array_equal(np.isnan(peaks), inside)
+    assert np.nanmax(peaks) > log.scenario.abandon_distance
 
 
 def test_the_timeline_agrees_with_the_card_and_is_cached(log, advisor):
