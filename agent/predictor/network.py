@@ -127,6 +127,6 @@ PRESETS = {
     # Van der Waa, van Diggelen, Neerincx and Raaijmakers, ICAART 2018
     "paper": Preset("paper", (1536, 256, 64), CLASS_EDGES, 1e-3, 0.0, 8),
 }
-FLEET_PRESET = Preset("fleet", (128, 64), EDGES, 3e-3, 0.15, 60, 60, tuple(Group))
+FLEET_PRESET = Preset("fleet", (192, 96, 48), EDGES, 2e-3, 0.1, 100, 100, tuple(Group))
 # For going on from a trained network, which keeps its own size, edges and optional groups.
 ADAPTING = Preset("adapted", (), EDGES, 5e-5, 0.0, 12)
