@@ -18,7 +18,7 @@ from .dataset.splits import plan_splits
 from .features import Columns
 from .fleet.runs import Fleet, FleetRun, kept_in, simulated_minutes
 from .predictor.familiarity import trait_ranges
-from .predictor.learning import Experience, fit_model, rows_of
+from .predictor.learning import Experience, fit_model, learning_rows
 from .predictor.model import FleetRecord, Model, TrainingLog, save_model
 from .predictor.network import FLEET_PRESET, Preset
 
@@ -58,7 +58,7 @@ def fleet_model(
         wanted = [run for run, is_chosen in zip(runs, chosen, strict=True) if is_chosen]
         return in_order(minutes_of, wanted, workers, progress)
 
-    train, checked = (rows_of(simulated(chosen), _EVERY) for chosen in (~held_out, held_out))
+    train, checked = (learning_rows(simulated(chosen), _EVERY) for chosen in (~held_out, held_out))
     well_described = [run.described == run.setup.vessel for run in runs]
     log = TrainingLog(
         identity="fleet", weather=weather.digest, scenario="fleet", seed=SEED, spans=[allowed]

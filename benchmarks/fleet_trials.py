@@ -14,7 +14,7 @@ from agent.dataset.splits import AHEAD, HISTORY, SPLITS, assign, plan_splits
 from agent.fleet.runs import FleetRun, cache_in, kept_in, simulated_minutes
 from agent.fleet.vessels import random_vessel
 from agent.predictor.cases import joined
-from agent.predictor.learning import Experience, fit_model, rows_of
+from agent.predictor.learning import Experience, fit_model, learning_rows
 from agent.predictor.model import TrainingLog, load_model, save_model
 from agent.predictor.network import PRESETS
 from dpsim.control.controller import natural_frequency
@@ -102,7 +102,7 @@ class Pair:
                 identity=self._key, weather=self.weather.digest, scenario="", seed=0, spans=spans
             )
             experience = Experience(
-                rows={name: rows_of(part(name)) for name in SPLITS[:3]},
+                rows={name: learning_rows(part(name)) for name in SPLITS[:3]},
                 remembered=part("train", "calibration"),
                 logs=[log],
                 credits=self.weather.credits,

@@ -47,7 +47,7 @@ class Experience(NamedTuple):
     fleet: FleetRecord | None = None
 
 
-def rows_of(stretches: Iterable[Columns], every: int = 1) -> Rows:
+def learning_rows(stretches: Iterable[Columns], every: int = 1) -> Rows:
     """Return one in `every` of the minutes of `stretches` that are `usable` and complete."""
     parts = []
     for minutes in stretches:

@@ -14,7 +14,7 @@ from ..vessel import Vessel
 from .forbidden_zones import Zone, keep_out, zones_of
 from .least_thrust import FORCE_SLACK, MOMENT_SLACK, Force, Solver, solve
 from .orders import (
-    Order,
+    ThrusterOrder,
     offer_azimuth,
     offer_tunnel,
     order_azimuth,
@@ -44,7 +44,7 @@ class Budget(Record):
 
 
 class Allocation(NamedTuple):
-    orders: list[Order]
+    orders: list[ThrusterOrder]
     forces: list[Force]  # two for each order
     zones: list[Zone]
     solver: Solver

@@ -13,7 +13,7 @@ from ..compiled import Record, block
 from ..loads.exposure import Load
 from ..thrusters.losses import forbidden_zones
 from ..vessel import Vessel
-from .orders import Order
+from .orders import ThrusterOrder
 
 # The azimuth changes sides only when the demanded direction is past the zone's centre by 70% of its
 # half-width.
@@ -37,7 +37,7 @@ class Zone(Record):
     y_by_n: float
 
 
-def zones_of(vessel: Vessel, orders: list[Order]) -> list[Zone]:
+def zones_of(vessel: Vessel, orders: list[ThrusterOrder]) -> list[Zone]:
     """Return the zones that protect the working thrusters among `orders`."""
     arcs: list[tuple[int, float, float]] = []
     for thruster, target, centre, half_width in forbidden_zones(vessel):
@@ -72,7 +72,7 @@ def zones_of(vessel: Vessel, orders: list[Order]) -> list[Zone]:
 
 
 @block
-def keep_out(zone: Zone, order: Order, load: Load) -> None:
+def keep_out(zone: Zone, order: ThrusterOrder, load: Load) -> None:
     """If the ordered angle has reached the zone, move it to the edge that suits `load`."""
     if abs(wrap(order.angle - zone.centre)) > zone.half_width + _ON_EDGE:
         return

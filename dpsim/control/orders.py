@@ -32,7 +32,7 @@ _REVERSING_SHARES = 0.6, 0.75
 _REVERSING_DELAY = 0.4  # s
 
 
-class Order(Record):
+class ThrusterOrder(Record):
     """What one thruster can contribute, and what it is ordered to do."""
 
     x: float  # its place, in units of `Budget.lever`
@@ -58,7 +58,9 @@ class Order(Record):
     withheld: float  # N s that a tunnel has been asked to give to its other side
 
 
-def orders_of(vessel: Vessel, lost: Collection[int], lever: float, bias: float) -> list[Order]:
+def orders_of(
+    vessel: Vessel, lost: Collection[int], lever: float, bias: float
+) -> list[ThrusterOrder]:
     """Return an order for each thruster, with no thrust for those in `lost` (indices).
 
     The working azimuths push towards their common centre with the share `bias` of their thrust, so
@@ -68,10 +70,10 @@ def orders_of(vessel: Vessel, lost: Collection[int], lever: float, bias: float) 
     azimuths = [i for i, each in enumerate(vessel.thrusters) if each.kind == "azimuth"]
     working = [places[index] for index in azimuths if index not in lost] or [0]
     centre = sum(working) / len(working)
-    orders: list[Order] = []
+    orders: list[ThrusterOrder] = []
     for index, thruster in enumerate(vessel.thrusters):
         usable = USABLE * thruster.nominal_thrust * (index not in lost)
-        order = Order(x=thruster.x / lever, y=thruster.y / lever, usable=usable)
+        order = ThrusterOrder(x=thruster.x / lever, y=thruster.y / lever, usable=usable)
         order.power, order.steerable, order.angle = thruster.power, index in azimuths, math.pi / 2
         if order.steerable:
             distance, order.angle = cmath.polar(centre - places[index])
@@ -85,12 +87,12 @@ def orders_of(vessel: Vessel, lost: Collection[int], lever: float, bias: float) 
             order.idle, order.reversing_delay = _TUNNEL_IDLE, _REVERSING_DELAY
         order.sin, order.cos = math.sin(order.angle), math.cos(order.angle)
         orders.append(order)
-    return Order.table(orders)
+    return ThrusterOrder.table(orders)
 
 
 @block
-def offer_azimuth(order: Order, limit: float, along: Force, across: Force) -> None:
-    """Describe an azimuth that may give up to `limit` newtons as two forces."""
+def offer_azimuth(order: ThrusterOrder, limit: float, along: Force, across: Force) -> None:
+    """Set the forces along and across an azimuth, whose thrust may be `limit` (N) at most."""
     sin, cos = order.sin, order.cos
     along.x, along.y, along.n = cos, sin, order.x * sin - order.y * cos
     across.x, across.y, across.n = -sin, cos, order.x * cos + order.y * sin
@@ -106,7 +108,9 @@ def offer_azimuth(order: Order, limit: float, along: Force, across: Force) -> No
 
 
 @block
-def order_azimuth(order: Order, limit: float, along: Force, across: Force, dt: float) -> None:
+def order_azimuth(
+    order: ThrusterOrder, limit: float, along: Force, across: Force, dt: float
+) -> None:
     """Order the thrust that the solver chose, and turn towards the force across for `dt` s."""
     rate = _TURNING_GAIN * across.value / max(limit, 1.0)
     order.thrust, order.angle = along.value, wrap(order.angle + dt * clip(rate, order.slew_rate))
@@ -114,8 +118,8 @@ def order_azimuth(order: Order, limit: float, along: Force, across: Force, dt: f
 
 
 @block
-def offer_tunnel(order: Order, limit: float, onward: Force, reverse: Force) -> None:
-    """Describe a tunnel that may give up to `limit` newtons as two forces."""
+def offer_tunnel(order: ThrusterOrder, limit: float, onward: Force, reverse: Force) -> None:
+    """Set a tunnel's onward and reversing forces. Its thrust may be `limit` (N) at most."""
     side = math.copysign(1.0, order.thrust)
     onward.y, onward.n, reverse.y, reverse.n = side, side * order.x, -side, -side * order.x
     onward.low, onward.high = order.idle * limit, limit
@@ -123,8 +127,10 @@ def offer_tunnel(order: Order, limit: float, onward: Force, reverse: Force) -> N
 
 
 @block
-def order_tunnel(order: Order, limit: float, onward: Force, reverse: Force, dt: float) -> None:
-    """Order the thrust that the solver chose, unless it is too brief to reverse for."""
+def order_tunnel(
+    order: ThrusterOrder, limit: float, onward: Force, reverse: Force, dt: float
+) -> None:
+    """Order the thrust that the solver chose, but idle through a brief demand to reverse."""
     thrust = onward.value - reverse.value
     withheld = (order.withheld - dt * thrust) * (thrust < 0)
     reverses = withheld > order.reversing_delay * limit

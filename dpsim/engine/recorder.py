@@ -41,6 +41,7 @@ def recorder_of(channels: Mapping[str, Channel], table: NDArray[np.float32]) -> 
 
 @block
 def put(recorder: Recorder, row: int, slot: int, value: float) -> None:
+    """Store one tick's `value` of the channel `row`."""
     # An unsigned index spares the check for a negative one.
     recorder.buffer[np.uint64(row * _WIDTH + slot)] = value
 

@@ -67,7 +67,7 @@ class Study:
 
     @cached_property
     def costs(self) -> pd.DataFrame:
-        """The hours that each limit costs, the dearest first, for the row `overall`.
+        """The hours that each limit costs, the largest cost first, for the row `overall`.
 
         `hours` counts those past the limit, and `hours_alone` those past no other.
         """

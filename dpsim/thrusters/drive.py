@@ -65,8 +65,9 @@ def command(drive: Drive, thrust: float, angle: float) -> None:
     The order ramps. An azimuth that is still far from the angle is given less thrust, or none.
     """
     wanted, drive.angle_order = thrust / drive.usable, angle
-    if drive.steerable and abs(wrap(angle - drive.angle)) > drive.slew:
-        wanted *= max(sin_cos(wrap(angle - drive.angle))[1], 0.0)
+    away = wrap(angle - drive.angle)
+    if drive.steerable and abs(away) > drive.slew:
+        wanted *= max(sin_cos(away)[1], 0.0)
     drive.order += clip(wanted - drive.order, drive.order_ramp)
 
 
