@@ -14,10 +14,14 @@ from .spectra import Floats
 
 
 class Blocks:
-    """A Gaussian signal made of blocks of `length` ticks, of which one starts every `hop` ticks."""
+    """A Gaussian signal made of blocks of `length` ticks, of which one starts every `hop` ticks.
 
-    def __init__(self, stream: Stream, length: int, hop: int) -> None:
-        self.stream, self.length, self.hop = stream, length, hop
+    The blocks are always transformed in batches of the same size, `batch`. SciPy's rounding depends
+    on that size, and a tick must have the same value whichever stretch it is computed in.
+    """
+
+    def __init__(self, stream: Stream, length: int, hop: int, batch: int) -> None:
+        self.stream, self.length, self.hop, self.batch = stream, length, hop, batch
         self.frequencies = (np.arange(1, length // 2 + 1) / (length * STEP)).astype(np.float32)
         overlap = length - hop
         # The squares of the two fades sum to one, which keeps the variance constant.
@@ -43,11 +47,13 @@ class Blocks:
         indices = draws(seed, self.stream, int(starts[0]) // self.hop, len(starts), 2 * lines)
         random = NORMAL.take(indices, mode="wrap").view(np.complex64)
         amplitudes = np.sqrt(shares if analytic else shares / 2)
-        spectrum = np.zeros((len(starts), self.length), np.complex64)
-        np.multiply(random[:, :half], amplitudes, out=spectrum[:, 1 : half + 1])
+        batches = np.zeros((-(-len(starts) // self.batch), self.batch, self.length), np.complex64)
+        blocks = batches.reshape(-1, self.length)[: len(starts)]
+        np.multiply(random[:, :half], amplitudes, out=blocks[:, 1 : half + 1])
         if not analytic:
-            spectrum[:, half:] += random[:, half:] * amplitudes[:, ::-1]
-        blocks = scipy.fft.ifft(spectrum, norm="forward", overwrite_x=True)
+            blocks[:, half:] += random[:, half:] * amplitudes[:, ::-1]
+        for batch in batches:
+            batch[:] = scipy.fft.ifft(batch, norm="forward", overwrite_x=True)
         wanted = slice(start - starts[0], stop - starts[0])
         return self._join(blocks.real)[wanted], self._join(blocks.imag)[wanted]
 

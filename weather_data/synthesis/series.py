@@ -15,8 +15,8 @@ from .spectra import Floats, jonswap_shares, npd, peak_enhancement
 
 Samples = NDArray[np.float32]
 
-_WAVES = Blocks(Stream.WAVES, length=1024, hop=7 * MINUTE)
-_GUSTS = Blocks(Stream.GUSTS, length=8192, hop=HOUR)
+_WAVES = Blocks(Stream.WAVES, length=1024, hop=7 * MINUTE, batch=16)
+_GUSTS = Blocks(Stream.GUSTS, length=8192, hop=HOUR, batch=1)
 _CROSSWIND = 0.75  # the usual ratio of cross-wind to along-wind turbulence near the surface
 _LIGHT_AIR = 0.5  # m/s; lighter winds get the gust spectrum and intensity of this speed
 _PERIODS = (1.0, 40.0)  # s; the range of peak periods that a block at 2 Hz can represent
