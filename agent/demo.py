@@ -19,7 +19,7 @@ _FOLLOW_UP_MINUTES = 180  # an excursion must come this soon after a recall to c
 _LEAD_IN = 2 * MINUTE
 
 
-def stormy_start(weather: "Weather") -> int:
+def stormy_start(weather: Weather) -> int:
     """Return the first tick of the DAYS days whose calmest fifth has the most rough hours."""
     hours = np.arange(weather.start, weather.stop, HOUR)
     rough = np.append(0, np.cumsum(weather.means(hours).wave_height > _ROUGH))
@@ -29,7 +29,7 @@ def stormy_start(weather: "Weather") -> int:
     return int(hours[starts[by_part.min(axis=1).argmax()]])
 
 
-def telling_moment(dataset: "Dataset", advisor: "Advisor") -> int:
+def telling_moment(dataset: Dataset, advisor: Advisor) -> int:
     """Return a tick in the test split, just before the recall that preceded the largest drift.
 
     If the operator was never called back, the tick is just before the largest drift.

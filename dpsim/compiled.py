@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar, cast, get_type_hints
+from typing import Any, ClassVar, Self, cast, get_type_hints
 
 import numba
 import numpy as np
@@ -19,20 +19,18 @@ from weather_data import InputError
 from weather_data.cache import cache_folder
 from weather_data.outputs import replacing
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _OUR_IMPORT = re.compile(r"^from (\.[\w.]*|(?:weather_data|dpsim|agent)[\w.]*) import", re.M)
 # NaN and infinity keep their meaning, and sums keep their order: a vectorised loop and its scalar
 # remainder must round alike, or results would depend on how a run is cut.
 _FAST_MATH = {"contract", "nsz", "arcp"}
 
 
-def jit(function: Function) -> Function:
+def jit[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` without the GIL, and cache it until any source that it uses changes."""
     return _compile(function)
 
 
-def block(function: Function) -> Function:
+def block[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a block of the loop as `jit` does, but inlined and unable to make arrays.
 
     That spares counting references to arrays, which can take as long as all the physics.
@@ -40,7 +38,7 @@ def block(function: Function) -> Function:
     return _compile(function, forceinline=True, _nrt=False)
 
 
-def _compile(function: Function, **options: Any) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     compiled = numba.njit(nogil=True, fastmath=_FAST_MATH, error_model="numpy", **options)(function)
     if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         compiled._cache = _Cache(function)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
 from uuid import uuid4
 
 from weather_data import InputError
@@ -17,9 +17,6 @@ from weather_data.cache import source_digest
 if TYPE_CHECKING:
     from distributed import Client
 
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 CONNECT_TIMEOUT_SECONDS = 10
 WORKER_TIMEOUT_SECONDS = 120  # A cluster may be without any worker for this long.
@@ -30,7 +27,7 @@ Probe = Callable[[], str]  # It simulates a little, and returns a hash of the sa
 
 
 class TaskRunner(Protocol):
-    def __call__(
+    def __call__[Shared, Item, Result](
         self,
         work: Callable[[Shared, Item], Result],
         shared: Shared,
@@ -68,7 +65,7 @@ def task_runner(
         yield run_tasks
 
 
-def in_order(
+def in_order[Item, Result](
     work: Callable[[Item], Result],
     items: Sequence[Item],
     workers: int | None = None,
@@ -99,7 +96,7 @@ def thread_count(workers: int | None) -> int:
     return workers or CPU_COUNT
 
 
-def _on_threads(
+def _on_threads[Shared, Item, Result](
     threads: int,
     work: Callable[[Shared, Item], Result],
     shared: Shared,
@@ -122,12 +119,12 @@ def _on_threads(
         dask.threaded.get(graph, list(graph), pool=pool, callbacks=callbacks)
 
 
-def _connect(address: str) -> "Client":
+def _connect(address: str) -> Client:
     from distributed import Client
 
     try:
         return Client(address, timeout=CONNECT_TIMEOUT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"No Dask scheduler answers at {address}. Start one with 'dask scheduler', and give "
             "its address, such as tcp://HOST:8786."
@@ -139,8 +136,8 @@ _Standard = tuple[str, Probe, tuple[str, str]]
 _passed: set[str] = set()  # On a worker, these are the connections whose standard it has met.
 
 
-def _on_cluster(
-    client: "Client",
+def _on_cluster[Shared, Item, Result](
+    client: Client,
     standard: _Standard,
     work: Callable[[Shared, Item], Result],
     shared: Shared,
@@ -175,7 +172,7 @@ def _on_cluster(
         ) from error
 
 
-def _await_worker(client: "Client") -> None:
+def _await_worker(client: Client) -> None:
     """Return at once if the cluster has a worker. Otherwise say so, and wait a while for one."""
     try:
         if client.status == "running" and not client.nthreads():
@@ -190,7 +187,9 @@ def _await_worker(client: "Client") -> None:
         ) from None
 
 
-def _checked(sent: tuple[_Standard, Callable[[Any, Item], Result], Any], item: Item) -> Result:
+def _checked[Item, Result](
+    sent: tuple[_Standard, Callable[[Any, Item], Result], Any], item: Item
+) -> Result:
     """Run a task on a cluster's worker, which first has to simulate just as the client does."""
     from distributed import get_worker
 

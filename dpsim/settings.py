@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import reduce
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -16,7 +16,6 @@ from weather_data import InputError
 MAX_BYTES = 10_000_000
 _MISSPELT = 0.7  # the least likeness, by difflib, of a misspelt name to the right one
 
-Model = TypeVar("Model", bound=BaseModel)
 
 _BOUNDS = {
     "minimum": "at least",
@@ -73,7 +72,7 @@ def _folded(value: Any, declared: Any) -> Any:
     return reduce(_folded, get_args(declared), value)
 
 
-def load_toml(path: str | Path, model: type[Model]) -> Model:
+def load_toml[Model: BaseModel](path: str | Path, model: type[Model]) -> Model:
     """Read and check the settings in `path`."""
     path = Path(path)
     if path.stat().st_size > MAX_BYTES:
@@ -93,7 +92,9 @@ def load_toml(path: str | Path, model: type[Model]) -> Model:
     return validate(fields, model, str(path))
 
 
-def load_named(name_or_path: str | Path, shipped: Path, model: type[Model]) -> Model:
+def load_named[Model: BaseModel](
+    name_or_path: str | Path, shipped: Path, model: type[Model]
+) -> Model:
     """Read the file of that name in the folder `shipped`, or else the file at that path."""
     names = sorted(file.stem for file in shipped.glob("*.toml"))
     if str(name_or_path) in names:
@@ -107,7 +108,7 @@ def load_named(name_or_path: str | Path, shipped: Path, model: type[Model]) -> M
     return load_toml(name_or_path, model)
 
 
-def validate(fields: Any, model: type[Model], source: str) -> Model:
+def validate[Model: BaseModel](fields: Any, model: type[Model], source: str) -> Model:
     """Check `fields` against `model`; `source` says in the message where they came from."""
     try:
         return model.model_validate(fields)

@@ -21,7 +21,7 @@ class Prior:
     record: np.ndarray
 
     @classmethod
-    def fit(cls, cases: Cases, n_classes: int) -> "Prior":
+    def fit(cls, cases: Cases, n_classes: int) -> Prior:
         cells = cases.predicted * n_classes + cases.truth
         record = np.bincount(cells, cases.weight, n_classes**2).reshape(n_classes, n_classes)
         if not cases.scores.shape[1]:

@@ -39,7 +39,7 @@ class Cases:
         return type(self)(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(*map(_join, vars(self).values(), vars(other).values()))
+        return type(self)(*map(_join, vars(self).values(), vars(other).values(), strict=True))
 
 
 @dataclass(frozen=True)

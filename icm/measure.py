@@ -105,7 +105,7 @@ class ICM(Estimator):
         groups: Any = None,
         ids: Any = None,
         **parameters: Any,
-    ) -> "CertainModel":
+    ) -> CertainModel:
         """Fit an ICM on a classifier's outputs, and return the two joined as a `CertainModel`.
 
         model: a fitted classifier or pipeline with scikit-learn's `predict`.

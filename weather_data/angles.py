@@ -1,20 +1,18 @@
 """Arithmetic on angles in degrees."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Degrees = TypeVar("Degrees", float, NDArray[Any])
 
-
-def bearing(degrees: Degrees) -> Degrees:
+def bearing[Degrees: (float, NDArray[Any])](degrees: Degrees) -> Degrees:
     """Return the same direction in [0, 360), for a number or an array. NaN stays NaN."""
     # A tiny negative angle rounds up to exactly 360, which the second remainder makes 0.
     return degrees % 360 % 360
 
 
-def signed(degrees: Degrees) -> Degrees:
+def signed[Degrees: (float, NDArray[Any])](degrees: Degrees) -> Degrees:
     """Return the same direction in [-180, 180), for a number or an array. NaN stays NaN.
 
     `signed(b - a)` is the shortest turn from `a` to `b`, positive clockwise.

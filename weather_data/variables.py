@@ -58,7 +58,7 @@ def is_direction(name: str) -> bool:
 
 def make_records(
     times: NDArray[np.datetime64], values: Mapping[str, Floats], **attrs: Any
-) -> "xr.Dataset":
+) -> xr.Dataset:
     """Build a Dataset of weather records.
 
     Args:

@@ -78,7 +78,7 @@ class Advisor:
         trust_position: bool = False,
         watch_circle: float = INNER_RING,
         own_record: bool = True,
-    ) -> "Advisor":
+    ) -> Advisor:
         """Load the model that `dpwatch train` wrote to `path`, or else the bundled one.
 
         The other arguments are as for the class.
@@ -123,7 +123,7 @@ class Advisor:
         """
         return self.watch(source).advise(time, limits)
 
-    def watch(self, source: Source) -> "Watch":
+    def watch(self, source: Source) -> Watch:
         """Return a `Watch`, which advises on `source` and reuses its work between moments."""
         return Watch(self, source)
 
@@ -184,11 +184,11 @@ class Advisor:
 
     def advise_rows(
         self,
-        dataset: "Dataset",
+        dataset: Dataset,
         split: str | None = None,
         workers: int | None = None,
         limits: OperatingLimits | None = None,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Return the columns of `timeline` for each of `dataset.rows(split)`.
 
         A dataset holds the guards of the 5 m circle. For any other circle its logs are read.

@@ -23,7 +23,7 @@ SMOOTHING = 20 * SECOND  # A mean over this time evens out waves and gusts, yet 
 def components(size: Series | float, degrees: Series) -> tuple[Series, Series]:
     """Split a bearing into north and east, or an angle off the bow into forward and starboard."""
     angle = degrees * RADIANS
-    return size * np.cos(angle), size * np.sin(angle)
+    return np.multiply(size, np.cos(angle)), np.multiply(size, np.sin(angle))
 
 
 class Bridge:

@@ -87,7 +87,7 @@ class Dataset:
         """Return the ticks [start, stop) of each stretch of time that belongs to `split`."""
         return [(start, stop) for start, stop, name in self.splits if name == known_split(split)]
 
-    def open_log(self, index: int = 0) -> "dpsim.SimulatedLog":
+    def open_log(self, index: int = 0) -> dpsim.SimulatedLog:
         """Open the log that the rows with the `log` number `index` were taken from."""
         record = self.logs[index]
         path = (self.path / record.path).resolve()

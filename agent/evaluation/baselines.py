@@ -48,7 +48,7 @@ def persistence(trial: Trial) -> Probabilities:
 
     def beyond(level: int) -> NDArray:
         rows = labels >= level
-        model = LogisticRegression(C=100, solver="newton-cholesky")
+        model = LogisticRegression(alpha=0.01, solver="newton-cholesky")
         model.fit(inputs(drift[rows]), labels[rows] > level)
         return model.predict_proba(inputs(asked))[:, 1]
 

@@ -33,7 +33,7 @@ class SeaState(NamedTuple):
     wave_height: Series  # m
     wave_period: Series  # s
 
-    def over(self, minutes: int) -> "SeaState":
+    def over(self, minutes: int) -> SeaState:
         return SeaState(*(mean(each, minutes) for each in self))
 
 

@@ -21,7 +21,7 @@ class Outputs(NamedTuple):
     scores: np.ndarray
     blocks: np.ndarray
 
-    def rows(self, rows: np.ndarray | slice) -> "Outputs":
+    def rows(self, rows: np.ndarray | slice) -> Outputs:
         return Outputs(*(column[rows] for column in self))
 
     @property
@@ -41,7 +41,7 @@ class Draw(NamedTuple):
     default: ICM
 
     @classmethod
-    def fit(cls, published: PublishedICM, stream: Outputs) -> "Draw":
+    def fit(cls, published: PublishedICM, stream: Outputs) -> Draw:
         memory = stream.rows(published.fit(*stream[:3]).ids_)
         default = ICM(
             memory_size=published.memory_size,

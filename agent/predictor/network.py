@@ -29,7 +29,7 @@ class Scaling(NamedTuple):
     stretch: Table
 
     @classmethod
-    def fit(cls, features: Table) -> "Scaling":
+    def fit(cls, features: Table) -> Scaling:
         """Fit the scaling to `features`, leaving out those that are withheld (NaN)."""
         sizes = np.abs(np.nan_to_num(features))
         count = np.maximum(np.count_nonzero(sizes, axis=0), 1)
@@ -99,7 +99,7 @@ class Network:
         return arrays | {"band_class": self.output_band, "calibration": self.calibration}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "Network":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Network:
         depth = sum(name.startswith("kernel_") for name in arrays)
         return cls(
             Scaling(*(arrays[name] for name in Scaling._fields)),

@@ -26,7 +26,7 @@ class Bookmarks:
             self.notes = dict(sorted(pairs))
         except InputError:
             raise
-        except (ValueError, KeyError, TypeError, OverflowError):
+        except ValueError, KeyError, TypeError, OverflowError:
             raise InputError(f"{self.path} is damaged. Mend it, or move it away.") from None
 
     def set(self, tick: int, note: str | None) -> None:

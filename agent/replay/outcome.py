@@ -21,13 +21,13 @@ class Outcome(NamedTuple):
     label: int  # index into CLASSES
 
 
-def outcome(source: "Source", tick: int, circle: float = INNER_RING) -> Outcome | None:
+def outcome(source: Source, tick: int, circle: float = INNER_RING) -> Outcome | None:
     """Return what followed `tick`, or None if any sample of the next 15 minutes is missing."""
     found = read_outcomes(source, tick, 1, circle)
     return None if found.label == UNKNOWN else Outcome(found.max_drift.item(), found.label.item())
 
 
-def excursions(log: "Log", circle: float = INNER_RING) -> NDArray[np.int64]:
+def excursions(log: Log, circle: float = INNER_RING) -> NDArray[np.int64]:
     """Return the start of the minute in which each episode outside the watch circle (m) begins."""
     if drift_channel(log) not in log.arrays:
         return np.empty(0, np.int64)
@@ -37,7 +37,7 @@ def excursions(log: "Log", circle: float = INNER_RING) -> NDArray[np.int64]:
     return ticks[[episode[0] for episode in episodes(ticks, drift_class(peaks, circle))]]
 
 
-def real_motion(log: "Log", name: str, start: int, stop: int, points: int) -> Envelope:
+def real_motion(log: Log, name: str, start: int, stop: int, points: int) -> Envelope:
     """Return `log.envelope`, with NaN in the bins that hold only samples of a vessel put back."""
     ticks, minima, maxima = log.envelope(name, start, stop, points)
     step = ticks[1] - ticks[0] if len(ticks) > 1 else stop - start

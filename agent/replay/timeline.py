@@ -28,9 +28,7 @@ class AdviceTimeline:
     Use it from one thread at a time. Other threads may read the `Review`s that it returns.
     """
 
-    def __init__(
-        self, log: "Log", advisor: "Advisor", limits: OperatingLimits | None = None
-    ) -> None:
+    def __init__(self, log: Log, advisor: Advisor, limits: OperatingLimits | None = None) -> None:
         self.log, self.advisor, self.limits = log, advisor, limits or advisor.limits
         self.trained = advisor.trained_on(log)
         minutes = -((log.start - log.stop) // MINUTE)

@@ -28,7 +28,7 @@ class Exercise(NamedTuple):
 
 
 def plan(
-    advisor: "Advisor",
+    advisor: Advisor,
     weather: Weather,
     vessel: Vessel,
     scenario: Scenario,

@@ -68,7 +68,7 @@ class Readings:
         }
 
     @classmethod
-    def take(cls, source: "Source", tick: int, circle: float = INNER_RING) -> "Readings | None":
+    def take(cls, source: Source, tick: int, circle: float = INNER_RING) -> Readings | None:
         """Return the readings at `tick`, or None if that lies outside the spans of `source`.
 
         The watch `circle` (m) decides which references are too noisy.

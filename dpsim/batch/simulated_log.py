@@ -36,7 +36,7 @@ class LoggedEvent(NamedTuple):
 
     start: int
     stop: int
-    event: "AnyEvent"
+    event: AnyEvent
 
 
 class SimulatedLog(Log):
@@ -49,21 +49,21 @@ class SimulatedLog(Log):
         return int(self._settings["seed"])
 
     @cached_property
-    def scenario(self) -> "Scenario":
+    def scenario(self) -> Scenario:
         from ..scenario import Scenario
         from ..settings import validate
 
         return validate(self._settings["scenario"], Scenario, str(self.path))
 
     @cached_property
-    def weather(self) -> "Weather":
+    def weather(self) -> Weather:
         from ..log.metadata import load_weather
 
         self._files.check_unchanged()
         return load_weather(self.path, self.weather_digest)
 
     @cached_property
-    def setup(self) -> "Setup":
+    def setup(self) -> Setup:
         from ..scenario.setup import Setup
 
         noise_seed = self._settings["noise_seed"]

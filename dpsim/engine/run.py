@@ -113,13 +113,13 @@ class Run:
         station.put_back = put_back
         return last_minute(samples)
 
-    def copy(self) -> "Run":
+    def copy(self) -> Run:
         """A run that goes on from here exactly as this one would."""
         twin = copy.copy(self)
         twin._ship = copy.deepcopy(self._ship)
         return twin
 
-    def redrawn(self, seed: int) -> "Run":
+    def redrawn(self, seed: int) -> Run:
         """A copy of this run in which gusts, waves, noise and future random events differ."""
         twin = self.copy()
         twin.setup = replace(self.setup, noise_seed=seed, redrawn_from=self.tick)

@@ -156,7 +156,7 @@ def is_position(name: str) -> bool:
     return bool(_POSITION.fullmatch(name))
 
 
-def sensor_channels(vessel: "Vessel") -> dict[str, tuple[str, float, str]]:
+def sensor_channels(vessel: Vessel) -> dict[str, tuple[str, float, str]]:
     """Return the unit, resolution and description of each channel of the redundant sensors."""
     return {"disagreement": _DISAGREEMENT} | {
         f"{group}_{number}_{name}": (unit, step, f"{sensor.name}: {text}")
@@ -166,7 +166,7 @@ def sensor_channels(vessel: "Vessel") -> dict[str, tuple[str, float, str]]:
     }
 
 
-def channels(vessel: "Vessel", deepest: float = 0.0, far: bool = False) -> dict[str, Channel]:
+def channels(vessel: Vessel, deepest: float = 0.0, far: bool = False) -> dict[str, Channel]:
     """Return the channels that simulating `vessel` gives, in water up to `deepest` metres.
 
     With `far`, her positions take 32 bits, so that she may be any distance from the setpoint.

@@ -41,7 +41,7 @@ def parse(log: Path, key: str) -> Document:
         return dict(json.loads((log / key).read_bytes()))
     except FileNotFoundError as error:
         raise damaged(log, key, error) from None
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise damaged(log, key, "it is cut short or garbled") from None
 
 

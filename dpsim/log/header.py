@@ -22,7 +22,7 @@ _NESTED = ("settings", "channels", "spans", "provenance")
 
 
 def make_header(
-    vessel: "Vessel", start: int, stop: int, channels: Mapping[str, Channel], made_from: Document
+    vessel: Vessel, start: int, stop: int, channels: Mapping[str, Channel], made_from: Document
 ) -> Document:
     """Return the header of a log with samples throughout the ticks [start, stop).
 

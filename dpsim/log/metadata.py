@@ -90,7 +90,7 @@ def load_weather(log: Path, digest: str) -> Weather:
         columns = {name: np.asarray(array[:]) for name, array in group.arrays()}
         times = columns.pop(TIME).astype("datetime64[ms]")
         weather = Weather(make_records(times, columns, **group.attrs))
-    except (InputError, FileNotFoundError, ValueError, KeyError, TypeError):
+    except InputError, FileNotFoundError, ValueError, KeyError, TypeError:
         raise documents.damaged(log, WEATHER, "its records cannot be read") from None
     if weather.digest != digest:
         raise documents.damaged(log, WEATHER, "its records are not those that were simulated")

@@ -85,7 +85,7 @@ class Log:
         return type(self), (self.path,)
 
     @cached_property
-    def vessel(self) -> "Vessel":
+    def vessel(self) -> Vessel:
         from ..settings import validate
         from ..vessel import Vessel
 
@@ -145,7 +145,7 @@ class Log:
         start: Time | int | None = None,
         end: Time | int | None = None,
         names: Iterable[str] | None = None,
-    ) -> "xr.Dataset":
+    ) -> xr.Dataset:
         """Return the channels `names`, or all, as an xarray Dataset on `time`.
 
         `start` and `end` are UTC times or ticks, and default to the log's own. The window

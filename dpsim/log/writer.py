@@ -190,7 +190,7 @@ def is_intact(writing: Writing, segment: Segment) -> bool:
                 try:
                     path = writing.folder.path / _key(level, name, segment)
                     shards.verify(path, chunks, level.chunks)
-                except (FileNotFoundError, shards.DamageError):
+                except FileNotFoundError, shards.DamageError:
                     return False
     return True
 

@@ -83,7 +83,7 @@ class Scenario(Settings):
                 self.heading.check_allowed(event.heading)
         return self
 
-    def with_event(self, event: AnyEvent) -> "Scenario":
+    def with_event(self, event: AnyEvent) -> Scenario:
         """Return this scenario with one more event. A forbidden heading is an `InputError`."""
         if isinstance(event, HeadingChange):
             self.heading.check_allowed(event.heading)

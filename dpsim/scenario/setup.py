@@ -41,7 +41,7 @@ class Setup:
     """
 
     vessel: Vessel
-    weather: "Weather"
+    weather: Weather
     scenario: Scenario
     seed: int
     start: int

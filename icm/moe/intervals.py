@@ -17,7 +17,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
     @classmethod
-    def of(cls, *numbers: float | None) -> "Estimate":
+    def of(cls, *numbers: float | None) -> Estimate:
         """Make an estimate from a value and its two ends, turning NaN and infinity into None."""
         return cls(*(float(n) if n is not None and math.isfinite(n) else None for n in numbers))
 

@@ -130,7 +130,7 @@ def effectiveness(
         for i, label in enumerate(classes)
     }
     overall = {
-        "accuracy": wilson(matrix.trace(), matrix.sum(), level),
+        "accuracy": wilson(int(matrix.trace()), int(matrix.sum()), level),
         "balanced_accuracy": _mean_rate([rates["tpr"] for rates in per_class.values()]),
     }
     result = Effectiveness(classes, matrix, overall, per_class, level)

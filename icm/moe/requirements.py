@@ -61,7 +61,7 @@ class Moe(BaseModel):
         words = " and ".join(f"{side} {level:g}" for side, level in levels if level is not None)
         return f"{words} {self.unit}".strip()
 
-    def assess(self, measured: Estimate | float | None) -> "Finding":
+    def assess(self, measured: Estimate | float | None) -> Finding:
         """Judge a measured value or estimate against the required level.
 
         The verdict is "undetermined" if the value is undefined, or if it meets the level but the

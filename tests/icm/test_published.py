@@ -67,7 +67,9 @@ def test_an_empty_memory_is_an_error():
 def test_the_baseline_matches_scikit_learn(outputs):
     past = outputs(1000)
     gap = np.diff(np.sort(past.scores)[:, -2:])
-    expected = LogisticRegression(C=1e9, tol=1e-8).fit(gap, past.right).predict_proba(gap)[:, 1]
+    expected = (
+        LogisticRegression(alpha=1e-9, tol=1e-8).fit(gap, past.right).predict_proba(gap)[:, 1]
+    )
     np.testing.assert_allclose(
         ParkBaseline().fit(*past).certainty(*past.query), expected, atol=2e-3
     )

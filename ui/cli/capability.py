@@ -43,7 +43,7 @@ def capability(
     typer.echo(json.dumps(result.to_dict()) if as_json else _table(result))
 
 
-def _table(result: "Capability") -> str:
+def _table(result: Capability) -> str:
     intact, worst = result.intact, result.worst
     lines = [
         f"{result.vessel.name}: DNV-ST-0111 Level 1 {result.summary}",

@@ -53,7 +53,7 @@ def dataset(
     typer.echo(_summary(built, out))
 
 
-def _summary(built: "Dataset", out: Path) -> str:
+def _summary(built: Dataset, out: Path) -> str:
     from agent.dataset.datasheet import FEW_EPISODES, scarce_classes
     from agent.dataset.header import CUSTOM, DATASHEET
     from agent.drift import CLASSES

@@ -54,7 +54,7 @@ def simulate(
     typer.echo(_summary(log, out, days))
 
 
-def _summary(log: "SimulatedLog", out: Path, days: float | None) -> str:
+def _summary(log: SimulatedLog, out: Path, days: float | None) -> str:
     from weather_data.clock import DAY, HOUR, to_text
     from weather_data.spans import Span, length
 

@@ -23,7 +23,7 @@ class WeatherFiles:
     files: list[Path] = field(default_factory=list)
     options: dict[str, Any] = field(default_factory=dict)
 
-    def records(self) -> "xr.Dataset":
+    def records(self) -> xr.Dataset:
         """Read the files, or return the bundled records if there are none."""
         if self.files:
             return weather_data.read(self.files, **self.options)
@@ -32,7 +32,7 @@ class WeatherFiles:
         site = self.options.get("depth"), self.options.get("max_gap")
         return weather_data.with_site(weather_data.bundled(), *site)
 
-    def load(self) -> "weather_data.Weather":
+    def load(self) -> weather_data.Weather:
         """Read the files, and make their weather ready to simulate."""
         return weather_data.Weather(self.records())
 

@@ -28,7 +28,7 @@ def open_console(
     at: Time | int | None = None,
     screenshot: str | Path | None = None,
     size: tuple[int, int] = SCREENSHOT_SIZE,
-    weather: "Weather | None" = None,
+    weather: Weather | None = None,
     vessel: str | Path | None = None,
     scenario: str | Path | None = None,
     seed: int | None = None,

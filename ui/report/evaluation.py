@@ -59,7 +59,7 @@ def page(report: dict[str, Any]) -> str:
     )
 
 
-def score_table(scores: "pd.DataFrame") -> str:
+def score_table(scores: pd.DataFrame) -> str:
     """Return the main columns of `quick_scores` or `Scorecard.table` as a text table."""
     rows = [["", *(MEASURES[name][0] for name in _BRIEF)]]
     for method, row in scores.iterrows():
@@ -67,7 +67,7 @@ def score_table(scores: "pd.DataFrame") -> str:
     return text_table(rows)
 
 
-def summary(card: "Scorecard") -> str:
+def summary(card: Scorecard) -> str:
     """Return the text for the terminal: the benchmark, scores, verdicts and any warnings."""
     report, data = card.report, card.report["dataset"]
     lines = [

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,8 +17,6 @@ from .names import EITHER_WAY, PEAK_RATIO, convention_in, variable_of
 from .options import Options
 from .source import Field, Source
 from .units import UNITS, dimension, unit_named, wind_at_ten_metres
-
-T = TypeVar("T")
 
 # These words in the remarks suggest that a column without a unit is not in our unit.
 _HINTS = {
@@ -175,7 +173,7 @@ class Interpreter:
             self._orient(field, series)
         return series
 
-    def _settle(self, label: str, option: str, stated: T | None, told: T | None) -> T | None:
+    def _settle[T](self, label: str, option: str, stated: T | None, told: T | None) -> T | None:
         """Choose between what the file has `stated` and what the user has `told` with `option`."""
         settled = (told or stated) if self.insist else (stated or told)
         if settled == told:

@@ -94,9 +94,9 @@ def synthesise(
 
     period = np.clip(at_blocks(minutely.wave_period, wave_starts), *_PERIODS)
     gamma = peak_enhancement(at_blocks(minutely.wave_height, wave_starts), period)
-    shares = jonswap_shares(_WAVES.frequencies, period, gamma)
+    wave_shares = jonswap_shares(_WAVES.frequencies, period, gamma)
     # A sea's variance is Hs^2 / 16.
-    elevation, quadrature = _WAVES.signal(seed, shares / 16, start, stop, analytic=True)
+    elevation, quadrature = _WAVES.signal(seed, wave_shares / 16, start, stop, analytic=True)
     height = at_ticks(minutely.wave_height)
     elevation *= height
     quadrature *= height

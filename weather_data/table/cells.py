@@ -1,7 +1,7 @@
 """Have Arrow split text into rows, and rows into cells."""
 
 import re
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ from pyarrow import csv
 from ..errors import InputError
 from ..variables import Mask
 
-Texts: TypeAlias = pa.Array  # of strings
+type Texts = pa.Array  # of strings
 Indices = NDArray[np.int64]
 
 SPACES = " "  # as a separator, this stands for any run of spaces and tabs

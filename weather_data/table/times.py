@@ -115,8 +115,8 @@ def midnight(year: Floats, month: Floats, day: Floats) -> Ticks:
     sound = (parts >= 1) & (parts <= [[9999], [12], [31]]) & (parts == parts.round())
     check(sound.all(axis=0), "")
     months = ((year - 1970) * 12 + month - 1).astype(np.int64).astype("datetime64[M]")
-    days = months.astype("datetime64[D]") + (day - 1).astype(np.int64)
-    check(days < months + 1, "")
+    days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
+    check(days < months + np.timedelta64(1, "M"), "")
     return _ticks(days)
 
 
@@ -142,7 +142,10 @@ def with_offsets(ticks: Ticks, zones: Texts) -> Times:
 
 def _ticks(stamps: Stamps) -> Ticks:
     first, last = _YEARS
-    check((stamps >= first) & (stamps < last + 1), f"is not a time from {first} to {last}")
+    check(
+        (stamps >= first) & (stamps < last + np.timedelta64(1, "Y")),
+        f"is not a time from {first} to {last}",
+    )
     return (stamps.astype("datetime64[ms]").astype(np.int64) + 250) // 500
 
 

@@ -1,7 +1,7 @@
 """The base classes of the widgets that draw the console's state with a `Pen`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
@@ -12,8 +12,6 @@ from agent.watchkeeping.readings import Readings
 from ..models.console import Console
 from .pen import Box, Pen
 from .theme import Theme
-
-Item = TypeVar("Item")
 
 
 class Picture(QWidget):
@@ -95,7 +93,7 @@ class Listing(Picture):
         self.first += -1 if event.angleDelta().y() > 0 else 1
         self.update()
 
-    def rows(self, pen: Pen, box: Box, items: Sequence[Item]) -> Iterator[tuple[Box, Item]]:
+    def rows[Item](self, pen: Pen, box: Box, items: Sequence[Item]) -> Iterator[tuple[Box, Item]]:
         """Yield the box and the item of each row that is in view, and draw the scroll bar."""
         left, top, width, height = box
         room = max(1, int(height / self.ROW))

@@ -28,7 +28,7 @@ class Library:
     def __init__(
         self,
         model: Path | None = None,
-        advisor: "Advisor | None" = None,
+        advisor: Advisor | None = None,
         trust_position: bool = False,
         watch_circle: float = INNER_RING,
     ) -> None:
@@ -37,7 +37,7 @@ class Library:
         self.watch_circle = advisor.watch_circle if advisor else watch_circle
         self._logs: dict[str, Path] = {}  # by identity
 
-    def advisor(self) -> "Advisor":
+    def advisor(self) -> Advisor:
         if self._advisor is None:
             from agent import Advisor
 
@@ -54,7 +54,7 @@ class Library:
 
     def live(
         self,
-        weather: "weather_data.Weather | None",
+        weather: weather_data.Weather | None,
         vessel: str | Path | None,
         scenario: str | Path | None,
         seed: int | None,

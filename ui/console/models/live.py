@@ -24,7 +24,7 @@ class Live(Session):
 
     SPEEDS = (1, 2, 5, 10, 20, 50, 100)
 
-    def __init__(self, exercise: "Exercise", advisor: "Advisor") -> None:
+    def __init__(self, exercise: Exercise, advisor: Advisor) -> None:
         setup, opening = exercise.setup, exercise.opening
         title = f"live: {setup.scenario.name}, seed {setup.seed}"
         super().__init__(setup.vessel, title, opening, advisor.watch_circle)
@@ -35,7 +35,7 @@ class Live(Session):
         starting = "Starting the simulation. The first start after installing takes a minute."
         self.frame = Frame(opening, None, no_advice(opening, starting))
 
-        def look_back() -> "tuple[LiveRun, Advise]":
+        def look_back() -> tuple[LiveRun, Advise]:
             from agent.advice.advisor import LOOK_BACK
             from dpsim import LiveRun
 
@@ -45,7 +45,7 @@ class Live(Session):
             advise(opening, self.limits)  # load the compiled code now, before stalls are timed
             return run, advise
 
-        def begin(ready: "tuple[LiveRun, Advise]") -> None:
+        def begin(ready: tuple[LiveRun, Advise]) -> None:
             self.source = self.run = ready[0]
             self._take_advisor((advisor, ready[1]))
             if exercise.trained_on:
@@ -58,7 +58,7 @@ class Live(Session):
         self.background.submit("look back", look_back, begin, fail)
 
     @staticmethod
-    def _run_to(run: "LiveRun", tick: int) -> None:
+    def _run_to(run: LiveRun, tick: int) -> None:
         while run.stop <= tick and not run.ended:
             gaps = between(run.setup.weather.spans, run.stop, tick + 1)
             run.advance(max(1, tick + 1 - run.stop - length(gaps)))
@@ -74,12 +74,12 @@ class Live(Session):
         super()._show(frame)
         self._move(max(self._cursor, frame.tick))  # the run skips gaps in the weather
 
-    def _begun(self) -> "LiveRun":
+    def _begun(self) -> LiveRun:
         if self.run is None:
             raise InputError("The simulation has not begun yet.")
         return self.run
 
-    def inject(self, event: "AnyEvent") -> None:
+    def inject(self, event: AnyEvent) -> None:
         """Start `event` at the next sample."""
         self._change(partial(self._begun().add, event))
 

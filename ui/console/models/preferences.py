@@ -32,7 +32,7 @@ class Preferences(BaseModel):
     layout: dict[str, str] = {}  # window and splitter states from Qt, in base 64
 
     @classmethod
-    def load(cls, path: Path) -> "Preferences":
+    def load(cls, path: Path) -> Preferences:
         """Read the preferences in `path`, or return the defaults if there is no such file.
 
         An unreadable file is renamed, so that it is not lost, and raises an `InputError`.

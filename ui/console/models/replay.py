@@ -58,7 +58,7 @@ class Replay(Session):
     SPEEDS = (1, 2, 5, 10, 30, 60, 120, 300, 600)
 
     def __init__(
-        self, log: "Log", load_advisor: Callable[[], "Advisor"], tick: int | None, circle: float
+        self, log: Log, load_advisor: Callable[[], Advisor], tick: int | None, circle: float
     ) -> None:
         if not log.spans:
             raise InputError(f"{log.path} has no finished samples. Run its simulation again.")
@@ -102,10 +102,10 @@ class Replay(Session):
         covered = review is not None and review.covers(math.floor(view.start), math.ceil(view.stop))
         return super().complete or (self.settled and covered)
 
-    def _start_background(self, load_advisor: Callable[[], "Advisor"]) -> None:
+    def _start_background(self, load_advisor: Callable[[], Advisor]) -> None:
         log, tick = self.log, self.tick
 
-        def load() -> "tuple[Advisor, Callable]":
+        def load() -> tuple[Advisor, Callable]:
             advisor = load_advisor()
             watch = advisor.watch(log)
             watch.advise(tick)  # load the compiled code now, before stalls are timed
@@ -126,7 +126,7 @@ class Replay(Session):
         super()._started()
         self._begin_survey()
 
-    def set_limits(self, limits: "OperatingLimits") -> None:
+    def set_limits(self, limits: OperatingLimits) -> None:
         super().set_limits(limits)
         if not self.starting:
             self._begin_survey()
@@ -187,7 +187,7 @@ class Replay(Session):
 
         self.worker.submit("envelope", lambda: real_motion(self.log, *wanted), take, fail)
 
-    def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
+    def _unadvised(self, source: Source, wanted: int, reason: str) -> Frame:
         frame = super()._unadvised(source, wanted, reason)
         return frame._replace(outcome=outcome(source, wanted, self.circle))
 

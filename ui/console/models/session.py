@@ -68,7 +68,7 @@ class Session:
 
     SPEEDS: ClassVar[tuple[int, ...]]
 
-    def __init__(self, vessel: "Vessel", title: str, tick: int, circle: float) -> None:
+    def __init__(self, vessel: Vessel, title: str, tick: int, circle: float) -> None:
         self.vessel, self.title = vessel, title
         self.circle = circle  # m, the radius of the watch circle
         self.source: Source | None = None
@@ -141,14 +141,14 @@ class Session:
         index = self.SPEEDS.index(self.speed) + steps
         self.set_speed(self.SPEEDS[min(max(index, 0), len(self.SPEEDS) - 1)])
 
-    def capability(self, lost: tuple[int, ...]) -> "tuple[Envelope, Envelope] | None":
+    def capability(self, lost: tuple[int, ...]) -> tuple[Envelope, Envelope] | None:
         """Return two capability envelopes, or None while they are being worked out.
 
         The first is without the thrusters whose indices are in `lost`. The second is the intact
         vessel's after her worst single failure.
         """
 
-        def assess() -> "tuple[Envelope, Envelope]":
+        def assess() -> tuple[Envelope, Envelope]:
             from dpsim.capability import assess_capability, find_envelope
 
             return find_envelope(self.vessel, lost), assess_capability(self.vessel).worst
@@ -212,7 +212,7 @@ class Session:
         """Make sure that samples exist up to `tick`, and return the last. Runs on the worker."""
         return tick
 
-    def _take_advisor(self, loaded: "tuple[Advisor, Advise]") -> None:
+    def _take_advisor(self, loaded: tuple[Advisor, Advise]) -> None:
         self.advisor, self._advise = loaded
         self._started()
 
@@ -262,19 +262,19 @@ class Session:
         if first:
             self.failed(advice.reason)
 
-    def _unadvised(self, source: "Source", wanted: int, reason: str) -> Frame:
+    def _unadvised(self, source: Source, wanted: int, reason: str) -> Frame:
         """Return a frame with the readings at `wanted`, and with `reason` in place of advice."""
         tick = self._reach(wanted)
         readings = Readings.take(source, tick, self.circle)
         advice = no_advice(tick, reason if readings else "There is no data here.")
         return Frame(tick, readings, advice)
 
-    def _pending(self, source: "Source", wanted: int, reason: str) -> Frame:
+    def _pending(self, source: Source, wanted: int, reason: str) -> Frame:
         """Return a frame with readings, whose advice a later frame will bring."""
         frame = self._unadvised(source, wanted, reason)
         return frame._replace(pending=frame.readings is not None)
 
-    def _advised(self, source: "Source", wanted: int) -> Frame:
+    def _advised(self, source: Source, wanted: int) -> Frame:
         """Return a frame with the readings and the advice at `wanted`."""
         frame = self._unadvised(source, wanted, self._no_advisor)
         if frame.readings is None or self._advise is None:

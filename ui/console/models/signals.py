@@ -2,12 +2,9 @@
 
 import sys
 from collections.abc import Callable
-from typing import Generic, ParamSpec
-
-Arguments = ParamSpec("Arguments")
 
 
-class Signal(Generic[Arguments]):
+class Signal[**Arguments]:
     """A list of callbacks. Calling the signal calls each of them with the same arguments."""
 
     def __init__(self) -> None:

@@ -4,9 +4,6 @@ import queue
 import threading
 from collections.abc import Callable, Hashable
 from functools import partial
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
 class Worker:
@@ -24,7 +21,7 @@ class Worker:
         self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
         self._thread.start()
 
-    def submit(
+    def submit[Result](
         self,
         key: Hashable,
         work: Callable[[], Result],

@@ -39,9 +39,9 @@ class CapabilityPlot(Instrument):
             for speed in range(step, top, step):
                 pen.circle((0, 0), radius * speed / top, None, colours.frame, 0.6)
             with pen.at(0, 0, heading - up):
-                outline = map(polar, scale * present.wind_speed(), present.direction)
+                outline = map(polar, scale * present.wind_speed(), present.direction, strict=True)
                 pen.polygon(outline, faded(colours.accent_soft, 0.2), colours.accent_soft, 1.8)
-                outline = map(polar, scale * worst.wind_speed(), worst.direction)
+                outline = map(polar, scale * worst.wind_speed(), worst.direction, strict=True)
                 pen.polygon(outline, None, Dashed(colours.warning_text), 1.3)
                 pen.path(hull(34, 10), colours.face, colours.neutral)
             for speed in range(step, top + 1, step):

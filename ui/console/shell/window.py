@@ -36,7 +36,7 @@ _INSTRUCTOR_WIDTH = 250
 
 
 class Window(QMainWindow):
-    others: ClassVar[list["Window"]] = []  # second windows, kept from the garbage collector
+    others: ClassVar[list[Window]] = []  # second windows, kept from the garbage collector
 
     def __init__(self, console: Console, settings: Path | None = None) -> None:
         """Show `console`. The layout and preferences are saved to the file `settings`, if given."""

@@ -52,7 +52,7 @@ def _from_json(name: str, data: bytes) -> Table:
     try:
         answer = json.loads(data)
         return (erddap if "table" in answer else open_meteo).from_json(name, answer)
-    except (ValueError, LookupError, TypeError, RecursionError, pa.ArrowException):
+    except ValueError, LookupError, TypeError, RecursionError, pa.ArrowException:
         raise InputError(
             f"{name} is JSON, but not a whole answer of ERDDAP or of Open-Meteo for one place. "
             "Give the data as CSV."

@@ -178,7 +178,7 @@ def _ticks(name: str, variables: Variables, clock: Hashable) -> tuple[Ticks, Mas
     try:
         times = xr.coders.CFDatetimeCoder().decode(coded).values
         times = times.astype("datetime64[ns]", casting="same_kind")
-    except (ValueError, OverflowError, TypeError):
+    except ValueError, OverflowError, TypeError:
         raise InputError(
             f"{name}: its times, in '{units}' on the {calendar} calendar, are not real dates."
         ) from None

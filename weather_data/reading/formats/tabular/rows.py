@@ -91,7 +91,7 @@ def one_position(table: Table, ticks: Ticks, probe: int, options: Options, found
     try:
         points = table.numbers(north[0]).astype(complex)
         points.imag = table.numbers(east[0])
-    except (IndexError, InputError):  # there is no position, or it is written like 54 30 N
+    except IndexError, InputError:  # there is no position, or it is written like 54 30 N
         return everywhere
     points[~np.isfinite(points)] = np.nan
     if not (known := points[np.isfinite(points)]).size:
