@@ -17,7 +17,7 @@ def benchmark(small_dataset, tmp_path_factory):
 
 
 def test_the_simulator_still_gives_what_each_benchmark_was_frozen_with(benchmark):
-    """If it was changed on purpose, see "A new version" in docs/benchmark.md."""
+    """If it was changed on purpose, see "A new version" in docs/datasets.md."""
     for each in benchmark, *map(load_benchmark, benchmark_names()):
         assert probe_differences(each) == []
 
