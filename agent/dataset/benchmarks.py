@@ -55,6 +55,11 @@ def benchmark_names() -> list[str]:
     return sorted(path.stem for path in REFERENCES.glob("*.json"))
 
 
+def oracle_file(name: str) -> Path:
+    """Return the file that holds the oracle's figures for the test rows of a benchmark."""
+    return REFERENCES / f"{name}.oracle.parquet"
+
+
 def load_benchmark(name: str) -> Benchmark:
     if name in RETIRED:
         raise InputError(

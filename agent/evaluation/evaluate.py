@@ -5,6 +5,7 @@ score all of them on the same rows.
 """
 
 import collections
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from ..predictor.model import BUNDLED_NAME
 from . import baselines
 from .circles import reworded
 from .measures import scores
-from .oracle import oracle
+from .oracle import chances, tallies
 from .predictions import predicted
 from .report import Scorecard, scorecard
 from .trial import Forecast, Trial
@@ -109,9 +110,10 @@ def evaluate(
             report(steps + (total - steps) * done / rows, total)
 
         local = None if scheduler else workers
-        against.append(
-            oracle(trial, cap, oracle_reruns, workers=local, scheduler=scheduler, progress=rerun)
-        )
+        tally = tallies(trial, oracle_reruns, workers=local, scheduler=scheduler, progress=rerun)
+        shares, risk, error = chances(tally, trial.circle)
+        oracle = trial.forecast(baselines.ORACLE, shares, cap, risk)
+        against.append(dataclasses.replace(oracle, ranking=risk, sampling_error=error))
     card = scorecard(trial, forecasts, against, requirements, cap, trust_position)
     report(total, total)
     return card

@@ -5,12 +5,12 @@ rows of a few hours share their re-runs, and a re-run counts for a row only whil
 station with the faults that the log had then. Calm hours get few re-runs.
 """
 
-import dataclasses
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dpsim import SimulatedLog
@@ -24,10 +24,10 @@ from weather_data import InputError
 from weather_data.cache import Cache
 from weather_data.clock import HOUR, MINUTE
 
+from ..dataset.benchmarks import benchmark_names, oracle_file
 from ..dataset.labels import outcomes
 from ..drift import CLASSES, HORIZON, INNER_RING
-from .baselines import ORACLE
-from .trial import Forecast, Trial
+from .trial import Trial
 
 RERUNS = 64
 MAX_RERUNS = 10_000
@@ -37,6 +37,7 @@ _STRETCH = 4 * HOUR
 # After this many re-runs, stop early if every drift stayed under this share of the watch circle.
 _CALM = {2: 0.5, 4: 0.6, 8: 0.7, 16: 0.8}
 _TALLY = np.dtype([("counts", "i4", len(CLASSES)), ("mean", "f4"), ("deviation", "f4")])
+_CENTIMETRES = {"mean": "mean_cm", "deviation": "deviation_cm"}  # the columns that ship them
 
 
 class Stretch(NamedTuple):
@@ -44,41 +45,88 @@ class Stretch(NamedTuple):
 
     start: int
     rows: int
-    faults: float
+    faults: int
 
 
-def oracle(
+class Chances(NamedTuple):
+    """What the oracle says of each row."""
+
+    shares: NDArray[np.float64]  # (rows, 3), of the re-runs that ended in each class
+    risk: NDArray[np.float64]  # of leaving the circle, finer than the shares can tell it
+    sampling_error: NDArray[np.float64]  # the part of the Brier score that is due to few re-runs
+
+
+def tallies(
     trial: Trial,
-    cap: float,
     reruns: int = RERUNS,
     *,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Callable[[float, float], None] | None = None,
-) -> Forecast:
-    """The oracle's forecast. Its re-runs are cached, also when interrupted."""
+) -> NDArray:
+    """Simulate each stretch up to `reruns` times again, and return a record for each row.
+
+    A record has the `counts` of the three classes, and the `mean` and `deviation` of the largest
+    drift in metres. The re-runs are cached, also when interrupted.
+    """
     if not 2 <= reruns <= MAX_RERUNS:
         raise InputError(f"The oracle takes 2 to {MAX_RERUNS:,} re-runs, not {reruns}.")
-    tallies = []
+    tally = np.zeros(len(trial.rows), _TALLY)
     for index, rows in trial.by_log.items():
 
         def report(done: int, before: int = int(rows[0])) -> None:
             if progress:
                 progress(before + done, len(trial.rows))
 
-        log = trial.dataset.open_log(index)
-        tallies.append(
-            _tally(log, trial.ticks[rows], trial.circle, reruns, workers, scheduler, report)
-        )
-    tally = np.concatenate(tallies)
+        log, ticks = trial.dataset.open_log(index), trial.ticks[rows]
+        tally[rows] = _tally(log, ticks, trial.circle, reruns, workers, scheduler, report)
+    return tally
 
+
+def chances(tally: NDArray, circle: float = INNER_RING) -> Chances:
+    """Turn the records of `tallies` into probabilities. `circle` (m) is that of their trial."""
     runs = tally["counts"].sum(axis=1)
     shares = tally["counts"] / runs[:, None]
-    risk = (1 - shares[:, 0] + _tail(tally["mean"], tally["deviation"], trial.circle)) / 2
+    risk = (1 - shares[:, 0] + _tail(tally["mean"], tally["deviation"], circle)) / 2
     # A share of n draws is off by p (1 - p) / n in the mean square; this estimates that, unbiased.
     error = (shares * (1 - shares)).sum(axis=1) / np.maximum(runs - 1, 1)
-    forecast = trial.forecast(ORACLE, shares, cap, risk)
-    return dataclasses.replace(forecast, ranking=risk, sampling_error=error)
+    return Chances(shares, risk, error)
+
+
+def shipped_tallies(trial: Trial) -> NDArray | None:
+    """Return the `tallies` that come with a named benchmark, or None if `trial` has none.
+
+    They are for the test rows at 5 m. Another processor may keep a few minutes that were off
+    station in the frozen build. Each of those takes the record of the nearest minute of its log.
+    """
+    name = trial.dataset.benchmark
+    if name not in benchmark_names() or (trial.split, trial.circle) != ("test", INNER_RING):
+        return None
+    shipped = pd.read_parquet(oracle_file(name))
+    tally = np.zeros(len(trial.rows), _TALLY)
+    for log, rows in trial.by_log.items():
+        own = shipped[shipped["log"] == log].set_index("tick")
+        own = own.reindex(trial.ticks[rows], method="nearest")
+        tally["counts"][rows] = own[list(CLASSES)]
+        for field, column in _CENTIMETRES.items():
+            tally[field][rows] = own[column] / 100
+    return tally
+
+
+def ship_tallies(name: str, trial: Trial, tally: NDArray) -> None:
+    """Store the `tallies` of the test rows of the benchmark `name`, for `shipped_tallies`."""
+    table = trial.rows[["log", "tick"]].copy()
+    table[list(CLASSES)] = tally["counts"]
+    for field, column in _CENTIMETRES.items():
+        table[column] = np.round(100 * tally[field]).astype(np.int32)
+    table.to_parquet(
+        oracle_file(name),
+        index=False,
+        compression="brotli",
+        compression_level=11,
+        use_dictionary=False,
+        column_encoding="DELTA_BINARY_PACKED",  # Neighbouring minutes differ little.
+    )
 
 
 def _tail(
@@ -139,9 +187,10 @@ def _check_repeats(log: SimulatedLog) -> None:
         )
 
 
-def _fault_bits(samples: Samples) -> NDArray[np.float32]:
+def _fault_bits(samples: Samples) -> NDArray[np.int64]:
     """Return one number at each sample, with a bit for each kind of event that is under way."""
-    return samples["faults"] + np.float32(2**FAULT_BITS) * samples["more_faults"]
+    first, further = (samples[name].astype(np.int64) for name in _FAULTS)
+    return first | further << FAULT_BITS
 
 
 def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:
@@ -151,7 +200,7 @@ def _stretches(log: SimulatedLog, ticks: NDArray[np.int64]) -> list[Stretch]:
     for piece in np.split(ticks, np.flatnonzero(cuts) + 1):
         faults = _fault_bits(log.read(int(piece[0]), int(piece[-1]) + 1, _FAULTS))[::MINUTE]
         for same in np.split(np.arange(len(piece)), np.flatnonzero(np.diff(faults)) + 1):
-            found.append(Stretch(int(piece[same[0]]), len(same), float(faults[same[0]])))
+            found.append(Stretch(int(piece[same[0]]), len(same), int(faults[same[0]])))
     return found
 
 
