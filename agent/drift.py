@@ -13,6 +13,7 @@ from weather_data import InputError
 
 CLASSES = ("<5m", "5-10m", ">10m")
 PROBABILITIES = "p_under_5m", "p_5_to_10m", "p_over_10m"  # the column for each class
+FORECASTS = "forecast_under_5m", "forecast_5_to_10m", "forecast_over_10m"  # the same before ICM
 UNKNOWN = -1  # in place of a class, where the drift is not known
 HORIZON = 15  # minutes
 INNER_RING, OUTER_RING = 5.0, 10.0  # m

@@ -1,7 +1,7 @@
 """The advisor: a pure function of a model and the last 30 days of a log."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -21,7 +21,7 @@ from .. import features
 from ..bridge import guards
 from ..bridge.findings import Finding, Guard
 from ..bridge.limits import OperatingLimits
-from ..drift import INNER_RING, check_circle
+from ..drift import FORECASTS, INNER_RING, check_circle
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model
 from . import judgement, record, rule, wording
@@ -193,31 +193,54 @@ class Advisor:
 
         A dataset holds the guards of the 5 m circle. For any other circle its logs are read.
         """
+        return self.advise_forecasts(dataset, split, [None], workers, limits)[0]
+
+    def advise_forecasts(
+        self,
+        dataset: Dataset,
+        split: str | None,
+        forecasts: Sequence[NDArray[np.floating] | None],
+        workers: int | None = None,
+        limits: OperatingLimits | None = None,
+    ) -> list[pd.DataFrame]:
+        """Return what `advise_rows` gives with each of `forecasts` in place of the network's.
+
+        A forecast holds the class probabilities of each of `dataset.rows(split)`, and None stands
+        for the network's own. The network still forecasts the minutes before and between those
+        rows, on which the rule and the ship's record also rest.
+        """
         import pandas as pd
 
         rows = dataset.rows(split, ["log", "tick"])
         if rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows.")
-        for log in rows["log"].unique():
+        for log in rows["log"].unique() if any(each is None for each in forecasts) else ():
             if reason := self.model.unfamiliar_vessel(dataset.logs[log].vessel):
                 raise InputError(f"{dataset.path}: {reason} Train one with `dpwatch train`.")
 
-        columns = [*self._columns, *(features.PEAKS.values() if dataset.checks_position else ())]
-
-        def judged(piece: pd.DataFrame) -> Columns:
-            log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
+        def judged(piece: pd.DataFrame) -> list[Columns]:
+            ticks = piece["tick"].to_numpy()
             first, last = int(ticks[0]), int(ticks[-1])
-            if self.watch_circle == INNER_RING:
-                frame = dataset.minutes(
-                    log, first - rule.LOOK_BACK - record.SPAN, last + 1, columns
-                )
-                advice = self.advise_minutes({n: frame[n].to_numpy() for n in frame}, first, limits)
-            else:
-                advice = self.timeline(dataset.open_log(log), first, last + 1, limits=limits)
-            return cases.rows_of(advice, np.searchsorted(advice["tick"], ticks))
+            since = first - rule.LOOK_BACK - record.SPAN
+            minutes = self._stored(dataset, int(piece["log"].iloc[0]), since, last + 1)
+            advised = []
+            for forecast in forecasts:
+                given = {} if forecast is None else _placed(forecast[piece.index], ticks, minutes)
+                advice = self.advise_minutes(minutes | given, first, limits)
+                advised.append(cases.rows_of(advice, np.searchsorted(advice["tick"], ticks)))
+            return advised
 
         pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
-        return pd.DataFrame(cases.joined(list(in_order(judged, pieces, workers))), index=rows.index)
+        by_forecast = zip(*in_order(judged, pieces, workers), strict=True)
+        return [pd.DataFrame(cases.joined(parts)) for parts in by_forecast]
+
+    def _stored(self, dataset: Dataset, log: int, start: int, stop: int) -> Columns:
+        """Return the minutes of one of a dataset's logs, with the guards of this watch circle."""
+        if self.watch_circle != INNER_RING:
+            return self._features(dataset.open_log(log), start, stop)
+        columns = [*self._columns, *(features.PEAKS.values() if dataset.checks_position else ())]
+        frame = dataset.minutes(log, start, stop, columns)
+        return {name: frame[name].to_numpy() for name in frame}
 
     def _features(self, source: Source, start: int, stop: int) -> Columns:
         """Return the features of the minutes that have an hour's history."""
@@ -300,6 +323,13 @@ class Watch:
         )
         self._held = start, stop
         return self._minutes
+
+
+def _placed(forecast: NDArray[np.floating], ticks: NDArray[np.int64], minutes: Columns) -> Columns:
+    """Return the `forecast` at `ticks` as columns for `minutes`, with NaN at the other minutes."""
+    columns = np.full((len(FORECASTS), len(minutes["tick"])), np.nan, np.float32)
+    columns[:, np.searchsorted(minutes["tick"], ticks)] = forecast.T
+    return dict(zip(FORECASTS, columns, strict=True))
 
 
 def _block_before(tick: int) -> int:

@@ -11,7 +11,7 @@ from icm import Count, CountingICM
 
 from ..bridge.findings import Guard
 from ..bridge.limits import OperatingLimits
-from ..drift import CLASSES, PROBABILITIES, UNKNOWN, class_probabilities, drift_class
+from ..drift import CLASSES, FORECASTS, PROBABILITIES, UNKNOWN, class_probabilities, drift_class
 from ..features import PEAKS
 from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
@@ -89,6 +89,7 @@ class Judge:
             "level": levels * (has_reason & ~unfamiliar),
             "predicted": np.where(missing, UNKNOWN, chances.argmax(axis=1)).astype(np.int8),
             "certainty": np.where(unfamiliar, np.nan, chances.max(axis=1)),
+            **dict(zip(FORECASTS, forecast.T, strict=True)),
             "forecast_risk": forecast[:, 1:].sum(axis=1),
             "top_score": forecast[np.arange(len(ticks)), chances.argmax(axis=1)],
             "cases": (count.cases * ~missing).astype(np.int16),
@@ -111,10 +112,18 @@ class Judge:
         }
 
     def _forecast(self, minutes: Columns) -> NDArray[np.float32]:
-        """Return the network's class probabilities, or NaN where a needed reading is missing."""
-        bands = self.model.bands(minutes)
-        bands[minutes["guards"] & np.uint32(Guard.MISSING) > 0] = np.nan
-        return class_probabilities(bands, self.model.header.edges, self.circle)
+        """Return the class probabilities before ICM, or NaN where a needed reading is missing.
+
+        They are the network's, except at minutes that come with a forecast in `FORECASTS`.
+        """
+        forecast = np.full((len(minutes["tick"]), len(CLASSES)), np.nan, np.float32)
+        if FORECASTS[0] in minutes:
+            forecast[:] = cases.table(minutes, FORECASTS)
+        own = np.isnan(forecast[:, 0])
+        bands = self.model.bands(minutes if own.all() else cases.rows_of(minutes, own))
+        forecast[own] = class_probabilities(bands, self.model.header.edges, self.circle)
+        forecast[minutes["guards"] & np.uint32(Guard.MISSING) > 0] = np.nan
+        return forecast
 
     def _count(
         self, minutes: Columns, forecast: NDArray[np.float32], past: Columns
