@@ -1,6 +1,7 @@
 from .advice.advisor import Advisor as Advisor
 from .advice.verdict import Advice as Advice
 from .advice.verdict import Level as Level
+from .advice.verdict import Trend as Trend
 from .advice.verdict import Verdict as Verdict
 from .bridge.limits import Limit as Limit
 from .bridge.limits import OperatingLimits as OperatingLimits
@@ -12,3 +13,4 @@ from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.evaluate import quick_scores as quick_scores
 from .paper.reproduction import reproduce as reproduce
 from .training import train as train
+from .whatif.ahead import WhatIf as WhatIf

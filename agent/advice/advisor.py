@@ -278,7 +278,8 @@ class Watch:
         limits = limits or self._advisor.limits
         if limits != self._limits:
             self._limits, self._latest = limits, None
-        return replace(self._advise(as_tick(time)), watch_circle=self._advisor.watch_circle)
+        circle, cap = self._advisor.watch_circle, self._advisor.risk
+        return replace(self._advise(as_tick(time)), watch_circle=circle, cap=cap)
 
     def _advise(self, tick: int) -> Advice:
         span = span_at(self._source, tick)

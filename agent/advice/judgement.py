@@ -17,6 +17,7 @@ from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 from ..predictor.model import Model
 from . import record, rule
+from .verdict import Trend
 
 LOOK_BACK = rule.LOOK_BACK + SLOT  # the past behind a verdict, apart from the ship's record
 
@@ -35,11 +36,14 @@ class Judgement:
         columns: As `Advisor.timeline` returns them.
         count: The vote. Its last query is the last minute.
         record: The ship's own cases, which the vote numbers after those of the model's memory.
+        leave_at, trend: As in `Advice`, at the last minute.
     """
 
     columns: dict[str, NDArray[Any]]
     count: Count
     record: Columns
+    leave_at: int | None
+    trend: Trend | None
 
 
 class Judge:
@@ -75,9 +79,10 @@ class Judge:
 
         tripped = self._guards(minutes, limits) | missing * np.uint32(Guard.MISSING)
         unfamiliar = self._unfamiliar(minutes, count) & ~missing
-        may_leave = rule.grant(risk, ticks, self.cap, blocked=(tripped > 0) | unfamiliar)
+        blocked, blinded = (tripped > 0) | unfamiliar, cases.blinded({"guards": tripped})
+        may_leave = rule.grant(risk, ticks, self.cap, blocked)
         objection = (risk > self.cap) | (tripped > 0)
-        has_reason = ~cases.blinded({"guards": tripped}) & (objection | ~unfamiliar)
+        has_reason = ~blinded & (objection | ~unfamiliar)
         understated = count.correction.understated & ~missing
         levels = rule.levels(may_leave, risk, self.cap, tripped > 0, understated)
         columns = {
@@ -101,7 +106,9 @@ class Judge:
             "guards": tripped,
         }
         wanted = slice(np.searchsorted(ticks, start), None)
-        return Judgement(cases.rows_of(columns, wanted), count, past)
+        leave_at = rule.leave_at(risk, ticks, self.cap, blocked)
+        trend = rule.trend(np.where(blinded, np.nan, risk), ticks, self.cap)
+        return Judgement(cases.rows_of(columns, wanted), count, past, leave_at, trend)
 
     def unusual_settings(self, minutes: Columns) -> dict[str, NDArray[np.bool_]]:
         """Return, for each setting, whether it is outside the range that training saw."""

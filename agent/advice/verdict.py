@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
+from weather_data.clock import STEP
+
 from ..bridge.findings import Guard
 from ..drift import INNER_RING
+
+DEFAULT_CAP = 0.05  # the largest risk at which "may leave" stands
 
 
 class Verdict(IntEnum):
@@ -27,6 +31,18 @@ class Level(IntEnum):
     LOW = 1
     MODERATE = 2
     HIGH = 3
+
+
+class Trend(IntEnum):
+    """Which way the risk has gone in the last ten minutes."""
+
+    FALLING = -1
+    STEADY = 0
+    RISING = 1
+
+    @property
+    def text(self) -> str:
+        return self.name.lower()
 
 
 @dataclass(frozen=True)
@@ -65,6 +81,14 @@ class Advice:
     cases: tuple[SimilarCase, ...] = ()  # the most similar first
     why: str = ""
     watch_circle: float = INNER_RING  # m, which the figures refer to
+    cap: float = DEFAULT_CAP  # the largest risk at which "may leave" stands
+    trend: Trend | None = None  # of the risk, when that is given and there is no leave
+    leave_at: int | None = None  # the tick at which leave comes, if only the waiting time remains
+
+    @property
+    def countdown(self) -> float | None:
+        """The seconds until leave comes, if only the waiting time remains."""
+        return None if self.leave_at is None else (self.leave_at - self.tick) * STEP
 
     @property
     def may_leave(self) -> bool:

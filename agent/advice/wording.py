@@ -27,7 +27,7 @@ WARMING_UP = "The advisor needs an hour of unbroken readings first."
 OWN_MODEL = "She needs a model of her own."
 
 _SYMPTOMS = Guard.DRIFT | Guard.LIMIT | Guard.THRUST  # These do not say what causes them.
-_UNCHECKED = "Whether the vessel would hold after a failure cannot be checked from these readings."
+UNCHECKED = "Whether the vessel would hold after a failure cannot be checked from these readings."
 
 
 def worded(
@@ -40,8 +40,9 @@ def worded(
     tripped, risky = guards_in(bits), row["risk"] > judge.cap
     found = inspect(stop - MINUTE, stop) if bits else []
     if Guard.SINGLE_FAILURE in tripped and minute["lacking"] & NEEDS["load_share"]:
-        found.append(Finding(Guard.SINGLE_FAILURE, cause=_UNCHECKED))
-    advice = _marked(Advice(row["tick"], verdict, objections.present(bits, found)), bits)
+        found.append(Finding(Guard.SINGLE_FAILURE, cause=UNCHECKED))
+    reason = objections.present(bits, found)
+    advice = _marked(Advice(row["tick"], verdict, reason, leave_at=judgement.leave_at), bits)
     # A guard may know more than the forecast. A low risk beside it would teach people to ignore it.
     if tripped & BLINDING or (tripped not in STANDING and not risky):
         return advice
@@ -56,7 +57,7 @@ def worded(
         elif tripped:
             own = causes.of_risk(minute, vessel, judge.circle) if risky else ""
         else:
-            own = _reason(row, minute, vessel, judge)
+            own = _reason(row, minute, vessel, judge, judgement.leave_at)
         advice = replace(advice, reason=f"{own} {advice.reason}".strip())
     return _with_figures(advice, row, judge, judgement)
 
@@ -70,6 +71,7 @@ def _with_figures(
         advice = replace(
             advice,
             risk=row["risk"],
+            trend=None if advice.may_leave else judgement.trend,
             probabilities=probabilities,
             claim=f"Risk of passing {judge.circle:g} m: {percents.risk(row['risk'], judge.cap)}",
             class_percents=percents.classes(row["risk"], probabilities[-1], judge.cap),
@@ -117,7 +119,13 @@ def _marked(advice: Advice, bits: int) -> Advice:
     return replace(advice, guards=guards_in(bits), thrusters=thrusters_in(bits))
 
 
-def _reason(row: Mapping[str, Any], minute: causes.Minute, vessel: Vessel, judge: Judge) -> str:
+def _reason(
+    row: Mapping[str, Any],
+    minute: causes.Minute,
+    vessel: Vessel,
+    judge: Judge,
+    leave_at: int | None,
+) -> str:
     """Give the cause of the risk, and what the rule makes of it. The figure stands elsewhere."""
     risk, cap = row["risk"], judge.cap
     if risk > min(SURE, cap / 2):
@@ -130,7 +138,11 @@ def _reason(row: Mapping[str, Any], minute: causes.Minute, vessel: Vessel, judge
         return f"{cause} The risk is above the limit of {100 * cap:g}%."
     if row["verdict"] == Verdict.RETURN_NOW:
         return f"{cause} The risk has just been too high for leave."
-    return f"{cause} Leave needs ten minutes with the risk well under the limit of {100 * cap:g}%."
+    if leave_at is None:
+        return f"{cause} Leave needs the risk to fall to half the limit of {100 * cap:g}%."
+    minutes = (leave_at - row["tick"]) // MINUTE
+    wait = "a minute" if minutes == 1 else f"{minutes} minutes"
+    return f"{cause} Leave comes in {wait} if the risk stays this low."
 
 
 def _unfamiliarity(judge: Judge, judgement: Judgement, minute: causes.Minute) -> str:

@@ -26,7 +26,7 @@ _LEAST_TURN = 3.0  # degrees
 _SLACK = 0.1  # Below this share of the capability, thrust says little about wear.
 
 
-class _Balance:
+class Balance:
     """The loads of `weather` on `heading` (degrees), and the thrust that is there to meet them."""
 
     def __init__(self, vessel: Vessel, weather: SeaState, heading: Series, running: Table) -> None:
@@ -53,14 +53,14 @@ class _Balance:
     def failure_share(self, vessel: Vessel, power_limit: Series) -> Table:
         """Return the share of the capability that the load takes after the worst single failure.
 
-        That is the loss of a switchboard. A vessel with fewer than two claims no redundancy. The
-        mean load has the same allowance for gusts and wave groups as in the capability plot.
+        That is the loss of a switchboard. The mean load has the same allowance for gusts and wave
+        groups as in the capability plot.
         """
         boards = np.array([each.switchboard or "" for each in vessel.thrusters])
         power = np.array([each.power for each in vessel.thrusters])
         load = DYNAMIC_ALLOWANCE * (self.steady + self.waves)
         shares = [np.zeros(len(self.usable))]
-        for board in claimed if len(claimed := set(boards) - {""}) > 1 else ():
+        for board in redundant_switchboards(vessel):
             left = boards != board
             available = np.minimum(power_limit, available_power(vessel, {board}))
             powered = np.minimum(available / power[left].sum(), 1) ** (1 / POWER_EXPONENT)
@@ -74,10 +74,9 @@ class _Balance:
 
 def loading(bridge: Bridge, weather: Estimates) -> dict[str, np.ndarray]:
     vessel, heading = bridge.vessel, last(bridge["heading_setpoint"])
-    lost = last(bridge["thrusters_lost"])
-    running = 1 - lost[:, None] // 2.0 ** np.arange(len(vessel.thrusters)) % 2
+    running = running_thrusters(bridge)
     now, latest, hour, each_minute = (
-        _Balance(vessel, state, heading, running)
+        Balance(vessel, state, heading, running)
         for state in (weather.best, *map(weather.each_minute.over, (3, 60, 1)))
     )
     features = {
@@ -96,6 +95,18 @@ def loading(bridge: Bridge, weather: Estimates) -> dict[str, np.ndarray]:
     return features | _turn(bridge, weather.best, running, features)
 
 
+def redundant_switchboards(vessel: Vessel) -> list[str]:
+    """Return the switchboards that she claims to hold without. With one, she claims nothing."""
+    boards = sorted({each.switchboard for each in vessel.thrusters if each.switchboard})
+    return boards if len(boards) > 1 else []
+
+
+def running_thrusters(bridge: Bridge) -> Table:
+    """Return 1 for each thruster that is in use and 0 for any other, with a row for each minute."""
+    lost = last(bridge["thrusters_lost"])
+    return 1 - lost[:, None] // 2.0 ** np.arange(len(bridge.vessel.thrusters)) % 2
+
+
 def group_share(vessel: Vessel, means: Means, heading: Table) -> Table:
     """Return the feature `group_share` of a sound vessel in `means`, on `heading` (degrees)."""
     wind, wind_from, height, period, waves_from, current, current_to, _ = np.array(
@@ -109,10 +120,10 @@ def group_share(vessel: Vessel, means: Means, heading: Table) -> Table:
         period,
     )
     running = np.ones((len(heading), len(vessel.thrusters)))
-    return _Balance(vessel, state, heading.astype(np.float32), running).share(group=_GROUP)
+    return Balance(vessel, state, heading.astype(np.float32), running).share(group=_GROUP)
 
 
-def _by_axis(vessel: Vessel, now: _Balance) -> dict[str, np.ndarray]:
+def _by_axis(vessel: Vessel, now: Balance) -> dict[str, np.ndarray]:
     places = [each.x for each in vessel.thrusters]
     stern = min(*places, -vessel.hull.length / 4)
     bow = max(*places, vessel.hull.length / 4)
@@ -126,9 +137,9 @@ def _by_axis(vessel: Vessel, now: _Balance) -> dict[str, np.ndarray]:
     return features
 
 
-def _effort(bridge: Bridge, balance: _Balance) -> dict[str, np.ndarray]:
-    """Compare the thrust reported with the thrust that the weather explains, which reveals wear."""
-    thrust = np.zeros_like(balance.steady)
+def reported_loads(bridge: Bridge, balance: Balance) -> list[Table]:
+    """Return the mean load that each thruster gives in each minute, if it is not worn."""
+    loads = []
     for index, each in enumerate(bridge.vessel.thrusters):
         feedback = bridge.thruster(index, "feedback")
         if each.kind == "azimuth":
@@ -136,9 +147,15 @@ def _effort(bridge: Bridge, balance: _Balance) -> dict[str, np.ndarray]:
             parts = components(thinned(feedback), thinned(angle))
             surge, sway = (average(part, THIN) for part in parts)
         else:
-            surge, sway = np.zeros(len(thrust), np.float32), average(feedback)
+            surge, sway = np.zeros(len(balance.steady), np.float32), average(feedback)
         force = np.stack([surge, sway, each.x * sway - each.y * surge], axis=1)
-        thrust += force * balance.usable[:, [index]] * (each.nominal_thrust / 100)
+        loads.append(force * balance.usable[:, [index]] * (each.nominal_thrust / 100))
+    return loads
+
+
+def _effort(bridge: Bridge, balance: Balance) -> dict[str, np.ndarray]:
+    """Compare the thrust reported with the thrust that the weather explains, which reveals wear."""
+    thrust = sum(reported_loads(bridge, balance), np.zeros_like(balance.steady))
 
     def mean_share(load: Table, minutes: int) -> Table:
         means = [mean((axis / 1e3).astype(np.float32), minutes) for axis in load.T]
@@ -170,7 +187,7 @@ def _turn(
     state = SeaState(*(each[rows] for each in weather))
     for step in range(1, _TURN_STEPS + 1 if len(rows) else 0):
         on_the_way: Series = turn[rows] * np.float32(step / _TURN_STEPS) + heading[rows]
-        balance = _Balance(bridge.vessel, state, on_the_way, running[rows])
+        balance = Balance(bridge.vessel, state, on_the_way, running[rows])
         for name, value in ("load_share", balance.share()), ("group_strain", balance.strain()):
             features[f"next_{name}"][rows] = value
             features[f"turn_{name}"][rows] = np.maximum(features[f"turn_{name}"][rows], value)

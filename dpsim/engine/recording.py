@@ -10,7 +10,16 @@ from weather_data.synthesis import Series
 
 from ..compiled import block
 from ..control.observer import LONGEST_WAIT
-from ..log.channels import FAULT_BITS, ORDER_CHANNELS, POSITION_RANGE, SHIP_CHANNELS, Status
+from ..log.channels import (
+    FAULT_BITS,
+    ORDER_CHANNELS,
+    POSITION_RANGE,
+    SHIP_CHANNELS,
+    Channel,
+    Status,
+    channels,
+    sensor_channels,
+)
 from ..log.source import Samples
 from ..motion.seakeeping import WaveMotion
 from ..scenario.setpoint import Leg
@@ -18,6 +27,7 @@ from ..sensors.instruments import Sensors
 from ..sensors.monitor import Monitor, Monitors
 from ..sensors.voting import VOTE_INTERVAL
 from ..thrusters.losses import power_drawn
+from ..vessel import Vessel
 from .recorder import Recorder, hold, put
 from .ship import Ship
 
@@ -30,6 +40,14 @@ _ROW: Any = namedtuple("_ROW", _NAMED)(*range(len(_NAMED)))
 _FIRST_THRUSTER = len(_NAMED)
 _DROPOUT = Status.GPS_DROPOUT.value
 _REJECTED, _SATURATED = Status.GPS_REJECTED.value, Status.SATURATED.value
+
+
+def recorded_channels(vessel: Vessel) -> tuple[dict[str, Channel], dict[str, Channel]]:
+    """Return the channels of the ship's recorder, and those of the redundant sensors' recorder."""
+    every, sensors = channels(vessel), sensor_channels(vessel)
+    apart = {*Series._fields, *CONDITIONS, *sensors}
+    own = {name: each for name, each in every.items() if name not in apart}
+    return own, {name: every[name] for name in sensors}
 
 
 def record_conditions(

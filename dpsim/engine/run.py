@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 
 from weather_data import InputError
 from weather_data.clock import HOUR, MINUTE, to_times
-from weather_data.synthesis import Series
 
-from ..log.channels import PLAN_MINUTES, channels, sensor_channels
+from ..log.channels import PLAN_MINUTES, channels
 from ..log.seams import Track, last_minute
 from ..scenario import AnyEvent, Scenario
 from ..scenario.schedule import jobs, schedule
@@ -21,7 +20,7 @@ from ..scenario.weather import AFTERMATH, felt_weather
 from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
 from .recorder import recorder_of
-from .recording import CONDITIONS, record_conditions
+from .recording import CONDITIONS, record_conditions, recorded_channels
 from .ship import ship_of
 
 LEAD_IN = HOUR  # After this many ticks, a run no longer depends on its starting state.
@@ -41,12 +40,7 @@ class Run:
         self.setup, self.tick = setup, int(tick)
         self._ship = ship_of(setup.vessel, setup.scenario, substeps)
         self._channels = channels(setup.vessel)
-        sensors = sensor_channels(setup.vessel)
-        apart = {*Series._fields, *CONDITIONS, *sensors}
-        self._recorded = (
-            {name: each for name, each in self._channels.items() if name not in apart},
-            {name: self._channels[name] for name in sensors},
-        )
+        self._recorded = recorded_channels(setup.vessel)
 
     @property
     def scenario(self) -> Scenario:

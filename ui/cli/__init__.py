@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from .advise import advise
 from .capability import capability
 from .console import console
 from .dataset import dataset
@@ -36,6 +37,7 @@ app.command()(export)
 app.command()(dataset)
 app.command()(train)
 app.command()(evaluate)
+app.command()(advise)
 app.command()(moe)
 app.command()(reproduce)
 app.command()(console)

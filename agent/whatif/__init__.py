@@ -1,0 +1,1 @@
+"""What would help: the simulation loop, run ahead from what the sensors say."""
