@@ -95,7 +95,7 @@ class AlertList:
             alert.priority = alert.cause = priority
             alert.acknowledged &= priority > Priority.CAUTION
         elif alert.priority is Priority.WARNING and now - alert.raised >= ESCALATION:
-            alert.priority = Priority.ALARM
+            alert.priority, alert.silent_until = Priority.ALARM, float("-inf")
             return True
         return False
 
@@ -110,7 +110,7 @@ class AlertList:
         return None
 
     def silence(self, now: float) -> None:
-        """Silence the present alerts for SILENCE seconds. A new alert still sounds."""
+        """Silence the present alerts for SILENCE seconds. A new or escalated one still sounds."""
         for alert in self._alerts.values():
             alert.silent_until = now + SILENCE
 
