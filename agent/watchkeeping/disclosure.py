@@ -22,4 +22,6 @@ class Disclosure(IntEnum):
         reason = advice.reason if advice.verdict is Verdict.NO_ADVICE else ""
         if self is Disclosure.ADVICE:
             return Advice(advice.tick, advice.verdict, reason)
-        return replace(advice, reason=reason, why="", cases=())
+        return replace(
+            advice, reason=reason, why="", cases=(), probabilities=None, class_percents=()
+        )

@@ -2,7 +2,6 @@
 
 import csv
 import math
-import shutil
 import tempfile
 import time
 from contextlib import suppress
@@ -44,6 +43,14 @@ class Action(NamedTuple):
         return "" if self.response is None else f"after {self.response:.1f} s"
 
 
+class Recorded(NamedTuple):
+    """One session in a journal. `logs` holds the identity of each log that it is known to be of."""
+
+    title: str
+    logs: set[str]
+    actions: list[Action]
+
+
 def beside(log: Path) -> Path:
     """Return the path of the journal that belongs to `log`."""
     return log.resolve().with_name(f"{log.resolve().name}.journal.csv")
@@ -58,6 +65,8 @@ class Journal:
     def __init__(self) -> None:
         self.path: Path | None = None
         self.tick = 0
+        self.actions = 0  # the number of actions in this session
+        self._actions_saved = 0
         self._file: IO[str] = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
         self._shown: dict[str, str] = {}
         self._reason = ""
@@ -70,7 +79,21 @@ class Journal:
 
     def begin(self, title: str, tick: int) -> None:
         self.tick, self._shown = tick, {}
-        self._write("session", "begin", title)
+        self.actions = self._actions_saved = 0
+        self.note("begin", title)
+
+    def note(self, event: str, detail: str = "") -> None:
+        """Note something about the session itself, such as a pause."""
+        self._write("session", event, detail)
+
+    def name_log(self, identity: str) -> None:
+        """Note that this session replays the log with this `identity`, or was saved as that log."""
+        self.note("log", identity)
+
+    @property
+    def unsaved(self) -> bool:
+        """Whether this session has actions that are in no file."""
+        return self.actions > self._actions_saved and (self.path is None or self._failed)
 
     def show(self, advice: Advice, disclosure: Disclosure) -> None:
         """Note what the card shows, if that has changed."""
@@ -101,6 +124,7 @@ class Journal:
         self._write("action", event, detail, self._verdict_since)
 
     def _write(self, kind: str, event: str, detail: str, since: float | None = None) -> None:
+        self.actions += kind == "action"
         row = self._shown | {
             "wall_time": datetime.now(UTC).isoformat(timespec="milliseconds"),
             "log_time": f"{clock.to_times(self.tick)}+00:00",
@@ -127,11 +151,10 @@ class Journal:
         if self.path and path.resolve() == self.path:
             return
         self._file.seek(0)
-        with (
-            replacing(path) as scratch,
-            scratch.open("w", encoding="utf-8", newline="") as copy,
-        ):
-            shutil.copyfileobj(self._file, copy)
+        text = self._file.read()  # to the end, where the next row belongs even if this fails
+        with replacing(path) as scratch:
+            scratch.write_text(text, encoding="utf-8", newline="")
+        self._actions_saved = self.actions
 
     def keep_at(self, path: Path) -> None:
         """Save the journal to `path`, and write all further rows there."""
@@ -150,25 +173,31 @@ def _inert(cell: str) -> str:
     return f"'{cell}" if cell.startswith(_FORMULA_MARKS) else cell
 
 
-def read_actions(path: Path) -> list[Action]:
-    """Return the actions in the journal at `path`, in the order of the log's time."""
+def read_sessions(path: Path) -> list[Recorded]:
+    """Return the sessions in the journal at `path`. One window can hold several, in turn."""
     from weather_data.table import read_table
 
     table = read_table(path, expect=COLUMNS)
     if not all(table.find(column) for column in (*COLUMNS[:6], "format_version")):
         raise InputError(f"{path} is not a dpwatch journal.")
     whole = table.text(table.require("format_version")) != ""  # a power cut can tear the last row
-    table = table.select(whole & (table.text(table.require("kind")) == "action"))
+    kinds = table.text(table.require("kind"))
+    table = table.select(whole & ((kinds == "action") | (kinds == "session")))
     for version in set(table.numbers(table.require("format_version")).astype(int).tolist()):
         FORMAT.check(FORMAT.stamp() | {"format_version": version}, path)
-    times, events, details = (table.text(table.require(n)) for n in ("log_time", "event", "detail"))
-    responses = table.numbers(table.require("response_s"))
-    actions = []
-    for row, response in enumerate(responses.tolist()):
-        try:
-            tick = clock.to_tick(times[row])
-        except InputError:
-            raise table.error(table.require("log_time"), row, "is not a time") from None
-        answered = None if math.isnan(response) else response
-        actions.append(Action(tick, events[row], details[row].removeprefix("'"), answered))
-    return sorted(actions, key=lambda action: action.tick)
+    times, kinds, events, details = (table.text(table.require(name)) for name in COLUMNS[1:5])
+    sessions = [Recorded("", set(), [])]  # for any rows before the first "begin"
+    for row, response in enumerate(table.numbers(table.require("response_s")).tolist()):
+        event, detail = events[row], details[row].removeprefix("'")
+        if kinds[row] == "action":
+            try:
+                tick = clock.to_tick(times[row])
+            except InputError:
+                raise table.error(table.require("log_time"), row, "is not a time") from None
+            answered = None if math.isnan(response) else response
+            sessions[-1].actions.append(Action(tick, event, detail, answered))
+        elif event == "begin":
+            sessions.append(Recorded(detail, set(), []))
+        elif event == "log":
+            sessions[-1].logs.add(detail)
+    return [each for each in sessions if each.title or each.actions]

@@ -15,6 +15,7 @@ from .readings import Readings
 from .units import SpeedUnit
 
 RECALL = "Recall"
+_NO_SOUND = Condition("Sound", Priority.CAUTION, "No sound: alerts cannot be heard")
 # A limit stays passed this long after the last sample above it, so that waves cause no chatter.
 HOLD = 30 * clock.SECOND
 
@@ -35,6 +36,7 @@ class Watchkeeper:
         self.disclosure = Disclosure.EXPLANATION
         self.speeds = SpeedUnit.KNOTS
         self.alerts = AlertList()
+        self.audible = True  # whether the console can make a sound
         self.readings: Readings | None = None
         self.shown = Advice(0, Verdict.NO_ADVICE, "Starting.")
         self.absence: Absence | None = None
@@ -49,6 +51,8 @@ class Watchkeeper:
         self.shown = self.disclosure.of(advice)
         self.journal.show(self.shown, self.disclosure)
         conditions = [Condition("Console", Priority.WARNING, fault)] if fault else []
+        if not self.audible:
+            conditions.append(_NO_SOUND)
         if readings is not None:
             conditions += self._conditions_of(readings)
         if self.absence and not self.recall:
@@ -82,6 +86,8 @@ class Watchkeeper:
         if verdict is not before and worse:
             return self.shown.reason or "The advice to leave is withdrawn."
         known = {alert.source: alert.cause for alert in self.alerts.ordered() if alert.active}
+        if not self.audible and _NO_SOUND.source not in known:
+            return "The sound has failed, so a recall could not be heard."
         new = (c for c in conditions if c.priority > known.get(c.source, Priority.CAUTION))
         return next((f"{condition.text.rstrip('.')}." for condition in new), "")
 

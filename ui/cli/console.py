@@ -38,9 +38,12 @@ def console(
     trust_position: TrustPosition = False,
     watch_circle: WatchCircle = 5.0,
     show: Annotated[
-        Literal["none", "advice", "certainty", "explanation"],
-        option("none|advice|certainty|explanation", "How much of the advice the operator sees."),
-    ] = "explanation",
+        Literal["none", "advice", "certainty", "explanation"] | None,
+        option(
+            "none|advice|certainty|explanation",
+            "How much of the advice the operator sees in a study.  [default: explanation]",
+        ),
+    ] = None,
     journal: Annotated[Path | None, option("CSV", "Record what is shown and done here.")] = None,
     palette: Annotated[
         Literal["day", "dusk", "night"] | None,
@@ -54,7 +57,8 @@ def console(
 
     With LOG it replays that log. Without, it runs a live simulation, which --scenario, --vessel,
     --seed and --weather set up. Unless --at is given, it opens early in the log, or on an ordinary
-    working day. --screenshot needs no display.
+    working day. --screenshot needs no display. --show or --journal begins a study, in which replay
+    hides the log's name, events and future.
     """
     from ui.console.launch import MAKER, open_console
 

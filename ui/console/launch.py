@@ -34,7 +34,7 @@ def open_console(
     seed: int | None = None,
     trust_position: bool = False,
     watch_circle: float = INNER_RING,
-    show: str = "explanation",
+    show: str | None = None,
     journal: str | Path | None = None,
     palette: str | None = None,
 ) -> None:
@@ -52,7 +52,8 @@ def open_console(
         seed: The live simulation's random seed.
         trust_position: Grant leave although no second sensor confirms the position.
         watch_circle: The radius that the vessel must stay within, from 2 to 10 m.
-        show: How much the operator sees: "none", "advice", "certainty" or "explanation".
+        show: How much the operator sees: "none", "advice", "certainty" or, by default,
+            "explanation". This or `journal` begins a study, which hides a log's name and future.
         journal: A CSV file in which to record what is shown and done.
         palette: "day", "dusk" or "night". The default is the one last used.
 
@@ -71,7 +72,7 @@ def open_console(
     from .models.preferences import PaletteName, Preferences, default_path
     from .models.session import Session
 
-    if show.upper() not in Disclosure.__members__:
+    if show is not None and show.upper() not in Disclosure.__members__:
         raise InputError(f"show must be one of {', '.join(Disclosure.__members__).lower()}.")
     if palette and palette not in get_args(PaletteName):
         raise InputError(f"palette must be one of {', '.join(get_args(PaletteName))}.")
@@ -92,7 +93,8 @@ def open_console(
         preferences, settings_error = Preferences(), str(error)
     console = Console(library, preferences, session)
     try:
-        console.keeper.disclosure = Disclosure[show.upper()]
+        if show or journal:
+            console.disclose(Disclosure[(show or "explanation").upper()])
         if palette:
             console.prefer(palette=palette)
         if journal:

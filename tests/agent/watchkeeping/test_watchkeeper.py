@@ -136,7 +136,7 @@ def test_each_level_of_disclosure_adds_one_thing():
     shown = [level.of(LEAVE) for level in Disclosure]
     assert [each.may_leave for each in shown] == [False, True, True, True]
     assert [bool(each.claim) for each in shown] == [False, False, True, True]
-    assert [each.probabilities is not None for each in shown] == [False, False, True, True]
+    assert [each.probabilities is not None for each in shown] == [False, False, False, True]
     assert [bool(each.why) for each in shown] == [False, False, False, True]
     assert [each.reason == "Quiet." for each in shown] == [False, False, False, True]
 
@@ -168,7 +168,7 @@ def test_the_journal_holds_what_was_shown_and_times_the_responses(
     assert rows[0]["log_time"] == "1970-01-01T01:23:20.000+00:00"
     assert all(row["wall_time"][0].isdigit() for row in rows)
     assert rows[-1]["detail"] == '\'=HYPERLINK("x"), ø'
-    assert journal.read_actions(path) == [
+    assert journal.read_sessions(path)[0].actions == [
         (10_000, "leave desk", "the card said may leave", 4),
         (10_000, "return to desk", "A squall.", 36),
         (10_000, "note", '=HYPERLINK("x"), ø', None),
@@ -179,17 +179,17 @@ def test_a_foreign_or_newer_journal_is_refused(tmp_path):
     path = tmp_path / "other.csv"
     path.write_text("time,kind\n1,2\n", encoding="utf-8")
     with pytest.raises(InputError, match="not a dpwatch journal"):
-        journal.read_actions(path)
+        journal.read_sessions(path)
     path.write_text(",".join(journal.COLUMNS) + "\n" + "action," * 14 + "2\n", encoding="utf-8")
     with pytest.raises(InputError, match="Upgrade"):
-        journal.read_actions(path)
+        journal.read_sessions(path)
 
 
 def test_a_journal_whose_last_row_is_torn_keeps_the_rest(tmp_path):
     row = "now,1970-01-01T00:00:01,action,silence"
     text = f"{','.join(journal.COLUMNS)}\n{row}{',' * 11}1\n{row[:-3]}"
     (path := tmp_path / "torn.csv").write_text(text, encoding="utf-8")
-    assert journal.read_actions(path) == [(2, "silence", "", None)]
+    assert journal.read_sessions(path)[0].actions == [(2, "silence", "", None)]
 
 
 def test_words():

@@ -128,7 +128,6 @@ def operate(qtbot, advisor, caplog):
             session.play(False)
         preferences = Preferences.load(settings) if settings else Preferences()
         windows.append(window := Window(Console(library, preferences, session), settings))
-        window.sounder.trouble = lambda: "No audio device was found."
         if not window.placed:
             window.resize(*size)
         window.show()

@@ -38,6 +38,8 @@ def test_leave_squall_recall_acknowledge_briefing(operate, exercise):
     assert "MAY LEAVE" in operator.card
     assert "Sudden faults cannot be foreseen" in operator.card
 
+    window.sounder.trouble = "No audio device was found."
+    operator.settle()
     operator.click(operator.panel("advice").leave)
     assert "you will not hear it" in operator.dialog.text.text()
     operator.click(operator.dialog.cancel)

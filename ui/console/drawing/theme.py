@@ -12,6 +12,8 @@ from ..models.preferences import PaletteName
 
 # Everything is laid out for the usable part of a 1366 x 768 screen, and scaled from there.
 DESIGN_WIDTH, DESIGN_HEIGHT = 1366, 720
+# Beyond 1920 x 1080, text grows by only this share, and the rest is room for the panels.
+_FULL_HD_SCALE, _GROWTH_BEYOND = 1.4, 0.2
 FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Liberation Sans", "DejaVu Sans"]
 
 # $name is a colour of the palette; ${u8} is 8 design pixels.
@@ -44,6 +46,8 @@ QPushButton:default { border-color: $accent_soft; }
 QPushButton::menu-indicator { width: 0; }
 QPushButton[role="large"] { font-size: ${u16}; font-weight: 600; padding: ${u9} ${u24}; }
 QPushButton[role="huge"] { font-size: ${u24}; font-weight: 600; padding: ${u14} ${u48}; }
+QPushButton[role="caution"] { background: $doubt; border: ${u2} solid $caution; font-weight: 600;
+  padding: ${u4} ${u6}; }
 QPushButton[role="small"] { font-size: ${u12}; padding: ${u3} ${u7}; }
 
 QLineEdit, QAbstractSpinBox, QComboBox { background: $section; border: ${u1} solid $frame;
@@ -92,7 +96,9 @@ class Theme:
 
     def fit(self, window: QWidget, palette: str, width: int, height: int) -> bool:
         """Style `window` for this palette and size in pixels. Return whether anything changed."""
-        scale = max(0.8, int(20 * min(width / DESIGN_WIDTH, height / DESIGN_HEIGHT) + 0.3) / 20)
+        filling = min(width / DESIGN_WIDTH, height / DESIGN_HEIGHT)
+        wanted = min(filling, _FULL_HD_SCALE + _GROWTH_BEYOND * (filling - _FULL_HD_SCALE))
+        scale = max(0.8, int(20 * wanted + 0.3) / 20)
         if (PALETTES[palette], scale) == (self.colours, self.scale):
             return False
         self.colours, self.scale = PALETTES[palette], scale
@@ -163,6 +169,10 @@ class Palette:
         self.on_alarm = pick("#FFFFFF", "#FFFFFF", "#000000")
         self.doubt = pick("#FDF2A5", "#3B2A00", "#181300")  # behind a doubtful value
         self.invalid = pick("#FFD2CB", "#620000", "#620000")  # behind an unusable value
+        # The timeline's lanes. At night, when all text is amber, only a warning there is amber.
+        self.lane_drift = pick(self.muted, self.muted, "#286550")
+        self.lane_stay = pick(self.stay, self.stay, "#3D526D")
+        self.lane_warning = pick(self.warning, self.warning, self.warning_text)
         self.drift_classes = self.accent_soft, self.warning, self.alarm
 
     def of(self, priority: Priority) -> tuple[str, str]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDockWidget, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QDockWidget, QScrollArea, QVBoxLayout, QWidget
 
 from agent.watchkeeping.wording import event_title
 from dpsim.scenario import EVENTS, GAINS, AnyEvent, GainChange, HeadingChange, Order, WeatherChange
@@ -22,6 +22,7 @@ class InstructorPanel(QWidget):
     def __init__(self, console: Console, theme: Theme) -> None:
         super().__init__()
         self.console = console
+        setup = console.live.exercise.setup
         faults = [kind for kind in EVENTS.values() if not issubclass(kind, _SETTINGS)]
         self.fault_forms = [EventForm(console, theme, kind) for kind in faults]
         titles = [event_title(kind.model_fields["kind"].default) for kind in faults]
@@ -55,6 +56,7 @@ class InstructorPanel(QWidget):
         column.addLayout(row(label("GAIN", "heading"), 1, *self.gains))
         column.addSpacing(6)
         column.addWidget(self.last)
+        column.addWidget(label(f"Scenario: {setup.scenario.name}, seed {setup.seed}", "note", True))
         column.addStretch(1)
         self.fault.currentIndexChanged.connect(self._show_fault_form)
         self._show_fault_form()
@@ -143,3 +145,13 @@ class InstructorDock(QDockWidget):
         room = screen.availableGeometry()
         self.resize(self.theme.px(300), min(self.theme.px(660), room.height() - 60))
         self.move(room.right() - self.width() - 30, room.top() + 30)
+
+    def keep_clear_of(self, bar: QWidget) -> None:
+        """If the panel floats over `bar` and is not being dragged, move it down below that."""
+        if not (self.isVisible() and self.isFloating()) or QApplication.mouseButtons():
+            return
+        covered, own = QRect(bar.mapToGlobal(QPoint()), bar.size()), self.frameGeometry()
+        if own.intersects(covered):
+            top = covered.bottom() + self.theme.px(4)
+            room = self.screen().availableGeometry().bottom() - top
+            self.setGeometry(own.left(), top, self.width(), min(self.height(), room))

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,13 @@ from agent.bridge.limits import OperatingLimits, Priority
 from agent.drift import INNER_RING
 from agent.watchkeeping.alerts import Alert
 from agent.watchkeeping.disclosure import Disclosure
-from agent.watchkeeping.journal import Journal
+from agent.watchkeeping.journal import Journal, beside
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.watchkeeper import Tone, Watchkeeper
 from agent.watchkeeping.wording import event_settings, event_title
 from dpsim.scenario import AnyEvent
 from weather_data import InputError
-from weather_data.clock import HOUR
+from weather_data.clock import HOUR, to_text
 from weather_data.spans import Span
 
 from .library import Library
@@ -46,12 +47,14 @@ class Console:
         self.keeper = Watchkeeper(self.journal)
         self._truth = False  # whether the simulator's true values are drawn over the readings
         self.outcome_shown = False
+        self.blind = False  # whether, for a study, the log's name, events and future are hidden
         self.notice = ""
         self.unsaved_preferences = False
         self.revision = self.settings_revision = 0
         self.changed: Signal[[]] = Signal()
         self.session_replaced: Signal[[]] = Signal()
         self.failed: Signal[str, str] = Signal()  # a title and a message
+        self.journal_doubted: Signal[str, Callable[[], None]] = Signal()  # why; how to go on
         self.leave_asked: Signal[[]] = Signal()
         self.other_log_asked: Signal[Path, int] = Signal()
         self._watch_time = 0.0  # seconds for timing alerts; runs only while `attentive`
@@ -75,7 +78,11 @@ class Console:
         unusual = [f"watch circle {session.circle:g} m"] * (session.circle != INNER_RING)
         unusual += ["position trusted"] * self.library.trust_position
         self.journal.begin(", ".join([session.title, *unusual]), session.tick)
+        self._pace: tuple[bool, int] | None = None  # whether playing, and the speed, as journalled
+        self._last_tick = session.tick
         if isinstance(session, Replay):
+            self.journal.name_log(session.log.identity)
+            session.journal_doubted.observe(self.journal_doubted)
             self.preferences.remember(session.log.path)
             self.unsaved_preferences = True
 
@@ -84,6 +91,23 @@ class Console:
         """The session, for callers that only run during a live simulation."""
         assert isinstance(self.session, Live)
         return self.session
+
+    @property
+    def title(self) -> str:
+        """The session's name for the operator. That of a scenario would give its events away."""
+        if isinstance(self.session, Live):
+            return "live simulation"
+        return "replay" if self.blind else self.session.title
+
+    @property
+    def loss(self) -> str:
+        """A sentence on what would be lost if the session ended now, or "" if nothing."""
+        session = self.session
+        if session.writing:
+            return "A file is still being written."
+        if isinstance(session, Live) and (session.unsaved or self.journal.unsaved):
+            return "This run and its journal are not saved up to now."
+        return "The journal is not saved up to now." if self.blind and self.journal.unsaved else ""
 
     @property
     def readings(self) -> Readings | None:
@@ -108,13 +132,18 @@ class Console:
     def covered(self) -> Span:
         """The ticks that the timeline hides, so as not to give the outcome away.
 
-        That is the next hour while paused, and the rest of the log while playing. The span is empty
-        once the user asks to see the outcome.
+        That is the next hour while paused, and the rest of the log while playing or in a study. The
+        span is empty once the user asks to see the outcome.
         """
         session, first = self.session, self.session.frame.tick + 1
         if self.outcome_shown or not isinstance(session, Replay):
             return first, first
-        return first, session.log.stop if session.playing else first + _COVERED_TICKS
+        return first, session.log.stop if session.playing or self.blind else first + _COVERED_TICKS
+
+    @property
+    def secrets_kept(self) -> bool:
+        """Whether past events, bookmarks and a journal's actions are hidden as well."""
+        return self.blind and not self.outcome_shown
 
     def lit(self, alert: Alert) -> bool:
         """Return whether `alert` is lit just now. Unacknowledged alerts flash in step."""
@@ -147,6 +176,7 @@ class Console:
         keeper.observe(readings, session.advice, session.fault, self._watch_time)
         if keeper.recall and not recalled:
             session.set_speed(1)  # the operator walks back to the desk in real time
+        self._record()
         if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
         if failure := self.journal.take_failure():
@@ -154,6 +184,23 @@ class Console:
         seen = session.frame, session.revision, session.stalled
         self.revision += seen != self._seen
         self._seen = seen
+
+    def _record(self) -> None:
+        """Journal the pace and the logs that were saved, and note when a drill has gone on."""
+        session, journal = self.session, self.journal
+        if (pace := (session.playing, session.speed)) != self._pace:
+            self._pace = pace
+            journal.note("play" if session.playing else "pause", f"speed {session.speed}")
+        if not isinstance(session, Live):
+            return
+        drill = bool(journal.actions or session.exercise.setup.scenario.events)
+        if drill and session.tick != self._last_tick:
+            session.unsaved = True
+        self._last_tick = session.tick
+        while session.logged:
+            path, identity = session.logged.pop()
+            journal.name_log(identity)
+            self.attempt("The journal could not be saved", partial(journal.save, beside(path)))
 
     def show_notice(self, notice: str) -> None:
         """Show `notice` in the status line for a few seconds."""
@@ -174,6 +221,7 @@ class Console:
         self.poll()
 
     def _after_jump(self) -> None:
+        self.journal.note("jump", f"to {to_text(self.session.tick)}")
         if self.keeper.absence:
             self.journal.act("return to desk", "by a jump in time")
         self.keeper.forget()
@@ -220,8 +268,14 @@ class Console:
         self.prefer(limits=self.preferences.limits | {self.session.vessel.name: saved})
 
     def disclose(self, level: Disclosure) -> None:
-        """Set how much of the advice the operator is shown."""
+        """Set how much of the advice the operator is shown, which begins a study."""
         self.keeper.disclosure = level
+        self.set_blind(True)
+
+    def set_blind(self, blind: bool) -> None:
+        if blind != self.blind:
+            self.journal.note("hide future" if blind else "show future")
+        self.blind = blind
         self._after_setting()
 
     @property

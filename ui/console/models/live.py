@@ -31,6 +31,7 @@ class Live(Session):
         self.exercise = exercise
         self.run: LiveRun | None = None
         self.unsaved = False  # whether the instructor has made changes that are not saved
+        self.logged: list[tuple[Path, str]] = []  # each newly saved log, with its identity
         self.playing = True
         starting = "Starting the simulation. The first start after installing takes a minute."
         self.frame = Frame(opening, None, no_advice(opening, starting))
@@ -96,7 +97,7 @@ class Live(Session):
         if path.exists() or (beside.exists() and beside != watch.path):
             raise InputError(f"{path if path.exists() else beside} exists. Choose another name.")
         watch.save(beside)
-        self._save(path, lambda: run.save_log(path))
+        self._save(path, lambda: self.logged.append((path, run.save_log(path).identity)))
 
     def save_scenario(self, path: Path) -> None:
         """Write a scenario file that repeats this run, with the instructor's events."""

@@ -24,6 +24,7 @@ from weather_data.clock import SECOND
 from weather_data.spans import Span
 
 from .session import WORKING, Frame, Session, explain, no_advice
+from .signals import Signal
 
 if TYPE_CHECKING:
     from agent import Advisor, OperatingLimits
@@ -81,7 +82,8 @@ class Replay(Session):
         self.excursions: NDArray[np.int64] | None = None
         self.bookmarks = Bookmarks(log.identity)
         self.actions: list[journal.Action] = []
-        self.selection: Span | None = None
+        self.journal_doubted: Signal[str, Callable[[], None]] = Signal()  # why; how to go on
+        self._selection: Span | None = None
         self._viewed: object = None
         self._before_jump = tick
         self._sought: tuple[Landmark, bool] | None = None
@@ -285,23 +287,33 @@ class Replay(Session):
     def actions_in_view(self) -> list[journal.Action]:
         return [a for a in self.actions if self.view.start <= a.tick <= self.view.stop]
 
+    @property
+    def selection(self) -> Span | None:
+        """The selected time, if any of it is in view. What cannot be seen is not acted on."""
+        chosen, view = self._selection, self.view
+        return chosen if chosen and chosen[0] < view.stop and view.start < chosen[1] else None
+
     def select(self, one_end: int, other_end: int) -> None:
         """Select the time between two ticks. Equal ticks clear the selection."""
         start, stop = np.clip(sorted((one_end, other_end)), *self.view.whole).tolist()
-        self.selection = (start, stop) if start < stop else None
+        self._selection = (start, stop) if start < stop else None
         self.revision += 1
 
     def select_from_here(self) -> None:
-        stop = self.selection[1] if self.selection else self.tick
+        stop = self._selection[1] if self._selection else self.tick
         self.select(self.tick, stop if stop > self.tick else int(self.view.stop))
 
     def select_to_here(self) -> None:
-        start = self.selection[0] if self.selection else self.tick
+        start = self._selection[0] if self._selection else self.tick
         self.select(start if start < self.tick else int(self.view.start), self.tick)
 
-    def export(self, path: Path) -> None:
-        """Write the selection to `path`, or all that is in view if nothing is selected."""
-        start, stop = self.selection or (math.floor(self.view.start), math.ceil(self.view.stop))
+    @property
+    def to_export(self) -> Span:
+        """The selection, or else all that is in view."""
+        return self.selection or (math.floor(self.view.start), math.ceil(self.view.stop))
+
+    def export(self, start: int, stop: int, path: Path) -> None:
+        """Write the ticks from `start` to `stop` to `path`."""
 
         def write() -> None:
             from dpsim.log.export import export
@@ -311,17 +323,37 @@ class Replay(Session):
         self._write("Exporting", path, write)
 
     def open_journal(self, path: Path, go: bool = True) -> None:
-        """Show the actions in the journal at `path`. With `go`, also jump to the first."""
+        """Show the actions in the journal at `path`. With `go`, also jump to the first.
 
-        def take(actions: list[journal.Action]) -> None:
-            self.actions = [a for a in actions if self.log.start <= a.tick < self.log.stop]
-            if go and self.actions:
-                self.jump(self.actions[0].tick)
-                span = self.actions[-1].tick - self.tick + 20 * clock.MINUTE
-                self.view.show(self.tick - span / 8, span * 1.25)
-            self.noticed(f"{path.name}: {len(self.actions)} actions fall within this log.")
+        A journal that is not known to be of this log is passed to `journal_doubted` instead.
+        """
 
-        self._in_background("journal", lambda: journal.read_actions(path), take)
+        def take(sessions: list[journal.Recorded]) -> None:
+            own = [each for each in sessions if self.log.identity in each.logs]
+            named = any(each.logs for each in sessions)
+            if own or (not named and path.resolve() == journal.beside(self.log.path)):
+                self._show_actions(own or sessions, go)
+                return
+            doubt = "was recorded on another run" if named else "does not say which log it is of"
+            titles = "; ".join(dict.fromkeys(each.title for each in sessions if each.title))
+            self.journal_doubted(
+                f"{path.name} {doubt} ({titles or 'untitled'}). "
+                "Its actions may not fit what happens in this log.",
+                lambda: self._show_actions(sessions, go),
+            )
+
+        self._in_background("journal", lambda: journal.read_sessions(path), take)
+
+    def _show_actions(self, sessions: list[journal.Recorded], go: bool) -> None:
+        actions = (action for each in sessions for action in each.actions)
+        within = (a for a in actions if self.log.start <= a.tick < self.log.stop)
+        self.actions = sorted(within, key=lambda action: action.tick)
+        self.revision += 1
+        if go and self.actions:
+            self.jump(self.actions[0].tick)
+            span = self.actions[-1].tick - self.tick + 20 * clock.MINUTE
+            self.view.show(self.tick - span / 8, span * 1.25)
+        self.noticed(f"The journal has {len(self.actions)} actions within this log.")
 
 
 NARROWEST_TICKS = 5 * SECOND  # ten samples across the screen

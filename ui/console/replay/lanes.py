@@ -22,7 +22,7 @@ from ..drawing.theme import Palette
 _OUTER_HEIGHT = 0.75  # the share of the lane for drift up to the outer ring
 _LEAST_TOP = 3.0  # watch circles
 # Height as well as colour tells the verdicts apart.
-_HEIGHTS = {
+HEIGHTS = {
     Verdict.RETURN_NOW: 1.0,
     Verdict.STAY: 0.7,
     Verdict.MAY_LEAVE: 0.35,
@@ -32,10 +32,20 @@ _HEIGHTS = {
 Edges = NDArray[np.float64]  # the ticks at the boundaries of the pixel columns
 
 
+def drift_colours(colours: Palette) -> tuple[str, str, str]:
+    """Return the colours of drift within the watch circle, up to twice it, and beyond."""
+    return colours.lane_drift, colours.lane_warning, colours.alarm
+
+
+def advice_colour(colours: Palette, verdict: Verdict) -> str:
+    return colours.lane_stay if verdict is Verdict.STAY else verdict_colours(colours, verdict)[0]
+
+
 def drift_top(envelope: Envelope, covered: Span, circle: float) -> float:
     """Return the drift at the top of the lane, in m. Peaks within `covered` do not count."""
     ticks, _, maxima = envelope
-    seen = (ticks < covered[0]) | (ticks >= covered[1])
+    stops = ticks + (ticks[1] - ticks[0] if len(ticks) > 1 else 1)
+    seen = np.maximum(ticks, covered[0]) >= np.minimum(stops, covered[1])  # no overlap with it
     return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_LEAST_TOP * circle)))
 
 
@@ -64,7 +74,7 @@ def drift_image(
     levels = np.arange(rows)[::-1] / rows
     rings = drift_height(np.array([circle, 2 * circle]), top, circle)
     band = np.searchsorted(rings, levels + 1 / rows)
-    inks = _pixels(colours.muted, colours.warning, colours.alarm)[band]
+    inks = _pixels(*drift_colours(colours))[band]
     return _image(inks[:, None] * (levels[:, None] < heights))
 
 
@@ -73,9 +83,9 @@ def advice_image(review: Review, edges: Edges, rows: int, colours: Palette) -> Q
     levels = (np.arange(rows)[::-1, None] + 0.5) / rows
     pixels, floor = np.zeros((rows, len(edges) - 1), np.uint32), np.zeros(len(edges) - 1)
     shares = review.shares(edges)
-    for verdict in reversed(_HEIGHTS):
-        ceiling = floor + shares[verdict] * _HEIGHTS[verdict]
-        (ink,) = _pixels(verdict_colours(colours, verdict)[0])
+    for verdict in reversed(HEIGHTS):
+        ceiling = floor + shares[verdict] * HEIGHTS[verdict]
+        (ink,) = _pixels(advice_colour(colours, verdict))
         pixels[(floor <= levels) & (levels < ceiling)] = ink
         floor = ceiling
     return _image(pixels)

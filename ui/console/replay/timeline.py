@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QHelpEvent, QImage, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from agent.watchkeeping.disclosure import Disclosure
@@ -17,7 +17,7 @@ from weather_data import clock, spans
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen, faded
 from ..drawing.pictures import Picture
 from ..models.replay import Replay
-from . import lanes
+from . import lanes, marks
 
 GUTTER = 54  # the width for the lanes' names
 AXIS = 18  # the height of the time axis
@@ -132,9 +132,7 @@ class TimelinePicture(Picture):
                     self._tag(pen, left + wide / 2, top + 1 + 17 * row, words)
         if not self.console.outcome_shown:
             left, right = map(self.place, self.console.covered)
-            pen.box((left, top, right - left, height), colours.section)
-            hatch = QBrush(QColor(colours.frame), Qt.BrushStyle.BDiagPattern)
-            pen.painter.fillRect(QRectF(left, top, right - left, height), hatch)
+            marks.cover(pen, (left, top, right - left, height))
             if right - left > 100:
                 self._tag(pen, (left + right) / 2, top + height / 2 - 8, "outcome hidden")
 
@@ -171,12 +169,10 @@ class TimelinePicture(Picture):
         if replay.review and console.outcome_shown and console.keeper.disclosure > Disclosure.NONE:
             for x in self._places(replay.review.misses):
                 with pen.at(x, advice[1] + 5):
-                    for lean in (-3.5, 3.5):
-                        pen.line((-lean, -3.5), (lean, 3.5), colours.text, 1.8)
+                    marks.miss(pen)
         for x in self._places(list(replay.bookmarks.notes)):
-            with pen.at(x, drift[1]):
-                flag = [(-4, 0), (4, 0), (4, 12), (0, 8.5), (-4, 12)]
-                pen.polygon(flag, colours.accent, colours.panel)
+            with pen.at(x, drift[1] + 6):
+                marks.bookmark(pen)
         labelled = 0.0
         for action in replay.actions_in_view():
             if action.tick in range(*console.covered):

@@ -1,8 +1,10 @@
 """The menu actions that need a dialog: leaving the desk, opening, saving and bookmarking."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from agent.watchkeeping.disclosure import Disclosure
@@ -22,6 +24,8 @@ class DialogActions:
 
     def __init__(self, window: QWidget, console: Console, sounder: Sounder) -> None:
         self.window, self.console, self.sounder = window, console, sounder
+        self._after_saving: Callable[[], object] | None = None
+        console.changed.observe(self._go_on_when_saved)
 
     @property
     def replay(self) -> Replay:
@@ -31,7 +35,7 @@ class DialogActions:
     def leave(self) -> None:
         """Leave the desk. Ask first if there is no sound, or the advice is not "may leave"."""
         keeper, warnings = self.console.keeper, []
-        if trouble := self.sounder.trouble():
+        if trouble := self.sounder.trouble:
             warnings.append(f"{trouble} A recall will be shown, but you will not hear it.")
         if keeper.disclosure > Disclosure.NONE and not keeper.shown.may_leave:
             warnings.append(f"The card says \u201c{keeper.shown.verdict.text}\u201d.")
@@ -50,34 +54,45 @@ class DialogActions:
         Dialog(self.window, "Leave the desk?", "\n\n".join(warnings)).offer("Leave anyway", confirm)
 
     def test_sound(self) -> None:
-        if trouble := self.sounder.trouble():
+        if trouble := self.sounder.trouble:
             Dialog(self.window, "No sound", trouble).offer("Close")
         self.sounder.start_test()
 
     def edit_limits(self) -> None:
         LimitsDialog(self.window, self.console)
 
-    def loss(self) -> str:
-        """Return a sentence on what would be lost if the session ended now, or "" if nothing."""
-        session = self.console.session
-        if session.writing:
-            return "A file is still being written."
-        if isinstance(session, Live) and session.unsaved:
-            return "The live run has the instructor's changes, and is not saved."
-        return ""
-
     def confirm_loss(self, verb: str, action: Callable[[], object]) -> None:
-        """Call `action`, but ask first if work would be lost. `verb` labels the button."""
-        if loss := self.loss():
-            Dialog(self.window, "End this session?", loss).offer(verb, action)
-        else:
+        """Call `action`, but first offer to save any work that it would lose. `verb` names it."""
+        console = self.console
+        if not console.loss:
             action()
+            return
+        dialog = Dialog(self.window, "End this session?", console.loss)
+        if console.session.writing:
+            dialog.offer(f"{verb} anyway", action)
+            return
+
+        def discard() -> None:
+            dialog.accept()
+            action()
+
+        save = self.save_log if isinstance(console.session, Live) else self.save_journal
+        dialog.offer("Save...", lambda: save(action), button(f"{verb} without saving", discard))
+
+    def _go_on_when_saved(self) -> None:
+        if self._after_saving and not self.console.session.writing:
+            action, self._after_saving = self._after_saving, None
+            if not self.console.loss:  # A save that failed has said so, and the session stays.
+                QTimer.singleShot(0, self.window, action)
+
+    def confirm_journal(self, doubt: str, show: Callable[[], None]) -> None:
+        Dialog(self.window, "Open this journal?", doubt).offer("Open anyway", show)
 
     def open_log(self, path: Path) -> None:
         def attempt() -> None:
             self.console.attempt("The log could not be opened", lambda: self.console.open_log(path))
 
-        self.confirm_loss("Open anyway", attempt)
+        self.confirm_loss("Open", attempt)
 
     def choose_log(self) -> None:
         choose_folder(self.window, "Open a log (a folder)", self.open_log)
@@ -86,32 +101,47 @@ class DialogActions:
         choose_file(self.window, "Open a journal", "Journal (*.csv)", self.replay.open_journal)
 
     def _save(
-        self, what: str, name: str, kinds: dict[str, str], write: Callable[[Path], object]
+        self,
+        what: str,
+        name: str,
+        kinds: dict[str, str],
+        write: Callable[[Path], object],
+        then: Callable[[], object] | None = None,
     ) -> None:
+        """Ask for a file and `write` it. Once all is saved, `then` ends the session, if given."""
+
         def write_outside_logs(path: Path) -> None:
             if log := next(filter(is_log, path.resolve().parents), None):
                 raise InputError(f"{log} is a log. Choose a folder outside it.")
             write(path)
 
         def attempt(path: Path) -> None:
-            self.console.attempt(f"The {what} could not be saved", lambda: write_outside_logs(path))
+            if then:
+                self.console.session.play(False)  # or there would be more to save at once
+            self.console.poll()
+            failure = f"The {what} could not be saved"
+            if self.console.attempt(failure, lambda: write_outside_logs(path)):
+                self._after_saving = then
 
         choose_new_file(self.window, f"Save the {what}", name, kinds, attempt)
 
-    def save_log(self) -> None:
-        live, journal = self.console.live, self.console.journal
-        self._save("run", "exercise", {"zarr": "Log"}, lambda path: live.save_log(path, journal))
+    def save_log(self, then: Callable[[], object] | None = None) -> None:
+        write = partial(self.console.live.save_log, watch=self.console.journal)
+        self._save("run", "exercise", {"zarr": "Log"}, write, then)
 
     def save_scenario(self) -> None:
         self._save("scenario", "exercise", {"toml": "Scenario"}, self.console.live.save_scenario)
 
-    def save_journal(self) -> None:
-        self._save("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at)
+    def save_journal(self, then: Callable[[], object] | None = None) -> None:
+        self._save("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at, then)
 
     def export(self) -> None:
-        what = "selection" if self.replay.selection else "time in view"
+        replay = self.replay
+        span = replay.to_export  # taken now, as the view may move on behind the dialog
+        what = "selection" if replay.selection else "time in view"
+        what += f" from {clock.to_text(span[0])} to {clock.to_text(span[1])} UTC"
         kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF"}
-        self._save(what, "selection", kinds, self.replay.export)
+        self._save(what, "selection", kinds, partial(replay.export, *span))
 
     def go_to(self) -> None:
         replay = self.replay

@@ -37,6 +37,7 @@ def run(app: QApplication, window: Window) -> None:
         window.show()
     else:
         window.showMaximized()
+    window.sounder.switched_on = True
     before = signal.signal(signal.SIGINT, lambda *_: app.exit())
     try:
         app.exec()

@@ -1,5 +1,7 @@
 """The bar above the desk, and the bar with the playback controls below it."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenuBar, QPushButton, QSizePolicy, QWidget
@@ -61,7 +63,7 @@ class Banner(Picture):
 class TopBar(Styled):
     """The bar that is always in view: the menus, the banner and the buttons for alerts."""
 
-    def __init__(self, console: Console, theme: Theme) -> None:
+    def __init__(self, console: Console, theme: Theme, test_sound: Callable[[], None]) -> None:
         super().__init__("bar")
         self.console = console
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -74,7 +76,9 @@ class TopBar(Styled):
         self.silence = button(
             "Silence", console.silence, tip="Silence the alerts for 30 seconds (S)"
         )
-        parts = self.menus, self.banner, self.acknowledge, self.silence
+        self.no_sound = button("No sound", test_sound, "caution", "Alerts cannot be heard. Why?")
+        self.no_sound.hide()
+        parts = self.menus, self.banner, self.acknowledge, self.silence, self.no_sound
         self.setLayout(row(*parts, margins=(4, 1, 6, 2)))
         console.changed.observe(self._refresh)
 
@@ -82,6 +86,8 @@ class TopBar(Styled):
         alerts = self.console.keeper.alerts.ordered()
         self.acknowledge.setEnabled(any(alert.waiting for alert in alerts))
         self.silence.setEnabled(self.console.tone is not None)
+        self.silence.setVisible(self.console.keeper.audible)
+        self.no_sound.setVisible(not self.console.keeper.audible)
 
 
 _UNLIMITED = 100_000  # pixels
@@ -101,7 +107,7 @@ class StatusLine(Picture):
             return self.console.notice
         if session.selection:
             return f"{duration_text(session.selection[1] - session.selection[0])} selected"
-        return f"{session.title}  ·  {duration_text(round(session.view.width))} in view"
+        return f"{self.console.title}  ·  {duration_text(round(session.view.width))} in view"
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         ink = pen.colours.accent if self.console.notice else pen.colours.muted

@@ -136,6 +136,7 @@ class LimitsDialog(Dialog):
             for priority in Priority:
                 self.fields[name, priority.name.lower()] = field = QLineEdit()
                 field.setAlignment(Qt.AlignmentFlag.AlignRight)
+                field.setInputMethodHints(Qt.InputMethodHint.ImhFormattedNumbersOnly)
                 field.setAccessibleName(f"{title} {priority.name.lower()}")
                 grid.addWidget(field, place, priority)
         for priority in Priority:

@@ -1,7 +1,7 @@
 """The menus: every command of the console, with its text and its keyboard shortcut."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from ..models.live import Live
 from ..models.replay import Landmark, Replay
 from .actions import DialogActions
 from .desk import Desk
+from .help import HelpWindow
 
 _LANDMARK_KEYS = {
     Landmark.EXCURSION: "E",
@@ -81,8 +82,8 @@ def _watch(console: Console, actions: DialogActions) -> Menu:
 
     return [
         Command("leave", "Leave the desk, or come back", "L", leave_or_return),
-        Command("acknowledge", "Acknowledge", "A", console.acknowledge),
-        Command("silence", "Silence for 30 seconds", "S", console.silence),
+        Command("acknowledge", "Acknowledge", "A; F12", console.acknowledge),
+        Command("silence", "Silence for 30 seconds", "S; Shift+F12", console.silence),
         Command("dismiss", "Close the briefing", "Esc", console.close_briefing),
         None,
         Command("limits", "Operating limits...", "Ctrl+L", actions.edit_limits),
@@ -175,6 +176,9 @@ def _study(console: Console, dock: InstructorDock) -> Menu:
                 lambda: console.truth),
         None,
         *(level(each, text) for each, text in _DISCLOSURES.items()),
+        None,
+        Command("blind", "Hide the log's name, events and future", "",
+                lambda: console.set_blind(not console.blind), lambda: console.blind),
     ]
 # fmt: on
 
@@ -194,17 +198,20 @@ class Menus:
         reset_layout: Callable[[], None],
     ) -> None:
         self.window, self.console = window, console = actions.window, actions.console
+        self._theme = desk.theme
         self.actions: dict[str, QAction] = {}
         self._commands: list[Command] = []
         self.recent = QMenu("Recent logs", window)
         self.recent.aboutToShow.connect(lambda: self._list_recent(actions.open_log))
-        for title, commands in {
+        self.contents: dict[str, Menu] = {
             "&File": _file(actions, self.recent),
             "&Watch": _watch(console, actions),
             "&Go": _go(console, actions),
             "&View": _view(console, actions, desk, reset_layout),
             "&Study": _study(console, instructor),
-        }.items():
+            "&Help": [Command("help", "Keys and meanings", "F1", self._show_help)],
+        }
+        for title, commands in self.contents.items():
             menu = QMenu(title, window)
             bar.addMenu(menu)
             for command in commands:
@@ -216,6 +223,18 @@ class Menus:
                     menu.addAction(self._action(command))
         self._refresh()
         console.changed.observe(self._refresh)
+
+    @cached_property
+    def help(self) -> HelpWindow:
+        keys = {
+            title.replace("&", ""): [self.actions[c.name] for c in menu if isinstance(c, Command)]
+            for title, menu in self.contents.items()
+        }
+        return HelpWindow(self.window, self.console, self._theme, keys)
+
+    def _show_help(self) -> None:
+        self.help.show()
+        self.help.activateWindow()
 
     def _action(self, command: Command) -> QAction:
         action = QAction(command.text, self.window)

@@ -23,6 +23,7 @@ from ..models.console import Console
 from ..models.live import Live
 from ..models.session import explain
 from .actions import DialogActions
+from .alert_keys import AlertKeys
 from .away import AwayView
 from .bars import TopBar, Transport
 from .desk import Desk
@@ -46,19 +47,21 @@ class Window(QMainWindow):
         theme.fit(self, console.preferences.palette, 1366, 768)
         self.sounder = Sounder(self)
         self.dialog_actions = DialogActions(self, console, self.sounder)
-        self.top_bar = TopBar(console, theme)
+        self.top_bar = TopBar(console, theme, self.dialog_actions.test_sound)
         self.desk, self.away = Desk(console, theme), AwayView(console, theme)
         self.instructor = InstructorDock(console, theme, self)
         self.menus = Menus(
             self.top_bar.menus, self.dialog_actions, self.desk, self.instructor, self.reset_layout
         )
         self.transport = Transport(console, theme, self.menus.actions)
+        AlertKeys(self, [self.menus.actions[name] for name in ("acknowledge", "silence")])
         self._assemble()
         self._may_close = False
 
         console.changed.observe(self._refresh)
         console.session_replaced.observe(self._fit_session)
         console.failed.observe(lambda title, text: Dialog(self, title, text).offer("Close"))
+        console.journal_doubted.observe(self.dialog_actions.confirm_journal)
         console.leave_asked.observe(self.dialog_actions.leave)
         console.other_log_asked.observe(self._open_beside)
         self._restore_layout()
@@ -87,9 +90,7 @@ class Window(QMainWindow):
         self.resize(1366, 768)
 
     def _fit_session(self) -> None:
-        session = self.console.session
-        self.setWindowTitle(f"dpwatch - {session.title}".replace("[*]", "[*][*]"))
-        if not isinstance(session, Live):
+        if not isinstance(self.console.session, Live):
             self.instructor.hide()
         self._fit_scale()
 
@@ -102,6 +103,8 @@ class Window(QMainWindow):
         console = self.console
         if self.theme.fit(self, console.preferences.palette, self.width(), self.height()):
             self._fit_scale()
+        self.setWindowTitle(f"dpwatch - {console.title}".replace("[*]", "[*][*]"))
+        self.instructor.keep_clear_of(self.top_bar)
         view = self.away if console.keeper.absence else self.desk
         if view is not self.views.currentWidget():
             self.views.setCurrentWidget(view)
@@ -109,6 +112,7 @@ class Window(QMainWindow):
         if console.keeper.recall and not self.isActiveWindow():
             QApplication.alert(self)  # it may be minimised, or behind other work
         self.sounder.sound(console.tone or self.sounder.test_tone)
+        console.keeper.audible = not self.sounder.trouble
         if console.unsaved_preferences:
             self._save_preferences()
 
@@ -121,6 +125,7 @@ class Window(QMainWindow):
             other = Window(
                 Console(console.library, console.preferences.model_copy(deep=True), replay)
             )
+            other.sounder.switched_on = self.sounder.switched_on
             self.others.append(other)
             other.show()
 
@@ -158,14 +163,14 @@ class Window(QMainWindow):
             self.console.show_notice(f"The settings were not saved. {explain(error)}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.dialog_actions.loss() and not self._may_close:
+        if self.console.loss and not self._may_close:
             event.ignore()
-            self.dialog_actions.confirm_loss("Quit anyway", self.end)
+            self.dialog_actions.confirm_loss("Quit", self.end)
             return
         if not self.timer.isActive():
             return
         self.timer.stop()
-        self.sounder.sound(None)
+        self.sounder.close()
         states = {name: each.saveState() for name, each in self._splitters().items()}
         states |= {"window": self.saveGeometry(), "docks": self.saveState()}
         for name, state in states.items():

@@ -1,0 +1,183 @@
+"""The Help window: the keys, and what the card, the alerts and the timeline mean."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QWidget
+
+from agent.advice.verdict import Verdict
+from agent.bridge.limits import Priority
+from agent.drift import HORIZON
+from agent.watchkeeping.alerts import ESCALATION, SILENCE
+from agent.watchkeeping.wording import FAULTS_NOTE
+
+from ..drawing.controls import button, column, row
+from ..drawing.pen import RIGHT, Pen
+from ..drawing.pictures import Picture
+from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
+from ..drawing.theme import Theme
+from ..models.console import Console
+from ..replay import marks
+from .desk import Slot
+
+_PAGE_SIZE = (900, 450)  # design pixels
+_KEY_COLUMNS = 3
+
+
+class Entry(NamedTuple):
+    """A term and its meaning. `sign` draws its symbol about the origin."""
+
+    term: str
+    meaning: str
+    sign: Callable[[Pen], None] | None = None
+
+
+def _verdict(verdict: Verdict, meaning: str) -> Entry:
+    def sign(pen: Pen) -> None:
+        ground, ink = verdict_colours(pen.colours, verdict)
+        pen.box((-14, -14, 28, 28), ground, radius=4)
+        verdict_sign(pen, (0, 0), 20, verdict, ground, ink)
+
+    return Entry(verdict.text.upper(), meaning, sign)
+
+
+def _alert(priority: Priority, meaning: str) -> Entry:
+    sign = partial(alert_sign, centre=(0, 0), size=22, priority=priority)
+    return Entry(priority.name.capitalize(), meaning, sign)
+
+
+# fmt: off
+def _card(circle: float) -> list[Entry]:
+    return [
+        _verdict(Verdict.MAY_LEAVE, f"The vessel will very probably stay within {circle:g} m for "
+                 f"{HORIZON} minutes, and you are called if that changes. {FAULTS_NOTE}"),
+        _verdict(Verdict.STAY, "The risk is too high, or another condition of leave is not met. "
+                 "The card says which."),
+        _verdict(Verdict.RETURN_NOW, "Leave has just been withdrawn. Come back to the desk."),
+        _verdict(Verdict.NO_ADVICE, "A reading is missing or cannot be believed, the situation is "
+                 "unfamiliar, or the advisor has stopped. Keep the watch yourself."),
+        Entry("Risk", f"The chance that the vessel drifts {circle:g} m or more from her setpoint "
+              f"in the next {HORIZON} minutes."),
+        Entry("Certainty", "How sure it is that this advice is the right one. Low certainty is a "
+              "leave that is close to being withdrawn, or a stay that is only a wait."),
+        Entry("Why", "The past situations that are most like this one, and how many of them "
+              f"passed {circle:g} m."),
+    ]
+
+
+def _alerts(_: float) -> list[Entry]:
+    return [
+        _alert(Priority.ALARM, "Act now. It sounds three high beeps."),
+        _alert(Priority.WARNING, "Attend now. It sounds two lower beeps, and becomes an alarm if "
+               f"it is not acknowledged within {ESCALATION:g} seconds."),
+        _alert(Priority.CAUTION, "Be aware. It makes no sound and needs no acknowledgement."),
+        Entry("Rectified", "The cause has gone. The alert leaves the list once it is acknowledged.",
+              partial(alert_sign, centre=(0, 0), size=22, priority=Priority.WARNING, ticked=True)),
+        Entry("Acknowledge", "Stops the first alert flashing and sounding. A click on an alert "
+              "acknowledges that one."),
+        Entry("Silence", f"Stops the sound for {SILENCE:g} seconds. A new alert still sounds, and "
+              "so does a warning that becomes an alarm."),
+        Entry("Recall", "A rising chime, and then a siren, calls you back when you are away."),
+        Entry("No sound", "The audio device is missing or has stopped. A muted speaker does not "
+              "show: test the recall tone before you leave."),
+    ]
+
+
+def _timeline(circle: float) -> list[Entry]:
+    return [
+        Entry("Drift", "The largest drift in each column, so no zoom hides a peak. It changes "
+              f"colour at {circle:g} and {2 * circle:g} m.", marks.drift_sample),
+        Entry("Advice", "Low for may leave, taller for stay, and full height for return now.",
+              marks.advice_sample),
+        Entry("Wrong advice", f"A “may leave” that a drift of {circle:g} m followed "
+              f"within {HORIZON} minutes. It is marked while the outcome is shown.", marks.miss),
+        Entry("Outcome hidden", "What comes after the cursor is covered until you show the "
+              "outcome.", partial(marks.cover, box=(-14, -11, 28, 22))),
+        Entry("Bookmark", "A moment that you have noted.", marks.bookmark),
+        Entry("Action", "What the operator or the instructor did, from the journal.", marks.action),
+        Entry("Events", "The scenario's squalls, faults and changes."),
+        Entry("Mouse", "Click to go to a time, drag to pan, and turn the wheel to zoom. Drag the "
+              "cursor to scrub. Drag with the right button to select."),
+    ]
+# fmt: on
+
+
+class Legend(Picture):
+    """A page of terms. `entries` gives them for the radius of the watch circle (m)."""
+
+    min_size = _PAGE_SIZE
+
+    def __init__(
+        self, console: Console, theme: Theme, entries: Callable[[float], list[Entry]]
+    ) -> None:
+        super().__init__(console, theme)
+        self._entries = entries
+
+    def depends_on(self) -> object:
+        return self.console.session.circle
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        entries = self._entries(self.console.session.circle)
+        step, wide = (height - 16) / len(entries), width - 220
+        for index, (term, meaning, sign) in enumerate(entries):
+            middle = 8 + (index + 0.5) * step
+            if sign:
+                with pen.at(32, middle):
+                    sign(pen)
+            pen.text((60, middle - 12, 132, 24), term, 15, bold=True)
+            tall = min(pen.height(meaning, wide, 15), step)
+            pen.paragraph((200, middle - tall / 2, wide, tall), meaning, 15, pen.colours.neutral)
+
+
+class KeyList(Picture):
+    """A page with each action of the `menus` that has a key. Those not now on offer are dimmed."""
+
+    min_size = _PAGE_SIZE
+
+    def __init__(self, console: Console, theme: Theme, menus: dict[str, list[QAction]]) -> None:
+        super().__init__(console, theme)
+        self._rows: list[str | QAction] = []
+        for title, actions in menus.items():
+            self._rows += [title, *(action for action in actions if action.shortcuts())]
+
+    def depends_on(self) -> object:
+        return self.console.session
+
+    def draw(self, pen: Pen, width: float, height: float) -> None:
+        colours, wide = pen.colours, width / _KEY_COLUMNS
+        room = len(self._rows) // _KEY_COLUMNS + 2  # rows in a column, with some to spare
+        step, place = (height - 16) / room, 0
+        for each in self._rows:
+            if isinstance(each, str) and place % room == room - 1:
+                place += 1  # a heading stays with its first entry
+            across, down = divmod(place, room)
+            left, top = 12 + across * wide, 8 + down * step
+            place += 1
+            if isinstance(each, str):
+                pen.text((left, top, wide, step), each, 13, colours.accent, bold=True)
+                continue
+            ink = None if each.isEnabled() else colours.muted
+            native = QKeySequence.SequenceFormat.NativeText
+            keys = ", ".join(key.toString(native) for key in each.shortcuts())
+            used = pen.text((left, top, wide - 28, step), keys, 12, ink, RIGHT, True)
+            pen.text((left, top, wide - 36 - used, step), each.text().rstrip("."), 12, ink)
+
+
+class HelpWindow(QDialog):
+    """The pages as tabs. The desk can be worked while it is open."""
+
+    def __init__(
+        self, window: QWidget, console: Console, theme: Theme, menus: dict[str, list[QAction]]
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Help")
+        legends = {"The card": _card, "Alerts": _alerts, "The timeline": _timeline}
+        self.pages = Slot(
+            [("Keys", KeyList(console, theme, menus))]
+            + [(title, Legend(console, theme, entries)) for title, entries in legends.items()]
+        )
+        closing = row(1, button("Close", self.close))
+        self.setLayout(column(self.pages, closing, spacing=8, margins=(8, 8, 8, 8)))
+        self.resize(theme.px(_PAGE_SIZE[0] + 20), theme.px(_PAGE_SIZE[1] + 84))
