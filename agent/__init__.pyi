@@ -3,9 +3,9 @@ from .advice.verdict import Advice as Advice
 from .advice.verdict import Level as Level
 from .advice.verdict import Trend as Trend
 from .advice.verdict import Verdict as Verdict
+from .benchmark.building import build_benchmark as build_benchmark
 from .bridge.limits import Limit as Limit
 from .bridge.limits import OperatingLimits as OperatingLimits
-from .dataset.benchmarks import build_benchmark as build_benchmark
 from .dataset.build import build_dataset as build_dataset
 from .dataset.dataset import Dataset as Dataset
 from .dataset.dataset import load_dataset as load_dataset

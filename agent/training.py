@@ -1,7 +1,9 @@
 """Train a model from datasets: check them, and hand their rows to `fit_model`."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,11 +17,20 @@ from weather_data.spans import Span, clip, join
 from .advice.advisor import Advisor
 from .advice.rule import DEFAULT_CAP
 from .dataset.dataset import Dataset, load_dataset
+from .dataset.header import LogRecord
 from .drift import INNER_RING
 from .predictor import cases
-from .predictor.familiarity import unlike
+from .predictor.familiarity import trait_ranges, unlike
 from .predictor.learning import FEWEST_ROWS, INPUTS, Experience, Rows, fit_model
-from .predictor.model import BUNDLED_NAME, LARGEST_CAP, MODEL, Model, TrainingLog, save_model
+from .predictor.model import (
+    BUNDLED_NAME,
+    LARGEST_CAP,
+    MODEL,
+    FleetRecord,
+    Model,
+    TrainingLog,
+    save_model,
+)
 from .predictor.network import ADAPTING, PRESETS, Preset
 
 DatasetOrPath = Dataset | str | Path
@@ -27,10 +38,23 @@ DatasetOrPath = Dataset | str | Path
 _SEEN = "train", "validation", "calibration"
 
 
+class _LogTime(NamedTuple):
+    """Some `spans` of the log with this `number` in `dataset`."""
+
+    dataset: Dataset
+    number: int
+    spans: list[Span]
+
+    @property
+    def record(self) -> LogRecord:
+        return self.dataset.logs[self.number]
+
+
 def train(
     datasets: DatasetOrPath | Sequence[DatasetOrPath],
     out: str | Path,
     *,
+    track: str | None = None,
     preset: str = "default",
     risk: float = DEFAULT_CAP,
     seed: int = 0,
@@ -42,6 +66,7 @@ def train(
     Args:
         datasets: Datasets or their folders. None of their test rows is read.
         out: The folder to write. An earlier model there is replaced, and anything else is refused.
+        track: "all" or "position", as for `load_dataset`. The model takes that track's features.
         preset: The kind of network, "default" or "paper".
         risk: The chance of 5 m or more, as a fraction, above which "may leave" is withdrawn.
         seed: The random seed. The same seed gives the same model.
@@ -65,7 +90,8 @@ def train(
     )
     given = [datasets] if isinstance(datasets, DatasetOrPath) else datasets
     with claim(Path(out), MODEL, overwrite=True):
-        opened = [each if isinstance(each, Dataset) else load_dataset(each) for each in given]
+        opened = [load_dataset(each, track) for each in given]
+        _check_tracks(opened, start_from)
         save_model(fit_model(_experience(opened), settings, risk, seed, progress, start), out)
         return Advisor.load(out)
 
@@ -88,43 +114,60 @@ def _starting_point(start_from: str | Path, preset: str) -> tuple[Model, Preset]
     return model, ADAPTING._replace(hidden=hidden, edges=model.header.edges, optional=optional)
 
 
+def _check_tracks(datasets: Sequence[Dataset], start_from: str | Path | None) -> None:
+    tracks = {each.track for each in datasets}
+    if len(tracks) > 1:
+        raise InputError("The datasets are open on different tracks. Name one with `track`.")
+    if start_from is not None and "position" in tracks:
+        raise InputError(
+            "A model is adapted with all its features, so training on the track 'position' cannot "
+            f"start from {start_from}. Leave out one of the two."
+        )
+
+
 def _experience(datasets: list[Dataset]) -> Experience:
     _check_splits_agree(datasets)
-    rows = {split: _rows(datasets, split) for split in _SEEN}
+    inputs = INPUTS if datasets[0].track == "all" else datasets[0].features
+    rows = {split: _rows(datasets, split, inputs) for split in _SEEN}
     _check_enough(datasets, rows)
     credits = [line for each in datasets for line in each.credits]
-    logs = list(_training_logs(datasets))
-    return Experience(rows, _stretches(datasets), logs, credits, _vessels(datasets))
+    seen = list(_logs_in(datasets, _SEEN))
+    logs = [_training_log(each) for each in seen]
+    experience = Experience(rows, _stretches(seen, inputs), logs, credits, inputs=inputs)
+    vessels = [Vessel.model_validate(each.record.vessel) for each in seen]
+    if any(each.split_by_vessel for each in datasets):
+        return experience._replace(
+            fleet=FleetRecord(size=len(vessels), traits=trait_ranges(vessels))
+        )
+    return experience._replace(vessels=_distinct(vessels))
 
 
-def _stretches(datasets: Sequence[Dataset]) -> Iterator[cases.Columns]:
+def _stretches(logs: Sequence[_LogTime], inputs: Sequence[str]) -> Iterator[cases.Columns]:
     """Yield each log's minutes for the memory of cases.
 
     Validation rows stay out of the memory, so that they can be used to judge it.
     """
-    logs = [(dataset, log) for dataset in datasets for log in range(len(dataset.logs))]
-    for number, (dataset, log) in enumerate(logs):
-        stop = max(stop for _, stop in dataset.periods("train") + dataset.periods("calibration"))
-        wanted = list(dict.fromkeys([*cases.COLUMNS, *INPUTS, "split", "max_drift"]))
-        frame = dataset.minutes(log, stop=stop, columns=wanted)
+    wanted = list(dict.fromkeys([*cases.COLUMNS, *inputs, "split", "max_drift"]))
+    for number, (dataset, log, spans) in enumerate(logs):
+        frame = dataset.minutes(log, stop=spans[-1][1], columns=wanted)
         usable = frame.pop("split").isin(["train", "calibration"]).to_numpy()
         minutes = {name: frame[name].to_numpy() for name in frame}
         yield minutes | {"usable": usable, "log": np.array(number)}
 
 
-def _vessels(datasets: Sequence[Dataset]) -> list[Vessel]:
-    """Return the vessels of the datasets' logs, each once."""
-    vessels: list[Vessel] = []
-    for vessel in (Vessel.model_validate(log.vessel) for each in datasets for log in each.logs):
-        if not vessels or unlike(vessel, vessels):
-            vessels.append(vessel)
-    return vessels
+def _distinct(vessels: Iterable[Vessel]) -> list[Vessel]:
+    """Return each of `vessels` once."""
+    found: list[Vessel] = []
+    for vessel in vessels:
+        if not found or unlike(vessel, found):
+            found.append(vessel)
+    return found
 
 
-def _rows(datasets: Sequence[Dataset], split: str) -> Rows:
+def _rows(datasets: Sequence[Dataset], split: str, names: Sequence[str]) -> Rows:
     inputs, drift = [], []
     for dataset in datasets:
-        frame = dataset.rows(split, [*INPUTS, "max_drift"])
+        frame = dataset.rows(split, [*names, "max_drift"])
         drift.append(frame.pop("max_drift").to_numpy(np.float32))
         inputs.append(np.ascontiguousarray(frame.to_numpy(np.float32)))
     return np.concatenate(inputs), np.concatenate(drift)
@@ -150,38 +193,36 @@ def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
                 )
 
 
-def _seen(dataset: Dataset, splits: Sequence[str]) -> Iterator[tuple[int, list[Span]]]:
-    """Yield each log's number, and its time in `splits`."""
-    periods = join(span for split in splits for span in dataset.periods(split))
-    for number, log in enumerate(dataset.logs):
-        yield number, clip(periods, log.start, log.stop)
+def _logs_in(datasets: Sequence[Dataset], splits: Sequence[str]) -> Iterator[_LogTime]:
+    """Yield each log that has some time in `splits`."""
+    for dataset in datasets:
+        for number, log in enumerate(dataset.logs):
+            periods = dataset.header.periods_of(number)
+            chosen = join((start, stop) for start, stop, split in periods if split in splits)
+            if spans := clip(chosen, log.start, log.stop):
+                yield _LogTime(dataset, number, spans)
 
 
 def _check_splits_agree(datasets: Sequence[Dataset]) -> None:
     """Refuse to train on any dataset's test weather, as even another seed has the same storms."""
     if not datasets:
         raise InputError("Name at least one dataset to train on.")
-    for held in datasets:
-        for number, tested in _seen(held, ["test"]):
-            for other in datasets:
-                for log in _training_logs([other]):
-                    shared = [part for span in tested for part in clip(log.spans, *span)]
-                    if shared and log.weather == held.logs[number].weather:
-                        raise InputError(
-                            f"{other.path} trains on the weather from {to_text(shared[0][0])}, "
-                            f"which {held.path} keeps for testing. Build it again with "
-                            f"--splits-from {held.path}."
-                        )
-
-
-def _training_logs(datasets: Sequence[Dataset]) -> Iterator[TrainingLog]:
-    for dataset in datasets:
-        for number, spans in _seen(dataset, _SEEN):
-            log = dataset.logs[number]
-            yield TrainingLog(
-                identity=log.identity,
-                weather=log.weather,
-                scenario=log.scenario["name"],
-                seed=log.seed,
-                spans=spans,
+    for held, seen in itertools.product(_logs_in(datasets, ["test"]), _logs_in(datasets, _SEEN)):
+        shared = [part for span in held.spans for part in clip(seen.spans, *span)]
+        if shared and seen.record.weather == held.record.weather:
+            raise InputError(
+                f"{seen.dataset.path} trains on the weather from {to_text(shared[0][0])}, "
+                f"which {held.dataset.path} keeps for testing. Build it again with "
+                f"--splits-from {held.dataset.path}."
             )
+
+
+def _training_log(seen: _LogTime) -> TrainingLog:
+    log = seen.record
+    return TrainingLog(
+        identity=log.identity,
+        weather=log.weather,
+        scenario=log.scenario["name"],
+        seed=log.seed,
+        spans=seen.spans,
+    )

@@ -21,6 +21,7 @@ from .. import features
 from ..bridge import guards
 from ..bridge.findings import Finding, Guard
 from ..bridge.limits import OperatingLimits
+from ..dataset.tracks import WAIVED_GUARDS
 from ..drift import FORECASTS, INNER_RING, check_circle
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model
@@ -214,9 +215,8 @@ class Advisor:
         rows = dataset.rows(split, ["log", "tick"])
         if rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows.")
-        for log in rows["log"].unique() if any(each is None for each in forecasts) else ():
-            if reason := self.model.unfamiliar_vessel(dataset.logs[log].vessel):
-                raise InputError(f"{dataset.path}: {reason} Train one with `dpwatch train`.")
+        if any(each is None for each in forecasts):
+            self._check_suits(dataset, rows["log"].unique())
 
         def judged(piece: pd.DataFrame) -> list[Columns]:
             ticks = piece["tick"].to_numpy()
@@ -234,12 +234,26 @@ class Advisor:
         by_forecast = zip(*in_order(judged, pieces, workers), strict=True)
         return [pd.DataFrame(cases.joined(parts)) for parts in by_forecast]
 
+    def _check_suits(self, dataset: Dataset, logs: Sequence[int]) -> None:
+        """Refuse a dataset if the model is not made for its track, or for the vessels of `logs`."""
+        for log in logs:
+            if reason := self.model.unfamiliar_vessel(dataset.logs[log].vessel):
+                raise InputError(f"{dataset.path}: {reason} Train one with `dpwatch train`.")
+        header = self.model.header
+        lacked = set(header.inputs) - set(dataset.features)
+        if dataset.track == "position" and lacked and not header.optional:
+            raise InputError(
+                "This model needs all sensors, so it cannot forecast on the track 'position'. "
+                "Train one with `dpwatch train --track position`."
+            )
+
     def _stored(self, dataset: Dataset, log: int, start: int, stop: int) -> Columns:
         """Return the minutes of one of a dataset's logs, with the guards of this watch circle."""
         if self.watch_circle != INNER_RING:
-            return self._features(dataset.open_log(log), start, stop)
+            minutes = self._features(dataset.source(log), start, stop)
+            return minutes | {"guards": minutes["guards"] & ~WAIVED_GUARDS[dataset.track]}
         columns = [*self._columns, *(features.PEAKS.values() if dataset.checks_position else ())]
-        frame = dataset.minutes(log, start, stop, columns)
+        frame = dataset.minutes(log, start, stop, [*columns, "lacking"])
         return {name: frame[name].to_numpy() for name in frame}
 
     def _features(self, source: Source, start: int, stop: int) -> Columns:

@@ -22,6 +22,8 @@ def mean(values: Series, length: int) -> Series:
     missing = np.isnan(values)
     count: float | NDArray[np.floating] = length
     if missing.any():
+        if missing.all():  # as is every channel that a source lacks
+            return np.full(len(values), np.nan, np.float32)
         present = _sums((~missing).astype(np.int64), length)
         count = np.where(present >= _LEAST_PRESENT * length, present, np.nan)
         values = np.nan_to_num(values)

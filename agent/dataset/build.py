@@ -4,8 +4,9 @@ import collections
 import itertools
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -21,7 +22,7 @@ from weather_data.spans import Span, length
 
 from .. import features
 from . import statistics
-from .dataset import Dataset, load_dataset
+from .dataset import LOGS_KEPT_OPEN, Dataset, load_dataset
 from .datasheet import datasheet
 from .header import (
     CUSTOM,
@@ -36,7 +37,8 @@ from .header import (
     StoredFile,
 )
 from .rows import BREAK, REASONS, Stretch, make_rows, stretches
-from .splits import Period, plan_splits
+from .splits import SPLITS, Period, Split, plan_splits
+from .tracks import POSITION_FEATURES
 
 LogOrPath = Log | str | Path
 
@@ -46,6 +48,7 @@ def build_dataset(
     out: str | Path,
     *,
     splits: Sequence[Period] | None = None,
+    vessel_splits: Sequence[Split] | None = None,
     workers: int | None = None,
     progress: Progress | None = None,
     certify: Callable[[Header], Header] | None = None,
@@ -57,6 +60,8 @@ def build_dataset(
         out: The folder to write. Other files in it are left alone.
         splits: Another dataset's `.splits`, to use in place of new ones. More seeds of its
             training period then agree with it.
+        vessel_splits: The split of each log, to split by vessel in place of time. Each log must
+            then be of another vessel.
         workers: The number of threads. The default is one for each core, up to eight.
         progress: It is called with the stretches done and the stretches in all.
         certify: It gets the header before anything is stored, and may refuse or change it.
@@ -67,28 +72,40 @@ def build_dataset(
     given = logs if isinstance(logs, Sequence) and not isinstance(logs, str) else [logs]
     opened = [_simulated(log) for log in given]
     _check_logs(opened)
-    spans_by_weather: dict[str, list[Span]] = collections.defaultdict(list)
-    for log in opened:
-        spans_by_weather[log.weather_digest] += log.spans
-    periods = sorted(splits or plan_splits(spans_by_weather.values()))
-
+    if vessel_splits is None:
+        calendar = sorted(splits or _planned(opened))
+    else:
+        _check_vessel_splits(opened, vessel_splits, splits)
+        calendar = []
     out = Path(out)
+    own_splits: Sequence[Split | None] = vessel_splits or [None] * len(opened)
+    records = [_record(log, out, split) for log, split in zip(opened, own_splits, strict=True)]
+    reopened = lru_cache(LOGS_KEPT_OPEN)(lambda number: _simulated(given[number]))
+
+    def periods_of(number: int) -> Sequence[Period]:
+        return records[number].periods(calendar)
+
+    def rows_of(stretch: Stretch) -> pa.Table:
+        return make_rows(reopened(stretch.log), stretch, periods_of(stretch.log))
+
     with replacing(out, DATASET) as folder:
-        minutes = _write_tables(opened, periods, folder, workers, progress)
+        tables = in_order(rows_of, list(stretches(opened)), workers, progress)
+        minutes = _write_tables(tables, folder)
         paths = [str(log.path if isinstance(log, Log) else log) for log in given]
         header = Header(
             **FORMAT.stamp(),
             benchmark=CUSTOM,
-            command=_command(paths, out, own_splits=not splits),
+            command=_command(paths, out, bool(splits), vessel_splits),
             features=list(features.NAMES),
-            logs=[_record(log, out) for log in opened],
-            splits=periods,
-            figures=statistics.split_figures(minutes, periods),
+            position_features=list(POSITION_FEATURES),
+            logs=records,
+            splits=calendar,
+            figures=statistics.split_figures(minutes, periods_of),
             left_out=_count_left_out(opened, minutes),
             files={name: StoredFile.of(folder / name) for name in (ROWS, LEFT_OUT)},
         )
         empty = [name for name, each in header.figures.items() if not sum(each.rows)]
-        if empty and not splits:
+        if empty and not (splits or vessel_splits):
             raise _too_short(opened, f"no {empty[0]} rows")
         if len(empty) == len(header.figures):
             raise InputError(f"{', '.join(paths)}: no row lies in the time that the splits cover.")
@@ -126,6 +143,32 @@ def _check_logs(logs: Sequence[SimulatedLog]) -> None:
             )
 
 
+def _planned(logs: Sequence[SimulatedLog]) -> list[Period]:
+    spans_by_weather: dict[str, list[Span]] = collections.defaultdict(list)
+    for log in logs:
+        spans_by_weather[log.weather_digest] += log.spans
+    return plan_splits(spans_by_weather.values())
+
+
+def _check_vessel_splits(
+    logs: Sequence[SimulatedLog], vessel_splits: Sequence[Split], splits: Sequence[Period] | None
+) -> None:
+    if splits:
+        raise InputError("A dataset is split by time or by vessel. Give splits or vessel_splits.")
+    if len(vessel_splits) != len(logs) or not set(vessel_splits) <= set(SPLITS):
+        raise InputError(
+            f"vessel_splits must give each of the {len(logs)} logs one of {', '.join(SPLITS)}."
+        )
+    first_of: dict[str, SimulatedLog] = {}
+    for log in logs:
+        first = first_of.setdefault(log.vessel.model_dump_json(exclude={"name"}), log)
+        if first is not log:
+            raise InputError(
+                f"{first.path} and {log.path} are of the same vessel, and a dataset that is split "
+                "by vessel takes one log of each. Leave one out."
+            )
+
+
 def _too_short(logs: Sequence[SimulatedLog], result: str) -> InputError:
     return InputError(
         f"{', '.join(str(log.path) for log in logs)}: too little unbroken time on station, which "
@@ -134,22 +177,12 @@ def _too_short(logs: Sequence[SimulatedLog], result: str) -> InputError:
     )
 
 
-def _write_tables(
-    logs: Sequence[SimulatedLog],
-    periods: list[Period],
-    folder: Path,
-    workers: int | None,
-    progress: Progress | None,
-) -> pd.DataFrame:
-    """Write both tables, and return the few columns of all minutes that the header is made from."""
-
-    def rows_of(stretch: Stretch) -> pa.Table:
-        return make_rows(logs[stretch.log], stretch, periods)
-
+def _write_tables(tables: Iterable[pa.Table], folder: Path) -> pd.DataFrame:
+    """Write both files, and return the few columns of all minutes that the header is made from."""
     counted = []
     with ExitStack() as stack:
         writers: dict[str, pq.ParquetWriter] = {}
-        for table in in_order(rows_of, list(stretches(logs)), workers, progress):
+        for table in tables:
             kept = table["left_out"].is_null()
             parts = {
                 ROWS: table.filter(kept).drop_columns("left_out"),
@@ -188,7 +221,7 @@ def _count_left_out(logs: Sequence[SimulatedLog], minutes: pd.DataFrame) -> dict
     return counts
 
 
-def _record(log: SimulatedLog, out: Path) -> LogRecord:
+def _record(log: SimulatedLog, out: Path, split: Split | None) -> LogRecord:
     path, folder = Path(log.path).resolve(), out.resolve()
     if path.anchor == folder.anchor:  # Windows has no relative path to another drive.
         path = Path(os.path.relpath(path, folder))
@@ -205,9 +238,15 @@ def _record(log: SimulatedLog, out: Path) -> LogRecord:
         breaks=len(log.spans) - 1,
         credits=log.credits,
         notes=log.notes,
+        split=split,
     )
 
 
-def _command(paths: list[str], out: Path, own_splits: bool) -> str:
-    again = [] if own_splits else ["--splits-from", str(out)]
+def _command(
+    paths: list[str], out: Path, given_splits: bool, vessel_splits: Sequence[Split] | None
+) -> str:
+    if vessel_splits:
+        call = f"agent.build_dataset({paths}, {str(out)!r}, vessel_splits={list(vessel_splits)})"
+        return shlex.join(["python", "-c", f"import agent; {call}"])
+    again = ["--splits-from", str(out)] if given_splits else []
     return shlex.join(["dpwatch", "dataset", *paths, *again, "--out", str(out), "--overwrite"])

@@ -2,13 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.dataset
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 import dpsim
@@ -19,9 +18,13 @@ from weather_data.spans import Span
 from ..drift import CLASSES
 from .header import FORMAT, HEADER, LEFT_OUT, ROWS, Header, StoredFile
 from .splits import SPLITS, Split
+from .tables import StoredTable
+from .tracks import TRACKS, PositionOnly, Track
 from .windows import Batch, bridge_channels, windows
 
-_PARQUET = pyarrow.dataset.ParquetFileFormat(pre_buffer=False, page_checksum_verification=True)
+# An open log keeps up to 35 MB of what it has read, and a fleet has hundreds of logs.
+LOGS_KEPT_OPEN = 4
+
 _CATEGORIES = {
     "split": SPLITS,
     "label": CLASSES,
@@ -31,13 +34,33 @@ _CATEGORIES = {
 
 
 class Dataset:
-    """One row a minute of one or more logs. Open it with `load_dataset`."""
+    """One row a minute of one or more logs, on one track. Open it with `load_dataset`.
 
-    def __init__(self, path: Path, header: Header) -> None:
+    Attributes:
+        benchmark: Its name, or "custom".
+        track: "all" for every sensor, or "position" for position and heading only.
+        tracks: The tracks that it can be opened on.
+        features: The columns that a model may be given.
+        split_by_vessel: Whether each log is of another vessel, and lies whole in one split.
+        splits: The calendar of its splits, which is empty if it is split by vessel.
+    """
+
+    def __init__(self, path: Path, header: Header, track: str = "all") -> None:
         self.path = path
         self.header = header
-        self.benchmark = header.benchmark  # its name, or "custom"
-        self.features = header.features  # the columns that a model may be given
+        self.benchmark = header.benchmark
+        self.tracks = TRACKS if header.position_features else TRACKS[:1]
+        if track not in TRACKS:
+            raise InputError(f"There is no track '{track}'. Choose from {', '.join(TRACKS)}.")
+        if track not in self.tracks:
+            raise InputError(
+                f"{path} was built by an earlier dpwatch, and has no track '{track}'. Build it "
+                "again from its logs with `dpwatch dataset`."
+            )
+        self.track: Track = track
+        self.features = header.features if track == "all" else header.position_features
+        self.split_by_vessel = header.split_by_vessel
+        self._rows, self._left_out = (StoredTable(path / name, track) for name in (ROWS, LEFT_OUT))
         # In format version 1 the guards ask for no second sensor, limit or single failure.
         self.checks_position = header.format_version > 1
         self.logs = header.logs
@@ -46,7 +69,7 @@ class Dataset:
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{sum(f.rows):,} {split}" for split, f in self.header.figures.items())
-        return f"<Dataset {self.benchmark}: {sizes} rows>"
+        return f"<Dataset {self.benchmark}, track {self.track}: {sizes} rows>"
 
     def rows(
         self, split: str | None = None, columns: Sequence[str] | None = None, every: int = 1
@@ -55,13 +78,14 @@ class Dataset:
 
         Args:
             split: "train", "validation", "calibration" or "test". None gives the rows of all four.
-            columns: the columns to read, by default all. The datasheet explains them.
+            columns: the columns to read, by default all. The datasheet explains them. A feature
+                that the track lacks is NaN.
             every: keep only one row in this many, to save memory.
         """
         filters: list | None = None if split is None else [("split", "==", known_split(split))]
-        if every > 1 and len(ids := self._read(ROWS, ["row_id"], filters)["row_id"]):
+        if every > 1 and len(ids := self._rows.read(["row_id"], filters)["row_id"]):
             filters = [("row_id", "in", ids.to_numpy()[::every])]
-        return _to_frame(self._read(ROWS, columns, filters))
+        return _to_frame(self._rows.read(columns, filters))
 
     def arrays(self, split: str) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """Return a split's features, shape (rows, features), and its labels as 0, 1 or 2."""
@@ -79,13 +103,15 @@ class Dataset:
         bounds = [("log", "==", log), ("tick", ">=", start), ("tick", "<", stop)]
         filters = [bound for bound in bounds if bound[2] is not None]
         wanted = None if columns is None else list(dict.fromkeys([*columns, "tick"]))
-        rows = self._read(ROWS, wanted, filters)
-        both = pa.concat_tables([rows, self._read(LEFT_OUT, rows.column_names, filters)])
+        rows = self._rows.read(wanted, filters)
+        both = pa.concat_tables([rows, self._left_out.read(rows.column_names, filters)])
         return _to_frame(both.sort_by("tick").select(columns or rows.column_names))
 
     def periods(self, split: str) -> list[Span]:
         """Return the ticks [start, stop) of each stretch of time that belongs to `split`."""
-        return [(start, stop) for start, stop, name in self.splits if name == known_split(split)]
+        split = known_split(split)
+        periods = {each for log in range(len(self.logs)) for each in self.header.periods_of(log)}
+        return sorted((start, stop) for start, stop, name in periods if name == split)
 
     def open_log(self, index: int = 0) -> dpsim.SimulatedLog:
         """Open the log that the rows with the `log` number `index` were taken from."""
@@ -104,10 +130,15 @@ class Dataset:
             )
         return log
 
-    @property
+    def source(self, index: int = 0) -> dpsim.Source:
+        """Open that log as the track sees it. On the track "all" it also holds the truth."""
+        log = self.open_log(index)
+        return log if self.track == "all" else PositionOnly(log)
+
+    @cached_property
     def channels(self) -> list[str]:
-        """The sensor and thruster channels that `windows` yields by default, in order."""
-        return bridge_channels(map(self.open_log, range(len(self.logs))))
+        """The track's sensor and thruster channels that every log has, as `windows` orders them."""
+        return bridge_channels(map(self.source, range(len(self.logs))))
 
     def windows(
         self,
@@ -127,31 +158,20 @@ class Dataset:
             seed: shuffles the rows. Without it they come in the order of `rows(split)`.
         """
         rows = self.rows(known_split(split), ["row_id", "log", "tick", "label"])
-        logs: list[dpsim.Log] = [self.open_log(index) for index in range(len(self.logs))]
-        return windows(rows, logs, length, batch_size, channels, seed)
-
-    def _read(self, name: str, columns: Sequence[str] | None, filters: list | None) -> pa.Table:
-        path = self.path / name
-        try:
-            known = pq.read_schema(path).names
-            if unknown := [column for column in columns or () if column not in known]:
-                raise InputError(
-                    f"{path} has no column {unknown[0]}; its datasheet lists them. If another "
-                    "version of dpwatch built it, build it again."
-                )
-            return pyarrow.dataset.dataset(path, format=_PARQUET).to_table(
-                columns=None if columns is None else list(columns),
-                filter=pq.filters_to_expression(filters) if filters else None,
-                batch_readahead=1,  # by default it holds two million rows before it filters them
-            )
-        except (pa.ArrowException, OSError) as error:
-            raise InputError(f"{path} is damaged ({error}). Build the dataset again.") from None
+        source = lru_cache(LOGS_KEPT_OPEN)(self.source)
+        return windows(rows, source, self.channels, length, batch_size, channels, seed)
 
 
-def load_dataset(path: str | Path | Dataset) -> Dataset:
-    """Open the folder that `dpwatch dataset` wrote. Rows are read only when asked for."""
+def load_dataset(path: str | Path | Dataset, track: str | None = None) -> Dataset:
+    """Open the folder that `dpwatch dataset` wrote. Rows are read only when asked for.
+
+    Args:
+        path: The folder, or a dataset that is open already.
+        track: "all" for every sensor, or "position" for position and heading only. By default an
+            open dataset keeps its track, and a folder is opened on "all".
+    """
     if isinstance(path, Dataset):
-        return path
+        return path if track is None else Dataset(path.path, path.header, track)
     path = Path(path)
     if not (path / HEADER).is_file():
         cause = f"has no {HEADER}" if path.exists() else "does not exist"
@@ -168,7 +188,7 @@ def load_dataset(path: str | Path | Dataset) -> Dataset:
         # Parquet has no checksum of its footer, where one wrong bit can make the reader hang.
         if StoredFile.of(path / name) != stored:
             raise InputError(f"{path / name} is damaged or was changed. Build the dataset again.")
-    return Dataset(path.resolve(), header)
+    return Dataset(path.resolve(), header, "all" if track is None else track)
 
 
 def known_split(split: str) -> Split:

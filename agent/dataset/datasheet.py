@@ -9,6 +9,7 @@ from weather_data.clock import DAY, to_text
 from ..drift import CLASSES
 from ..features.glossary import FEATURES
 from .header import Header, SplitFigures
+from .tracks import POSITION_CHANNELS, PREFIX
 
 FEW_EPISODES = 30
 
@@ -24,6 +25,9 @@ def datasheet(header: Header) -> str:
     environment.filters.update(text=_plain, time=lambda tick: to_text(tick)[:16])
     return environment.get_template("datasheet.md.jinja").render(
         **dict(header),
+        by_vessel=header.split_by_vessel,
+        prefix=PREFIX,
+        position_channels=POSITION_CHANNELS,
         classes=CLASSES,
         glossary=FEATURES,
         day=DAY,

@@ -1,6 +1,7 @@
 """What a dataset's folder holds, and what its header says."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,14 +13,15 @@ from weather_data.outputs import Format, Kind
 
 from .splits import SPLITS, Period, Split
 
-FORMAT = Format("dataset", 2)
+FORMAT = Format("dataset", 3)
 HEADER = "dataset.json"
 ROWS = "rows.parquet"
 LEFT_OUT = "left_out.parquet"  # Advice rests on earlier minutes, so unlabelled ones are kept too.
 DATASHEET = "datasheet.md"
 FILES = (HEADER, ROWS, LEFT_OUT, DATASHEET)
 BENCHMARK_LOG = "log.zarr"
-DATASET = Kind("dataset", files=FILES, beside=(BENCHMARK_LOG,))
+BENCHMARK_LOGS = "logs"  # the folder of a benchmark that has several
+DATASET = Kind("dataset", files=FILES, beside=(BENCHMARK_LOG, BENCHMARK_LOGS))
 CUSTOM = "custom"
 
 
@@ -38,6 +40,11 @@ class LogRecord(Settings):
     breaks: int  # weather gaps and seams inside the log
     credits: list[str]
     notes: list[str]  # what was assumed about the weather
+    split: Split | None = None  # of all its rows, if the dataset is split by vessel
+
+    def periods(self, calendar: Sequence[Period]) -> Sequence[Period]:
+        """Return which of this log's time is in which split, given its dataset's `splits`."""
+        return [Period(self.start, self.stop, self.split)] if self.split else calendar
 
     @field_validator("vessel")
     @classmethod
@@ -72,8 +79,17 @@ class Header(Settings):
     benchmark: str
     command: str
     features: list[str]
+    position_features: list[str] = Field([])  # Formats 1 and 2 have no track "position".
     logs: list[LogRecord] = Field(min_length=1)
-    splits: list[Period]
+    splits: list[Period]  # the calendar of all logs; empty if the dataset is split by vessel
     figures: dict[Split, SplitFigures] = Field(min_length=len(SPLITS))
     left_out: dict[str, int]  # minutes, by reason
     files: dict[str, StoredFile] = Field(min_length=2)
+
+    @property
+    def split_by_vessel(self) -> bool:
+        return self.logs[0].split is not None
+
+    def periods_of(self, log: int) -> Sequence[Period]:
+        """Return which time of the log with this number is in which split."""
+        return self.logs[log].periods(self.splits)

@@ -14,6 +14,7 @@ from .. import features
 from ..drift import CLASSES
 from . import labels
 from .splits import HISTORY, SPLITS, Period, assign
+from .tracks import position_columns
 
 OFF_STATION, BREAK, GAP = REASONS = ("off station", "cut by a break", "gap between splits")
 
@@ -65,6 +66,7 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
             "true_wind_speed": means.wind_speed.astype(np.float32),
         }
         | minutes
+        | position_columns(log, stretch.start, stretch.stop)
     )
 
 

@@ -1,6 +1,6 @@
 """Count what each split holds: rows, episodes and distinct days of every class."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,17 @@ from .splits import SPLITS, Period, Split
 COLUMNS = ["log", "tick", "split", "label", "max_drift", "true_minute_class"]
 
 
-def split_figures(minutes: pd.DataFrame, periods: Sequence[Period]) -> dict[Split, SplitFigures]:
-    """Return the figures of each split, from the `COLUMNS` of all minutes, left-out ones too."""
+def split_figures(
+    minutes: pd.DataFrame, periods_of: Callable[[int], Sequence[Period]]
+) -> dict[Split, SplitFigures]:
+    """Return the figures of each split, from the `COLUMNS` of all minutes, left-out ones too.
+
+    `periods_of` gives the periods of the log with each number.
+    """
     counts = {split: np.zeros(len(CLASSES), dtype=int) for split in SPLITS}
-    for _, log in minutes.groupby("log"):
+    for number, log in minutes.groupby("log"):
         ticks, reached = log["tick"].to_numpy(), log["true_minute_class"].cat.codes.to_numpy()
-        for start, stop, split in periods:
+        for start, stop, split in periods_of(number):
             inside = slice(*np.searchsorted(ticks, [start, stop]))
             counts[split] += _count_episodes(ticks[inside], reached[inside])
 

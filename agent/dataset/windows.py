@@ -1,7 +1,7 @@
 """Raw 2 Hz channels that end at each row, for sequence models."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from dpsim import Log
+from dpsim import Source
 from weather_data import InputError
 from weather_data.clock import HOUR
 
@@ -31,7 +31,7 @@ class Batch(NamedTuple):
     row_id: NDArray[np.int64]  # (rows,)
 
 
-def bridge_channels(logs: Iterable[Log]) -> list[str]:
+def bridge_channels(logs: Iterable[Source]) -> list[str]:
     """Name the channels that a real bridge could record, and that all of `logs` have."""
     first, *others = (log.channels for log in logs)
     return [
@@ -43,30 +43,34 @@ def bridge_channels(logs: Iterable[Log]) -> list[str]:
 
 def windows(
     rows: pd.DataFrame,
-    logs: list[Log],
+    source_of: Callable[[int], Source],
+    allowed: Sequence[str],
     length: int,
     batch_size: int,
     channels: Sequence[str] | None,
     seed: int | None,
 ) -> Iterator[Batch]:
     """Do the work of `Dataset.windows`. The arguments are checked before the first batch."""
-    allowed = bridge_channels(logs)
     names = list(allowed if channels is None else channels)
     if not names or set(names) - set(allowed):
         raise InputError(
-            f"channels = {channels}: windows hold sensor and thruster channels only, never truth. "
-            f"Choose from {', '.join(allowed)}."
+            f"channels = {channels}: windows hold only the track's sensor and thruster channels, "
+            f"never truth. Choose from {', '.join(allowed)}."
         )
     if not isinstance(length, int | np.integer) or not 1 <= length <= MAX_LENGTH:
         raise InputError(f"length = {length!r}: must be 1 to {MAX_LENGTH} samples (one hour).")
     largest = MAX_BATCH_BYTES // (length * len(names) * np.dtype(np.float32).itemsize)
     if not 1 <= batch_size <= largest:
         raise InputError(f"batch_size = {batch_size}: must be 1 to {largest} (1 GiB a batch).")
-    return _batches(_each_window(rows, logs, names, length, seed), batch_size)
+    return _batches(_each_window(rows, source_of, names, length, seed), batch_size)
 
 
 def _each_window(
-    rows: pd.DataFrame, logs: list[Log], names: list[str], length: int, seed: int | None
+    rows: pd.DataFrame,
+    source_of: Callable[[int], Source],
+    names: list[str],
+    length: int,
+    seed: int | None,
 ) -> Iterator[_Window]:
     pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _PIECE])]
     random = np.random.default_rng(seed)
@@ -77,7 +81,7 @@ def _each_window(
         pool: list[_Window] = []
         for piece in pieces[first : first + held]:
             ticks = piece["tick"].to_numpy()
-            log = logs[piece["log"].iloc[0]]
+            log = source_of(int(piece["log"].iloc[0]))
             read = log.read(int(ticks[0]) - length + 1, int(ticks[-1]) + 1, names)
             views = sliding_window_view(np.column_stack([read[n] for n in names]), length, axis=0)
             ending = (views[offset].T for offset in ticks - ticks[0])

@@ -24,7 +24,7 @@ from weather_data import InputError
 from weather_data.cache import Cache
 from weather_data.clock import HOUR, MINUTE
 
-from ..dataset.benchmarks import benchmark_names, oracle_file
+from ..benchmark.references import benchmark_names, oracle_file
 from ..dataset.labels import outcomes
 from ..drift import CLASSES, HORIZON, INNER_RING
 from .trial import Trial

@@ -167,7 +167,7 @@ class Trial:
         )
         for name in _CLASS_COLUMNS:
             minutes[name] = pd.Categorical.from_codes(minutes[name], CLASSES)
-        return split_figures(minutes, self.dataset.splits)[self.split]
+        return split_figures(minutes, self.dataset.header.periods_of)[self.split]
 
     def labels_of(self, rows: pd.DataFrame) -> NDArray[np.int8]:
         """Return the labels at this circle of any dataset rows with `label` and `max_drift`."""

@@ -33,6 +33,7 @@ _DEPTHS = 20.0, 300.0  # m
 # The largest standard deviation of the jitter from one record to the next.
 _JITTER = {"wind_speed": 0.1, "wave_height": 0.1, "wave_period": 0.18}  # shares
 _TURN_JITTER = {"wind_direction": 12.0, "wave_direction": 25.0}  # degrees
+_NOTE = "The weather is made from the credited records, but turned, scaled and added to at random."
 
 
 def widened(
@@ -62,7 +63,10 @@ def widened(
     shares = np.maximum(shares, together.wave_height / _LIMITING_SEA).reshape(len(tried), -1)
     severity = np.maximum.accumulate(np.quantile(shares, 0.8, axis=1))
     chosen = _scaled(means, np.interp(between(random, *_SEVERITY), severity, _SCALES))
-    records = make_records(to_times(ticks), chosen._asdict(), anemometer_height=10.0, tide=False)
+    origin = {"credits": site.credits, "notes": [_NOTE]}
+    records = make_records(
+        to_times(ticks), chosen._asdict(), anemometer_height=10.0, tide=False, **origin
+    )
     return Weather(records)
 
 

@@ -37,6 +37,7 @@ class Experience(NamedTuple):
         rows: The rows of the splits "train", "validation" and "calibration".
         remembered: The stretches of minutes that `remember` takes the cases from.
         logs, credits, vessels, fleet: Where all that came from, as the model's header gives it.
+        inputs: The features that `rows` hold.
     """
 
     rows: Mapping[str, Rows]
@@ -45,6 +46,7 @@ class Experience(NamedTuple):
     credits: Sequence[str]
     vessels: Sequence[Vessel] = ()
     fleet: FleetRecord | None = None
+    inputs: Sequence[str] = INPUTS
 
 
 def learning_rows(stretches: Iterable[Columns], every: int = 1) -> Rows:
@@ -70,7 +72,8 @@ def fit_model(
     from .fitting import Examples, fit_network
 
     rows, earlier = experience.rows, [start.header] if start else []
-    withhold = partial(randomly_masked, inputs=INPUTS, optional=preset.optional)
+    names = list(experience.inputs)
+    withhold = partial(randomly_masked, inputs=names, optional=preset.optional)
     examples = Examples(*rows["train"]), Examples(*rows["validation"])
     network, losses = fit_network(
         *examples, preset, seed, progress, withhold=withhold, start=start.network if start else None
@@ -81,9 +84,10 @@ def fit_model(
     )
     settings = {
         name: np.append(
-            rows["train"][0][:, INPUTS.index(name)], [each.settings_seen[name] for each in earlier]
+            rows["train"][0][:, names.index(name)], [each.settings_seen[name] for each in earlier]
         )
         for name in _SETTINGS
+        if name in names
     }
     credits = [*experience.credits, *(line for each in earlier for line in each.credits)]
     header = Header(
@@ -91,7 +95,7 @@ def fit_model(
         preset=preset.name,
         seed=seed,
         risk=risk,
-        inputs=INPUTS,
+        inputs=names,
         edges=preset.edges,
         optional=tuple(str(group.name) for group in preset.optional),
         settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
@@ -102,7 +106,7 @@ def fit_model(
         validation_losses=losses,
         credits=list(dict.fromkeys(credits)),
     )
-    predictor = Predictor(network, INPUTS, preset.edges, preset.optional)
+    predictor = Predictor(network, names, preset.edges, preset.optional)
     return Model(header, network, remember(predictor, experience.remembered, seed))
 
 

@@ -92,6 +92,7 @@ def remember(predictor: Predictor, stretches: Iterable[Columns], seed: int) -> M
     Each stretch has the columns of `features.minutes`, the true `max_drift`, a flag `usable` for
     the minutes that may become cases, and the number of its `log`.
     """
+    similarity = [name for name in SIMILARITY if name in predictor.inputs]
     parts: list[Columns] = []
     for minutes in stretches:
         rows = cases.slots(minutes)
@@ -99,7 +100,7 @@ def remember(predictor: Predictor, stretches: Iterable[Columns], seed: int) -> M
         inputs = {name: minutes[name][rows] for name in predictor.inputs}
         parts.append(
             {
-                "features": _halved(cases.table(minutes, SIMILARITY, rows)),
+                "features": _halved(cases.table(minutes, similarity, rows)),
                 "bands": _halved(predictor.bands(inputs)),
                 "max_drift": minutes["max_drift"][rows].astype(np.float32),
                 "log": np.broadcast_to(minutes["log"], len(minutes["tick"]))[rows].astype(np.int64),
@@ -110,7 +111,7 @@ def remember(predictor: Predictor, stretches: Iterable[Columns], seed: int) -> M
         )
     offered = cases.joined(parts)
     kept = _spread_evenly(offered["bands"], seed)
-    return Memory(list(SIMILARITY), **{name: column[kept] for name, column in offered.items()})
+    return Memory(similarity, **{name: column[kept] for name, column in offered.items()})
 
 
 def _halved(values: NDArray[np.floating[Any]]) -> NDArray[np.float16]:

@@ -1,6 +1,8 @@
 """The Zarr metadata of a log, as the zarr library writes it, and any weather records in it."""
 
+import threading
 import warnings
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import numpy as np
 import xarray as xr
 import zarr
 from pydantic_core import to_jsonable_python
+from zarr.abc.buffer import Buffer
 from zarr.codecs import BloscCodec, Crc32cCodec
 
 from weather_data import VARIABLES, InputError, Weather
@@ -15,8 +18,21 @@ from weather_data.variables import make_records
 
 from . import documents, shards
 from .header import arrays, attributes, root_attributes
-from .layout import NO_TIME, SAMPLES, SUMMARIES, TIME, TIME_ATTRIBUTES, WEATHER, Level, blank
+from .layout import (
+    HEADER,
+    NO_TIME,
+    SAMPLES,
+    SUMMARIES,
+    TIME,
+    TIME_ATTRIBUTES,
+    WEATHER,
+    Level,
+    blank,
+)
 from .source import GPS_DRIFT
+
+_ARRAYS_KEPT = 1000  # A log has about 300.
+_CHANGING_FILTERS = threading.Lock()  # The warning filters are shared by all threads.
 
 
 def hierarchy(header: documents.Document, records: xr.Dataset | None) -> dict[str, bytes]:
@@ -24,31 +40,51 @@ def hierarchy(header: documents.Document, records: xr.Dataset | None) -> dict[st
     store: dict[str, Any] = {}
     root = zarr.create_group(store, attributes=root_attributes(header))
     ticks = header["settings"]["stop"] - header["settings"]["start"]
+    for level in SUMMARIES:
+        root.create_group(level.group)
     for level in (SAMPLES, *SUMMARIES):
-        _add_array(root, level, TIME, ticks, np.int64(NO_TIME), (), TIME_ATTRIBUTES)
+        add = partial(_add_array, store, level, ticks)
+        add(TIME, np.int64(NO_TIME), (), TIME_ATTRIBUTES)
         for name, channel in arrays(header).items():
             described = attributes(channel) | {"scale_factor": float(channel["resolution"])}
             if level is not SAMPLES or name != GPS_DRIFT:
-                _add_array(root, level, name, ticks, blank(channel, 1)[0], level.columns, described)
+                add(name, blank(channel, 1)[0], level.columns, described)
     if records is not None:
         _add_weather(root, records)
-    with warnings.catch_warnings():  # xarray warns if it is absent, and zarr if it is written
+    # xarray warns if this is absent, and zarr if it is written.
+    with _CHANGING_FILTERS, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Consolidated metadata")
         zarr.consolidate_metadata(store)
     return {key: buffer.to_bytes() for key, buffer in store.items()}
 
 
 def _add_array(
-    root: zarr.Group,
+    store: dict[str, Any],
     level: Level,
-    name: str,
     ticks: int,
+    name: str,
     missing: np.integer[Any],
     columns: tuple[int, ...],
     described: dict[str, Any],
 ) -> None:
-    root.create_array(
-        level.array(name),
+    metadata = _array_metadata(level, ticks, name, missing, columns, tuple(described.items()))
+    store[f"{level.array(name)}/{HEADER}"] = metadata
+
+
+# The logs of a fleet have mostly the same arrays, and zarr takes longer to describe them than the
+# simulator does to fill two days of them.
+@lru_cache(_ARRAYS_KEPT, typed=True)
+def _array_metadata(
+    level: Level,
+    ticks: int,
+    name: str,
+    missing: np.integer[Any],
+    columns: tuple[int, ...],
+    described: tuple[tuple[str, Any], ...],
+) -> Buffer:
+    store: dict[str, Any] = {}
+    zarr.create_array(
+        store,
         shape=(-(-ticks // level.step), *columns),
         dtype=missing.dtype,
         chunks=(level.rows, *columns),
@@ -57,8 +93,9 @@ def _add_array(
         fill_value=missing,
         dimension_names=[TIME, *["extreme"] * len(columns)],
         chunk_key_encoding={"name": "default", "separator": "."},
-        attributes=described | {"_FillValue": int(missing)},
+        attributes=dict(described) | {"_FillValue": int(missing)},
     )
+    return store[HEADER]
 
 
 def _codecs(name: str, itemsize: int) -> list[Any]:

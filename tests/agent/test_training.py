@@ -255,3 +255,38 @@ def test_a_foreign_newer_or_edited_header_is_refused(tmp_path, fields, message):
     file.write_text(json.dumps(json.loads(file.read_bytes()) | fields), encoding="utf-8")
     with pytest.raises(InputError, match=message):
         agent.Advisor.load(tmp_path / "model")
+
+
+def test_a_model_of_the_track_position_needs_no_other_channel(
+    dpwatch, trained, small_dataset, small_log, tmp_path
+):
+    command = "train", small_dataset.path, "--track", "position", "--out", tmp_path / "model"
+    assert "cannot start from" in dpwatch(*command, "--start-from", "bundled").err
+    assert dpwatch(*command).code == 0
+    advisor, position = (
+        agent.Advisor.load(tmp_path / "model"),
+        agent.load_dataset(small_dataset, "position"),
+    )
+    assert advisor.model.header.inputs == position.features
+    advice, passed = advisor.advise_rows(position), position.rows()["label"] != "<5m"
+    assert advice["may_leave"].mean() > 0.2 and passed[advice["may_leave"]].mean() < 0.02
+    assert advice["risk"][passed].mean() > 5 * advice["risk"][~passed].mean()
+    for tick in advice["tick"][[advice["risk"].idxmin(), advice["risk"].idxmax()]]:
+        assert advisor.advise(small_log, tick).reason
+    with pytest.raises(InputError, match="needs all sensors"):
+        agent.Advisor.load(trained).advise_rows(position)
+
+
+def test_a_dataset_that_is_split_by_vessel_trains_for_a_fleet_without_its_test_vessels(tmp_path):
+    default, logs = dpsim.load_vessel(), []
+    for day, bandwidth in zip((16, 17, 17, 25), (0.08, 0.09, 0.1, 0.11), strict=True):
+        vessel = default.model_copy(update={"bandwidth": bandwidth})
+        start = f"2009-12-{day}"
+        logs.append(dpsim.simulate(tmp_path / str(bandwidth), vessel=vessel, start=start, days=2))
+    splits = ["train", "validation", "calibration", "test"]
+    fleet = agent.build_dataset(logs, tmp_path / "fleet", vessel_splits=splits)
+    advisor = agent.train(fleet, tmp_path / "model")
+    header = advisor.model.header
+    assert (header.fleet.size, header.fleet.traits["bandwidth"]) == (3, (0.08, 0.1))
+    assert set(advisor.model.memory.log) == {0, 2}
+    assert advisor.advise_rows(fleet, "test")["may_leave"].any()

@@ -28,9 +28,8 @@ def dataset(
     Name several logs to join sites, seeds or vessels. For more seeds of an earlier dataset's
     weather, use --splits-from, so that both hold back the same days for testing.
 
-    A benchmark simulates its own log into --out. If that is interrupted, the same command resumes
-    it. northsea-weather-v1 and northsea-faults-v1 were frozen with an earlier simulator, and asking
-    for one names the commit that makes it.
+    The benchmarks are northsea-weather-v2, northsea-faults-v2 and fleet-v1. Each simulates its own
+    logs into --out, which takes 6 to 7 GB. If that is interrupted, the same command resumes it.
     """
     if bool(logs) == bool(benchmark):
         raise InputError("Name one or more logs, or else a --benchmark.")
@@ -47,6 +46,8 @@ def dataset(
             )
         else:
             splits = agent.load_dataset(splits_from).splits if splits_from else None
+            if splits == []:
+                raise InputError(f"{splits_from} is split by vessel. Leave out --splits-from.")
             built = agent.build_dataset(
                 logs or [], out, splits=splits, workers=workers, progress=progress
             )

@@ -13,6 +13,7 @@ from .progress import progress_bar
 def train(
     datasets: Annotated[list[Path], argument("DATASET", "Datasets from `dpwatch dataset`.")],
     out: Annotated[Path, option("DIR", "The folder to write the model to.")],
+    track: Annotated[str, option("all|position", "The sensors that the model may use.")] = "all",
     preset: Annotated[str, option("default|paper", "The network to train.")] = "default",
     risk: Annotated[float, option("P", "The risk cap, as a probability.")] = 0.05,
     seed: Annotated[int, option("N", "The random seed. The same seed gives the same model.")] = 0,
@@ -25,6 +26,7 @@ def train(
 
     "May leave" is withdrawn when the chance of drifting 5 m or more within 15 minutes is above the
     risk cap. The paper preset is the ICM paper's network, with ReLU layers of 1536, 256 and 64.
+    On the track position, the model learns from position and heading only.
     """
     import agent
     from agent.predictor.model import MODEL
@@ -34,6 +36,7 @@ def train(
         advisor = agent.train(
             datasets,
             out,
+            track=track,
             preset=preset,
             risk=risk,
             seed=seed,

@@ -133,6 +133,17 @@ def test_the_same_log_twice_is_refused(day_log, tmp_path):
         agent.build_dataset([day_log, day_log.path], tmp_path / "d")
 
 
+@pytest.mark.parametrize(
+    ("vessel_splits", "message"),
+    [(["train", "test"], "the same vessel"), (["train"], "each of the 2"), (["a", "b"], "one of")],
+)
+def test_a_wrong_split_by_vessel_is_refused(day_log, small_log, tmp_path, vessel_splits, message):
+    other = dpsim.open_log(day_log.path)
+    other.weather_digest = "of another site"
+    with pytest.raises(InputError, match=message):
+        agent.build_dataset([small_log, other], tmp_path / "d", vessel_splits=vessel_splits)
+
+
 @pytest.mark.parametrize("days", [0.01, 0.2])
 def test_a_log_too_short_to_split_is_refused_and_nothing_is_written(tmp_path, days):
     log = dpsim.simulate(tmp_path / "log", days=days)
@@ -217,11 +228,11 @@ def test_a_dataset_moves_with_its_log_and_notices_another_in_its_place(day, tmp_
         moved.open_log()
 
 
-@pytest.mark.parametrize(("version", "minutes"), [(1, 260), (2, 40)])
+@pytest.mark.parametrize(("version", "minutes"), [(1, 260), (2, 40), (3, 40)])
 def test_a_stored_dataset_opens_whole(version, minutes):
     dataset = agent.load_dataset(Path(__file__).with_name(f"format-{version}"))
     rows = pd.read_parquet(dataset.path / "rows.parquet")
-    pd.testing.assert_frame_equal(dataset.rows(), rows)
+    pd.testing.assert_frame_equal(dataset.rows(), rows.filter(regex="^(?!position_only_)"))
     assert len(dataset.minutes(0)) == minutes
     for split, figures in dataset.header.figures.items():
         inputs, labels = dataset.arrays(split)

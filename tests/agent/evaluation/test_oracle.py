@@ -6,7 +6,7 @@ import pytest
 
 import agent
 import dpsim
-from agent.dataset import benchmarks
+from agent.benchmark import references
 from agent.dataset.splits import Period
 from agent.evaluation import oracle
 from agent.evaluation.trial import Trial
@@ -103,7 +103,7 @@ def test_every_kind_of_event_that_a_log_can_hold_has_a_bit_of_its_own():
 
 
 def test_shipped_tallies_serve_a_build_whose_rows_differ(storm, monkeypatch, tmp_path):
-    monkeypatch.setattr(benchmarks, "REFERENCES", tmp_path)
+    monkeypatch.setattr(references, "REFERENCES", tmp_path)
     assert oracle.shipped_tallies(storm) is None
     (tmp_path / "storm-v1.json").touch()
     monkeypatch.setattr(storm.dataset, "benchmark", "storm-v1")
