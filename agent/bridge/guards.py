@@ -33,7 +33,7 @@ _POSITION_STEP = 0.7, 6.0  # m from where the last two fixes point, plus this ma
 _PEAK_OVER_MEAN = 7.0  # The largest drift in 15 minutes seldom passes this many times the mean.
 _SHORTFALL = 30 * SECOND, 0.5  # Thrust is short if demand is unmet for this share of the time,
 _NEAR_LIMIT = 90.0  # and a thruster or the power is at this per cent of its limit.
-_SHORTFALL_HOLD = 10 * MINUTE  # This bridges the lulls between wave groups, against chatter.
+SHORTFALL_HOLD = 10 * MINUTE  # This bridges the lulls between wave groups, against chatter.
 _HEADING_LIMIT = 15.0  # degrees
 _WIND_CHANGE = 2.5, 0.35  # m/s, plus this share of the wind before: about five standard deviations
 _WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean wind that is across the former
@@ -54,7 +54,7 @@ def checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
     yield Finding(Guard.DRIFT), _drifting(bridge, circle)
     yield Finding(Guard.DRIFT, cause=_NO_MARGIN), _no_margin(bridge, circle)
     yield Finding(Guard.DRIFT, cause="The position in use has jumped."), _jumped(bridge)
-    yield Finding(Guard.THRUST), _short_of_thrust(bridge)
+    yield Finding(Guard.THRUST), ever(short_of_thrust(bridge), SHORTFALL_HOLD)
     yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
     yield Finding(Guard.SUDDEN_SEA), _sudden_sea(bridge)
     yield Finding(Guard.SETTINGS), _settings(bridge)
@@ -145,8 +145,8 @@ def _jumped(bridge: Bridge) -> Flags:
     return jumped
 
 
-def _short_of_thrust(bridge: Bridge) -> Flags:
-    """Whether the DP system has lately been short of thrust with a thruster or the power near full.
+def short_of_thrust(bridge: Bridge) -> Flags:
+    """Whether the DP system is short of thrust with a thruster or the power near full.
 
     It also reports a shortfall while a thruster is only ramping or turning, which does not count.
     """
@@ -154,7 +154,7 @@ def _short_of_thrust(bridge: Bridge) -> Flags:
     if near.any():
         ticks, share = _SHORTFALL
         near &= mean(bridge.reports(Status.SATURATED).astype(np.float32), ticks) > share
-    return ever(near, _SHORTFALL_HOLD)
+    return near
 
 
 def _sudden_wind(bridge: Bridge) -> Flags:

@@ -20,8 +20,9 @@ class Disclosure(IntEnum):
             return advice
         # The reason for giving no advice reports a fault, so it is shown even at these levels.
         reason = advice.reason if advice.verdict is Verdict.NO_ADVICE else ""
+        bare = Advice(advice.tick, advice.verdict, reason, watch_circle=advice.watch_circle)
         if self is Disclosure.ADVICE:
-            return Advice(advice.tick, advice.verdict, reason)
-        return replace(
-            advice, reason=reason, why="", cases=(), probabilities=None, class_percents=()
-        )
+            return bare
+        # Each field is named, so that one which is added to `Advice` is withheld by default.
+        shown = ("risk", "claim", "level", "unfamiliar")
+        return replace(bare, **{name: getattr(advice, name) for name in shown})

@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable
 
+from weather_data.clock import MINUTE, SECOND
+
 from ..bridge.findings import Finding, Guard, by_unit
+from ..bridge.guards import SHORTFALL_HOLD, short_of_thrust
 from ..bridge.limits import QUANTITIES, OperatingLimits, Priority
 from ..bridge.sensor_checks import sensor_names
+from ..bridge.trailing import Flags
 from .alerts import Condition
 from .readings import Readings
 from .units import SpeedUnit
+
+# A limit on position or heading stays passed only over the next few waves, as each new excursion is
+# news. The others stay passed over the lulls between wave groups, as a shortfall of thrust does.
+_STRAYING_HOLD = 30 * SECOND
 
 
 def _health(readings: Readings, units: Iterable[str]) -> dict[str, Finding | None]:
@@ -48,7 +56,8 @@ def fault_conditions(readings: Readings) -> list[Condition]:
     if not readings.on_station:
         conditions.append(Condition("Job", Priority.ALARM, "Off station, job abandoned"))
     if Finding(Guard.THRUST) in readings.findings:
-        conditions.append(Condition("Control", Priority.WARNING, "Not enough thrust"))
+        text = "Not enough thrust" + _how_long_ago(short_of_thrust(readings.bridge))
+        conditions.append(Condition("Control", Priority.WARNING, text))
     for kind, health in ("sensor", sensor_health), ("thruster", thruster_health):
         for found in filter(None, health(readings).values()):
             text = f"{found.unit}: {found.cause}"
@@ -57,14 +66,25 @@ def fault_conditions(readings: Readings) -> list[Condition]:
 
 
 def limit_conditions(
-    limits: OperatingLimits, values: dict[str, float], speeds: SpeedUnit
+    limits: OperatingLimits, readings: Readings, unseen: int, speeds: SpeedUnit
 ) -> list[Condition]:
-    """Return a condition for each of `values` that is above its limit."""
+    """Return a condition for each quantity that has lately been above its limit.
+
+    A peak in the `unseen` ticks since the last frame counts too, however fast the play is.
+    """
     conditions = []
     for name, (title, unit) in QUANTITIES.items():
-        limit = getattr(limits, name)
-        if priority := limit.passed(values[name]):
-            threshold = speeds.text(limit.thresholds()[priority], unit)
-            verb = "off by over" if name in ("deviation", "heading_error") else "over"
-            conditions.append(Condition(title, priority, f"{title} {verb} {threshold}"))
+        limit, straying = getattr(limits, name), name in ("deviation", "heading_error")
+        hold = _STRAYING_HOLD if straying else SHORTFALL_HOLD
+        if priority := limit.passed(readings.peak(name, max(hold, unseen))):
+            threshold = limit.thresholds()[priority]
+            text = f"{title} {'off by over' if straying else 'over'} {speeds.text(threshold, unit)}"
+            text += _how_long_ago(readings.series(name) > threshold)
+            conditions.append(Condition(title, priority, text))
     return conditions
+
+
+def _how_long_ago(flags: Flags) -> str:
+    """Return words such as ", 3 min ago" for the last flag that is set, unless that is recent."""
+    minutes = int(flags[::-1].argmax()) // MINUTE
+    return f", {minutes} min ago" if minutes else ""

@@ -3,9 +3,8 @@
 from enum import Enum, auto
 
 from agent.advice.verdict import Advice, Verdict
-from weather_data import clock
 
-from ..bridge.limits import QUANTITIES, OperatingLimits, Priority
+from ..bridge.limits import OperatingLimits, Priority
 from .alerts import Alert, AlertList, Condition
 from .briefing import Absence, Briefing
 from .disclosure import Disclosure
@@ -16,8 +15,6 @@ from .units import SpeedUnit
 
 RECALL = "Recall"
 _NO_SOUND = Condition("Sound", Priority.CAUTION, "No sound: alerts cannot be heard")
-# A limit stays passed this long after the last sample above it, so that waves cause no chatter.
-HOLD = 30 * clock.SECOND
 
 
 class Tone(Enum):
@@ -66,10 +63,8 @@ class Watchkeeper:
 
     def _conditions_of(self, readings: Readings) -> list[Condition]:
         if (basis := (readings, self.limits, self.speeds)) != self._basis:
-            # In fast play, frames are over HOLD apart, and a peak between them counts too.
             since = readings.tick - self.readings.tick if self.readings else 0
-            peaks = {name: readings.peak(name, max(HOLD, since)) for name in QUANTITIES}
-            self._found = limit_conditions(self.limits, peaks, self.speeds)
+            self._found = limit_conditions(self.limits, readings, since, self.speeds)
             self._found += fault_conditions(readings)
             if self.absence:
                 worst = readings.peak("deviation", max(1, since))

@@ -66,6 +66,19 @@ def test_silence_lasts_30_seconds_and_does_not_cover_a_new_alert():
     assert alerts.sounding(10).source == "Position"
 
 
+def test_a_silenced_warning_sounds_as_soon_as_it_becomes_an_alarm():
+    alerts = AlertList()
+    alerts.update([DRIFT], 0, 0)
+    alerts.silence(20)
+    alerts.update([DRIFT], 0, 29)
+    assert alerts.sounding(29) is None
+    alerts.update([DRIFT], 0, 30)
+    assert alerts.sounding(30).priority is Priority.ALARM
+    alerts.silence(31)
+    alerts.update([DRIFT], 0, 32)
+    assert alerts.sounding(32) is None
+
+
 def test_no_warning_or_alarm_ever_leaves_unacknowledged():
     chance, alerts, owed = random.Random(1), AlertList(), set()
     for now in range(3000):

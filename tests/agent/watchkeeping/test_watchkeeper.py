@@ -5,6 +5,7 @@ import pytest
 from pydantic import ValidationError
 
 from agent.advice.verdict import Advice, Level, Verdict
+from agent.bridge.findings import Finding, Guard
 from agent.bridge.limits import Limit, Priority
 from agent.watchkeeping import journal
 from agent.watchkeeping.briefing import Change, duration_text
@@ -15,6 +16,7 @@ from agent.watchkeeping.units import SpeedUnit
 from agent.watchkeeping.watchkeeper import Tone
 from agent.watchkeeping.wording import certainty_level
 from dpsim import Recording, load_vessel
+from dpsim.log.channels import Status
 from dpsim.scenario import ThrusterLoss, ThrusterRunaway
 from weather_data import InputError
 
@@ -55,7 +57,39 @@ def test_a_peak_between_two_frames_still_raises_its_alert(keeper, readings):
     north[-200] = 11
     keeper.observe(readings(tick=10_000), STAY, "", 0)
     keeper.observe(readings(tick=10_300, gps_north=north), STAY, "", 0)
-    assert texts(keeper) == [(Priority.ALARM, "Position off by over 10.0 m")]
+    assert texts(keeper) == [(Priority.ALARM, "Position off by over 10.0 m, 1 min ago")]
+
+
+def test_wave_groups_raise_one_alert_on_load_but_one_for_each_excursion(keeper, readings):
+    raised, groups = [], (np.arange(6000) % 600 < 80) * 1.0  # 40 s in every 5 minutes
+    keeper.journal.alert = lambda alert: raised.append(alert.source)
+    for tick in range(1200, 6000, 40):
+        past = groups[tick - 1200 : tick]
+        keeper.observe(readings(tick, power=900 * past, gps_north=6 * past), STAY, "", 0)
+        while keeper.alerts.acknowledge():
+            pass
+    assert (raised.count("Power"), raised.count("Position")) == (1, 8)
+    assert texts(keeper) == [(Priority.WARNING, "Power over 80%, 3 min ago")]
+
+
+def test_a_lack_of_thrust_that_has_passed_says_how_long_ago_it_was(readings):
+    def text(short):
+        full = {"status": Status.SATURATED * short, "power": 1000 * short}
+        return fault_conditions(readings(findings=[Finding(Guard.THRUST)], **full))[0].text
+
+    assert text(np.arange(1200) > 900) == "Not enough thrust"
+    assert text(np.arange(1200) < 600) == "Not enough thrust, 4 min ago"
+
+
+@pytest.mark.parametrize("audible_on_leaving", [True, False])
+def test_losing_the_sound_recalls_whoever_left_relying_on_it(keeper, readings, audible_on_leaving):
+    keeper.audible = audible_on_leaving
+    keeper.observe(readings(), LEAVE, "", 0)
+    keeper.leave()
+    keeper.audible = False
+    keeper.observe(readings(), LEAVE, "", 1)
+    assert (Priority.CAUTION, "No sound: alerts cannot be heard") in texts(keeper)
+    assert ("sound has failed" in keeper.recall) is audible_on_leaving
 
 
 def test_limits_must_rise():
@@ -173,6 +207,18 @@ def test_the_journal_holds_what_was_shown_and_times_the_responses(
         (10_000, "return to desk", "A squall.", 36),
         (10_000, "note", '=HYPERLINK("x"), ø', None),
     ]
+
+
+def test_a_failed_save_leaves_the_journal_whole(keeper, tmp_path):
+    keeper.journal.act("first")
+    (tmp_path / "file").touch()
+    with pytest.raises((InputError, OSError)):
+        keeper.journal.save(tmp_path / "file" / "journal.csv")
+    assert keeper.journal.unsaved
+    keeper.journal.act("second")
+    keeper.journal.save(path := tmp_path / "journal.csv")
+    assert [each.event for each in journal.read_sessions(path)[0].actions] == ["first", "second"]
+    assert not keeper.journal.unsaved
 
 
 def test_a_foreign_or_newer_journal_is_refused(tmp_path):
