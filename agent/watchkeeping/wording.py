@@ -8,6 +8,24 @@ from dpsim.scenario.events import unit_of
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
 TRUST_NOTE = "The position is trusted: a slow sensor fault would go unseen."
 
+# The fields of events whose own names do not say what they add to, or which way they point.
+_FIELD_TITLES = {
+    "squall.wind": "extra wind",
+    "squall.veer": "veers by",
+    "current_surge.speed": "extra current",
+    "wind_direction": "wind from",
+    "wave_direction": "waves from",
+    "current_direction": "current to",
+    "direction": "towards",
+    "rise": "rises in",
+    "ramp": "changes in",
+    "loss": "share lost",
+    "share": "share left",
+    "scale": "reading times",
+    "offset": "angle error",
+    "rate": "creeps by",
+}
+
 
 def horizon(verdict: Verdict) -> str:
     """Return the phrase that follows the verdict on the card."""
@@ -37,10 +55,16 @@ def event_title(kind: str) -> str:
     return title + (" fault" if kind.endswith(("_sensor", "gyro")) else "")
 
 
+def field_title(kind: str, name: str) -> str:
+    """Return the name of an event's field in words, such as "extra wind" for a squall's `wind`."""
+    return _FIELD_TITLES.get(f"{kind}.{name}") or _FIELD_TITLES.get(name, name.replace("_", " "))
+
+
 def event_settings(event: AnyEvent) -> str:
-    """Describe an event's fields, such as "duration 20 min, wind 12 m/s"."""
+    """Describe an event's fields, such as "duration 20 min, extra wind 12 m/s"."""
     fields, parts = type(event).model_fields, []
     for name, value in event.model_dump(exclude_none=True, exclude={"kind"}).items():
         text = f"{value:g} {unit_of(fields[name])}" if isinstance(value, float) else value
-        parts.append(f"{name.replace('_', ' ')} {text}".replace(" °", "°").strip())
+        title = field_title(event.kind, name)
+        parts.append(f"{title} {text}".replace(" °", "°").strip())
     return ", ".join(parts)

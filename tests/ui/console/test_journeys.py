@@ -144,7 +144,7 @@ def test_the_instructor_ends_a_fault_and_saves_twice(operate, exercise, tmp_path
     debrief.press(Key.Key_O)
     assert "Squall, Thruster loss" in debrief.read(debrief.window.transport.timeline)
     assert debrief.session.actions[0].detail == (
-        "duration 20 min, wind 11.99 m/s, veer 40°, rise 1.5 min"
+        "duration 20 min, extra wind 11.99 m/s, veers by 40°, rises in 1.5 min"
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from agent.watchkeeping.wording import field_title
 from dpsim.scenario import AnyEvent, SensorEvent
 from dpsim.scenario.events import unit_of
 from dpsim.settings import validate
@@ -38,7 +39,8 @@ class EventForm(QWidget):
         for place, name in enumerate(sorted(fields, key=lambda name: name == "duration")):
             self.fields[name] = widget = self._field(name, fields[name])
             widget.setToolTip(fields[name].description or "")
-            grid.addWidget(label(name.replace("_", " ").capitalize()), place, 0)
+            title = field_title(kind.model_fields["kind"].default, name)
+            grid.addWidget(label(title.capitalize()), place, 0)
             grid.addWidget(widget, place, 1)
         self.follow_unit()
 

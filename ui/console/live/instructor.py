@@ -36,6 +36,7 @@ class InstructorPanel(QWidget):
         self.gains = [self._button(g.capitalize(), lambda g=g: GainChange(gain=g)) for g in GAINS]
         self.end = button("End faults", self._end_faults, "small", "End all faults but squalls")
         self.last = label(role="note", wrap=True)
+        self.scenario = label(f"Scenario: {setup.scenario.name}, seed {setup.seed}", "note", True)
         self._filled = False
 
         column = QVBoxLayout(self)
@@ -56,7 +57,7 @@ class InstructorPanel(QWidget):
         column.addLayout(row(label("GAIN", "heading"), 1, *self.gains))
         column.addSpacing(6)
         column.addWidget(self.last)
-        column.addWidget(label(f"Scenario: {setup.scenario.name}, seed {setup.seed}", "note", True))
+        column.addWidget(self.scenario)
         column.addStretch(1)
         self.fault.currentIndexChanged.connect(self._show_fault_form)
         self._show_fault_form()

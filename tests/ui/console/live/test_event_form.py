@@ -1,7 +1,9 @@
 from types import SimpleNamespace
 
+from PySide6.QtWidgets import QLabel
+
 import dpsim
-from dpsim.scenario import ThrusterLoss
+from dpsim.scenario import Squall, ThrusterLoss
 from ui.console.drawing.theme import Theme
 from ui.console.live.event_form import EventForm
 from ui.console.models.preferences import Preferences
@@ -17,3 +19,11 @@ def test_a_thruster_called_all_is_still_one_thruster(qtbot):
     assert form.entered().thruster == 1
     form.fields["thruster"].setCurrentIndex(len(thrusters))
     assert form.entered().thruster == "all"
+
+
+def test_a_squalls_wind_is_labelled_as_added(qtbot):
+    console = SimpleNamespace(
+        session=SimpleNamespace(vessel=dpsim.load_vessel()), preferences=Preferences()
+    )
+    qtbot.addWidget(form := EventForm(console, Theme(), Squall))
+    assert form.findChildren(QLabel)[0].text() == "Extra wind"
