@@ -33,6 +33,9 @@ class NoteList(Listing):
         replay, colours = self.console.session, pen.colours
         if not isinstance(replay, Replay):
             return
+        if self.console.secrets_kept:
+            pen.placeholder(width, height, "Hidden until the outcome is shown")
+            return
         notes = self.notes(replay)
         if not notes:
             pen.paragraph(

@@ -1,10 +1,12 @@
-"""The parts of the timeline that are computed: its drift and advice images, and its time labels.
+"""The parts of the timeline that are computed: its drift and advice images, and its labels.
 
 Each column of pixels stands for a slice of time. The work depends only on the screen's width, not
 on the log's length.
 """
 
 import math
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -99,6 +101,37 @@ def _image(pixels: NDArray[np.uint32]) -> QImage:
     rows, columns = pixels.shape
     form = QImage.Format.Format_ARGB32_Premultiplied
     return QImage(np.ascontiguousarray(pixels).data, columns, rows, form).copy()
+
+
+_NAME_GAP = 8  # design pixels
+_LONGEST_LIST = 260  # design pixels; a longer list would stray far from its marks
+_MOST_MARKS_NAMED = 12  # A denser crowd has no name, as one name would say little about it.
+
+
+def fit_names(
+    marks: Sequence[tuple[float, str]], left: float, right: float, width: Callable[[str], float]
+) -> Iterator[tuple[float, str]]:
+    """Yield the x and the text of labels for `marks`, which are each an x and a name, in order.
+
+    No two labels overlap, and all lie between `left` and `right`. Marks that stand under one label
+    share it: it lists as many of their names as fit, and ends in an ellipsis if that is not all.
+    """
+    first, free = 0, left
+    while first < len(marks):
+        x, name = marks[first]
+        least = width(f"{name}, \N{HORIZONTAL ELLIPSIS}")
+        x = max(min(x, right - least), free)
+        following = max(first + 1, bisect_left(marks, (x + least + _NAME_GAP,)))
+        room = (marks[following][0] - _NAME_GAP if following < len(marks) else right) - x
+        room = min(room, right - x, max(least, _LONGEST_LIST))
+        if following - first <= _MOST_MARKS_NAMED:
+            names = list(dict.fromkeys(name for _, name in marks[first:following]))
+            shortened = ([*names[:n], "\N{HORIZONTAL ELLIPSIS}"] for n in range(len(names), 0, -1))
+            texts = map(", ".join, [names, *shortened])
+            if text := next((text for text in texts if width(text) <= room + 1e-6), ""):
+                yield x, text
+                free = x + width(text) + _NAME_GAP
+        first = following
 
 
 _STEPS = (

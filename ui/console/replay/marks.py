@@ -19,10 +19,6 @@ def bookmark(pen: Pen) -> None:
     pen.polygon(flag, pen.colours.accent, pen.colours.panel)
 
 
-def action(pen: Pen) -> None:
-    pen.circle((0, 0), 3.5, pen.colours.text, pen.colours.panel)
-
-
 def cover(pen: Pen, box: Box) -> None:
     """Hide what lies in `box` under hatching."""
     pen.box(box, pen.colours.section)

@@ -1,9 +1,8 @@
 """The timeline of a log: its drift, advice, events, bookmarks and actions."""
 
 import html
-import math
 from collections.abc import Callable
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,12 +15,12 @@ from weather_data import clock, spans
 
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen, faded
 from ..drawing.pictures import Picture
-from ..models.replay import Replay
+from ..models.replay import EventMarker, Replay
 from . import lanes, marks
 
 GUTTER = 54  # the width for the lanes' names
 AXIS = 18  # the height of the time axis
-LANE = 14  # the height of the advice lane, and of the events lane
+LANE = 14  # the height of each lane but that of the drift
 
 
 class TimelinePicture(Picture):
@@ -47,11 +46,14 @@ class TimelinePicture(Picture):
             return
         self.replay, self._width, colours = self.console.session, width - GUTTER - 8, pen.colours
         self.replay.view.columns = round(self._width * self.zoom * self.devicePixelRatio())
-        drift = (GUTTER, AXIS, self._width, height - AXIS - 2 * LANE - 12)
-        advice = (GUTTER, AXIS + drift[3] + 2, self._width, LANE)
-        events = (GUTTER, advice[1] + LANE + 2, self._width, LANE)
-        body = (GUTTER, AXIS, self._width, events[1] + LANE - AXIS)
-        for box, name in ((drift, "Drift"), (advice, "Advice"), (events, "Events")):
+        marked = self._marked_lanes()
+        drift = (GUTTER, AXIS, self._width, height - AXIS - (1 + len(marked)) * (LANE + 2) - 8)
+        boxes = {"Drift": drift} | {
+            name: (GUTTER, AXIS + drift[3] + 2 + row * (LANE + 2), self._width, LANE)
+            for row, name in enumerate(("Advice", *marked))
+        }
+        advice, body = boxes["Advice"], (GUTTER, AXIS, self._width, height - AXIS - 8)
+        for name, box in boxes.items():
             pen.box(box, colours.section)
             top = box[1] + box[3] - LANE
             pen.text((10, top, GUTTER - 12, LANE), name, 11, colours.muted)
@@ -59,7 +61,8 @@ class TimelinePicture(Picture):
         self._overview(pen, height - 5)
         self._lanes(pen, drift, advice)
         pen.painter.setClipRect(QRectF(GUTTER, 0, self._width, height))
-        self._events(pen, events)
+        for name, markers in marked.items():
+            self._markers(pen, boxes[name], markers)
         self._shade(pen, body)
         self._landmarks(pen, drift, advice)
         self._cursor(pen, body)
@@ -118,6 +121,7 @@ class TimelinePicture(Picture):
         # A stretch under a pixel wide is left to its peak.
         pixel = view.width / view.columns
         put_back = [(a, b) for a, b in spans.clip(log.put_back, start, stop) if b - a >= pixel]
+        covered = [] if self.console.outcome_shown else [self.console.covered]
         stretches = [
             (trained, "the model was trained on this time", faded(colours.muted, 0.22)),
             (put_back, "off station", faded(colours.alarm, 0.18)),
@@ -125,7 +129,7 @@ class TimelinePicture(Picture):
             ([replay.selection] if replay.selection else [], "", faded(colours.accent, 0.25)),
         ]
         for row, (found, words, ink) in enumerate(stretches):  # Each has a row for its words.
-            for first, last in found:
+            for first, last in spans.as_list(spans.subtract(found, covered)):
                 left, wide = self.place(first), max(1.0, self.place(last) - self.place(first))
                 pen.box((left, top, wide, height), ink)
                 if words and pen.width(words, 11) + 16 < wide:
@@ -142,20 +146,29 @@ class TimelinePicture(Picture):
         pen.box(box, faded(pen.colours.panel, 0.85), radius=3)
         pen.text(box, words, 11, pen.colours.neutral, CENTRE)
 
-    def _events(self, pen: Pen, lane: Box) -> None:
-        """Mark each event's start and length, and name it where there is room."""
-        replay, colours, top = self.replay, pen.colours, lane[1]
-        flags = replay.events_in_view(int(self._width / 4), self.console.covered)
-        lefts, edge, taken = [self.place(flag.start) for flag in flags], GUTTER + self._width, 0.0
-        for flag, (left, following) in zip(flags, pairwise([*lefts, math.inf]), strict=True):
-            pen.box((left, top + LANE - 2, self.place(flag.stop) - left, 2), colours.muted)
-            pen.box((left - 0.75, top + 3, 1.5, LANE - 3), colours.neutral)
-            wide = pen.width(flag.title, 10) + 8
-            x = max(left, GUTTER) if left + wide < edge else left - wide
-            if taken <= x and x + wide < following:
-                pen.text((x + 4, top - 1, wide, LANE), flag.title, 10, colours.neutral)
-                taken = x + wide
-            taken = max(taken, left)
+    def _marked_lanes(self) -> dict[str, list[EventMarker]]:
+        """Return the markers in view for the events and, if a journal is open, for its actions."""
+        replay, covered = self.replay, self.console.covered
+        if self.console.secrets_kept:
+            return {"Events": []}
+        events = {"Events": replay.events_in_view(int(self._width / 4), covered)}
+        actions = [
+            EventMarker(action.tick, action.tick, f"{action.event} {action.response_text}".strip())
+            for action in replay.actions_in_view()
+            if action.tick not in range(*covered)
+        ]
+        return events | ({"Actions": actions} if replay.actions else {})
+
+    def _markers(self, pen: Pen, lane: Box, markers: list[EventMarker]) -> None:
+        """Mark each start and length along the foot of `lane`, with the names above them."""
+        colours, foot = pen.colours, lane[1] + LANE
+        starts = [(self.place(marker.start), marker.title) for marker in markers]
+        for marker, (left, _) in zip(markers, starts, strict=True):
+            pen.box((left, foot - 1.5, self.place(marker.stop) - left, 1.5), colours.muted)
+            pen.box((left - 1, foot - 3.5, 2, 4.5), colours.text)
+        edges = GUTTER, GUTTER + self._width - 3
+        for left, text in lanes.fit_names(starts, *edges, partial(pen.width, size=10)):
+            pen.text((left + 3, lane[1] - 2, edges[1], LANE), text, 10, colours.neutral)
 
     def _places(self, ticks: ArrayLike) -> list[float]:
         """Return the x of those `ticks` that are in view, without any that would overlap."""
@@ -165,25 +178,14 @@ class TimelinePicture(Picture):
         return list(xs[np.unique(xs // 5, return_index=True)[1]].tolist())
 
     def _landmarks(self, pen: Pen, drift: Box, advice: Box) -> None:
-        replay, console, colours = self.replay, self.console, pen.colours
+        replay, console = self.replay, self.console
         if replay.review and console.outcome_shown and console.keeper.disclosure > Disclosure.NONE:
             for x in self._places(replay.review.misses):
                 with pen.at(x, advice[1] + 5):
                     marks.miss(pen)
-        for x in self._places(list(replay.bookmarks.notes)):
+        for x in self._places([] if console.secrets_kept else list(replay.bookmarks.notes)):
             with pen.at(x, drift[1] + 6):
                 marks.bookmark(pen)
-        labelled = 0.0
-        for action in replay.actions_in_view():
-            if action.tick in range(*console.covered):
-                continue
-            x = self.place(action.tick)
-            pen.circle((x, drift[1] + 7), 3.5, colours.text, colours.panel)
-            words = f"{action.event} {action.response_text}".strip()
-            wide = pen.width(words, 11) + 10
-            if x > labelled:
-                self._tag(pen, x + 5 + wide / 2, drift[1], words)
-                labelled = x + wide + 10
 
     def _cursor(self, pen: Pen, body: Box) -> None:
         replay, colours = self.replay, pen.colours
@@ -263,12 +265,21 @@ class Timeline(TimelinePicture):
         if replay.review and self.console.keeper.disclosure > Disclosure.NONE:
             shares = replay.review.shares(np.array([0, 1]) + self.tick_at(point))
             lines += [f"Advice: {verdict.text}" for verdict, share in shares.items() if share > 0.5]
-        events = (e for e in replay.events if e.start <= last and first < e.stop)
-        lines += [event.title for event in events]
-        lines += [note for tick, note in replay.bookmarks.notes.items() if first <= tick <= last]
-        lines += [f"{a.text} {a.response_text}" for a in replay.actions if first <= a.tick <= last]
+        if not self.console.secrets_kept:
+            lines += self._happenings(first, last)
         escaped = "<br>".join(html.escape(line) for line in lines[:_MOST_TIPS])
         return f'<p style="white-space: pre">{escaped}</p>'
+
+    def _happenings(self, first: float, last: float) -> list[str]:
+        """Name the events, bookmarks and actions between two ticks, up to the covered time."""
+        replay, (covered, uncovered) = self.replay, self.console.covered
+        if first < covered < uncovered:
+            last = min(last, covered - 1)
+        events = (e for e in replay.events if e.start <= last and first < e.stop)
+        lines = [event.title for event in events]
+        lines += [note for tick, note in replay.bookmarks.notes.items() if first <= tick <= last]
+        lines += [f"{a.text} {a.response_text}" for a in replay.actions if first <= a.tick <= last]
+        return lines
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

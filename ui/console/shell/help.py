@@ -96,8 +96,9 @@ def _timeline(circle: float) -> list[Entry]:
         Entry("Outcome hidden", "What comes after the cursor is covered until you show the "
               "outcome.", partial(marks.cover, box=(-14, -11, 28, 22))),
         Entry("Bookmark", "A moment that you have noted.", marks.bookmark),
-        Entry("Action", "What the operator or the instructor did, from the journal.", marks.action),
         Entry("Events", "The scenario's squalls, faults and changes."),
+        Entry("Actions", "What the operator and the instructor did, once a journal is open. Rest "
+              "the pointer on a mark to read all that happened there."),
         Entry("Mouse", "Click to go to a time, drag to pan, and turn the wheel to zoom. Drag the "
               "cursor to scrub. Drag with the right button to select."),
     ]

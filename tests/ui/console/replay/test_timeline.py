@@ -1,9 +1,22 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
+from PySide6.QtGui import QColor
 
+from agent.advice.verdict import Verdict
 from agent.replay.outcome import outcome, real_motion
 from agent.replay.timeline import AdviceTimeline
-from ui.console.replay.lanes import column_peaks, time_labels
+from dpsim.log.source import Envelope
+from ui.console.drawing.theme import PALETTES
+from ui.console.replay.lanes import (
+    advice_colour,
+    column_peaks,
+    drift_colours,
+    drift_top,
+    fit_names,
+    time_labels,
+)
 from weather_data.clock import DAY, MINUTE, to_tick
 
 
@@ -53,3 +66,37 @@ def test_the_axis_has_round_labels_from_years_to_half_seconds():
     assert list(time_labels(start, start + 730 * DAY, 3).values()) == ["Jan 2008", "Jan 2009"]
     assert list(time_labels(start, start + DAY, 2).values()) == ["1 Jan", "12:00", "2 Jan"]
     assert list(time_labels(start + 1, start + 2, 9).values()) == ["00:00:00.5", "00:00:01"]
+
+
+def test_names_never_overlap_or_leave_the_lane():
+    chance, width = np.random.default_rng(0), lambda text: 6.0 * len(text)
+    for count in chance.integers(1, 40, 200):
+        places = np.sort(chance.uniform(-5, 605, count))
+        marks = [(x, "x" * chance.integers(4, 30)) for x in places]
+        extents = [(x, x + width(text)) for x, text in fit_names(marks, 0, 600, width)]
+        assert all(0 <= left < right <= 600.001 for left, right in extents)
+        assert all(before[1] < after[0] for before, after in pairwise(extents))
+    marks = [(0, "leave"), (200, "squall"), (205, "return"), (207, "acknowledge"), (320, "turn")]
+    assert list(fit_names(marks, 0, 600, width)) == [
+        (0, "leave"),
+        (200, "squall, return, \N{HORIZONTAL ELLIPSIS}"),
+        (320, "turn"),
+    ]
+
+
+def test_a_hidden_peak_in_the_cursors_own_bin_does_not_set_the_scale():
+    envelope = Envelope(np.array([0, 100, 200]), np.zeros(3), np.array([20.0, 90, 40]))
+    assert drift_top(envelope, (150, 300), 5) == 20
+    assert drift_top(envelope, (150, 150), 5) == 90
+
+
+def test_at_night_only_a_warning_is_amber_on_the_timeline():
+    night = PALETTES["night"]
+    calm, warning, _ = drift_colours(night)
+    inks = (
+        calm,
+        advice_colour(night, Verdict.STAY),
+        advice_colour(night, Verdict.MAY_LEAVE),
+        warning,
+    )
+    assert [15 < QColor(ink).hue() < 60 for ink in inks] == [False, False, False, True]
