@@ -1,4 +1,4 @@
-"""The last half hour of position, wind, waves and thrust."""
+"""The last half hour of position, wind, waves and thrust, and of more on a large screen."""
 
 import time
 
@@ -15,6 +15,8 @@ from ..models.console import Console
 
 # The lowest top of each trend's axis, in m, m/s, % and m.
 TRENDS = {"deviation": 6.0, "wind": 10.0, "thrust": 50.0, "waves": 2.0}
+EXTRA_TRENDS = {"heading_error": 4.0, "power": 50.0}  # in degrees and %; shown if there is room
+_WIDTH_FOR_EXTRAS = 540  # design pixels
 BIN_TICKS = 10 * clock.SECOND  # each point is the largest value in a bin of this length
 _REDRAW_SECONDS = 0.25  # often enough while playing, for a half-hour trend
 
@@ -22,9 +24,9 @@ _REDRAW_SECONDS = 0.25  # often enough while playing, for a half-hour trend
 class Trend(pg.PlotItem):
     """The plot of one quantity, with its lowest operating limit as a dashed line."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, least_top: float) -> None:
         super().__init__(enableMenu=False)
-        self.quantity = name
+        self.quantity, self.least_top = name, least_top
         self.hideButtons()
         self.setMouseEnabled(False, False)
         self.setXRange(-HISTORY / clock.MINUTE, 0, padding=0)
@@ -59,6 +61,7 @@ class Trend(pg.PlotItem):
 
     def follow(self, console: Console, readings: Readings | None) -> None:
         title, unit = QUANTITIES[self.quantity]
+        title += " error" * (self.quantity == "heading_error")
         if readings is None:
             self.curve.setData([], [])
             self.caption.setText(title)
@@ -70,9 +73,7 @@ class Trend(pg.PlotItem):
         starts = np.arange((len(series) - 1 - readings.tick) % BIN_TICKS, len(series), BIN_TICKS)
         peaks = factor * np.maximum.reduceat(series, starts) if len(starts) else np.zeros(0)
         self.curve.setData((starts - len(series)) / clock.MINUTE, peaks)
-        top = _round_up(
-            max(factor * TRENDS[self.quantity], 0.999 * np.fmax.reduce(peaks, initial=0))
-        )
+        top = _round_up(max(factor * self.least_top, 0.999 * np.fmax.reduce(peaks, initial=0)))
         if top != self.viewRange()[1][1]:
             self.setYRange(0, top, padding=0)
             text = f"{top:g}" if top < 1000 else f"{top / 1000:g}k"  # Four digits would not fit.
@@ -95,7 +96,7 @@ class TrendPanel(pg.GraphicsLayoutWidget):
         super().__init__()
         self.console, self.theme = console, theme
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.trends = [Trend(name) for name in TRENDS]
+        self.trends = [Trend(*each) for each in TRENDS.items()]
         for index, trend in enumerate(self.trends):
             self.addItem(trend, *divmod(index, 2))
         self.ci.setContentsMargins(2, 4, 2, 2)
@@ -107,14 +108,25 @@ class TrendPanel(pg.GraphicsLayoutWidget):
 
     def refresh(self) -> None:
         console, theme, now = self.console, self.theme, time.monotonic()
-        if (theme.colours, theme.scale) != self._style:
-            self._style = theme.colours, theme.scale
+        roomy = self.width() >= theme.px(_WIDTH_FOR_EXTRAS)
+        if (theme.colours, theme.scale, roomy) != self._style:
+            self._style, self._drawn = (theme.colours, theme.scale, roomy), None
+            self._show_extras(roomy)
             self.setBackground(theme.colours.panel)
-            for index, trend in enumerate(self.trends):
-                trend.restyle(theme, timed=index >= len(self.trends) - 2)
+            for trend in self.trends:
+                trend.restyle(theme, timed=trend in self.ci.rows[1].values())
         state = console.readings, console.settings_revision
         hurried = console.session.playing and now - self._drawn_at < _REDRAW_SECONDS
         if state != self._drawn and not hurried:
             self._drawn, self._drawn_at = state, now
             for trend in self.trends:
                 trend.follow(console, console.readings)
+
+    def _show_extras(self, shown: bool) -> None:
+        """Add or remove a third column."""
+        if shown and len(self.trends) == len(TRENDS):
+            for row, each in enumerate(EXTRA_TRENDS.items()):
+                self.trends.append(Trend(*each))
+                self.addItem(self.trends[-1], row, 2)
+        while not shown and len(self.trends) > len(TRENDS):
+            self.removeItem(self.trends.pop())

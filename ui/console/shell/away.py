@@ -16,7 +16,7 @@ from ..drawing.controls import button, column
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen
 from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign
-from ..drawing.theme import Theme
+from ..drawing.theme import DESIGN_WIDTH, Theme
 from ..models.console import Console
 from ..panels.advice import draw_verdict
 
@@ -37,6 +37,12 @@ class AwayPicture(Picture):
         return (alert.priority, console.lit(alert)) if alert and console.keeper.recall else None
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
+        # Unlike the desk, this is read from afar, so it grows with the screen however large.
+        zoom = max(1.0, min(width / DESIGN_WIDTH, height / self.min_size[1]))
+        with pen.at(0, 0, zoom=zoom):
+            self._draw(pen, width / zoom, height / zoom)
+
+    def _draw(self, pen: Pen, width: float, height: float) -> None:
         keeper, colours = self.console.keeper, pen.colours
         band = (24, 20, width - 48, height - 270)
         if recall := self._recall_state():

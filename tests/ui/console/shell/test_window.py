@@ -97,3 +97,31 @@ def test_limits_palette_unit_layout_and_recent_logs_are_remembered(operate, log,
     assert again.console.keeper.limits.wind.warning == pytest.approx(3.5 * 0.514444)
     assert preferences.recent == [str(log.path)]
     assert left > 1.5 * middle
+
+
+def test_a_larger_screen_shows_more(operate, log):
+    def shown(size):
+        operator = operate(log, log.start + 3 * HOUR, size=size)
+        operator.qtbot.wait(30)
+        operator.read(why := operator.panel("why"))
+        return len(operator.panel("trends").trends), len(why.written)
+
+    full_hd, larger = shown((1920, 1080)), shown((2560, 1440))
+    assert (full_hd[0], larger[0]) == (4, 6) and larger[1] > full_hd[1]
+
+
+def test_help_lists_every_key_and_fits_the_smallest_screen(operate, log):
+    operator = operate(log, size=(1280, 720))
+    menus = operator.window.menus
+    menus.actions["silence"].setShortcut("Ctrl+9")
+    operator.press(Key.Key_F1)
+    pages = menus.help.pages
+    assert menus.help.height() < 640 and not menus.help.isModal()
+    keys = operator.read(pages.stack.currentWidget())
+    assert "Ctrl+9 | Silence for 30 seconds" in keys
+    assert all(a.text().rstrip(".") in keys for a in menus.actions.values() if a.shortcuts())
+    for term in ("RETURN NOW", "Caution", "Wrong advice"):
+        assert_nothing_is_clipped(operator)
+        pages.next_tab()
+        assert term in operator.read(pages.stack.currentWidget())
+    assert_nothing_is_clipped(operator)
