@@ -9,6 +9,8 @@ from .bridge.limits import OperatingLimits as OperatingLimits
 from .dataset.build import build_dataset as build_dataset
 from .dataset.dataset import Dataset as Dataset
 from .dataset.dataset import load_dataset as load_dataset
+from .evaluation.causal import RowPredictor as RowPredictor
+from .evaluation.causal import WindowPredictor as WindowPredictor
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.evaluate import quick_scores as quick_scores
 from .paper.reproduction import reproduce as reproduce

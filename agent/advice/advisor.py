@@ -212,11 +212,9 @@ class Advisor:
         """
         import pandas as pd
 
-        rows = dataset.rows(split, ["log", "tick"])
-        if rows.empty:
-            raise InputError(f"{dataset.path} has no {split} rows.")
+        pieces = _pieces(dataset, split)
         if any(each is None for each in forecasts):
-            self._check_suits(dataset, rows["log"].unique())
+            self._check_suits(dataset, pieces)
 
         def judged(piece: pd.DataFrame) -> list[Columns]:
             ticks = piece["tick"].to_numpy()
@@ -230,13 +228,30 @@ class Advisor:
                 advised.append(cases.rows_of(advice, np.searchsorted(advice["tick"], ticks)))
             return advised
 
-        pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
         by_forecast = zip(*in_order(judged, pieces, workers), strict=True)
         return [pd.DataFrame(cases.joined(parts)) for parts in by_forecast]
 
-    def _check_suits(self, dataset: Dataset, logs: Sequence[int]) -> None:
-        """Refuse a dataset if the model is not made for its track, or for the vessels of `logs`."""
-        for log in logs:
+    def forecast_rows(
+        self, dataset: Dataset, split: str | None = None, workers: int | None = None
+    ) -> NDArray[np.float32]:
+        """Return the network's class probabilities for each of `dataset.rows(split)`, before ICM.
+
+        They are NaN where a needed reading is missing.
+        """
+
+        def forecast(piece: pd.DataFrame) -> NDArray[np.float32]:
+            log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
+            minutes = self._stored(dataset, log, int(ticks[0]), int(ticks[-1]) + 1)
+            rows = np.searchsorted(minutes["tick"], ticks)
+            return self._judge.forecast(cases.rows_of(minutes, rows))
+
+        pieces = _pieces(dataset, split)
+        self._check_suits(dataset, pieces)
+        return np.concatenate(list(in_order(forecast, pieces, workers)))
+
+    def _check_suits(self, dataset: Dataset, pieces: Sequence[pd.DataFrame]) -> None:
+        """Refuse a dataset if the model is not made for its track, or for a vessel in `pieces`."""
+        for log in sorted({piece["log"].iloc[0] for piece in pieces}):
             if reason := self.model.unfamiliar_vessel(dataset.logs[log].vessel):
                 raise InputError(f"{dataset.path}: {reason} Train one with `dpwatch train`.")
         header = self.model.header
@@ -338,6 +353,14 @@ class Watch:
         )
         self._held = start, stop
         return self._minutes
+
+
+def _pieces(dataset: Dataset, split: str | None) -> list[pd.DataFrame]:
+    """Return the `log` and `tick` of a split's rows, in pieces of one log and at most a month."""
+    rows = dataset.rows(split, ["log", "tick"])
+    if rows.empty:
+        raise InputError(f"{dataset.path} has no {split} rows.")
+    return [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
 
 
 def _placed(forecast: NDArray[np.floating], ticks: NDArray[np.int64], minutes: Columns) -> Columns:

@@ -70,7 +70,7 @@ class Judge:
         past: Columns = cases.joined([*earlier, record.cases_in(minutes, self.circle)])
         since = np.searchsorted(minutes["tick"], start - rule.LOOK_BACK)
         minutes = cases.rows_of(minutes, slice(since, None))
-        ticks, forecast = minutes["tick"], self._forecast(minutes)
+        ticks, forecast = minutes["tick"], self.forecast(minutes)
         missing = np.isnan(forecast[:, 0])
         count, past = self._count(minutes, np.nan_to_num(forecast, nan=1 / len(CLASSES)), past)
         chances = self._at_least_as_far(count.chances, minutes).astype(np.float32)
@@ -118,7 +118,7 @@ class Judge:
             for name, (low, high) in self.model.header.settings_seen.items()
         }
 
-    def _forecast(self, minutes: Columns) -> NDArray[np.float32]:
+    def forecast(self, minutes: Columns) -> NDArray[np.float32]:
         """Return the class probabilities before ICM, or NaN where a needed reading is missing.
 
         They are the network's, except at minutes that come with a forecast in `FORECASTS`.
@@ -136,7 +136,7 @@ class Judge:
         self, minutes: Columns, forecast: NDArray[np.float32], past: Columns
     ) -> tuple[Count, Columns]:
         """Return the vote on `minutes`, and those of the ship's `past` cases that it was given."""
-        names, stated = self.model.memory.names, self._forecast(past)
+        names, stated = self.model.memory.names, self.forecast(past)
         known = ~np.isnan(stated[:, 0]) & self._own_record
         first, stop = record.windows(past["tick"], minutes["tick"])
         # The windows are counted before the cases without a forecast go, as `Archive` counts them.

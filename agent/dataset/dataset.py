@@ -158,8 +158,22 @@ class Dataset:
             seed: shuffles the rows. Without it they come in the order of `rows(split)`.
         """
         rows = self.rows(known_split(split), ["row_id", "log", "tick", "label"])
+        return self.windows_at([rows], length, batch_size, channels, seed)[0]
+
+    def windows_at(
+        self,
+        groups: Sequence[pd.DataFrame],
+        length: int,
+        batch_size: int,
+        channels: Sequence[str] | None = None,
+        seed: int | None = None,
+    ) -> list[Iterator[Batch]]:
+        """Return the `windows` of each group of rows, given with row_id, log, tick and label."""
         source = lru_cache(LOGS_KEPT_OPEN)(self.source)
-        return windows(rows, source, self.channels, length, batch_size, channels, seed)
+        return [
+            windows(rows, source, self.channels, length, batch_size, channels, seed)
+            for rows in groups
+        ]
 
 
 def load_dataset(path: str | Path | Dataset, track: str | None = None) -> Dataset:

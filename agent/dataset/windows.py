@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from dpsim import Source
 from weather_data import InputError
 from weather_data.clock import HOUR
+from weather_data.spans import Span
 
 from .splits import HISTORY
 
 MAX_LENGTH = HISTORY
 MAX_BATCH_BYTES = 2**30
 
-_PIECE = 6 * HOUR  # read at once
+PIECE = 6 * HOUR  # read at once
 _PIECES_MIXED = 24  # held at once when shuffling: under 200 MB with all channels
 
 
@@ -72,7 +73,7 @@ def _each_window(
     length: int,
     seed: int | None,
 ) -> Iterator[_Window]:
-    pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // _PIECE])]
+    pieces = [piece for _, piece in rows.groupby(["log", rows["tick"] // PIECE])]
     random = np.random.default_rng(seed)
     held = 1
     if seed is not None:
@@ -81,13 +82,18 @@ def _each_window(
         pool: list[_Window] = []
         for piece in pieces[first : first + held]:
             ticks = piece["tick"].to_numpy()
-            log = source_of(int(piece["log"].iloc[0]))
-            read = log.read(int(ticks[0]) - length + 1, int(ticks[-1]) + 1, names)
-            views = sliding_window_view(np.column_stack([read[n] for n in names]), length, axis=0)
+            span = int(ticks[0]) - length + 1, int(ticks[-1]) + 1
+            views = _views(source_of(int(piece["log"].iloc[0])), span, names, length)
             ending = (views[offset].T for offset in ticks - ticks[0])
             pool += zip(ending, piece["label"].cat.codes, piece["row_id"], strict=True)
         order = np.arange(len(pool)) if seed is None else random.permutation(len(pool))
         yield from (pool[i] for i in order)
+
+
+def _views(source: Source, span: Span, names: list[str], length: int) -> NDArray[np.float32]:
+    """Return every window within the ticks `span`, with shape (windows, channels, length)."""
+    read = source.read(*span, names)
+    return sliding_window_view(np.column_stack([read[name] for name in names]), length, axis=0)
 
 
 def _batches(each: Iterator[_Window], batch_size: int) -> Iterator[Batch]:

@@ -9,23 +9,22 @@ from weather_data import InputError
 
 from ..dataset.splits import Split
 from ..drift import CLASSES
-from .trial import THINNING, Forecast, Trial
+from .forecast import Entry, Probabilities
+from .trial import THINNING, Trial
 
 ALWAYS, PERSISTENCE, BOOSTING, ORACLE = NAMES = ("always <5m", "persistence", "boosting", "oracle")
-
-Probabilities = NDArray[np.float64]
 
 _RECENT_DRIFT = "drift_mean_30"
 _LEAST_DRIFT = 0.01  # m
 _MOST_ROWS = 75_000
 
 
-def forecasts(trial: Trial, cap: float, with_boosting: bool = True) -> list[Forecast]:
-    """Return the baselines' forecasts. They use the advisor's rule, but not its guards."""
+def entries(trial: Trial, with_boosting: bool = True) -> list[Entry]:
+    """Fit the baselines, and return their probabilities. The oracle is not among them."""
     methods = {ALWAYS: always, PERSISTENCE: persistence}
     if with_boosting:
         methods[BOOSTING] = boosting
-    return [trial.forecast(name, method(trial), cap) for name, method in methods.items()]
+    return [Entry(name, "baseline", method(trial)) for name, method in methods.items()]
 
 
 def always(trial: Trial) -> Probabilities:

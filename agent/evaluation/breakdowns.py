@@ -1,4 +1,4 @@
-"""A forecast's results in detail: by season, sea state and excursion, and its worst misses."""
+"""A forecast's results by season, sea state, vessel and excursion, and its worst misses."""
 
 from typing import Any
 
@@ -8,8 +8,9 @@ import pandas as pd
 from weather_data.clock import HOUR, to_text
 
 from . import measures
+from .forecast import Forecast
 from .measures import Scores
-from .trial import Forecast, Trial
+from .trial import Trial
 
 Records = list[dict[str, Any]]
 
@@ -22,6 +23,7 @@ _SEA_STATES = {
     "2.5-4 m": 2.5,
     "4 m and over": 4.0,
 }
+_LENGTHS = {"under 30 m": 0.0, "30-60 m": 30.0, "60-100 m": 60.0, "100 m and over": 100.0}
 _RISK_EDGES = np.array([0, 0.001, 0.003, 0.01, 0.025, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 1])
 _WORST = 10
 _CURVE_POINTS = 400
@@ -36,12 +38,19 @@ def by_sea_state(trial: Trial, forecast: Forecast) -> Records:
     return _by_group(trial, forecast, state, tuple(_SEA_STATES))
 
 
+def by_vessel_length(trial: Trial, forecast: Forecast) -> Records:
+    lengths = np.array([log.vessel["hull"]["length"] for log in trial.dataset.logs])
+    size = np.digitize(lengths[trial.rows["log"]], list(_LENGTHS.values())[1:])
+    return _by_group(trial, forecast, size, tuple(_LENGTHS))
+
+
 def _by_group(
     trial: Trial, forecast: Forecast, group: np.ndarray, names: tuple[str, ...]
 ) -> Records:
     records = []
     for index in np.unique(group):
         inside, share = group == index, trial.bootstrap.proportion
+        stated = trial.mean(forecast.risk, inside & forecast.may_leave)
         records.append(
             {
                 "name": names[index],
@@ -49,6 +58,7 @@ def _by_group(
                 "beyond_5m": share(trial.label > 0, inside)._asdict(),
                 "time_freed": share(forecast.may_leave, inside)._asdict(),
                 "wrong_leave": share(trial.label > 0, inside & forecast.may_leave)._asdict(),
+                "stated_risk": trial.bootstrap.summarise(stated)._asdict(),
             }
         )
     return records
@@ -75,8 +85,7 @@ def worst_misses(trial: Trial, forecast: Forecast) -> Records:
 
     Wrong minutes at most an hour apart count as one miss.
     """
-    certainty = np.nan if forecast.certainty is None else forecast.certainty
-    rows = trial.rows.assign(risk=forecast.risk, certainty=certainty)
+    rows = trial.rows.assign(risk=forecast.risk, certainty=forecast.advice["certainty"])
     wrong = rows[forecast.may_leave & (trial.label > 0)]
     event = ((wrong["tick"].diff() > HOUR) | (wrong["log"].diff() != 0)).cumsum()
     # Several rows have the same largest drift ahead. Take the last, which is nearest to it.
@@ -101,14 +110,12 @@ def reliability(trial: Trial, forecast: Forecast) -> dict[str, Records]:
     right = forecast.predicted == trial.label
     claims = {
         "risk_5m": (forecast.risk, trial.label > 0, _RISK_EDGES),
-        "risk_10m": (forecast.probabilities[:, 2], trial.label == 2, _RISK_EDGES),
-        "certainty": (forecast.certainty, right, None),
-        "top_score": (forecast.top_score, right, None),
+        "risk_10m": (forecast.chances[:, 2], trial.label == 2, _RISK_EDGES),
+        "certainty": (forecast.advice["certainty"].to_numpy(), right, None),
+        "top_score": (forecast.advice["top_score"].to_numpy(), right, None),
     }
     diagrams = {}
     for name, (stated, happened, edges) in claims.items():
-        if stated is None:
-            continue
         bins = measures.reliability(trial, stated, happened, edges)
         diagrams[name] = [
             {
@@ -123,7 +130,6 @@ def reliability(trial: Trial, forecast: Forecast) -> dict[str, Records]:
 
 def tradeoff(scores: Scores) -> dict[str, list[float]]:
     """Return the shares of time freed and of wrong "may leave" as the risk threshold rises."""
-    step = max(len(scores.tradeoff.freed) // _CURVE_POINTS, 1)
-    return {
-        name: curve[::-step][::-1].tolist() for name, curve in scores.tradeoff._asdict().items()
-    }
+    points = np.flatnonzero(scores.tradeoff.freed)
+    points = points[:: -max(len(points) // _CURVE_POINTS, 1)][::-1]
+    return {name: curve[points].tolist() for name, curve in scores.tradeoff._asdict().items()}

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from icm import Estimate, wilson
 from weather_data.clock import MINUTE
 
 from ..drift import CLASSES
 from .baselines import BOOSTING, ORACLE, PERSISTENCE
-from .trial import Excursion, Forecast, Sample, Trial, ratio
+from .forecast import Forecast, Probabilities
+from .trial import Excursion, Sample, Trial, ratio
 
 EQUAL_WRONG = 0.001  # methods' time freed is compared at this share of wrong "may leave"
 MIN_WARNING_MINUTES = 2  # an excursion counts as warned after this long without "may leave"
@@ -29,10 +30,13 @@ RINGS = {"5m": 1, "10m": 2}  # the lowest class beyond each ring
 PAIRED = ("brier", "accuracy", "time_freed", "wrong_leave", "freed_at_equal_wrong")
 
 
-def brier(trial: Trial, forecast: Forecast) -> Sample:
-    """Return the Brier score: squared error summed over the classes, from 0 (perfect) to 2."""
-    errors = np.square(forecast.probabilities - np.eye(len(CLASSES))[trial.label]).sum(axis=1)
-    return trial.mean(errors - forecast.sampling_error)
+def brier(trial: Trial, probabilities: Probabilities, allowance: ArrayLike = 0) -> Sample:
+    """Return the Brier score: squared error summed over the classes, from 0 (perfect) to 2.
+
+    `allowance` is taken off each row's error.
+    """
+    errors = np.square(probabilities - np.eye(len(CLASSES))[trial.label]).sum(axis=1)
+    return trial.mean(np.subtract(errors, allowance))
 
 
 class Tradeoff(NamedTuple):
@@ -50,13 +54,15 @@ class Tradeoff(NamedTuple):
 
 
 def tradeoff(trial: Trial, forecast: Forecast) -> Tradeoff:
-    risk = forecast.risk if forecast.ranking is None else forecast.ranking
+    """Grant leave at each minute under a threshold of risk, unless a guard forbids it."""
+    risk = np.where(forecast.blocked, np.inf, forecast.risk)
     # Minutes of equal risk fall in one bin, so that their order in time decides nothing.
-    levels = np.unique(np.sort(risk)[::-1][:: max(len(risk) // _THRESHOLDS, 1)])
-    bins = np.searchsorted(levels, risk)
-    granted = trial.totals(bins, len(levels), 1).cumsum(axis=1)
-    wrong = trial.totals(bins, len(levels), trial.label > 0).cumsum(axis=1)
-    return Tradeoff(granted / granted[:, -1:], ratio(wrong, granted))
+    allowed = np.sort(risk[~forecast.blocked])[::-1]
+    levels = np.unique(np.append(allowed[:: max(len(risk) // _THRESHOLDS, 1)], 0))
+    bins, count = np.searchsorted(levels, risk), len(levels) + 1  # The last holds the forbidden.
+    granted = trial.totals(bins, count, 1).cumsum(axis=1)
+    wrong = trial.totals(bins, count, trial.label > 0).cumsum(axis=1)
+    return Tradeoff((granted / granted[:, -1:])[:, :-1], ratio(wrong, granted)[:, :-1])
 
 
 def recalls(trial: Trial, forecast: Forecast) -> tuple[Sample, Sample]:
@@ -135,20 +141,16 @@ def reliability(
 
 
 def certainty_measures(trial: Trial, forecast: Forecast) -> dict[str, Sample]:
-    """Compare ICM's certainty with the calibrated top score, on the rows where ICM gives one."""
-    if forecast.certainty is None or forecast.top_score is None or forecast.case_share is None:
-        return {}
-    right, given = forecast.predicted == trial.label, ~np.isnan(forecast.certainty)
-    own, top = (
-        trial.mean((x - right) ** 2, given) for x in (forecast.certainty, forecast.top_score)
-    )
+    """Compare ICM's certainty with the forecast's own, on the rows where ICM gives one."""
+    certainty, top_score = (forecast.advice[name].to_numpy() for name in ("certainty", "top_score"))
+    right, given = forecast.predicted == trial.label, ~np.isnan(certainty)
+    own, top = (trial.mean((each - right) ** 2, given) for each in (certainty, top_score))
     return {
         "certainty_given": trial.mean(given),
-        "certainty_ece": reliability(trial, forecast.certainty, right).error,
+        "certainty_ece": reliability(trial, certainty, right).error,
         "certainty_brier": own,
         "top_score_brier": top,
         "certainty_brier_ratio": ratio(own, top),
-        "case_share": np.array([np.median(forecast.case_share[given]) if given.any() else np.nan]),
     }
 
 
@@ -166,14 +168,18 @@ class Scores:
 def scores(trial: Trial, forecast: Forecast) -> Scores:
     curve = tradeoff(trial, forecast)
     withdrawals, needless = recalls(trial, forecast)
+    entry = forecast.entry
+    likeliest = entry.probabilities.argmax(axis=1)
     shares = {
-        "accuracy": (forecast.predicted == trial.label, None),
-        "paper_accuracy": (forecast.predicted == trial.paper_label, None),
+        "accuracy": (likeliest == trial.label, None),
+        "paper_accuracy": (likeliest == trial.paper_label, None),
         "time_freed": (forecast.may_leave, None),
+        "quiet_time_freed": (forecast.may_leave, trial.label == 0),
         "wrong_leave": (trial.label > 0, forecast.may_leave),
     }
     samples = {
-        "brier": brier(trial, forecast),
+        "brier": brier(trial, entry.probabilities, entry.sampling_error),
+        "brier_after_icm": brier(trial, forecast.chances),
         **{name: trial.mean(hits, among) for name, (hits, among) in shares.items()},
         "freed_at_equal_wrong": curve.freed_at(EQUAL_WRONG),
         "recalls": withdrawals,
@@ -204,6 +210,8 @@ def comparisons(
     start = of(persistence, "brier")
     samples = {
         "brier_gap_closed": ratio(start - brier, start - of(oracle, "brier")),
+        "brier_below_persistence": ratio(start - brier, start),
+        "icm_gain": ratio(brier - own.samples["brier_after_icm"], brier),
         "brier_over_boosting": ratio(brier, of(boosting, "brier")),
         "freed_of_oracle": ratio(freed, of(oracle, "freed_at_equal_wrong")),
         "freed_beyond_persistence": freed - of(persistence, "freed_at_equal_wrong"),

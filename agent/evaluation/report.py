@@ -1,8 +1,8 @@
 """Assemble the results of an evaluation in the shape of `report.json`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,26 +12,19 @@ from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 from weather_data.outputs import Format
 
-from ..dataset.datasheet import FEW_EPISODES, scarce_classes
+from ..advice.advisor import Advisor
 from ..dataset.header import ROWS
 from ..drift import INNER_RING
-from . import breakdowns
-from .baselines import BOOSTING, ORACLE
-from .circles import at_circle, class_names
+from . import breakdowns, cautions
+from .baselines import ORACLE
+from .circles import class_names
+from .forecast import Forecast
 from .measures import EQUAL_WRONG, Scores, comparisons, difference, scores
-from .trial import Forecast, Trial
+from .trial import Trial, ratio
 
-FORMAT = Format("evaluation", 1)
+FORMAT = Format("evaluation", 2)
 PAPER_ACCURACY = 0.9659  # van der Waa et al., ICAART 2018, doi:10.5220/0006542603140321
 PREVALENCES = (0.001, 0.01, 0.05, 0.2, 0.5)
-
-# A Brier score below this share of the best baseline's suggests a leak. Even the oracle reaches
-# only 0.95 of boosting's.
-_LEAK_RATIO = 0.8
-_TRUSTED = (
-    "The position is trusted: leave is granted although no second sensor confirms it. That is so "
-    "with --trust-position, and for every dataset of format version 1."
-)
 
 
 @dataclass(frozen=True)
@@ -53,22 +46,31 @@ class Scorecard:
         return pd.DataFrame(values, index=[method["name"] for method in methods], dtype=float)
 
 
+class Terms(NamedTuple):
+    """The advisor whose guards, rule and ICM every model and baseline gets, and its name."""
+
+    name: str
+    advisor: Advisor
+
+
 def scorecard(
-    trial: Trial,
-    models: Sequence[Forecast],
-    baselines: Sequence[Forecast],
-    requirements: Requirements,
-    cap: float,
-    trust_position: bool = False,
+    trial: Trial, forecasts: Sequence[Forecast], requirements: Requirements, terms: Terms
 ) -> Scorecard:
-    """Score `models` beside `baselines`, and judge each model by `requirements`."""
-    scored = [scores(trial, forecast) for forecast in models]
-    against = {forecast.name: scores(trial, forecast) for forecast in baselines}
+    """Score and rank the models and baselines in `forecasts`, and judge each by `requirements`."""
+    scored = [scores(trial, forecast) for forecast in forecasts]
+    against = {s.forecast.name: s for s in scored if s.forecast.entry.route == "baseline"}
+    models = [each for each in scored if each.forecast.name not in against]
+    leaks = {each.forecast.name: cautions.leaks(trial, each, against) for each in models}
+    methods = [_method(trial, own, models, against, requirements) for own in scored]
     header = trial.dataset.header
-    trusted = trust_position or not trial.dataset.checks_position
+    trusted = terms.advisor.trust_position or not trial.dataset.checks_position
+    warnings = [*cautions.about_rows(trial, trusted)]
+    for each in models:
+        warnings += [*leaks[each.forecast.name], *cautions.about_entry(trial, each.forecast.entry)]
     report = {
         **FORMAT.stamp(),
         "benchmark": header.benchmark if trial.circle == INNER_RING else "custom",
+        "track": trial.dataset.track,
         "dataset": {
             "name": trial.dataset.path.name,
             "sha256": header.files[ROWS].sha256,
@@ -90,65 +92,96 @@ def scorecard(
         },
         "bootstrap": {
             "blocks": trial.bootstrap.n_blocks,
-            "block_hours": trial.block_length // HOUR,
+            "block_hours": trial.block_length and trial.block_length // HOUR,
             "resamples": len(trial.weights) - 1,
             "level": trial.bootstrap.level,
         },
-        "risk_cap": cap,
+        "terms": {"model": terms.name, "digest": terms.advisor.digest},
+        "risk_cap": terms.advisor.risk,
         "watch_circle": trial.circle,
         "position_trusted": trusted,
         "equal_wrong": EQUAL_WRONG,
         "paper_accuracy": PAPER_ACCURACY,
-        "warnings": [_TRUSTED] * trusted + _warnings(trial, scored, against),
-        "models": [_model(trial, own, scored, against, requirements) for own in scored],
-        "baselines": [_method(each, each.estimates) for each in against.values()],
+        "warnings": warnings,
+        "ranking": _ranking(trial, scored, {name for name in leaks if leaks[name]}),
+        "models": [
+            method | _details(trial, own, scored)
+            for method, own in zip(methods, scored, strict=True)
+            if own.forecast.name not in against
+        ],
+        "baselines": [method for method in methods if method["name"] in against],
     }
-    return Scorecard(
-        report, pd.concat([_advice(trial, each) for each in models], ignore_index=True)
-    )
+    advice = [_advice(trial, each.forecast) for each in models]
+    return Scorecard(report, pd.concat(advice, ignore_index=True))
 
 
-def _model(
+def _ranking(trial: Trial, scored: Sequence[Scores], suspected: Set[str]) -> list[dict[str, Any]]:
+    """Order all methods by their Brier score. The oracle and a `suspected` leak get no rank."""
+    ordered = sorted(scored, key=lambda s: (s.forecast.name in suspected, s.samples["brier"][0]))
+    ranked = [each for each in ordered if each.forecast.name not in {*suspected, ORACLE}]
+    places = {each.forecast.name: place for place, each in enumerate(ranked, start=1)}
+    best = ranked[0].samples["brier"]
+    return [
+        {
+            "name": each.forecast.name,
+            "rank": places.get(each.forecast.name),
+            "leak": each.forecast.name in suspected,
+            "brier_above_best": trial.bootstrap.summarise(
+                ratio(each.samples["brier"] - best, best)
+            )._asdict(),
+        }
+        for each in ordered
+    ]
+
+
+def _method(
     trial: Trial,
     own: Scores,
-    models: list[Scores],
-    baselines: dict[str, Scores],
+    models: Sequence[Scores],
+    baselines: Mapping[str, Scores],
     requirements: Requirements,
 ) -> dict[str, Any]:
+    """Return what the report says of a model and of a baseline alike."""
     forecast, names = own.forecast, np.array(class_names(trial.circle))
-    rivals = [other for other in models if other is not own]
+    rival = next((other for other in models if other is not own), None)
     rates = effectiveness(
         names[trial.label],
         names[forecast.predicted],
         classes=names.tolist(),
         blocks=trial.bootstrap,
     )
-    measures = own.estimates | comparisons(trial, own, baselines, rivals[0] if rivals else None)
-    measures["seen_in_training"] = Estimate(forecast.seen)
+    measures = own.estimates | comparisons(trial, own, baselines, rival)
+    measures["seen_in_training"] = Estimate(forecast.entry.seen)
     try:
         assessment = requirements.assess(rates.measures(requirements.prevalences) | measures)
     except ValueError as error:
         raise InputError(str(error)) from None
-    return _method(own, measures) | {
+    return {
+        "name": forecast.name,
+        "route": forecast.entry.route,
+        "verified": forecast.entry.route != "file",
+        "measures": _plain(measures),
         "moe": assessment.to_dict(),
         "effectiveness": rates.to_dict(PREVALENCES),
+        "tradeoff": breakdowns.tradeoff(own),
+    }
+
+
+def _details(trial: Trial, own: Scores, scored: Sequence[Scores]) -> dict[str, Any]:
+    """Return what the report says only of a model."""
+    forecast = own.forecast
+    return {
         "paired": {
             other.forecast.name: _plain(difference(trial, own, other))
-            for other in [*rivals, *baselines.values()]
+            for other in scored
+            if other is not own
         },
         "reliability": breakdowns.reliability(trial, forecast),
         "by_season": breakdowns.by_season(trial, forecast),
         "by_sea_state": breakdowns.by_sea_state(trial, forecast),
+        "by_vessel_length": breakdowns.by_vessel_length(trial, forecast),
         "excursions": breakdowns.excursions(own),
         "worst_misses": breakdowns.worst_misses(trial, forecast),
-    }
-
-
-def _method(own: Scores, measures: dict[str, Estimate]) -> dict[str, Any]:
-    return {
-        "name": own.forecast.name,
-        "measures": _plain(measures),
-        "tradeoff": breakdowns.tradeoff(own),
     }
 
 
@@ -156,40 +189,11 @@ def _plain(estimates: dict[str, Estimate]) -> dict[str, Any]:
     return {name: estimate._asdict() for name, estimate in estimates.items()}
 
 
-def _warnings(trial: Trial, models: list[Scores], baselines: dict[str, Scores]) -> list[str]:
-    found = []
-    if scarce := scarce_classes(trial.figures):
-        found.append(
-            f"These rows hold under {FEW_EPISODES} episodes of "
-            f"{at_circle(' and '.join(scarce), trial.circle)}, so every score is rough. A longer "
-            "log gives surer ones."
-        )
-    # On few episodes boosting learns too little to be a yardstick.
-    best = baselines.get(ORACLE, None if scarce else baselines[BOOSTING])
-    for each in models:
-        name, seen = each.forecast.name, each.forecast.seen
-        found += each.forecast.warnings
-        if seen:
-            found.append(
-                f"{name} was trained on the weather of {seen:.1%} of these rows, so its scores "
-                "flatter it. Score it on a time or a site that it has not seen."
-            )
-        if best and each.samples["brier"][0] < _LEAK_RATIO * best.samples["brier"][0]:
-            found.append(
-                f"{name} scores far better than the {best.forecast.name} baseline. Look for a "
-                "leak: inputs other than the features, or training on the rows scored."
-            )
-    return found
-
-
 def _advice(trial: Trial, forecast: Forecast) -> pd.DataFrame:
     names = class_names(trial.circle)
     return trial.rows[["row_id", "time", "tick"]].assign(
         label=pd.Categorical.from_codes(trial.label, names, ordered=True),
         predicted=pd.Categorical.from_codes(forecast.predicted, names, ordered=True),
-        certainty=np.nan if forecast.certainty is None else forecast.certainty,
-        may_leave=forecast.may_leave,
-        risk=forecast.risk,
-        level=np.int8(0) if forecast.level is None else forecast.level,
+        **forecast.advice[["certainty", "may_leave", "risk", "level"]],
         model=forecast.name,
     )

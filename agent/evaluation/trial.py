@@ -1,8 +1,8 @@
 """The rows that forecasts are scored on, and the resampling that gives every score an interval.
 
 A *sample* of a measure is an array: first its value on the rows as they are, then its value on
-each resample of blocks of days. All measures share the resamples, so any sum, ratio or
-difference of samples is itself a sample, and comparisons are paired.
+each resample of blocks of days, or of vessels. All measures share the resamples, so any sum, ratio
+or difference of samples is itself a sample, and comparisons are paired.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,6 @@ from icm import BlockBootstrap
 from weather_data import InputError
 from weather_data.clock import DAY, HOUR, MINUTE
 
-from ..advice.rule import grant
 from ..dataset.dataset import Dataset, known_split
 from ..dataset.header import SplitFigures
 from ..dataset.labels import episodes, read_outcomes
@@ -26,7 +25,6 @@ from ..drift import CLASSES, INNER_RING, OUTER_RING, drift_class
 Sample = NDArray[np.float64]
 
 RESAMPLES = 1000
-ROUNDING = 0.0151  # three probabilities given to two decimals may be this far from adding to 1
 # Neighbouring rows share 14 of their 15 label minutes, so fitting on every fifth loses little.
 THINNING = 5
 _BLOCK = 3 * DAY  # long enough to hold a storm and its aftermath
@@ -34,33 +32,6 @@ _FEWEST_BLOCKS = 20
 _MINUTES_READ = 4 * DAY // MINUTE  # at a time
 _CLASS_COLUMNS = "label", "paper_label", "true_minute_class"
 _COLUMNS = ["row_id", "log", "time", "tick", "label", "paper_label", "max_drift"]
-
-
-@dataclass(frozen=True)
-class Forecast:
-    """One model's or baseline's output for each row of a trial."""
-
-    name: str
-    probabilities: NDArray[np.floating]  # (rows, 3)
-    may_leave: NDArray[np.bool_]
-    certainty: NDArray[np.floating] | None = None  # the chance of being right, or NaN
-    top_score: NDArray[np.floating] | None = None  # the same, from the calibrated scores alone
-    level: NDArray[np.int8] | None = None  # how certain the advice is, as a `Level`
-    case_share: NDArray[np.floating] | None = None  # share of the vote that came from past cases
-    ranking: NDArray[np.floating] | None = None  # a finer order of risk than the probabilities'
-    # The part of each row's squared error that comes from the oracle having only a few re-runs.
-    sampling_error: NDArray[np.floating] | float = 0.0
-    seen: float = 0.0  # share of the rows whose weather it is known to be trained on
-    warnings: tuple[str, ...] = ()  # about the file that it came from
-
-    @property
-    def risk(self) -> NDArray[np.floating]:
-        """The chance of leaving the watch circle."""
-        return self.probabilities[:, 1:].sum(axis=1)
-
-    @property
-    def predicted(self) -> NDArray[np.intp]:
-        return self.probabilities.argmax(axis=1)
 
 
 @dataclass(frozen=True)
@@ -82,7 +53,7 @@ class Trial:
         self, dataset: Dataset, split: str, resamples: int = RESAMPLES, circle: float = INNER_RING
     ) -> None:
         self.dataset, self.split, self.circle = dataset, known_split(split), circle
-        self.rows = dataset.rows(split, [*_COLUMNS, "true_wave_height"])
+        self.rows = dataset.rows(split, [*_COLUMNS, "true_wave_height", "drift_peak_1"])
         if self.rows.empty:
             raise InputError(f"{dataset.path} has no {split} rows to score.")
         self.ticks = self.rows["tick"].to_numpy()
@@ -97,10 +68,13 @@ class Trial:
         # Whether each row is the minute after the one before it.
         self.follows = np.diff(self.rows["row_id"], prepend=-2) == 1
 
-        # Logs of the same time share storms, so a block is a stretch of the calendar.
-        scored = len(np.unique(self.ticks)) * MINUTE
-        self.block_length = int(np.clip(scored // _FEWEST_BLOCKS // HOUR * HOUR, HOUR, _BLOCK))
-        blocks = (self.ticks - self.ticks.min()) // self.block_length
+        self.block_length: int | None = None  # in ticks, unless a block is a vessel
+        blocks = self.rows["log"].to_numpy()
+        if not dataset.split_by_vessel:
+            # Logs of the same time share storms, so a block is a stretch of the calendar.
+            scored = len(np.unique(self.ticks)) * MINUTE
+            self.block_length = int(np.clip(scored // _FEWEST_BLOCKS // HOUR * HOUR, HOUR, _BLOCK))
+            blocks = (self.ticks - self.ticks.min()) // self.block_length
         self.block = np.unique(blocks, return_inverse=True)[1]
         self.bootstrap = BlockBootstrap(self.block, resamples=resamples)
         self.weights = self.bootstrap.resample(np.eye(self.bootstrap.n_blocks))
@@ -119,27 +93,6 @@ class Trial:
         """Return the mean over the rows that `where` selects, or NaN if it selects none."""
         where = True if where is None else where
         return ratio(self.total(np.where(where, values, 0)), self.total(where))
-
-    def forecast(
-        self,
-        name: str,
-        probabilities: ArrayLike,
-        cap: float,
-        risk: NDArray[np.floating] | None = None,
-    ) -> Forecast:
-        """Make a forecast from probabilities, granting "may leave" by the advisor's rule."""
-        probabilities = np.asarray(probabilities, dtype=np.float64)
-        if probabilities.shape != (len(self.rows), 3) or not (
-            (probabilities > -ROUNDING).all()
-            and (np.abs(probabilities.sum(axis=1) - 1) <= ROUNDING).all()
-        ):
-            raise InputError(
-                f"{name}: give three probabilities that add up to 1 for each of the "
-                f"{len(self.rows):,} {self.split} rows."
-            )
-        risk = probabilities[:, 1:].sum(axis=1) if risk is None else risk
-        granted = [grant(risk[rows], self.ticks[rows], cap) for rows in self.by_log.values()]
-        return Forecast(name, probabilities, np.concatenate(granted))
 
     def excursions(self, level: int, after: int) -> list[Excursion]:
         """Return the episodes that reached class `level` or above.

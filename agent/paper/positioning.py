@@ -79,6 +79,7 @@ def run(
         "test_period": [to_text(int(ticks.min())), to_text(int(ticks.max()))],
         "test_rows": len(test.X),
         "scored_rows": len(some.X),
+        "episodes": sum(dataset.header.figures["test"].episodes[1:]),  # past 5 m
         "class_shares": {name: float(np.mean(test.truth == i)) for i, name in enumerate(CLASSES)},
         "published_accuracy": PAPER_ACCURACY,
         "accuracy": {name: float(np.mean(test.predicted == y)) for name, y in labels.items()},

@@ -16,6 +16,7 @@ from weather_data.outputs import Format
 from ..advice.advisor import Advisor
 from ..dataset.build import build_dataset
 from ..dataset.dataset import Dataset, load_dataset
+from ..dataset.datasheet import FEW_EPISODES
 from . import positioning, synthetic
 from .accuracy import Result
 
@@ -107,6 +108,7 @@ class ClaimVerdict(StrEnum):
     HOLDS = "holds"
     IN_PART = "holds in part"
     FAILS = "does not hold"
+    UNKNOWN = "too few cases"
 
 
 def claims(synthetic: list[Result], positioning: Result | None) -> list[Result]:
@@ -114,15 +116,19 @@ def claims(synthetic: list[Result], positioning: Result | None) -> list[Result]:
     found = _leads("Synthetic", synthetic, "sets")
     if positioning is None:
         return found
-    found += _leads("DP", positioning["curve"], "memory sizes")
+    on_dp = _leads("DP", positioning["curve"], "memory sizes")
     for reading, where in ("on_memory", "on its own memory"), ("held_out", "on held-out cases"):
         larger = [point for point in positioning["curve"] if point["size"] >= STEADY_FROM]
         acc = [point[reading]["published"]["mean"] for point in larger]
         claim = f"ICM's Acc is steady from {STEADY_FROM} cases, {where}"
         verdict = ClaimVerdict.HOLDS if max(acc) - min(acc) <= STEADY_WITHIN else ClaimVerdict.FAILS
         evidence = f"from {min(acc):.3f} to {max(acc):.3f}; steady is within {STEADY_WITHIN}"
-        found.append(_claim("DP", claim, verdict, evidence))
-    return found
+        on_dp.append(_claim("DP", claim, verdict, evidence))
+    if (episodes := positioning["episodes"]) < FEW_EPISODES:
+        few = f"Only {episodes} test episodes passed 5 m, and a verdict needs {FEW_EPISODES}: "
+        for each in on_dp:
+            each.update(verdict=ClaimVerdict.UNKNOWN, evidence=few + each["evidence"])
+    return found + on_dp
 
 
 def _leads(experiment: str, results: list[Result], noun: str) -> list[Result]:

@@ -1,20 +1,19 @@
 """`dpwatch evaluate`: the scorecard of a model, or of anyone's predictions."""
 
-import json
+import runpy
+import sys
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from weather_data import InputError
-from weather_data.outputs import Kind, replacing
+from weather_data.outputs import Kind
 
 from .options import TrustPosition, WatchCircle, Workers, argument, option
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
-
-_JSON, _HTML, _ADVICE = "report.json", "report.html", "advice.parquet"
-_REPORT = Kind("report", files=(_JSON, _HTML, _ADVICE))
 
 
 def evaluate(
@@ -29,8 +28,18 @@ def evaluate(
     predictions: Annotated[
         list[Path] | None, option("FILE...", "Score these CSV or Parquet files of probabilities.")
     ] = None,
+    predictor: Annotated[
+        list[str] | None,
+        option("FILE.py:NAME", "Run this predictor of yours on the past only. It may be repeated."),
+    ] = None,
+    track: Annotated[
+        Literal["all", "position"],
+        option("all|position", "Score with all sensors, or with position and heading only."),
+    ] = "all",
     template: Annotated[Path | None, option("FILE", "Only write a file for --predictions.")] = None,
-    oracle: Annotated[bool, option(None, "Also score the oracle.", "--oracle")] = False,
+    oracle: Annotated[
+        bool, option(None, "Simulate the oracle. A named benchmark has it.", "--oracle")
+    ] = False,
     reruns: Annotated[
         int, option("N", "The most times that the oracle simulates each stretch again.", min=2)
     ] = 64,
@@ -45,38 +54,45 @@ def evaluate(
     watch_circle: WatchCircle = 5.0,
     overwrite: Overwrite = False,
 ) -> None:
-    """Score a model's advice, or your own predictions, against the baselines.
+    """Rank models beside the baselines, and score the advice that each would give.
 
-    It writes report.html, report.json and advice.parquet. To score a predictor of your own, write
-    a --template, fill in its probabilities, and pass it to --predictions.
+    It writes report.html, report.json and advice.parquet. Every model gets the same guards, rule
+    and ICM: those of the first --model, or else those of the bundled model.
 
-    --moe home sets the required levels for the site that the model was trained on, and away those
-    for a new site or a weakened vessel. A TOML file sets your own.
+    To score a model of your own, define it in a Python file and name it with --predictor. It is fed
+    one minute at a time, so it cannot see the future. Or write a --template, fill in its
+    probabilities, and pass it to --predictions; such a file is marked as unverified.
+
+    --moe home sets the levels that an operator would require, and away those for a site that the
+    model never saw. A TOML file sets your own.
 
     The oracle knows the mean weather to come, but not the gusts or the single waves, so it shows
-    the best score that is possible. It takes minutes the first time, and is then cached.
+    the best score that is possible. Simulating it takes minutes the first time, and is then cached.
     """
     if more and not predictions:
         raise InputError(
             f"{more[0]}: name one dataset. Files of probabilities follow --predictions."
         )
-    if template and (out or predictions or model or workers or trust_position or watch_circle != 5):
+    scoring = out or predictions or predictor or model or workers or trust_position or oracle
+    if template and (scoring or watch_circle != 5 or track != "all"):
         raise InputError("--template only writes the template. Score it in a second command.")
     if template:
         _write_template(dataset, template, split, overwrite)
         return
     if out is None:
         raise InputError("Name the folder to write with --out.")
-    claim_output(out, _REPORT, overwrite)
-
     import agent
     from ui.report import evaluation
 
+    claim_output(out, evaluation.REPORT, overwrite)
+    predictors = _predictors(predictor or [])
     with progress_bar("Scoring") as progress:
         card = agent.evaluate(
             dataset,
             model or [],
             [*(predictions or []), *(more or [])],
+            predictors=predictors,
+            track=track,
             split=split,
             moe=moe,
             trust_position=trust_position,
@@ -86,12 +102,27 @@ def evaluate(
             scheduler=scheduler,
             progress=progress,
         )
-    with replacing(out, _REPORT) as folder:
-        (folder / _JSON).write_text(json.dumps(card.report, indent=1, allow_nan=False), "utf-8")
-        (folder / _HTML).write_text(evaluation.page(card.report), "utf-8")
-        card.advice.to_parquet(folder / _ADVICE, index=False)
+    evaluation.write_report(card, out)
     typer.echo(evaluation.summary(card))
-    typer.echo(f"Report: {out / _HTML}")
+    typer.echo(f"Report: {out / evaluation.HTML}")
+
+
+def _predictors(places: list[str]) -> dict[str, Any]:
+    """Run each Python file once, and return the objects that `places` name as FILE.py:NAME."""
+    run, found = cache(runpy.run_path), {}
+    for place in places:
+        file, _, name = place.rpartition(":")
+        if not (name.isidentifier() and Path(file).is_file()):
+            raise InputError(
+                f"--predictor {place}: give a Python file and a name in it, as mine.py:model."
+            )
+        if name in found:
+            raise InputError(f"{name} is named twice. Give each predictor a name of its own.")
+        sys.path.insert(0, str(Path(file).resolve().parent))  # as when Python runs the file
+        if name not in (defined := run(file)):
+            raise InputError(f"{file} does not define {name}.")
+        found[name] = defined[name]
+    return found
 
 
 def _write_template(dataset: Path, path: Path, split: str, overwrite: bool) -> None:

@@ -2,13 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from agent.drift import CLASSES, drift_class
-from agent.evaluation.trial import Forecast, Trial
+from agent.drift import CLASSES, PROBABILITIES, drift_class
+from agent.evaluation.forecast import Entry, Forecast
+from agent.evaluation.trial import Trial
 from weather_data.clock import MINUTE, to_times
 
 
 class Written:
     """A dataset of one log, from the largest drift that a test wrote down for each minute."""
+
+    split_by_vessel = False
 
     def __init__(self, peaks):
         peaks = pd.Series(peaks, dtype=float)
@@ -29,6 +32,7 @@ class Written:
                 "max_drift": ahead,
                 "true_minute_class": classes(peaks),
                 "true_wave_height": 1.0,
+                "drift_peak_1": peaks,
             }
         )
 
@@ -58,6 +62,11 @@ def forecast_of():
     def make(trial, risk=0.0, stay=(), **more):
         risk = np.broadcast_to(risk, len(trial.rows))
         may_leave = ~np.isin(np.arange(len(risk)), stay)
-        return Forecast("x", np.column_stack([1 - risk, risk, 0 * risk]), may_leave, **more)
+        chances = np.column_stack([1 - risk, risk, 0 * risk])
+        advice = pd.DataFrame(chances, columns=PROBABILITIES).assign(
+            risk=risk, may_leave=may_leave, guards=0, unfamiliar=False, level=0
+        )
+        advice = advice.assign(certainty=chances.max(axis=1), top_score=chances.max(axis=1))
+        return Forecast(Entry("x", "file", chances), advice.assign(**more))
 
     return make

@@ -14,7 +14,7 @@ def test_brier_score_agrees_with_scikit_learn(trial_of):
     trial = trial_of(300, {50: 7, 200: 12})
     chances = np.random.default_rng(0).dirichlet([3, 1, 1], 300)
     expected = brier_score_loss(trial.label, chances, labels=[0, 1, 2])
-    assert measures.brier(trial, trial.forecast("x", chances, 0.05))[0] == pytest.approx(expected)
+    assert measures.brier(trial, chances)[0] == pytest.approx(expected)
 
 
 def test_wrong_leave_is_a_share_of_the_minutes_with_leave(trial_of, forecast_of):
@@ -84,9 +84,7 @@ def test_time_freed_at_equal_risk_matches_trying_every_threshold(trial_of, forec
 def test_certainty_is_judged_only_where_it_is_given(trial_of, forecast_of):
     trial = trial_of(200, {50: 6})  # 15 of the first 100 predictions are wrong
     certainty = np.where(np.arange(200) < 100, 0.95, np.nan)
-    forecast = forecast_of(
-        trial, certainty=certainty, top_score=np.full(200, 0.85), case_share=np.full(200, 0.6)
-    )
+    forecast = forecast_of(trial, certainty=certainty, top_score=0.85)
     found = {name: e.value for name, e in scores(trial, forecast).estimates.items()}
     assert found["certainty_given"] == 0.5
     assert found["certainty_ece"] == pytest.approx(0.10)

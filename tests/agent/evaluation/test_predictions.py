@@ -4,8 +4,9 @@ import pytest
 
 import agent
 from agent.drift import PROBABILITIES
-from agent.evaluation import write_template
-from agent.evaluation.predictions import predicted, read_predictions
+from agent.evaluation import cautions, write_template
+from agent.evaluation.forecast import Entry
+from agent.evaluation.predictions import read_predictions
 from agent.evaluation.trial import Trial
 from weather_data import InputError
 
@@ -25,14 +26,13 @@ def filled(small_dataset, tmp_path_factory):
 def read(small_dataset, filled, tmp_path):
     def save_and_read(table, **options):
         table.to_csv(tmp_path / "p.csv", index=False, **options)
-        return read_predictions(tmp_path / "p.csv", small_dataset, filled["row_id"].values, "test")
+        return read_predictions(tmp_path / "p.csv", Trial(small_dataset, "test", 0))
 
     return save_and_read
 
 
-def test_the_template_lists_every_calibration_and_test_row(small_dataset, filled):
-    rows = small_dataset.rows(columns=["row_id", "split"])
-    assert list(filled["row_id"]) == list(rows[rows["split"] >= "calibration"]["row_id"])
+def test_the_template_lists_every_test_row(small_dataset, filled):
+    assert list(filled["row_id"]) == list(small_dataset.rows("test")["row_id"])
 
 
 def test_order_spelling_rounding_and_further_rows_change_nothing(small_dataset, filled, read):
@@ -64,27 +64,11 @@ def test_a_faulty_file_is_refused_with_its_place(filled, read, spoil, message):
         read(spoil(filled))
 
 
-def test_an_overconfident_model_is_scored_as_it_is_but_gets_no_leave(
-    small_dataset, filled, tmp_path
-):
-    filled.assign(p_under_5m=1, p_5_to_10m=0, p_over_10m=0).to_parquet(tmp_path / "p.parquet")
-    known = small_dataset.header.figures["calibration"].rows
-    cap = 1 - known[0] / sum(known)  # Leave needs half the risk that the calibration rows show.
-    assert cap > 0.01
-    forecast = predicted(Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "sure", cap)
-    assert (forecast.risk == 0).all()
-    assert not forecast.may_leave.any()
-
-
 @pytest.mark.parametrize("order", [[0, 1, 2], [1, 0, 2], [2, 1, 0]])
-def test_columns_in_another_order_are_pointed_out(small_dataset, filled, tmp_path, order):
-    labels = small_dataset.rows().set_index("row_id")["label"].cat.codes[filled["row_id"]]
-    table = filled.copy()
-    table[COLUMNS] = (0.7 * np.eye(3)[labels] + 0.1)[:, order]
-    table.to_parquet(tmp_path / "p.parquet")
-    warnings = predicted(
-        Trial(small_dataset, "test", 0), tmp_path / "p.parquet", "p", 0.05
-    ).warnings
+def test_columns_in_another_order_are_pointed_out(small_dataset, order):
+    trial = Trial(small_dataset, "test", 0)
+    entry = Entry("p", "file", (0.7 * np.eye(3)[trial.label] + 0.1)[:, order])
+    warnings = cautions.about_entry(trial, entry)
     named = ", ".join(COLUMNS[column] for column in order)
     assert [named in doubt for doubt in warnings] == [True] * (order != [0, 1, 2])
 
@@ -95,8 +79,13 @@ def test_a_leak_is_pointed_out_without_the_oracle(small_dataset, filled, tmp_pat
     filled.to_parquet(tmp_path / "honest.parquet")
     leaked = dict(zip(COLUMNS, np.eye(3)[labels].T, strict=True))
     filled.assign(**leaked).to_parquet(tmp_path / "leaky.parquet")
-    (warning,) = agent.evaluate(small_dataset, predictions=tmp_path.iterdir()).report["warnings"]
-    assert warning.startswith("leaky.parquet scores far better than the boosting baseline")
+    report = agent.evaluate(small_dataset, predictions=tmp_path.iterdir()).report
+    assert all(warning.startswith("leaky.parquet") for warning in report["warnings"])
+    assert "scores far better than the boosting baseline" in report["warnings"][-1]
+    ranks = {each["name"]: each["rank"] for each in report["ranking"]}
+    assert list(ranks.values()) == [1, 2, 3, 4, None]
+    assert ranks["leaky.parquet"] is None
+    assert [model["verified"] for model in report["models"]] == [False, False]
 
 
 def test_quick_scores_stand_beside_the_baselines(small_dataset):

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from agent.paper import positioning, synthetic
 from agent.paper.accuracy import Draw, Outputs, hits, score
@@ -28,10 +29,11 @@ def test_a_narrow_kernel_is_perfect_on_its_memory_and_poor_held_out():
     assert (sides["on_memory"], sides["over_always"]) == ("above", "below")
 
 
-@pytest.mark.parametrize("each", [each for each in synthetic.SETS if each.published_accuracy])
-def test_the_best_rule_on_each_set_has_the_published_accuracy(each):
-    X, y = each.sample(50_000, np.random.default_rng(0))
-    assert np.mean((X[:, 0] * X[:, 1] > 0) == y) == pytest.approx(each.published_accuracy, abs=0.01)
+def best_accuracy(spread, noise):
+    """The Bayes accuracy: both coordinates keep their sign or both change it, less the flips."""
+    kept = norm.cdf(1 / spread)
+    clean = kept**2 + (1 - kept) ** 2
+    return clean * (1 - noise) + (1 - clean) * noise
 
 
 def test_a_claim_holds_only_if_it_does_everywhere():
@@ -51,9 +53,13 @@ def test_the_command_writes_both_experiments(dpwatch, tmp_path, monkeypatch):
     assert outcome.code == 0, outcome.err
     report = json.loads((tmp_path / "paper" / "reproduction.json").read_bytes())
     for each in report["synthetic"]:
-        assert each["accuracy"] == pytest.approx(each["published_accuracy"], abs=0.04)
+        assert each["accuracy"] == pytest.approx(
+            best_accuracy(each["spread"], each["noise"]), abs=0.04
+        )
         assert each["kept"] == 350
     assert [point["kept"] for point in report["dp"]["curve"]] == [5, 20, 50]
+    verdicts = {claim["verdict"] for claim in report["claims"] if claim["experiment"] == "DP"}
+    assert verdicts == {"too few cases"}
     page = (tmp_path / "paper" / "report.html").read_text("utf-8")
     assert page.count("<img") == 2
     assert "96.59%" in page

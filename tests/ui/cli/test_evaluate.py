@@ -42,17 +42,16 @@ def test_the_report_scores_what_the_console_shows(evaluate, small_dataset, small
     assert model["measures"]["time_freed"]["value"] == pytest.approx(advice["may_leave"].mean())
     matrix = pd.crosstab(advice["label"], advice["predicted"], dropna=False)
     assert model["effectiveness"]["confusion_matrix"] == matrix.to_numpy().tolist()
-    assert model["moe"]["verdict"] != "pass"  # the oracle was not asked
+    assert report["baselines"][0]["moe"]["verdict"] == "fail"
     assert "96.59%" in page
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
 
 
-def test_rows_that_the_model_was_trained_on_fail_the_verdict(evaluate, tmp_path):
+def test_rows_that_the_model_was_trained_on_are_pointed_out(evaluate, tmp_path):
     (start, _), *_ = agent.Advisor.load().trained_on_weather(Weather.bundled().digest)
     log = dpsim.simulate(tmp_path / "log", start=start, days=1, seed=99)
     report, page = evaluate(dataset=agent.build_dataset(log, tmp_path / "seen").path)
     assert report["models"][0]["measures"]["seen_in_training"]["value"] == 1
-    assert report["models"][0]["moe"]["verdict"] == "fail"
     assert "its scores flatter it" in page
 
 
@@ -80,6 +79,15 @@ def test_files_of_predictions_are_compared_with_paired_intervals(
     assert "$good &amp; co$.csv" in page
 
 
+def test_a_predictor_is_taken_from_a_python_file(evaluate, small_dataset, tmp_path):
+    (tmp_path / "mine.py").write_text("steady = lambda rows: [[0.8, 0.2, 0]]", encoding="utf-8")
+    report, _ = evaluate("--predictor", f"{tmp_path / 'mine.py'}:steady", "--track", "position")
+    (model,) = report["models"]
+    errors = np.array([0.08, 1.28, 1.68])[small_dataset.arrays("test")[1]]
+    assert (report["track"], model["name"], model["verified"]) == ("position", "steady", True)
+    assert model["measures"]["brier"]["value"] == pytest.approx(errors.mean())
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -89,6 +97,7 @@ def test_files_of_predictions_are_compared_with_paired_intervals(
         (["--predictions", "nowhere.csv", "--out", "r"], "nowhere.csv"),
         (["--moe", "strict", "--out", "r"], "away, home"),
         (["--model", "bundled", "--model", "bundled", "--out", "r"], "named twice"),
+        (["--predictor", "nowhere.py:model", "--out", "r"], "nowhere.py"),
         (["--template", "t.xlsx"], ".csv or .parquet"),
     ],
 )
