@@ -46,7 +46,7 @@ _GUARD_TEXT = {
     Guard.GPS: ("No position reference can be believed.", "the position could not be believed"),
     Guard.GYRO: ("No gyro can be believed.", "the heading could not be believed"),
     Guard.SENSOR_OUT: (
-        "A position reference, gyro or anemometer has a fault or is deselected.",
+        "A position reference, gyro or anemometer has a fault.",
         "a sensor was out of use",
     ),
     Guard.MISSING: ("Too many readings of the last hour are missing.", "readings were missing"),
@@ -85,8 +85,8 @@ _GUARD_TEXT = {
         "the waves or the current rose suddenly",
     ),
     Guard.SETTINGS: (
-        "The setpoint, the gain or the power limit has been changed.",
-        "the setpoint, the gain or the power limit was changed",
+        "An order has been given, or the power limit has been cut.",
+        "an order was given, or the power limit was cut",
     ),
 }
 

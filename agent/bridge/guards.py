@@ -57,7 +57,7 @@ def checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
     yield Finding(Guard.THRUST), ever(short_of_thrust(bridge), SHORTFALL_HOLD)
     yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
     yield Finding(Guard.SUDDEN_SEA), _sudden_sea(bridge)
-    yield Finding(Guard.SETTINGS), _settings(bridge)
+    yield from _settings(bridge)
 
 
 def trips(bridge: Bridge, circle: float = INNER_RING) -> NDArray[np.uint32]:
@@ -90,8 +90,10 @@ def _limits_passed(bridge: Bridge, limits: OperatingLimits) -> Checks:
 
 def _thrusters(bridge: Bridge) -> Checks:
     for index, thruster in enumerate(bridge.vessel.thrusters):
-        stopped = bridge.stopped(index)
-        yield Finding(Guard.THRUSTER, thruster.name, "stopped", index), stopped
+        stopped, ordered = bridge.stopped(index), bridge.stopped_by_order(index)
+        yield Finding(Guard.THRUSTER, thruster.name, "stopped", index), stopped & ~ordered
+        # That is no fault, but the forecast and the worst failure assume that every thruster runs.
+        yield Finding(Guard.SETTINGS, thruster.name, "stopped by the operator"), ordered
         straying = _disobeys(bridge, index) & ~stopped
         yield Finding(Guard.THRUSTER, thruster.name, "not following its order", index), straying
 
@@ -178,10 +180,13 @@ def _sudden_sea(bridge: Bridge) -> Flags:
     return (change(height, _BEFORE // 3) > waves) | (change(speed, _BEFORE // 3) > current)
 
 
-def _settings(bridge: Bridge) -> Flags:
+def _settings(bridge: Bridge) -> Checks:
     turning = np.abs(signed(change(bridge["heading_setpoint"], 10 * SECOND))) > 1
     replanned = np.abs(signed(change(bridge["heading_planned"], PLAN_MINUTES * MINUTE // 4))) > 10
-    cut = change(bridge["power_limit"]) < 0
-    return (
-        (np.abs(change(bridge["gain"])) > 0) | cut | (turning & replanned) | bridge.setpoint_moves
-    )
+    for cause, changed in {
+        "The power limit has been cut.": change(bridge["power_limit"]) < 0,
+        "The setpoint has been moved.": bridge.setpoint_moves,
+        "A new heading has been ordered.": turning & replanned,
+        "The gain has been changed.": np.abs(change(bridge["gain"])) > 0,
+    }.items():
+        yield Finding(Guard.SETTINGS, cause=cause), changed

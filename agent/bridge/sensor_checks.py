@@ -139,7 +139,11 @@ def _missing(bridge: Bridge) -> Checks:
 def _votes(
     bridge: Bridge, measured: _Measured, states: dict[int, Series], sound: dict[int, Flags]
 ) -> Checks:
-    """Name each faulty sensor. The value in use is believed while any sensor of it is sound."""
+    """Name each faulty sensor. The value in use is believed while any sensor of it is sound.
+
+    A deselected sensor is no fault unless all are deselected. `_confirmation` judges whether
+    those that are left are enough.
+    """
     for number, name in _recorded(bridge, measured.group).items():
         unnamed = ~sound[number]
         if not unnamed.any():
@@ -149,6 +153,9 @@ def _votes(
         for bit, cause in _CAUSES.items():
             faulty = unnamed & has_bits(state, bit)
             unnamed = unnamed & ~faulty
+            if bit is SensorState.DESELECTED:
+                for other in states.values():
+                    faulty = faulty & has_bits(other, bit)
             yield Finding(Guard.SENSOR_OUT, name, cause), faulty & believed
             yield Finding(measured.guard, name, cause), faulty & ~believed
 

@@ -65,6 +65,10 @@ class Bridge:
         """Whether the DP system knows the thruster with this index to be out, at each sample."""
         return has_bits(self["thrusters_lost"], 1 << index)
 
+    def stopped_by_order(self, index: int) -> Flags:
+        """Whether the thruster with this index is out because the operator has stopped it."""
+        return has_bits(self["thrusters_stopped"], 1 << index)
+
     @cached_property
     def put_back(self) -> Flags:
         """Whether the simulator has skipped the way back, so the position is no real motion."""

@@ -23,8 +23,8 @@ DRILLS = [
     (events.GainChange(gain="low"), Guard.SETTINGS, 1),
     (events.HeadingChange(heading=330), Guard.SETTINGS, 5),
     (events.SetpointChange(north=20), Guard.SETTINGS, 3),
-    (events.ThrusterStop(thruster=3), Guard.THRUSTER, 1),
-    (events.SensorDeselect(sensor="Wind 1"), Guard.SENSOR_OUT, 3),
+    (events.ThrusterStop(thruster=3), Guard.SETTINGS, 1),
+    (events.SensorDeselect(sensor="Acoustic"), Guard.UNCONFIRMED, 3),
     (events.GpsJump(), Guard.SENSOR_OUT, 3),
     (events.GpsJump(distance=2), Guard.GPS, 40),
     (events.GpsJump(distance=2), Guard.DRIFT, 1),
@@ -69,6 +69,45 @@ def test_a_fault_recalls_the_operator_at_once_and_before_5_m(
     assert advice.verdict is Verdict.RETURN_NOW
     assert guard in advice.guards
     assert advice.risk is None or advice.risk > bundled.risk
+
+
+@pytest.mark.parametrize(
+    ("names", "guard"),
+    [
+        (["GNSS 1", "Gyro 1", "Wind 1"], Guard(0)),
+        (["GNSS 1", "GNSS 2"], Guard.UNCONFIRMED),
+        (["Gyro 1", "Gyro 3"], Guard.UNCONFIRMED),
+        (["Wind 1", "Wind 2"], Guard.WIND_SENSOR),
+        (["GNSS 1", "GNSS 2", "Acoustic"], Guard.GPS | Guard.UNCONFIRMED),
+    ],
+)
+def test_deselecting_is_no_fault_and_what_is_left_is_judged(bundled, on_station, names, guard):
+    run = on_station()
+    for name in names:
+        run.add(events.SensorDeselect(sensor=name))
+    run.advance(5 * SECOND)
+    advice = bundled.advise(run, run.stop - 1)
+    assert (advice.guards, advice.may_leave) == (guard, not guard)
+
+
+def test_a_thruster_that_the_operator_stopped_withholds_leave_but_is_no_fault(bundled, on_station):
+    run = on_station()
+    run.add(events.ThrusterStop(thruster=3))
+    run.advance(40 * MINUTE)
+    advice = bundled.advise(run, run.stop - 1)
+    assert (advice.verdict, advice.thrusters) == (Verdict.STAY, ())
+    assert Guard.THRUSTER not in advice.guards
+    assert advice.reason == "Forward tunnel: stopped by the operator."
+
+
+def test_advice_returns_by_itself_after_a_creep_has_ended(bundled, on_station):
+    run = on_station()
+    run.add(events.GpsDrift(rate=0.5, duration=10))
+    run.advance(9 * MINUTE)
+    watch = bundled.watch(run)
+    assert watch.advise(run.stop - 1).verdict is Verdict.NO_ADVICE
+    run.advance(5 * MINUTE)
+    assert watch.advise(run.stop - 1).verdict is Verdict.STAY
 
 
 def test_the_reason_names_the_thruster_for_as_long_as_it_is_out(bundled, on_station):
