@@ -76,14 +76,15 @@ class OperatingLimits(Settings):
     @classmethod
     def at_circle(cls, circle: float) -> Self:
         """Return the default limits, with those on position scaled to a watch circle (m)."""
-        usual = dict(cls().deviation)
-        return cls(deviation=Limit(**{k: v * circle / INNER_RING for k, v in usual.items()}))
+        return cls().scaled_to(circle)
 
-    def moved(self, old: float, new: float) -> Self:
-        """Return these limits for a new watch circle (m). Limits that a user chose do not move."""
-        if self.deviation != self.at_circle(old).deviation:
-            return self
-        return self.model_copy(update={"deviation": self.at_circle(new).deviation})
+    def scaled_to(self, circle: float) -> Self:
+        """Return these limits with those on position scaled, so that the warning is at `circle`."""
+        warning = self.deviation.warning or INNER_RING
+        metres = {
+            p.name.lower(): v * circle / warning for p, v in self.deviation.thresholds().items()
+        }
+        return self.model_copy(update={"deviation": Limit(**metres)})
 
     def warnings(self) -> dict[str, float]:
         """Return the value above which each quantity raises a warning or an alarm, if any does."""

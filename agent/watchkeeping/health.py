@@ -28,16 +28,6 @@ def sensor_health(readings: Readings) -> dict[str, Finding | None]:
     return _health(readings, sensor_names(readings.bridge))
 
 
-def sensor_use(readings: Readings) -> dict[str, str]:
-    """Say of each redundant sensor whose weight is recorded whether it is in use or stands by."""
-    return {
-        sensor.name: "in use" if readings.now(weight) > 0 or group == "reference" else "standby"
-        for group, sensors in readings.vessel.sensor_groups.items()
-        for number, sensor in enumerate(sensors, start=1)
-        if not readings.lacks(weight := f"{group}_{number}_weight")
-    }
-
-
 def thruster_health(readings: Readings) -> dict[str, Finding | None]:
     """Return what is wrong with each thruster, or None where nothing is."""
     return _health(readings, (each.name for each in readings.vessel.thrusters))

@@ -110,6 +110,10 @@ class Journal:
             self._shown, self._reason = shown, advice.reason
             self._write("shown", "advice", advice.reason)
 
+    def show_prompt(self, text: str) -> None:
+        """Note what the card says would help. An empty `text` means that it no longer does."""
+        self._write("shown", "prompt", text)
+
     def alert(self, alert: Alert) -> None:
         if alert.priority is alert.cause:  # a response is timed from before any escalation
             self._raised[alert.source] = time.monotonic()

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dpsim.log.channels import Status
+from dpsim.log.channels import SensorState, Status
 from dpsim.log.source import span_at
 from dpsim.scenario import GAINS
 from weather_data.angles import bearing
 from weather_data.clock import MINUTE, SECOND
 
 from ..bridge import guards
-from ..bridge.findings import Finding, in_last
+from ..bridge.findings import Finding, Guard, in_last
 from ..bridge.signals import SMOOTHING, Bridge
 from ..bridge.trailing import Series, mean
 from ..drift import INNER_RING
@@ -44,7 +44,32 @@ class ThrusterReading(NamedTuple):
     feedback: float
     angle_order: float
     angle: float
-    lost: bool
+    lost: bool  # out of use, for whatever reason
+    stopped_by_order: bool
+
+
+class SensorReading(NamedTuple):
+    """What the DP system makes of one position reference, gyro or anemometer."""
+
+    name: str
+    group: str  # a key of `Vessel.sensor_groups`
+    principle: str  # a reference's kind, such as "gnss"; any other sensor's own name
+    state: SensorState
+    weight: float  # its share in the value in use
+    north: float  # m from the setpoint, where a reference puts her; NaN for any other sensor
+    east: float
+    apart: float  # m, a reference's mean distance from the position in use over the last 20 s
+
+    @property
+    def deselected(self) -> bool:
+        return SensorState.DESELECTED in self.state
+
+    @property
+    def use(self) -> str:
+        """How the sensor is used when it has no fault."""
+        if self.deselected:
+            return "deselected"
+        return "standby" if self.weight == 0 and self.group != "reference" else "in use"
 
 
 class Readings:
@@ -58,7 +83,7 @@ class Readings:
         self, bridge: Bridge, tick: int, truth: Mapping[str, float], findings: Sequence[Finding]
     ) -> None:
         self.bridge, self.vessel, self.tick, self.truth = bridge, bridge.vessel, tick, dict(truth)
-        self.findings = findings  # what the advisor's guards have found in the last few seconds
+        self.findings = findings  # the faults that the guards have found in the last few seconds
         from_north, from_east = (mean(part, SMOOTHING) for part in bridge.wind)
         self._derived = bridge.limited | {
             "north": bridge.position[0],
@@ -78,7 +103,9 @@ class Readings:
         bridge = Bridge.read(source, max(span[0], tick + 1 - HISTORY), tick + 1, details=True)
         names = [name for name, channel in source.channels.items() if channel["truth"]]
         truth = {name: values.item() for name, values in source.read(tick, tick + 1, names).items()}
-        return cls(bridge, tick, truth, in_last(guards.checks(bridge, circle), _FAULT_HOLD))
+        found = in_last(guards.checks(bridge, circle), _FAULT_HOLD)
+        faults = [finding for finding in found if finding.guard is not Guard.SETTINGS]
+        return cls(bridge, tick, truth, faults)
 
     def series(self, name: str) -> Series:
         """Return a derived signal, or else the bridge's channel of that name."""
@@ -128,6 +155,29 @@ class Readings:
         return bool(self.bridge.put_back[-1])
 
     @property
+    def dead_reckoning(self) -> bool:
+        """Whether no reference gives a position, so that it is only the observer's estimate."""
+        if references := self.references:
+            unusable = SensorState.REJECTED | SensorState.SILENT
+            return not any(each.weight > 0 and not each.state & unusable for each in references)
+        return bool(self.bridge.reports(Status.GPS_DROPOUT | Status.GPS_REJECTED)[-1])
+
+    @property
+    def weathervaning(self) -> bool:
+        return bool(self.bridge.reports(Status.WEATHERVANING)[-1])
+
+    @property
+    def turning(self) -> bool:
+        """Whether the heading setpoint has moved in the last two seconds."""
+        return bool(np.ptp(self.series("heading_setpoint")[-2 * SECOND :]) > 0)
+
+    @property
+    def setpoint(self) -> tuple[float, float]:
+        """Metres north and east of the first setpoint."""
+        north, east = (float(axis[-1]) for axis in self.bridge.setpoint)
+        return north, east
+
+    @property
     def gain(self) -> str:
         return "unknown" if self.lacks("gain") else GAINS[int(self.now("gain"))]
 
@@ -139,8 +189,39 @@ class Readings:
             order, feedback = self.now(f"{prefix}order"), self.now(f"{prefix}feedback")
             angle_order = self.now(f"{prefix}angle_order") if azimuth else 90.0
             angle = self.now(f"{prefix}angle_feedback") if azimuth else 90.0
-            out = bool(self.bridge.stopped(index)[-1])
+            lost = bool(self.bridge.stopped(index)[-1])
+            by_order = bool(self.bridge.stopped_by_order(index)[-1])
             found.append(
-                ThrusterReading(thruster.name, azimuth, order, feedback, angle_order, angle, out)
+                ThrusterReading(
+                    thruster.name, azimuth, order, feedback, angle_order, angle, lost, by_order
+                )
             )
         return found
+
+    @cached_property
+    def sensors(self) -> list[SensorReading]:
+        """The redundant sensors whose states the source records."""
+        return [
+            self._sensor(group, number, sensor.name)
+            for group, sensors in self.vessel.sensor_groups.items()
+            for number, sensor in enumerate(sensors, start=1)
+            if f"{group}_{number}_state" in self.bridge
+        ]
+
+    @property
+    def references(self) -> list[SensorReading]:
+        return [sensor for sensor in self.sensors if sensor.group == "reference"]
+
+    def _sensor(self, group: str, number: int, name: str) -> SensorReading:
+        prefix = f"{group}_{number}_"
+        bits, weight = self.now(f"{prefix}state"), self.now(f"{prefix}weight")
+        state = SensorState.SILENT if math.isnan(bits) else SensorState(int(bits))
+        if group != "reference":
+            return SensorReading(name, group, name, state, weight, math.nan, math.nan, math.nan)
+        north, east = self.now(f"{prefix}north"), self.now(f"{prefix}east")
+        offsets = (
+            (self.series(prefix + axis)[-SMOOTHING:] - self.series(axis)[-SMOOTHING:]).mean()
+            for axis in ("north", "east")
+        )
+        kind = self.vessel.references[number - 1].kind
+        return SensorReading(name, group, kind, state, weight, north, east, math.hypot(*offsets))

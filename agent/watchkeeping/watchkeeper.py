@@ -10,6 +10,7 @@ from .briefing import Absence, Briefing
 from .disclosure import Disclosure
 from .health import fault_conditions, limit_conditions
 from .journal import Journal
+from .presence import Presence, beside_alerts
 from .readings import Readings
 from .units import SpeedUnit
 
@@ -37,6 +38,7 @@ class Watchkeeper:
         self.readings: Readings | None = None
         self.shown = Advice(0, Verdict.NO_ADVICE, "Starting.")
         self.absence: Absence | None = None
+        self.presence = Presence()
         self.recall = ""  # why the operator is being called back
         self.briefing: Briefing | None = None
         self._verdict_when_away = Verdict.NO_ADVICE
@@ -45,13 +47,15 @@ class Watchkeeper:
 
     def observe(self, readings: Readings | None, advice: Advice, fault: str, now: float) -> None:
         """Take the present state. `fault` says what has stalled or failed, if anything."""
-        self.shown = self.disclosure.of(advice)
-        self.journal.show(self.shown, self.disclosure)
         conditions = [Condition("Console", Priority.WARNING, fault)] if fault else []
         if not self.audible:
             conditions.append(_NO_SOUND)
         if readings is not None:
             conditions += self._conditions_of(readings)
+        alerted = any(each.priority > Priority.CAUTION for each in conditions)
+        alerted |= any(alert.waiting for alert in self.alerts.ordered())
+        self.shown = self.disclosure.of(beside_alerts(self.presence.of(advice), readings, alerted))
+        self.journal.show(self.shown, self.disclosure)
         if self.absence and not self.recall:
             self.recall = self._reason_to_recall(conditions)
         if self.recall:
@@ -89,6 +93,7 @@ class Watchkeeper:
     def forget(self) -> None:
         """Drop the alerts and the absence after a jump in time. They belong to another moment."""
         self.alerts = AlertList()
+        self.presence = Presence()
         self.readings = self.absence = self.briefing = None
         self.recall = ""
 
@@ -96,6 +101,7 @@ class Watchkeeper:
         if self.readings is None or self.absence:
             return
         self.absence, self.briefing = Absence(self.readings, self.shown), None
+        self.presence.left()
         self._verdict_when_away = self.shown.verdict
         self.journal.follow_advice("leave desk", f"the card said {self.shown.verdict.text}")
 
@@ -107,12 +113,15 @@ class Watchkeeper:
         self.alerts.acknowledge(RECALL)
         self.journal.act("return to desk", self.recall, answers=RECALL if self.recall else None)
         self.absence, self.recall = None, ""
+        self.presence.seen()
 
     def acknowledge(self, source: str | None = None) -> None:
         """Acknowledge one alert. Acknowledging the recall also marks the operator's return."""
         if self.recall and source in (None, RECALL):
             self.come_back()
         elif alert := self.alerts.acknowledge(source):
+            if not self.absence:
+                self.presence.seen()
             self.journal.act("acknowledge", alert.text, answers=alert.source)
 
     def silence(self, now: float) -> None:

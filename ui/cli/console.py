@@ -16,7 +16,6 @@ from .options import (
     Seed,
     TrustPosition,
     VesselName,
-    WatchCircle,
     argument,
     option,
 )
@@ -36,7 +35,14 @@ def console(
     vessel: VesselName = None,
     seed: Seed = None,
     trust_position: TrustPosition = False,
-    watch_circle: WatchCircle = 5.0,
+    watch_circle: Annotated[
+        float | None,
+        option(
+            "METRES",
+            "The radius that the vessel must stay within, from 2 to 10 m. By default it is her "
+            "warning limit on position, which is 5 m until you edit it.",
+        ),
+    ] = None,
     show: Annotated[
         Literal["none", "advice", "certainty", "explanation"] | None,
         option(

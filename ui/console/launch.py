@@ -10,7 +10,6 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from agent.drift import INNER_RING
 from weather_data import InputError
 from weather_data.clock import Time
 
@@ -33,7 +32,7 @@ def open_console(
     scenario: str | Path | None = None,
     seed: int | None = None,
     trust_position: bool = False,
-    watch_circle: float = INNER_RING,
+    watch_circle: float | None = None,
     show: str | None = None,
     journal: str | Path | None = None,
     palette: str | None = None,
@@ -51,7 +50,8 @@ def open_console(
         vessel, scenario: The live simulation's, each a shipped name or a TOML file.
         seed: The live simulation's random seed.
         trust_position: Grant leave although no second sensor confirms the position.
-        watch_circle: The radius that the vessel must stay within, from 2 to 10 m.
+        watch_circle: The radius that the vessel must stay within, from 2 to 10 m. The default
+            is her warning limit on position, which is 5 m until it is edited.
         show: How much the operator sees: "none", "advice", "certainty" or, by default,
             "explanation". This or `journal` begins a study, which hides a log's name and future.
         journal: A CSV file in which to record what is shown and done.
@@ -80,7 +80,7 @@ def open_console(
         Path(model) if model else None, trust_position=trust_position, watch_circle=watch_circle
     )
     tick = None if at is None else as_tick(at)
-    if model or watch_circle != INNER_RING:
+    if model or watch_circle is not None:
         library.advisor()  # report a wrong path or circle now, before the window opens
     if log is None:
         session: Session = library.live(weather, vessel, scenario, seed, tick)

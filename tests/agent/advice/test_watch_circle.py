@@ -32,11 +32,10 @@ def test_a_reference_must_be_fine_enough_for_the_circle(bundled, on_station):
     assert narrow.claim.startswith("Risk of passing 2 m") and "passed 2 m" in narrow.why
 
 
-def test_only_the_default_limits_on_position_move_with_the_circle():
-    assert OperatingLimits().moved(5, 10).deviation == Limit(caution=6, warning=10, alarm=20)
-    assert OperatingLimits.at_circle(3.3).moved(3.3, 5) == OperatingLimits()
-    own = OperatingLimits(deviation=Limit(warning=4))
-    assert own.moved(5, 10) == own
+def test_the_limits_on_position_scale_so_that_the_warning_is_at_the_circle():
+    assert OperatingLimits.at_circle(10).deviation == Limit(caution=6, warning=10, alarm=20)
+    own = OperatingLimits(deviation=Limit(warning=2, alarm=3), wind=Limit(warning=15))
+    assert own.scaled_to(4) == own.model_copy(update={"deviation": Limit(warning=4, alarm=6)})
 
 
 def test_a_model_of_three_classes_refuses_another_circle():

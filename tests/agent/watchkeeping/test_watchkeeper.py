@@ -137,7 +137,10 @@ def test_withdrawal_recalls_escalates_and_stands_until_the_operator_is_back(keep
     assert keeper.tone(33) is None
     assert keeper.briefing.recall == "A squall."
     assert keeper.briefing.absence == "3 min 20 s"
-    assert keeper.briefing.changes == [Change("Wind", "9.7 kn", "19 kn")]
+    assert keeper.briefing.changes == [
+        Change("Advice", "May leave", "Stay"),  # There is no leave while the recall sounds.
+        Change("Wind", "9.7 kn", "19 kn"),
+    ]
     assert keeper.briefing.worst_deviation == 2.5
 
 

@@ -9,6 +9,7 @@ import dpsim
 from agent import Advisor
 from agent.watchkeeping.exercise import plan
 from dpsim.scenario import Scenario, Squall, ThrusterRunaway
+from dpsim.scenario.description import HeadingPlan
 from ui.console.models.console import Console
 from ui.console.models.library import Library
 from ui.console.models.live import Live
@@ -16,6 +17,7 @@ from ui.console.models.preferences import Preferences
 from ui.console.shell.application import application
 from ui.console.shell.window import Window
 from weather_data import Weather
+from weather_data.clock import HOUR, SECOND
 
 PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, waits for long
 
@@ -32,6 +34,17 @@ def unhurried(monkeypatch):
     monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", PATIENCE)
 
 
+@pytest.fixture
+def looking_ahead():
+    """Have the console work out what would help, which other tests do not wait for."""
+
+
+@pytest.fixture(autouse=True)
+def look_ahead_only_if_asked(request, monkeypatch):
+    if "looking_ahead" not in request.fixturenames:
+        monkeypatch.setattr("ui.console.models.look_ahead.LookAhead.due", lambda *_: False)
+
+
 @pytest.fixture(scope="session")
 def advisor():
     return Advisor.load()
@@ -40,6 +53,20 @@ def advisor():
 @pytest.fixture(scope="session")
 def exercise(advisor):
     return plan(advisor, Weather.bundled(), dpsim.load_vessel(), dpsim.load_scenario())
+
+
+@pytest.fixture(scope="session")
+def abeam(advisor):
+    """Plan an exercise on a heading of north, in steady weather from the east."""
+
+    def make(*events, **means):
+        directions = {"wind_direction": 90, "wave_direction": 90, "current_direction": 270}
+        weather = Weather.steady(current_speed=0.1, days=1, **directions, **means)
+        scenario = Scenario(heading=HeadingPlan(mode="fixed", heading=0), events=events)
+        opening = weather.start + 12 * HOUR
+        return plan(advisor, weather, dpsim.load_vessel(), scenario, None, opening)
+
+    return make
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +98,21 @@ class Operator:
     def settle(self):
         self.console.poll()
         self.wait(lambda: self.session.settled and self.session.background.idle)
+        self.wait(lambda: self.session.looked_ahead)
         self.console.poll()
+
+    def let_pass(self, seconds):
+        """Move a paused session on, and wait for all that it shows."""
+        self.session._move(self.session.tick + seconds * SECOND)
+        self.settle()
+
+    def type(self, *keys):
+        """Press each key, or type each text, wherever the focus is."""
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        for key in keys:
+            send = self.qtbot.keyClicks if isinstance(key, str) else self.qtbot.keyClick
+            send(self.window.focusWidget() or self.window, key)
 
     def click(self, widget, point=None):
         place = widget.rect().center() if point is None else point.toPoint()
@@ -94,6 +135,10 @@ class Operator:
     @property
     def card(self):
         return self.read(self.panel("advice").card)
+
+    @property
+    def form(self):
+        return self.window.desk.order_form
 
     @property
     def dialog(self):

@@ -1,5 +1,7 @@
 """Operating limits, --trust-position and --watch-circle reach what the console shows."""
 
+from PySide6.QtCore import Qt
+
 import dpsim
 from agent import Advisor, Limit, OperatingLimits
 from weather_data.clock import HOUR
@@ -42,7 +44,28 @@ def test_the_card_says_when_the_position_is_trusted(operate, log):
 
 def test_the_rings_the_card_and_the_limits_share_the_watch_circle(operate, log):
     operator = operate(log, log.start + 3 * HOUR, advisor=Advisor.load(watch_circle=4))
-    assert "Risk of passing 4 m" in operator.card and "4 to 8 m" in operator.card
+    assert "Risk of passing 4 m" in operator.card
+    assert "4 to 8 m" in operator.read(operator.panel("why"))
     assert "8 m" in operator.read(operator.panel("plot")).split(" | ")
     assert {"4 m", "8 m"} <= set(operator.read(operator.window.transport.timeline).split(" | "))
     assert operator.console.keeper.limits.deviation.warning == 4
+
+
+def test_the_warning_limit_on_position_is_the_watch_circle(operate, log, exercise, tmp_path):
+    settings = tmp_path / "console.json"
+    operator = operate(log, log.start + 3 * HOUR, settings)
+    operator.press(Qt.Key.Key_L, Qt.KeyboardModifier.ControlModifier)
+    dialog = operator.dialog
+    for level, text in ("caution", "1"), ("warning", "1.5"), ("alarm", "3"):
+        dialog.fields["deviation", level].setText(text)
+    operator.click(dialog.ok)
+    assert "must be 2 to 10 m" in dialog.error.text() and operator.session.circle == 5
+    dialog.fields["deviation", "warning"].setText("2")
+    operator.click(dialog.ok)
+    operator.settle()
+    for each in operator, operate(exercise, settings=settings):
+        assert "Risk of passing 2 m" in each.card
+        assert {"2 m", "3 m"} <= set(each.read(each.panel("plot")).split(" | "))
+
+    given = operate(log, log.start + 3 * HOUR, settings, Advisor.load(watch_circle=4))
+    assert given.console.keeper.limits.deviation == Limit(caution=2, warning=4, alarm=6)

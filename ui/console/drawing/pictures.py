@@ -1,12 +1,14 @@
 """The base classes of the widgets that draw the console's state with a `Pen`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from agent.watchkeeping.orders import Proposal
 from agent.watchkeeping.readings import Readings
 
 from ..models.console import Console
@@ -30,6 +32,7 @@ class Picture(QWidget):
         self.written: list[str] = []  # all the text last drawn, for screen readers
         self.cut_short: list[str] = []
         self._targets: list[tuple[QRectF, Callable[[], object]]] = []
+        self.pointer = QPointF()  # where the mouse was last, in design pixels
         self.zoom = 1.0  # screen pixels per design pixel
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMouseTracking(True)
@@ -53,6 +56,11 @@ class Picture(QWidget):
         """Make a click in `box` call `action`. Call this from `draw`."""
         self._targets.append((QRectF(*box), action))
 
+    def on_click_propose(self, box: Box, make: Callable[[Readings], Proposal]) -> None:
+        """Make a click in `box` propose an order, if the operator can give one."""
+        if self.console.orders.available:
+            self.on_click(box, partial(self.console.orders.propose, make))
+
     def targets(self) -> list[QPointF]:
         """Return the middle of each clickable part, in screen pixels."""
         return [box.center() * self.zoom for box, _ in self._targets]
@@ -71,7 +79,7 @@ class Picture(QWidget):
         self.setAccessibleDescription(" ".join(pen.written))
 
     def _target(self, event: QMouseEvent) -> Callable[[], object] | None:
-        point = event.position() / self.zoom
+        point = self.pointer = event.position() / self.zoom
         return next((action for box, action in self._targets if box.contains(point)), None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from PySide6.QtGui import QPainterPath
 
 from agent.advice.verdict import Verdict
@@ -92,6 +93,25 @@ def hull(length: float, breadth: float) -> QPainterPath:
     path.lineTo(-x, -0.3 * y)
     path.cubicTo(-x, -0.6 * y, -0.7 * x, -0.85 * y, 0, -y)
     return path
+
+
+def placed(east: np.ndarray, north: np.ndarray, radius: float, scale: float) -> list[Point]:
+    """Convert metres to pixels at `scale`. A point beyond `radius` pixels is drawn at that."""
+    fit = np.minimum(scale, radius / np.maximum(np.hypot(east, north), 1e-6))
+    return list(zip(np.ravel(east * fit).tolist(), np.ravel(-north * fit).tolist(), strict=True))
+
+
+def watch_rings(pen: Pen, circle: float, outer: float | None, scale: float) -> None:
+    """Draw the setpoint, the watch `circle` and an `outer` ring (m), at `scale` pixels a metre."""
+    colours = pen.colours
+    for metres, ink, bearing in (circle, Dashed(colours.warning), 125), (outer, colours.alarm, 140):
+        if metres:
+            pen.circle((0, 0), metres * scale, None, ink, 1.3)
+            if circle * scale > 35:
+                pen.label(polar(metres * scale - 15, bearing), f"{metres:g} m", 11, colours.neutral)
+    arm = min(9, circle * scale / 5 + 2)
+    pen.line((-arm, 0), (arm, 0), colours.neutral)
+    pen.line((0, -arm), (0, arm), colours.neutral)
 
 
 def force_arrow(pen: Pen, kind: str, colour: Colour) -> None:

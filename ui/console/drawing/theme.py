@@ -23,6 +23,7 @@ QMainWindow, #desk { background: $backdrop; }
 QDialog, QDockWidget, QMenu, QToolTip, QAbstractItemView { background: $panel; }
 #bar { background: $bar; border-bottom: ${u1} solid $divider; }
 #panel { background: $panel; border: ${u1} solid $divider; border-radius: ${u6}; }
+#order { background: $bar; border: ${u1} solid $accent_soft; border-radius: ${u6}; }
 QLabel[role="note"] { color: $muted; font-size: ${u12}; }
 QLabel[role="heading"] { color: $neutral; font-size: ${u12}; font-weight: 600; }
 QLabel[role="title"] { font-size: ${u17}; font-weight: 600; }

@@ -1,1 +1,1 @@
-"""The widgets that only a live simulation has: the instructor's panel and its forms."""
+"""The widgets that only a live simulation has: the operator's orders and the instructor's panel."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.advice.verdict import SimilarCase
 from agent.bridge.limits import OperatingLimits, Priority
-from agent.drift import INNER_RING
+from agent.drift import CIRCLES, INNER_RING
 from agent.watchkeeping.alerts import Alert
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.journal import Journal, beside
@@ -20,8 +20,10 @@ from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 from weather_data.spans import Span
 
+from .assistance import Assistance
 from .library import Library
 from .live import Live
+from .orders import OrderDesk
 from .preferences import Preferences
 from .replay import Replay
 from .session import Session, explain, no_advice
@@ -45,6 +47,7 @@ class Console:
         self.library, self.preferences = library, preferences
         self.journal = Journal()
         self.keeper = Watchkeeper(self.journal)
+        self.orders, self.assistance = OrderDesk(self), Assistance(self)
         self._truth = False  # whether the simulator's true values are drawn over the readings
         self.outcome_shown = False
         self.blind = False  # whether, for a study, the log's name, events and future are hidden
@@ -72,7 +75,11 @@ class Console:
         session.noticed.observe(self.show_notice)
         self.keeper.forget()
         saved = self.preferences.limits.get(session.vessel.name, OperatingLimits())
-        self.keeper.limits = saved.moved(INNER_RING, session.circle)
+        if self.library.watch_circle is not None:
+            saved = saved.scaled_to(self.library.watch_circle)
+        elif (circle := saved.deviation.warning) and CIRCLES[0] <= circle <= CIRCLES[1]:
+            session.set_circle(circle)
+        self.keeper.limits = saved
         session.set_limits(self.keeper.limits)
         self.keeper.speeds = self.preferences.speeds
         unusual = [f"watch circle {session.circle:g} m"] * (session.circle != INNER_RING)
@@ -177,6 +184,7 @@ class Console:
         if keeper.recall and not recalled:
             session.set_speed(1)  # the operator walks back to the desk in real time
         self._record()
+        self.assistance.record()
         if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
         if failure := self.journal.take_failure():
@@ -261,11 +269,19 @@ class Console:
         self._after_setting()
 
     def set_limits(self, limits: OperatingLimits) -> None:
+        """Apply and remember `limits`. The warning limit on position becomes the watch circle."""
+        name, before = self.session.vessel.name, self.keeper.limits.deviation
+        if (circle := limits.deviation.warning) != before.warning:
+            if circle is None:
+                raise InputError("Position needs a warning limit, which is the watch circle.")
+            self.session.set_circle(circle)
         self.keeper.limits = limits
         self.session.set_limits(limits)
         self.journal.act("set limits", limits.model_dump_json(exclude_none=True))
-        saved = limits.moved(self.session.circle, INNER_RING)
-        self.prefer(limits=self.preferences.limits | {self.session.vessel.name: saved})
+        if limits.deviation == before:  # A circle that was given for one session is not kept.
+            kept = self.preferences.limits.get(name, OperatingLimits()).deviation
+            limits = limits.model_copy(update={"deviation": kept})
+        self.prefer(limits=self.preferences.limits | {name: limits})
 
     def disclose(self, level: Disclosure) -> None:
         """Set how much of the advice the operator is shown, which begins a study."""

@@ -30,11 +30,14 @@ class Library:
         model: Path | None = None,
         advisor: Advisor | None = None,
         trust_position: bool = False,
-        watch_circle: float = INNER_RING,
+        watch_circle: float | None = None,
     ) -> None:
         self._model, self._advisor = model, advisor
         self.trust_position = advisor.trust_position if advisor else trust_position
-        self.watch_circle = advisor.watch_circle if advisor else watch_circle
+        if advisor and advisor.watch_circle != INNER_RING:
+            watch_circle = advisor.watch_circle
+        self.watch_circle = watch_circle  # m; None leaves it to each vessel's limits
+        self._circle = INNER_RING if watch_circle is None else watch_circle
         self._logs: dict[str, Path] = {}  # by identity
 
     def advisor(self) -> Advisor:
@@ -42,7 +45,7 @@ class Library:
             from agent import Advisor
 
             self._advisor = Advisor.load(
-                self._model, trust_position=self.trust_position, watch_circle=self.watch_circle
+                self._model, trust_position=self.trust_position, watch_circle=self._circle
             )
         return self._advisor
 
@@ -50,7 +53,7 @@ class Library:
         """Open the log at `path` for replay from `tick`."""
         log = dpsim.open_log(path)
         self._logs[log.identity] = log.path
-        return Replay(log, self.advisor, tick, self.watch_circle)
+        return Replay(log, self.advisor, tick, self._circle)
 
     def live(
         self,

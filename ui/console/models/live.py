@@ -1,4 +1,4 @@
-"""A live simulation, which the instructor can change while it runs."""
+"""A live simulation, which the operator and the instructor can change while it runs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.watchkeeping import journal
+from agent.watchkeeping.orders import Orders
+from dpsim.scenario import Order
 from weather_data import InputError
 from weather_data.clock import HOUR
 from weather_data.spans import between, length
@@ -30,7 +32,7 @@ class Live(Session):
         super().__init__(setup.vessel, title, opening, advisor.watch_circle)
         self.exercise = exercise
         self.run: LiveRun | None = None
-        self.unsaved = False  # whether the instructor has made changes that are not saved
+        self.unsaved = False  # whether there are orders or events that are not saved
         self.logged: list[tuple[Path, str]] = []  # each newly saved log, with its identity
         self.playing = True
         starting = "Starting the simulation. The first start after installing takes a minute."
@@ -83,6 +85,16 @@ class Live(Session):
     def inject(self, event: AnyEvent) -> None:
         """Start `event` at the next sample."""
         self._change(partial(self._begun().add, event))
+        if isinstance(event, Order):
+            self.look_ahead.order_given(self.tick)
+
+    def give(self, orders: Orders) -> None:
+        """Give `orders` from the next sample. If one is forbidden, raise and give none."""
+        scenario = self._begun().setup.scenario
+        for order in orders:
+            scenario.with_event(order)  # raises an InputError for a heading outside the sector
+        for order in orders:
+            self.inject(order)
 
     def end_faults(self) -> None:
         self._change(self._begun().end_faults)
@@ -100,7 +112,7 @@ class Live(Session):
         self._save(path, lambda: self.logged.append((path, run.save_log(path).identity)))
 
     def save_scenario(self, path: Path) -> None:
-        """Write a scenario file that repeats this run, with the instructor's events."""
+        """Write a scenario file that repeats this run, with its orders and events."""
         run = self._begun()
         self._save(path, lambda: run.save_scenario(path, overwrite=True))
 

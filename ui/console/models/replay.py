@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from enum import StrEnum
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -102,7 +103,7 @@ class Replay(Session):
     def complete(self) -> bool:
         review, view = self.review, self.view
         covered = review is not None and review.covers(math.floor(view.start), math.ceil(view.stop))
-        return super().complete or (self.settled and covered)
+        return super().complete or (self.settled and covered and self.looked_ahead)
 
     def _start_background(self, load_advisor: Callable[[], Advisor]) -> None:
         log, tick = self.log, self.tick
@@ -114,9 +115,6 @@ class Replay(Session):
             return advisor, watch.advise
 
         self.background.submit("advisor", load, self._take_advisor, self._do_without_advisor)
-        self._in_background(
-            "excursions", lambda: excursions(log, self.circle), self._take_excursions
-        )
         self._in_background("bookmarks", self.bookmarks.load, lambda _: None)
         if (path := journal.beside(log.path)).exists():
             self.open_journal(path, go=self.view.width > CLOSE_UP_TICKS)
@@ -126,6 +124,8 @@ class Replay(Session):
 
     def _started(self) -> None:
         super()._started()
+        find = partial(excursions, self.log, self.circle)
+        self._in_background("excursions", find, self._take_excursions)
         self._begin_survey()
 
     def set_limits(self, limits: OperatingLimits) -> None:

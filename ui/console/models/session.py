@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from agent.advice.verdict import Advice, Verdict
 from agent.bridge.limits import OperatingLimits
+from agent.drift import check_circle
 from agent.replay.outcome import Outcome
 from agent.watchkeeping.readings import Readings
 from weather_data import InputError, clock
 
+from .look_ahead import LookAhead, Outlook
 from .signals import Signal
 from .worker import Worker
 
@@ -85,6 +87,7 @@ class Session:
         self.noticed: Signal[[str]] = Signal()
         self.worker = Worker("console frames")  # prepares the frames
         self.background = Worker("console background")
+        self.look_ahead = LookAhead(explain)
         self.revision = 0  # counts changes to anything but the frame
         self._advise: Advise | None = None
         self._no_advisor = ""
@@ -120,7 +123,25 @@ class Session:
     @property
     def complete(self) -> bool:
         """Whether nothing on the screen is still being worked out."""
-        return self.settled and self.background.idle
+        return self.settled and self.background.idle and self.looked_ahead
+
+    @property
+    def outlook(self) -> Outlook | None:
+        """What would help, if an answer holds for the frame on show. It may be some minutes old."""
+        return self.look_ahead.outlook(self.advice) if self._advised_now else None
+
+    @property
+    def looked_ahead(self) -> bool:
+        """Whether no outlook is still to come for the frame on show."""
+        due = self._advised_now and self.look_ahead.due(self.advice)
+        return self.look_ahead.worker.idle and not due
+
+    @property
+    def _advised_now(self) -> bool:
+        """Whether the frame on show has fresh readings and the advisor's answer to them."""
+        frame = self.frame
+        waiting = self.starting or self.seeking or frame.pending
+        return bool(frame.readings and self.advisor) and not (waiting or self.fault)
 
     def play(self, playing: bool) -> None:
         self.playing = playing
@@ -131,6 +152,14 @@ class Session:
         self.limits = limits
         if not self.starting:
             self._ask()
+
+    def set_circle(self, circle: float) -> None:
+        """Advise on a watch circle of this radius (m). One that cannot be is an `InputError`."""
+        if self.advisor:
+            check_circle(circle, self.advisor.model.header.edges)
+        self.circle = circle
+        if self.advisor and not self.starting:
+            self._follow_circle(self.advisor)
 
     def set_speed(self, speed: int) -> None:
         self.speed = speed
@@ -175,10 +204,14 @@ class Session:
         if self.starting or (self.frame.tick == self.tick and not self.frame.pending):
             self._waited = 0.0
         self.stalled = self._waited > STALL_SECONDS
+        self.look_ahead.worker.deliver()
+        if self.source is not None and self._advised_now:
+            self.look_ahead.follow(self.source, self.advice, self.speed * self.playing)
 
     def close(self) -> None:
         self.worker.close()
         self.background.close()
+        self.look_ahead.worker.close()
 
     def _in_background(
         self, key: Hashable, work: Callable[[], Any], done: Callable[[Any], None]
@@ -214,7 +247,29 @@ class Session:
 
     def _take_advisor(self, loaded: tuple[Advisor, Advise]) -> None:
         self.advisor, self._advise = loaded
-        self._started()
+        self._follow_circle(self.advisor)
+
+    def _follow_circle(self, advisor: Advisor) -> None:
+        """Start with `advisor` if it has the session's circle, or else with its twin that has."""
+        source, circle, tick = self.source, self.circle, self.tick
+        if source is None or advisor.watch_circle == circle:
+            self._started()
+            return
+
+        def load() -> tuple[Advisor, Advise]:
+            twin = type(advisor)(advisor.model, advisor.trust_position, circle, advisor.own_record)
+            advise = twin.watch(source).advise
+            advise(tick, self.limits)  # read the history now, before stalls are timed
+            return twin, advise
+
+        def keep_circle(error: Exception) -> None:
+            self.circle = advisor.watch_circle
+            self._started()
+            self.failed(f"The watch circle stays at {self.circle:g} m. {explain(error)}")
+
+        self.starting = True
+        self._ask()
+        self.background.submit("advisor", load, self._take_advisor, keep_circle)
 
     def _do_without_advisor(self, error: Exception) -> None:
         self._no_advisor = f"The advisor could not be started. {explain(error)}"

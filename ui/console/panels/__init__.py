@@ -8,6 +8,7 @@ from .advice import AdvicePanel
 from .alerts import AlertPanel
 from .capability import CapabilityPlot
 from .environment import EnvironmentPanel
+from .failure import FailurePanel
 from .lists import ActionList, BookmarkList
 from .position import PositionPlot
 from .sensors import SensorPanel
@@ -19,12 +20,13 @@ from .why import WhyPanel
 COLUMNS = (
     {"advice": 350, "why": 190},
     {"plot": 370, "trends": 170},
-    {"thrusters": 192, "environment": 142, "sensors": 106, "alerts": 100},
+    {"thrusters": 182, "environment": 142, "sensors": 124, "alerts": 92},
 )
 
 PANELS = (
     (AdvicePanel, "advice"),
     (WhyPanel, "why"),
+    (FailurePanel, "why"),
     (PositionPlot, "plot"),
     (CapabilityPlot, "plot"),
     (TrendPanel, "trends"),

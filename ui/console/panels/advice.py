@@ -1,4 +1,6 @@
-"""The advice card: whether the operator may leave, how certain that is, and the reason."""
+"""The advice card: whether the operator may leave, why, how certain it is, and what would help."""
+
+import math
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor
@@ -6,12 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Advice, Verdict
 from agent.bridge.limits import Priority
-from agent.drift import HORIZON
+from agent.watchkeeping.prompts import Prompt
 from agent.watchkeeping.wording import (
     FAULTS_NOTE,
     TRUST_NOTE,
     certainty_level,
-    class_titles,
     horizon,
 )
 
@@ -23,6 +24,11 @@ from ..drawing.theme import PALETTES, Theme
 from ..models.console import Console
 
 MARGIN = 12
+_REASON_HEIGHT = 58  # three lines
+_CERTAINTY_HEIGHT = 58
+_PROMPT_HEIGHT = 58
+_NOTE_HEIGHT = _TRUST_HEIGHT = 24
+_BUTTON_WIDTH = 70
 
 
 class AdviceCard(Picture):
@@ -30,44 +36,49 @@ class AdviceCard(Picture):
 
     def depends_on(self) -> object:
         shown = self.console.keeper.shown
-        return shown.verdict, shown.reason, shown.probabilities, shown.claim, certainty_level(shown)
+        words = shown.reason, shown.claim, shown.trend, _countdown(shown)
+        return shown.verdict, words, certainty_level(shown), self.console.assistance.prompt
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
-        advice, colours = self.console.keeper.shown, pen.colours
-        inner = width - 2 * MARGIN
-        chances = 48 if advice.class_percents else 0
-        certainty = 58 if advice.unfamiliar or advice.claim else 0
-        trust = 22 if self.console.library.trust_position else 0
-        # Room for two lines even when one is enough, so that the band does not jump about.
-        room = height - chances - certainty - trust - 36
-        words = min(max(40, pen.height(advice.reason, inner, 15) + 4), room - 50)
-        words *= bool(advice.reason)
-        band = room - words
-        draw_verdict(pen, (4, 4, width - 8, band), advice)
-        top = band + 12 + words
-        pen.paragraph((MARGIN, band + 12, inner, max(words - 2, 20)), advice.reason, 15)
+        advice, assistance = self.console.keeper.shown, self.console.assistance
+        colours, inner, prompt = pen.colours, width - 2 * MARGIN, assistance.prompt
+        certainty = _CERTAINTY_HEIGHT if advice.unfamiliar or advice.claim else 0
+        trust = _TRUST_HEIGHT if self.console.library.trust_position else 0
+        if assistance.disclosed:  # Each part keeps its room, so that the band does not jump about.
+            below = _REASON_HEIGHT + _CERTAINTY_HEIGHT + _PROMPT_HEIGHT
+        else:
+            below = _REASON_HEIGHT * bool(advice.reason) + certainty + _NOTE_HEIGHT
+        top = height - below - trust
+        draw_verdict(pen, (4, 4, width - 8, top - 12), advice, _countdown(advice))
+        last = _PROMPT_HEIGHT if prompt else _NOTE_HEIGHT
+        if advice.reason:
+            room = (MARGIN, top, inner, below - certainty - last - 4)
+            top += max(_REASON_HEIGHT, pen.paragraph(room, advice.reason, 15) + 4)
         if certainty:
-            self._certainty(pen, (MARGIN, top, inner, 52), advice)
-        if chances:
-            self._classes(pen, (MARGIN, top + certainty, inner, 44), advice)
+            self._certainty(pen, (MARGIN, top, inner, certainty - 6), advice)
+        rest = (MARGIN, top + certainty, inner, height - top - certainty - trust - 4)
+        if prompt:
+            self._prompt(pen, rest, prompt)
+        elif advice.may_leave:
+            pen.text(rest, FAULTS_NOTE, 13, colours.neutral, CENTRE)
         if trust:
-            strip = (MARGIN, height - 22 - trust, inner, trust - 2)
+            strip = (MARGIN, height - trust, inner, trust - 4)
             pen.box(strip, colours.doubt, colours.caution, 4)
             pen.text(strip, TRUST_NOTE, 12, None, CENTRE, True)
-        pen.text((MARGIN, height - 21, inner, 18), FAULTS_NOTE, 12, colours.neutral, CENTRE)
 
-    def _classes(self, pen: Pen, box: Box, advice: Advice) -> None:
-        left, top, width, _ = box
-        colours, gap = pen.colours, 14
-        heading = f"Largest drift in the next {HORIZON} minutes"
-        pen.text((left, top, width, 16), heading, 12, colours.muted)
-        each, titles = (width - 2 * gap) / 3, class_titles(advice.watch_circle)
-        for index, chance in enumerate(advice.probabilities or ()):
-            x, percent = left + index * (each + gap), advice.class_percents[index]
-            wide = 6 + pen.text((x, top + 16, each / 2, 20), percent, 15, bold=True)
-            pen.text((x + wide, top + 17, each - wide, 20), titles[index], 13, colours.neutral)
-            pen.box((x, top + 38, each, 5), colours.divider, radius=2.5)
-            pen.box((x, top + 38, each * chance, 5), colours.drift_classes[index], radius=2.5)
+    def _prompt(self, pen: Pen, box: Box, prompt: Prompt) -> None:
+        """Write what would help, with the button that puts its orders up for confirmation."""
+        left, top, width, height = box
+        colours, room = pen.colours, width - 20 - (_BUTTON_WIDTH + 4) * bool(prompt.proposal)
+        pen.box(box, None, colours.accent_soft if prompt.proposal else colours.divider, 4)
+        tall = min(pen.height(prompt.text, room, 15), height - 4)
+        ink = colours.accent if prompt.current else colours.muted
+        pen.paragraph((left + 10, top + (height - tall) / 2, room, tall), prompt.text, 15, ink)
+        if prompt.proposal:
+            button = (left + width - _BUTTON_WIDTH - 8, top + height / 2 - 16, _BUTTON_WIDTH, 32)
+            pen.box(button, colours.accent_faint, colours.accent_soft, 4)
+            pen.text(button, "Order...", 14, None, CENTRE, True)
+            self.on_click(box, self.console.assistance.follow_prompt)
 
     def _certainty(self, pen: Pen, box: Box, advice: Advice) -> None:
         left, top, width, height = box
@@ -92,9 +103,18 @@ class AdviceCard(Picture):
         if advice.unfamiliar:
             first, second = words, advice.claim or "No certainty can be given"
         else:
-            first, second = advice.claim, f"{words} in this advice"
+            first = f"{advice.claim}, {advice.trend.text}" if advice.trend else advice.claim
+            second = f"{words} in this advice"
         pen.text((left + 62, top + 4, width - 68, 24), first, 18, bold=True)
         pen.text((left + 62, top + 28, width - 68, 20), second, 15, colours.neutral)
+
+
+def _countdown(advice: Advice) -> str:
+    """Return the time until leave comes, in words, if nothing but waiting remains."""
+    if advice.verdict is not Verdict.STAY or advice.countdown is None:
+        return ""
+    minutes, seconds = divmod(math.ceil(advice.countdown), 60)
+    return f"at the desk, for {minutes}:{seconds:02d} more"
 
 
 def draw_verdict(pen: Pen, box: Box, advice: Advice, beneath: str = "") -> None:

@@ -1,20 +1,30 @@
 """The position plot: the vessel and her track about the setpoint, with the watch circles."""
 
+import math
+from functools import partial
+
 import numpy as np
 
 from agent.drift import INNER_RING
+from agent.watchkeeping import orders
 from agent.watchkeeping.briefing import bearing_text, deviation_text, distance_text
+from agent.watchkeeping.orders import Proposal
 from agent.watchkeeping.readings import Readings
+from dpsim.log.channels import SensorState
+from dpsim.scenario import HeadingChange, SetpointChange
 from weather_data import clock
 
-from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, faded, polar
+from ..drawing.outlook import RISK_BAND, draw_footprint, draw_legend, draw_risk_ring
+from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, Point, faded, polar
 from ..drawing.pictures import Instrument
-from ..drawing.symbols import alert_sign, draw_forces, hull, upward
+from ..drawing.symbols import alert_sign, draw_forces, hull, placed, upward, watch_rings
 
 # From the setpoint to the edge of the plot, at the usual watch circle. They grow with the circle.
 RANGES_M = (12.5, *(step * 10.0**power for power in range(6) for step in (25, 50, 100)))
 TRACE_TICKS = 5 * clock.MINUTE
 _TRACE_PARTS = 5  # older parts are fainter
+_COMPASS_BAND = 22  # A click within this many pixels of the plot's edge proposes a heading.
+_APART = 1.0  # m from the position in use, beyond which a reference that is not sound is drawn
 
 
 class PositionPlot(Instrument):
@@ -22,23 +32,55 @@ class PositionPlot(Instrument):
     min_size = (400, 300)
     needs = ("deviation",)
 
+    def depends_on(self) -> object:
+        console = self.console
+        return console.readings, console.assistance.outlook, console.orders.draft
+
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
-        up = upward(readings, self.console.preferences.head_up)
-        radius = min(width - 60, height) / 2 - 30
+        console, assistance = self.console, self.console.assistance
+        up, outlook = upward(readings, console.preferences.head_up), assistance.outlook
+        radius = min(width - 50, height) / 2 - 28 - RISK_BAND
         farthest = np.fmax.reduce(readings.motion("deviation")[-TRACE_TICKS:], initial=0)
-        ranges = [each * self.console.session.circle / INNER_RING for each in RANGES_M]
+        ranges = [each * console.session.circle / INNER_RING for each in RANGES_M]
         reach = next((each for each in ranges if farthest < 0.95 * each), ranges[-1])
-        with pen.at(width / 2, height / 2 - 2):
+        centre, scale = (width / 2, height / 2), radius / reach
+        with pen.at(*centre):
             self._compass(pen, radius, up)
-            self._rings(pen, radius, reach)
+            alarm = console.keeper.limits.deviation.alarm
+            in_view = alarm if alarm and alarm <= reach else None
+            watch_rings(pen, console.session.circle, in_view, scale)
+            if reach > ranges[0]:
+                pen.label(polar(radius - 26, 125), distance_text(reach), 11, pen.colours.neutral)
             with pen.at(0, 0, -up):
+                if outlook:
+                    draw_risk_ring(pen, outlook, radius, bool(assistance.age))
+                    draw_footprint(pen, outlook, radius, scale, bool(assistance.age))
                 if not readings.put_back:
-                    self._vessel(pen, readings, radius, radius / reach)
+                    self._vessel(pen, readings, radius, scale)
                 self._bearings(pen, readings, radius)
+                self._draft(pen, readings, radius, scale)
             if readings.put_back:
                 pen.box((-84, -22, 168, 44), pen.colours.invalid, pen.colours.alarm, 4)
                 pen.label((0, 0), "OFF STATION", 20, bold=True)
+            else:
+                self._references(pen, readings, radius, scale, up)
         self._corners(pen, width, height, readings)
+        if outlook:
+            draw_legend(pen, outlook, (width - 10, height - 6), assistance.age)
+        outer = radius + RISK_BAND
+        square = (centre[0] - outer, centre[1] - outer, 2 * outer, 2 * outer)
+        self.on_click_propose(square, partial(self._pointed_at, centre, radius, scale, up))
+
+    def _pointed_at(
+        self, centre: Point, radius: float, scale: float, up: float, readings: Readings
+    ) -> Proposal:
+        """Propose the heading under the pointer if that is on the compass, or else the position."""
+        right, above = self.pointer.x() - centre[0], centre[1] - self.pointer.y()
+        pixels, bearing = math.hypot(right, above), math.degrees(math.atan2(right, above)) + up
+        if pixels > radius - _COMPASS_BAND:
+            return orders.turn(readings, bearing)
+        east, south = polar(pixels / scale, bearing)
+        return orders.move(readings, -south, east)
 
     def _compass(self, pen: Pen, radius: float, up: float) -> None:
         colours = pen.colours
@@ -51,26 +93,9 @@ class PositionPlot(Instrument):
             ink = colours.text if index == 0 else colours.muted
             pen.label(polar(radius - 16, 90 * index - up), letter, 12, ink, index == 0)
 
-    def _rings(self, pen: Pen, radius: float, reach: float) -> None:
-        colours, circle = pen.colours, self.console.session.circle
-        for metres, ink in ((circle, Dashed(colours.warning)), (2 * circle, colours.alarm)):
-            size = metres * radius / reach
-            pen.circle((0, 0), size, None, ink, 1.3)
-            if size > 45:
-                pen.label(polar(size + 13, 125), f"{metres:g} m", 11, colours.neutral)
-        if reach > RANGES_M[0] * circle / INNER_RING:
-            pen.label(polar(radius - 26, 125), distance_text(reach), 11, colours.neutral)
-        pen.line((-9, 0), (9, 0), colours.neutral)
-        pen.line((0, -9), (0, 9), colours.neutral)
-
     def _vessel(self, pen: Pen, readings: Readings, radius: float, scale: float) -> None:
         colours, vessel = pen.colours, readings.vessel
-
-        def place(east: np.ndarray, north: np.ndarray) -> list[tuple[float, float]]:
-            """Convert metres to pixels. A point outside the plot is drawn at its edge."""
-            fit = np.minimum(scale, radius / np.maximum(np.hypot(east, north), 1e-6))
-            return list(zip((east * fit).tolist(), (-north * fit).tolist(), strict=True))
-
+        place = partial(placed, radius=radius, scale=scale)
         track = np.array(readings.track(TRACE_TICKS)[::-1])
         trace = place(*track[:, np.isfinite(track).all(axis=0)])
         # The hull is a symbol: to scale it would be longer than the plot is wide.
@@ -78,7 +103,8 @@ class PositionPlot(Instrument):
         outline = hull(length, length * min(0.4, vessel.hull.beam / vessel.hull.length))
         if not readings.lacks("heading"):
             with pen.at(*trace[-1], readings.now("heading")):
-                pen.path(outline, faded(colours.accent_faint, 0.45), colours.accent, 1.6)
+                edge = Dashed(colours.accent) if readings.dead_reckoning else colours.accent
+                pen.path(outline, faded(colours.accent_faint, 0.45), edge, 1.6)
                 pen.line((0, -length / 2), (0, -length / 2 - 12), colours.accent, 1.6)
         part = TRACE_TICKS // _TRACE_PARTS
         for age in reversed(range(_TRACE_PARTS)):
@@ -96,6 +122,36 @@ class PositionPlot(Instrument):
                 pen.path(outline, None, Dashed(colours.warning_text), 1.4)
                 pen.circle((0, 0), 4.5, None, colours.warning_text, 1.6)
 
+    def _references(
+        self, pen: Pen, readings: Readings, radius: float, scale: float, up: float
+    ) -> None:
+        """Mark where each principle puts her, if it is in doubt and differs from the position."""
+        sides: dict[str, list[str]] = {}
+        for each in readings.references:
+            doubted = each.state is not SensorState.SELECTED and each.apart > _APART
+            if doubted and SensorState.SILENT not in each.state:
+                bearing = math.degrees(math.atan2(each.east, each.north)) - up
+                x, y = polar(min(math.hypot(each.east, each.north) * scale, radius), bearing)
+                ink = pen.colours.neutral if each.deselected else pen.colours.warning_text
+                pen.polygon(
+                    [(x, y - 6), (x + 6, y), (x, y + 6), (x - 6, y)], pen.colours.panel, ink, 2
+                )
+                names = sides.setdefault(each.principle, [])
+                pen.text((x + 10, y - 8 + 13 * len(names), 90, 16), each.name, 12, ink, bold=True)
+                names.append(each.name)
+
+    def _draft(self, pen: Pen, readings: Readings, radius: float, scale: float) -> None:
+        """Show the heading or the setpoint that waits for confirmation."""
+        line = Dashed(pen.colours.text)
+        for order in self.console.orders.draft:
+            if isinstance(order, HeadingChange) and order.heading is not None:
+                pen.line((0, 0), polar(radius + RISK_BAND, order.heading), line, 1.3)
+            elif isinstance(order, SetpointChange):
+                north, east = np.array(orders.step_of(order, readings))
+                (point,) = placed(east, north, radius, scale)
+                pen.line((0, 0), point, line, 1.3)
+                pen.circle(point, 6, None, pen.colours.text, 1.6)
+
     def _bearings(self, pen: Pen, readings: Readings, radius: float) -> None:
         """Mark the heading and its setpoint on the ring, and the weather outside it."""
         colours = pen.colours
@@ -105,13 +161,17 @@ class PositionPlot(Instrument):
         if not readings.lacks("heading"):
             with pen.at(0, 0, readings.now("heading")):
                 pen.polygon([(0, -radius), (-4, 8 - radius), (4, 8 - radius)], colours.accent)
-        draw_forces(pen, readings, radius)
+        draw_forces(pen, readings, radius + RISK_BAND - 2)
 
     def _corners(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         """Write the figures in the four corners, and the switch for north up or head up."""
         colours, console = pen.colours, self.console
         deviation = readings.now("deviation")
-        pen.text((12, 0, 110, 16), "Off position", 12, colours.muted)
+        if doubt := _doubt(readings):
+            pen.box((6, 0, 112, 49), colours.doubt, colours.caution, 4)
+            pen.text((12, 1, 104, 16), doubt, 12, bold=True)
+        else:
+            pen.text((12, 0, 110, 16), "Off position", 12, colours.muted)
         pen.text((12, 14, 110, 36), deviation_text(readings), 30, bold=True)
         growth = readings.growth("deviation")
         if priority := console.keeper.limits.deviation.passed(deviation):
@@ -125,13 +185,32 @@ class PositionPlot(Instrument):
         right = width - 122
         pen.text((right, 0, 110, 16), "Heading", 12, colours.muted, RIGHT)
         pen.text((right, 14, 110, 36), bearing_text(readings.now("heading")), 30, None, RIGHT, True)
-        setpoint = f"set {bearing_text(readings.now('heading_setpoint'))}"
-        pen.text((right, 50, 110, 18), setpoint, 12, colours.neutral, RIGHT)
-        pen.text((right, height - 26, 110, 18), f"{readings.gain} gain", 12, colours.neutral, RIGHT)
+        pen.text((right, 50, 110, 18), _heading_order(readings), 12, colours.neutral, RIGHT)
+        pen.text((12, height - 52, 110, 18), f"{readings.gain} gain", 12, colours.neutral)
+        if readings.bridge.setpoint_moves[-1]:
+            pen.text((12, height - 68, 110, 18), "setpoint moving", 12, colours.accent)
         switch = (10, height - 32, 72, 24)
         pen.box(switch, colours.face, colours.frame, 4)
         pen.text(switch, "Head up" if console.preferences.head_up else "North up", 12, None, CENTRE)
         self.on_click(switch, lambda: console.prefer(head_up=not console.preferences.head_up))
         if console.truth:
             true = f"True {readings.truth['drift']:.1f} m"
-            pen.text((right, height - 44, 110, 18), true, 13, colours.warning_text, RIGHT, True)
+            pen.text((12, height - 86, 110, 18), true, 13, colours.warning_text, bold=True)
+
+
+def _doubt(readings: Readings) -> str:
+    """Say why the position on show may be wrong, if there is a reason."""
+    if readings.put_back:
+        return ""
+    if readings.dead_reckoning:
+        return "Dead reckoning"
+    disputed = any(SensorState.DISPUTED in each.state for each in readings.references)
+    return "In conflict" if disputed else ""
+
+
+def _heading_order(readings: Readings) -> str:
+    if readings.weathervaning:
+        return "weathervaning"
+    if readings.turning:
+        return f"turning to {bearing_text(readings.now('heading_planned'))}"
+    return f"set {bearing_text(readings.now('heading_setpoint'))}"

@@ -1,105 +1,137 @@
-"""Each thruster's order against its feedback, and the power that they draw."""
+"""The thrusters on a plan of the hull, each one's order against its feedback, and their power."""
 
 import math
+from functools import partial
 
 from agent.bridge.findings import Finding
+from agent.watchkeeping import orders
 from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.health import priority_of, thruster_health
 from agent.watchkeeping.readings import Readings, ThrusterReading
 
-from ..drawing.pen import CENTRE, RIGHT, Pen, polar
+from ..drawing.hull_plan import hull_plan
+from ..drawing.pen import RIGHT, Box, Dashed, Pen
 from ..drawing.pictures import Instrument
-from ..drawing.symbols import alert_sign
+from ..drawing.symbols import alert_sign, hull
 
-CELL = (100, 138)  # the width and height for one thruster
-RADIUS = 34
+_PLAN_WIDTH = 96
+_NUMBERS_WIDTH = 30  # to the left of the plan
+_SYMBOL = 50  # A symbol is drawn this wide, and then zoomed.
+_ROW_HEIGHTS = 18, 40  # The text shrinks in a lower row than the first, and no row is higher.
 
 
 class ThrusterPanel(Instrument):
     title = "Thrusters"
-    min_size = (400, 168)
+    min_size = (400, 150)
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
-        thrusters, room = readings.thrusters, height - 30
+        colours, vessel, health = pen.colours, readings.vessel, thruster_health(readings)
+        positions = [(t.x / vessel.hull.length, t.y / vessel.hull.beam) for t in vessel.thrusters]
+        length = min(height - 8, 3 * _PLAN_WIDTH)
+        plan = hull_plan(positions, length, _PLAN_WIDTH)
+        x, y = _NUMBERS_WIDTH + _PLAN_WIDTH / 2, height / 2 - 2
+        with pen.at(x, y):
+            pen.path(hull(length, plan.breadth + 6), colours.section, colours.frame, 1.2)
+        for row in plan.rows:
+            numbers = " ".join(str(index + 1) for index in row)
+            box = (1, y + plan.places[row[0]][1] - 8, x - plan.breadth / 2 - 7, 16)
+            pen.text(box, numbers, min(11, int(plan.symbol)), colours.muted, RIGHT)
 
-        def zoom_with(rows: int) -> float:
-            return min(
-                (width - 12) / math.ceil(len(thrusters) / rows) / CELL[0], room / rows / CELL[1]
-            )
-
-        health = thruster_health(readings)
-        rows = max((1, 2, 3), key=zoom_with)
-        columns = math.ceil(len(thrusters) / rows)
-        for index, thruster in enumerate(thrusters):
-            x = 6 + (index % columns + 0.5) * (width - 12) / columns
-            with pen.at(x, (index // columns + 0.5) * room / rows, zoom=min(1.3, zoom_with(rows))):
-                self._thruster(pen, thruster, health[thruster.name])
+        left = _NUMBERS_WIDTH + _PLAN_WIDTH + 12
+        room, listed = width - left - 12, [index for row in plan.rows for index in row]
+        tall = min((height - 42) / max(len(listed), 1), _ROW_HEIGHTS[1])
+        self._cells(pen, (left, -2, room, 16), ("", "Feedback", "Order"), 11, colours.muted)
+        for place, index in enumerate(listed):
+            thruster, (across, along) = readings.thrusters[index], plan.places[index]
+            with pen.at(x + across, y + along, zoom=plan.symbol / _SYMBOL):
+                self._symbol(pen, thruster, health[thruster.name])
+            line = (left, 14 + place * tall, room, tall)
+            self._line(pen, line, index + 1, thruster, health[thruster.name])
+            half = plan.symbol / 2
+            for target in line, (x + across - half, y + along - half, plan.symbol, plan.symbol):
+                switch = partial(orders.switch_thrusters, thrusters=[thruster])
+                self.on_click_propose(target, switch)
         if not readings.lacks("power"):
-            self._power(pen, width, height - 26, readings)
+            self._power(pen, (left, height - 25, room, 20), readings)
 
     def _load_colour(self, pen: Pen, name: str, share: float) -> str:
         priority = getattr(self.console.keeper.limits, name).passed(abs(share))
         return pen.colours.of(priority)[0] if priority else pen.colours.accent_soft
 
-    def _thruster(self, pen: Pen, thruster: ThrusterReading, trouble: Finding | None) -> None:
+    def _line(
+        self, pen: Pen, box: Box, number: int, thruster: ThrusterReading, fault: Finding | None
+    ) -> None:
+        """Write a thruster's name, feedback and order."""
+        left, top, width, height = box
         colours = pen.colours
-        pen.text((-48, -69, 96, 16), thruster.name, 12, colours.neutral, CENTRE)
-        if math.isnan(thruster.order + thruster.feedback + thruster.angle_order + thruster.angle):
-            pen.text((-49, -20, 98, 22), "No data", 15, colours.muted, CENTRE)
-            return
-        with pen.at(0, -10):
-            if thruster.azimuth:
-                pen.circle((0, 0), RADIUS, None, colours.frame, 1.2)
-                for bearing in range(0, 360, 45):
-                    pen.line(polar(RADIUS - 3, bearing), polar(RADIUS, bearing), colours.muted)
-                with pen.at(0, 0, thruster.angle_order):
-                    pen.polygon([(0, -RADIUS), (-4, -RADIUS - 7), (4, -RADIUS - 7)], colours.text)
+        actual = _thrust(thruster, thruster.feedback, thruster.angle)
+        ordered = _thrust(thruster, thruster.order, thruster.angle_order)
+        if _unread(thruster):
+            actual, ordered = "No data", ""
+        elif thruster.lost:
+            actual, ordered = "Stopped", "by order" if thruster.stopped_by_order else ""
+        pen.line((left, top), (left + width, top), colours.divider)
+        size = 13 if height >= _ROW_HEIGHTS[0] else max(8, int(13 * height / _ROW_HEIGHTS[0]) + 1)
+        ink = colours.warning_text if fault else colours.muted if thruster.lost else colours.text
+        self._cells(pen, box, (f"{number}  {thruster.name}", actual, ordered), size, ink, True)
+
+    def _cells(
+        self, pen: Pen, box: Box, texts: tuple[str, ...], size: int, ink: str, bold: bool = False
+    ) -> None:
+        left, top, width, height = box
+        name, actual, ordered = texts
+        pen.text((left, top, 0.46 * width, height), name, size, ink)
+        middle = (left + 0.47 * width, top, 0.28 * width, height)
+        pen.text(middle, actual, size + bold, ink, RIGHT, bold)
+        last = (left + 0.77 * width, top, 0.23 * width, height)
+        pen.text(last, ordered, size - bold, pen.colours.muted, RIGHT)
+
+    def _symbol(self, pen: Pen, thruster: ThrusterReading, fault: Finding | None) -> None:
+        """Draw the feedback as a bar in the direction of thrust, and the order as a triangle."""
+        colours, half = pen.colours, 0.44 * _SYMBOL
+        idle = thruster.lost or _unread(thruster)
+        face, edge = (None, Dashed(colours.muted)) if idle else (colours.face, colours.muted)
+        edge = colours.of(priority_of(fault))[0] if fault else edge
+        if thruster.azimuth:
+            pen.circle((0, 0), half, face, edge, 1.3)
+        else:
+            pen.box((-half, -8, 2 * half, 16), face, edge, 3)
+        if not idle:
+            actual, ordered = (
+                -half * max(-1, min(1, share / 100))
+                for share in (thruster.feedback, thruster.order)
+            )
             with pen.at(0, 0, thruster.angle):
-                self._bar(pen, thruster, RADIUS - 5 if thruster.azimuth else RADIUS + 6)
-        if trouble:
-            alert_sign(pen, (38, -42), 17, priority_of(trouble))
-        ink = colours.warning_text if trouble else colours.text
-        actual, ordered = f"{abs(thruster.feedback):.0f}%", f"order {abs(thruster.order):.0f}%"
-        if thruster.azimuth:
-            actual += f" {bearing_text(thruster.angle)}"
-            ordered += f" {bearing_text(thruster.angle_order)}"
-        else:
-            actual += _side(thruster.feedback)
-            ordered += _side(thruster.order)
-        pen.text((-49, 31, 98, 22), "Stopped" if thruster.lost else actual, 17, ink, CENTRE, True)
-        pen.text((-49, 52, 98, 16), ordered, 11, colours.muted, CENTRE)
+                if thruster.azimuth:
+                    pen.line((0, 0), (0, -half), colours.muted, 1.3)
+                pen.box((-6, 0, 12, actual), self._load_colour(pen, "thrust", thruster.feedback))
+                pen.line((-7, 0), (7, 0), colours.text, 1.3)
+            with pen.at(0, 0, thruster.angle_order):
+                pen.polygon([(-7, ordered), (-15, ordered - 4), (-15, ordered + 4)], colours.text)
+        if fault:
+            alert_sign(pen, (0.7 * half, -0.7 * half), 20, priority_of(fault))
 
-    def _bar(self, pen: Pen, thruster: ThrusterReading, half: float) -> None:
-        """Draw the feedback as a bar in the direction of thrust, and mark the order."""
-        colours = pen.colours
-        if thruster.azimuth:
-            outline = [(0, -half - 4), (7, -half + 2), (7, half), (-7, half), (-7, -half + 2)]
-            pen.polygon(outline, colours.face, colours.frame)
-        else:
-            pen.box((-8, -half, 16, 2 * half), colours.face, colours.frame, 3)
-        if thruster.lost:
-            return
-        actual, ordered = (
-            -half * max(-1, min(1, share / 100)) for share in (thruster.feedback, thruster.order)
-        )
-        pen.box((-6, 0, 12, actual), self._load_colour(pen, "thrust", thruster.feedback))
-        pen.line((-8, 0), (8, 0), colours.text, 1.2)
-        pen.polygon([(-8, ordered), (-15, ordered - 4), (-15, ordered + 4)], colours.text)
-
-    def _power(self, pen: Pen, width: float, top: float, readings: Readings) -> None:
+    def _power(self, pen: Pen, box: Box, readings: Readings) -> None:
+        left, top, width, height = box
         colours = pen.colours
         power, available = float(readings.bridge["power"][-1]), readings.now("power_limit")
-        share, track = 100 * power / max(available, 1.0), width - 200
-        pen.text((12, top, 46, 20), "Power", 12, colours.neutral)
-        pen.box((58, top + 6, track, 8), colours.divider, radius=2)
-        used = (58, top + 6, track * min(share, 100) / 100, 8)
+        share, start, track = 100 * power / max(available, 1.0), left + 42, width - 160
+        pen.text((left, top, 42, height), "Power", 12, colours.neutral)
+        pen.box((start, top + 6, track, 8), colours.divider, radius=2)
+        used = (start, top + 6, track * min(share, 100) / 100, 8)
         pen.box(used, self._load_colour(pen, "power", share), radius=2)
         for limit in self.console.keeper.limits.power.thresholds().values():
-            x = 58 + track * min(limit, 100) / 100
+            x = start + track * min(limit, 100) / 100
             pen.line((x, top + 3), (x, top + 17), colours.muted)
         text = f"{power:,.0f} of {available:,.0f} kW"
-        pen.text((width - 136, top, 124, 20), text, 14, None, RIGHT, True)
+        pen.text((left + width - 114, top, 114, height), text, 13, None, RIGHT, True)
 
 
-def _side(share: float) -> str:
-    return "" if abs(share) < 0.5 else " stbd" if share > 0 else " port"
+def _unread(thruster: ThrusterReading) -> bool:
+    return math.isnan(thruster.order + thruster.feedback + thruster.angle_order + thruster.angle)
+
+
+def _thrust(thruster: ThrusterReading, share: float, angle: float) -> str:
+    if thruster.azimuth:
+        return f"{abs(share):.0f}% {bearing_text(angle)}"
+    return f"{abs(share):.0f}%" + ("" if abs(share) < 0.5 else " stbd" if share > 0 else " port")

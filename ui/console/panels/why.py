@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from agent.advice.verdict import SimilarCase
+from agent.advice.verdict import Advice, SimilarCase
+from agent.bridge.findings import BLINDING
 from agent.drift import drift_class
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import class_titles
@@ -17,26 +18,42 @@ _COLUMNS = (("Similar situation", 0.32), ("Wind, waves", 0.26), ("Drift next", 0
 _TALLY = 14  # pixels, the height of the row of marks, which has one for each case
 
 
+def _no_forecast(advice: Advice) -> str:
+    """Say why there is no risk to explain."""
+    if advice.guards & BLINDING:
+        return "No risk is given, because the readings that it rests on cannot be believed."
+    if advice.guards:
+        return (
+            "No risk is given, because the forecast does not allow for what the card reports. "
+            "Once that is over, leave needs ten minutes with a low risk."
+        )
+    return "There is no forecast to explain."
+
+
 class WhyPanel(Listing):
     title = "Why"
     min_size = (400, 150)
 
     def depends_on(self) -> object:
         shown = self.console.keeper.shown
-        return shown.why, shown.cases
+        return shown.why, shown.cases, shown.class_percents, shown.guards
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         advice, colours = self.console.keeper.shown, pen.colours
         if not advice.why:
             withheld = self.console.keeper.disclosure < Disclosure.EXPLANATION
-            note = "The explanation is switched off" if withheld else "No prediction to explain"
-            pen.placeholder(width, height, note)
+            note = "The explanation is switched off." if withheld else _no_forecast(advice)
+            pen.paragraph((12, 0, width - 24, height), note, 13, colours.neutral)
             return
         top = 4 + pen.paragraph((12, 0, width - 24, 64), advice.why, 13)
+        if advice.cases:
+            self._tally(pen, (12, top, width - 28, _TALLY), advice.cases)
+            top += _TALLY + 4
+        if advice.class_percents:
+            self._classes(pen, (12, top, width - 28, 18), advice)
+            top += 20
         if not advice.cases:
             return
-        self._tally(pen, (12, top, width - 28, _TALLY), advice.cases)
-        top += _TALLY + 4
         columns, x = [], 12.0
         for heading, share in _COLUMNS:
             columns.append((x, share * (width - 28)))
@@ -47,6 +64,16 @@ class WhyPanel(Listing):
         for (_, y, _, _), case in self.rows(pen, (12, top, width - 28, height - top), advice.cases):
             pen.line((12, y), (width - 16, y), colours.divider)
             self._case(pen, case, [(left, y, wide, ROW) for left, wide in columns])
+
+    def _classes(self, pen: Pen, box: Box, advice: Advice) -> None:
+        """Write the chance of each class of the largest drift, on one line."""
+        left, top, width, height = box
+        each, colours = width / 4, pen.colours
+        pen.text((left, top, each, height), "Largest drift", 12, colours.muted)
+        for index, title in enumerate(class_titles(advice.watch_circle)):
+            x = left + (index + 1) * each
+            wide = 4 + pen.text((x, top, each, height), advice.class_percents[index], 12, bold=True)
+            pen.text((x + wide, top, each - wide, height), title, 12, colours.neutral)
 
     def _tally(self, pen: Pen, box: Box, cases: tuple[SimilarCase, ...]) -> None:
         """Draw a mark for each case. Those that left the circle are taller, and come first."""

@@ -1,10 +1,11 @@
-"""The desk: the panels in resizable columns, with the briefing laid over them."""
+"""The desk: the panels in resizable columns, with the briefing and the order form over them."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from ..drawing.controls import Styled, column, row, splitter
 from ..drawing.theme import Theme
+from ..live.order_form import OrderBar, OrderForm
 from ..models.console import Console
 from ..models.replay import Replay
 from ..panels import COLUMNS, PANELS
@@ -19,7 +20,8 @@ class Slot(Styled):
         self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stack = QStackedWidget()
-        self.setLayout(column(row(self.tabs, 1), self.stack, margins=(1, 1, 1, 1)))
+        self.column = column(row(self.tabs, 1), self.stack, margins=(1, 1, 1, 1))
+        self.setLayout(self.column)
         for title, panel in panels:
             self.stack.addWidget(panel)
             self.tabs.addTab(title)
@@ -47,13 +49,19 @@ class Desk(QWidget):
         self.briefing = BriefingCard(console, theme)
         self.briefing.setParent(self)
         self.briefing.hide()
+        self.order_bar, self.order_form = OrderBar(console), OrderForm(console, theme)
+        self.slots["plot"].column.addWidget(self.order_bar)
+        self.order_form.setParent(self)
+        self.order_form.hide()
         self.reset()
         self._fit_session()
         console.session_replaced.observe(self._fit_session)
-        console.changed.observe(self._place_briefing)
+        console.changed.observe(self._place_cards)
+        console.orders.proposed.observe(lambda _: self._place_cards())
 
     def _fit_session(self) -> None:
         replay = isinstance(self.console.session, Replay)
+        self.order_bar.setVisible(not replay)
         for slot in self.slots.values():
             for index in range(slot.stack.count()):
                 replay_only = getattr(slot.stack.widget(index), "replay_only", False)
@@ -67,13 +75,20 @@ class Desk(QWidget):
         for down, slots in zip(self.splitters[1:], COLUMNS, strict=True):
             down.setSizes([100 * share for share in slots.values()])
 
-    def _place_briefing(self) -> None:
+    def _place_cards(self) -> None:
         height = self.briefing.design_height()
-        self.briefing.setVisible(height > 0)
+        self.briefing.setVisible(height > 0 and self.order_form.isHidden())
         if height:
-            under = self.slots["trends"]
-            corner = under.mapTo(self, QPoint(0, under.height()))
             self.briefing.min_size = (self.briefing.min_size[0], height)
-            tall = min(max(self.theme.px(height), under.height()), corner.y())
-            self.briefing.setGeometry(corner.x(), corner.y() - tall, under.width(), tall)
-            self.briefing.raise_()
+            self._cover_trends(self.briefing, self.theme.px(height))
+        if not self.order_form.isHidden():
+            needed = self.order_form.heightForWidth(self.slots["trends"].width())
+            self._cover_trends(self.order_form, needed)
+
+    def _cover_trends(self, card: QWidget, height: int) -> None:
+        """Lay `card` over the trends. If it needs a greater `height`, it grows upwards."""
+        under = self.slots["trends"]
+        corner = under.mapTo(self, QPoint(0, under.height()))
+        tall = min(max(height, under.height()), corner.y())
+        card.setGeometry(corner.x(), corner.y() - tall, under.width(), tall)
+        card.raise_()

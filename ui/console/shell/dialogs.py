@@ -124,7 +124,10 @@ class LimitsDialog(Dialog):
 
     def __init__(self, parent: QWidget, console: Console) -> None:
         vessel = console.session.vessel.name
-        text = f"For {vessel}. An empty field raises no alert. Limits do not change the advice."
+        text = (
+            f"For {vessel}. An empty field raises no alert. The warning limit on position is the "
+            "watch circle, which the rings and the advice follow."
+        )
         super().__init__(parent, "Operating limits", text)
         self.console = console
         self.fields: dict[tuple[str, str], QLineEdit] = {}

@@ -67,6 +67,23 @@ def _card(circle: float) -> list[Entry]:
     ]
 
 
+def _orders(circle: float) -> list[Entry]:
+    return [
+        Entry("What would help", "The card names the best action. Its button, or F8, puts that up "
+              "for you to confirm. An answer that is not fresh is dimmed and gives its age."),
+        Entry("Risk ring", "The band round the compass is the risk on each heading: thin and green "
+              "where it allows leave, and thicker and orange the higher it is."),
+        Entry("Footprint", f"The grey outline is where she is expected to stay for {HORIZON} "
+              "minutes, nine times out of ten."),
+        Entry("After a failure", f"The seconds that she would take to pass {circle:g} and "
+              f"{2 * circle:g} m after her worst single failure, and after a blackout."),
+        Entry("Orders", "In a live run, press a button under the plot, or click the compass, the "
+              "plot, a thruster or a sensor. Enter confirms the order and Esc cancels it."),
+        Entry("References", "Where each puts her from the setpoint, and its weight in the position "
+              "in use. One that is in doubt and differs is a diamond on the plot."),
+    ]
+
+
 def _alerts(_: float) -> list[Entry]:
     return [
         _alert(Priority.ALARM, "Act now. It sounds three high beeps."),
@@ -174,7 +191,12 @@ class HelpWindow(QDialog):
     ) -> None:
         super().__init__(window)
         self.setWindowTitle("Help")
-        legends = {"The card": _card, "Alerts": _alerts, "The timeline": _timeline}
+        legends = {
+            "The card": _card,
+            "Acting": _orders,
+            "Alerts": _alerts,
+            "The timeline": _timeline,
+        }
         self.pages = Slot(
             [("Keys", KeyList(console, theme, menus))]
             + [(title, Legend(console, theme, entries)) for title, entries in legends.items()]

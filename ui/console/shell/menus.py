@@ -15,6 +15,7 @@ from weather_data import clock
 
 from ..drawing.theme import PALETTES
 from ..live.instructor import InstructorDock
+from ..live.order_form import CONTROLS
 from ..models.console import Console
 from ..models.live import Live
 from ..models.replay import Landmark, Replay
@@ -91,6 +92,16 @@ def _watch(console: Console, actions: DialogActions) -> Menu:
     ]
 
 
+def _orders(console: Console) -> Menu:
+    return [
+        *(Command(f"order {each.title.lower()}", f"{each.purpose}...", each.key,
+                  partial(console.orders.propose, each.proposal), only=Live) for each in CONTROLS),
+        None,
+        Command("follow prompt", "Order what would help...", "F8",
+                console.assistance.follow_prompt, only=Live),
+    ]
+
+
 def _go(console: Console, actions: DialogActions) -> Menu:
     def step(ticks: int) -> None:
         actions.replay.play(False)
@@ -147,6 +158,7 @@ def _view(console: Console, actions: DialogActions, desk: Desk,
         Command("head up", "Head up", "H", lambda: console.prefer(head_up=not preferences.head_up),
                 lambda: preferences.head_up),
         Command("plot", "Position or capability", "C", desk.slots["plot"].next_tab),
+        Command("failure", "Why, or after a failure", "D", desk.slots["why"].next_tab),
         None,
         Command("zoom in", "Zoom in", "+; =", partial(zoom, 0.25), only=Replay, repeats=True),
         Command("zoom out", "Zoom out", "-", partial(zoom, 4), only=Replay, repeats=True),
@@ -206,6 +218,7 @@ class Menus:
         self.contents: dict[str, Menu] = {
             "&File": _file(actions, self.recent),
             "&Watch": _watch(console, actions),
+            "&Orders": _orders(console),
             "&Go": _go(console, actions),
             "&View": _view(console, actions, desk, reset_layout),
             "&Study": _study(console, instructor),

@@ -56,7 +56,9 @@ def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
     assert_recalled_with_no_advice(away, "stalled")
     assert away.read(away.panel("plot")) == "No data"
     release.set()
-    away.wait(lambda: "MAY LEAVE" in away.card)
+    away.wait(lambda: "must be acknowledged" in away.card)
+    away.console.acknowledge()
+    assert "MAY LEAVE" in away.card
 
 
 def test_advice_that_never_follows_a_jump_is_a_stall(away, log, monkeypatch):

@@ -1,11 +1,13 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from PySide6.QtCore import Qt
 
+import dpsim
 from agent.advice.verdict import Level, Verdict
 from agent.watchkeeping.briefing import distance_text
-from dpsim.scenario import PowerLimit
+from dpsim.scenario import GpsDropout, PowerLimit
 from ui.console.panels.position import RANGES_M
 from ui.console.panels.trends import TrendPanel
 from weather_data.clock import HOUR, MINUTE
@@ -67,3 +69,35 @@ def test_a_vessel_that_was_put_back_is_not_drawn_in_replay(operate, log):
 
     north, _ = operate(log, resumed + MINUTE).console.readings.track(5 * MINUTE)
     assert np.isfinite(north).sum() == MINUTE + 1
+
+
+def test_dead_reckoning_is_marked_on_the_plot(operate, exercise):
+    operator = operate(exercise)
+    assert "Dead reckoning" not in operator.read(operator.panel("plot"))
+    operator.session.inject(GpsDropout(sensor="all"))
+    operator.let_pass(20)
+    assert "Dead reckoning" in operator.read(operator.panel("plot"))
+    assert "Acoustic |  |  | 0% | no reading" in operator.read(operator.panel("sensors"))
+
+
+@pytest.mark.parametrize("count", [2, 8, 12])
+def test_each_thrusters_name_stands_with_its_own_figures(operate, log, tmp_path, count):
+    azimuth = log.vessel.thrusters[0]
+    thrusters = tuple(
+        azimuth.model_copy(update={"name": f"Pod {n}", "x": 2.5 * n - 16, "y": 0})
+        for n in range(1, count + 1)
+    )
+    samples = {
+        f"thruster_{n}_{name}": np.full(MINUTE, 5.0 * n + more)
+        for n in range(1, count + 1)
+        for more, name in enumerate(("feedback", "angle_feedback", "order", "angle_order"))
+    }
+    vessel = log.vessel.model_copy(update={"thrusters": thrusters})
+    ship = dpsim.Recording(vessel, log.start, samples).save_log(tmp_path / "ship")
+    operator = operate(ship, size=(1366, 697))
+    panel = operator.panel("thrusters")
+    written = operator.read(panel)
+    for n in range(1, count + 1):
+        at = 5 * n
+        assert f"{n}  Pod {n} | {at}% {at + 1:03d}° | {at + 2}% {at + 3:03d}°" in written
+    assert panel.cut_short == []

@@ -120,7 +120,7 @@ def test_help_lists_every_key_and_fits_the_smallest_screen(operate, log):
     keys = operator.read(pages.stack.currentWidget())
     assert "Ctrl+9 | Silence for 30 seconds" in keys
     assert all(a.text().rstrip(".") in keys for a in menus.actions.values() if a.shortcuts())
-    for term in ("RETURN NOW", "Caution", "Wrong advice"):
+    for term in ("RETURN NOW", "Risk ring", "Caution", "Wrong advice"):
         assert_nothing_is_clipped(operator)
         pages.next_tab()
         assert term in operator.read(pages.stack.currentWidget())

@@ -1,0 +1,87 @@
+"""What the desk shows of what would help, given the study's condition and the answer's age."""
+
+from typing import TYPE_CHECKING
+
+from agent.watchkeeping import prompts
+from agent.watchkeeping.briefing import duration_text
+from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.prompts import Prompt
+from agent.watchkeeping.readings import Readings
+from weather_data.clock import MINUTE
+
+from .look_ahead import FASTEST, FRESH_TICKS, Outlook
+
+if TYPE_CHECKING:
+    from .console import Console
+
+_WORKING = "Working out what would help..."
+_TOO_FAST = "Slow down to see what would help."
+
+
+class Assistance:
+    """The one way by which panels reach what would help, so that a study can withhold all of it."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._recorded: object = ""
+
+    @property
+    def disclosed(self) -> bool:
+        return self._console.keeper.disclosure >= Disclosure.EXPLANATION
+
+    @property
+    def outlook(self) -> Outlook | None:
+        return self._console.session.outlook if self.disclosed else None
+
+    @property
+    def age(self) -> str:
+        """How old the outlook is, as in "3 min ago". It is empty while the outlook is fresh."""
+        outlook = self.outlook
+        ticks = self._console.session.frame.tick - outlook.advice.tick if outlook else 0
+        whole_minutes = round(ticks / MINUTE) * MINUTE
+        return f"{duration_text(whole_minutes)} ago" if ticks > FRESH_TICKS else ""
+
+    @property
+    def prompt(self) -> Prompt | None:
+        """What the card tells the operator to do. It has a proposal only if that can be ordered."""
+        prompt = self._prompt()
+        if prompt is None or self._console.orders.available:
+            return prompt
+        return prompt._replace(proposal=None)
+
+    def follow_prompt(self) -> None:
+        """Put the prompt's orders to the operator for confirmation."""
+        if (prompt := self.prompt) and (proposal := prompt.proposal):
+            self._console.orders.propose(lambda _: proposal)
+
+    def record(self) -> None:
+        """Journal the prompt if it now asks for something else."""
+        prompt = self._prompt()
+        if prompt is None or not prompt.current:
+            prompt = Prompt("")
+        if (asked := prompt.proposal or prompt.text) != self._recorded:
+            self._recorded = asked
+            self._console.journal.show_prompt(prompt.text)
+
+    def _prompt(self) -> Prompt | None:
+        if (readings := self._console.readings) is None or not self.disclosed:
+            return None
+        return (
+            prompts.about_faults(readings)
+            or self._about_weather(readings)
+            or prompts.about_deselected(readings)
+        )
+
+    def _about_weather(self, readings: Readings) -> Prompt | None:
+        session = self._console.session
+        if outlook := self.outlook:
+            prompt = prompts.about_weather(outlook.remedy, readings)
+            if prompt and self.age:
+                return Prompt(f"{self.age}: {prompt.text}", current=False)
+            return prompt
+        if session.look_ahead.failure:
+            return Prompt(session.look_ahead.failure, current=False)
+        advice = session.advice
+        risky = advice.risk is not None and advice.risk > advice.cap
+        note = _TOO_FAST if session.playing and session.speed > FASTEST else _WORKING
+        return Prompt(note, current=False) if risky else None
