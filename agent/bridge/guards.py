@@ -65,7 +65,7 @@ def trips(bridge: Bridge, circle: float = INNER_RING) -> NDArray[np.uint32]:
     bits = np.zeros(bridge.length, dtype=np.uint32)
     for finding, flags in checks(bridge, circle):
         if flags.any():
-            bits[flags] |= np.uint32(finding.bits)
+            np.bitwise_or(bits, np.uint32(finding.bits), out=bits, where=flags)
     return bits
 
 
@@ -99,6 +99,8 @@ def _thrusters(bridge: Bridge) -> Checks:
 
 
 def _disobeys(bridge: Bridge, index: int) -> Flags:
+    if not any(f"thruster_{index + 1}_{name}" in bridge for name in ("order", "angle_order")):
+        return np.zeros(bridge.length, bool)
     thruster = bridge.vessel.thrusters[index]
     order, feedback = bridge.thruster(index, "order"), bridge.thruster(index, "feedback")
     # Feedback trails its order by a lag, in which the order moves no faster than its ramp.
@@ -160,6 +162,8 @@ def short_of_thrust(bridge: Bridge) -> Flags:
 
 
 def _sudden_wind(bridge: Bridge) -> Flags:
+    if "anemometer_speed" not in bridge:
+        return np.zeros(bridge.length, bool)
     now = [mean(part, 5 * SECOND) for part in bridge.wind]
     before = [mean(part, _BEFORE) for part in bridge.wind]
     least, share = _WIND_CHANGE

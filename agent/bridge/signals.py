@@ -46,9 +46,14 @@ class Bridge:
         return cls(source.vessel, source.read(start, stop, names), stop - start)
 
     def __getitem__(self, name: str) -> Series:
-        if name in self._samples:
-            return self._samples[name]
-        return np.full(self.length, np.nan, np.float32)
+        return self._samples[name] if name in self._samples else self._absent
+
+    @cached_property
+    def _absent(self) -> Series:
+        """The samples of every channel that the source lacks."""
+        missing = np.full(self.length, np.nan, np.float32)
+        missing.flags.writeable = False
+        return missing
 
     def __contains__(self, name: str) -> bool:
         return name in self._samples

@@ -47,6 +47,8 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
     split = assign(ticks, periods)
     reason = np.select([truth.off_station, cut, split < 0], range(len(REASONS)), -1)
     means = log.weather.means(ticks)
+    # This goes first, so that the log still holds those channels when the rest are read.
+    position_only = position_columns(log, stretch.start, stretch.stop)
     minutes = features.minutes(log, stretch.start, stretch.stop)
     del minutes["lacking"]  # A simulated log lacks nothing.
     return pa.table(
@@ -66,7 +68,7 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
             "true_wind_speed": means.wind_speed.astype(np.float32),
         }
         | minutes
-        | position_columns(log, stretch.start, stretch.stop)
+        | position_only
     )
 
 
