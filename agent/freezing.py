@@ -10,7 +10,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from dpsim import load_scenario, load_vessel
+from dpsim.engine.run import LEAD_IN
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR
 
@@ -27,7 +30,8 @@ _FLEET_SEED = 2027  # The bundled model's fleet has the seed 0, and benchmarks/f
 _FLEET_HOURS = 48
 # A log has about one episode over 10 m, and the test split is to have 100 or more.
 _FLEET: dict[Split, int] = {"train": 170, "validation": 30, "calibration": 30, "test": 110}
-_PROBED_DRIFT = 6  # m. In worse hours, the rounding of another processor may grow without bound.
+# Where the vessel cannot hold, the rounding of another processor grows until the tracks differ.
+_PROBED_DRIFT = 6  # m
 _PROBED_QUANTILES = 0, 0.5, 0.9, 1  # of the test rows' largest drift, among those under that
 
 
@@ -79,16 +83,19 @@ def freeze(
 
 
 def _hours_to_probe(dataset: Dataset) -> list[ProbedHour]:
-    """Choose hours from the calmest to one of 5 m drift, and the first of each kind of event."""
+    """Choose hours from the calmest to one of 5 m drift, and the mildest of each kind of event."""
     rows = dataset.rows("test", ["log", "tick", "max_drift"])
     rows = rows[rows["max_drift"] < _PROBED_DRIFT].sort_values(["max_drift", "log", "tick"])
     places = [round(share * (len(rows) - 1)) for share in _PROBED_QUANTILES]
     probed = [ProbedHour(*row) for row in rows[["log", "tick"]].iloc[places].to_numpy().tolist()]
-    first_of: dict[str, ProbedHour] = {}
-    for log in range(len(dataset.logs)):
-        for each in dataset.open_log(log).events:
-            first_of.setdefault(each.event.kind, ProbedHour(log, each.start))
-    return [*probed, *first_of.values()]
+    events = []
+    for number in range(len(dataset.logs)):
+        log = dataset.open_log(number)
+        for start, _, event in log.events:
+            drift = log.read(start - LEAD_IN, start + HOUR, ["drift"])["drift"]
+            events.append((np.nanmax(drift), event.kind, ProbedHour(number, start)))
+    mildest = {kind: hour for _, kind, hour in sorted(events, reverse=True)}
+    return [*probed, *sorted(mildest.values())]
 
 
 def main() -> None:

@@ -3,12 +3,14 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import agent
 from agent import freezing
 from agent.benchmark import references
 from agent.benchmark.building import build_recipe
+from agent.benchmark.references import benchmark_names, certify, load_benchmark, probe_differences
 from agent.dataset.splits import plan_splits
 from agent.evaluation import oracle
 from agent.evaluation.trial import Trial
@@ -28,6 +30,33 @@ def own_references(monkeypatch, tmp_path):
     monkeypatch.setattr("weather_data.cache.cache_folder", lambda: tmp_path / "cache")
 
 
+@pytest.mark.parametrize("name", ["northsea-weather-v2", "northsea-faults-v2", "fleet-v1"])
+def test_the_simulator_still_gives_what_each_benchmark_was_frozen_with(name):
+    """If it was changed on purpose, see "A new version" in docs/datasets.md."""
+    assert name in benchmark_names()
+    assert probe_differences(load_benchmark(name)) == []
+
+
+@pytest.mark.parametrize("name", benchmark_names())
+def test_each_benchmark_ships_the_oracle_for_all_its_test_rows(name):
+    shipped = pd.read_parquet(references.oracle_file(name))
+    assert len(shipped) == sum(load_benchmark(name).figures["test"].rows)
+    runs = shipped[["<5m", "5-10m", ">10m"]].sum(axis=1)
+    assert (runs.min(), runs.max()) == (2, oracle.RERUNS)
+
+
+def test_the_fleets_test_vessels_and_weather_are_unseen(bundled):
+    recipe = load_benchmark("fleet-v1").recipe
+    (trained,) = bundled.model.header.logs
+    assert recipe.seed != trained.seed
+    assert max(recipe.seen_weather[1], trained.spans[-1][1]) < recipe.test_weather[0]
+    for number in range(recipe.size - recipe.vessels["test"], recipe.size, 20):
+        setup = recipe.log(number).setup
+        assert setup.weather.start >= recipe.test_weather[0]
+        assert bundled.knows(setup.vessel)
+        assert all(event.after is None for event in setup.scenario.events)
+
+
 @pytest.mark.parametrize("name", references.RETIRED)
 def test_asking_for_a_retired_benchmark_names_the_commit_that_makes_it(dpwatch, tmp_path, name):
     outcome = dpwatch("dataset", "--benchmark", name, "--out", tmp_path / "built")
@@ -41,6 +70,27 @@ def test_a_stored_copy_of_a_retired_benchmark_opens_under_its_name(tmp_path):
     trial = Trial(agent.load_dataset(copy), "test", resamples=0)
     assert trial.dataset.benchmark == "northsea-faults-v1"
     assert oracle.shipped_tallies(trial) is None
+
+
+def test_another_seed_or_a_slightly_other_ship_is_noticed():
+    site, fleet = load_benchmark("northsea-weather-v2"), load_benchmark("fleet-v1")
+    vessel = site.recipe.vessel.model_dump()
+    vessel["thrusters"][0]["power"] *= 1.03
+    for benchmark, change in (site, {"seed": 1}), (site, {"vessel": vessel}), (fleet, {"seed": 1}):
+        assert probe_differences(changed(benchmark, recipe=changed(benchmark.recipe, **change)))
+
+
+@pytest.mark.parametrize(("more_rows", "accepted"), [(1.005, True), (1.02, False)])
+def test_a_build_is_named_only_within_the_tolerance(small_dataset, more_rows, accepted):
+    benchmark = load_benchmark("northsea-weather-v2")
+    test = benchmark.figures["test"]
+    test = test.model_copy(update={"rows": [round(n * more_rows) for n in test.rows]})
+    header = small_dataset.header.model_copy(update={"figures": benchmark.figures | {"test": test}})
+    if accepted:
+        assert certify(benchmark, header).benchmark == "northsea-weather-v2"
+    else:
+        with pytest.raises(InputError, match=r"does not reproduce .* test rows of <5m"):
+            certify(benchmark, header)
 
 
 def test_the_command_builds_a_benchmark_from_nothing_and_reports_name_it(

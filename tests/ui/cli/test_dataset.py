@@ -18,7 +18,7 @@ def test_a_dataset_is_replaced_only_when_asked_and_only_if_it_is_ours(dpwatch, s
     [
         ([], "Name one or more logs"),
         (["log", "--benchmark", "northsea-weather-v1"], "or else a --benchmark"),
-        (["--benchmark", "northsea"], "no benchmark 'northsea'"),
+        (["--benchmark", "northsea"], "northsea-weather-v2"),
         (["nowhere"], "nowhere"),
     ],
 )
