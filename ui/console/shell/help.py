@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -158,7 +159,7 @@ class KeyList(Picture):
         super().__init__(console, theme)
         self._rows: list[str | QAction] = []
         for title, actions in menus.items():
-            self._rows += [title, *(action for action in actions if action.shortcuts())]
+            self._rows += [title, *(each for each in actions if not each.shortcut().isEmpty())]
 
     def depends_on(self) -> object:
         return self.console.session
@@ -201,6 +202,7 @@ class HelpWindow(QDialog):
             [("Keys", KeyList(console, theme, menus))]
             + [(title, Legend(console, theme, entries)) for title, entries in legends.items()]
         )
+        self.pages.tabs.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # the arrow keys turn the pages
         closing = row(1, button("Close", self.close))
         self.setLayout(column(self.pages, closing, spacing=8, margins=(8, 8, 8, 8)))
         self.resize(theme.px(_PAGE_SIZE[0] + 20), theme.px(_PAGE_SIZE[1] + 84))

@@ -119,7 +119,8 @@ def test_help_lists_every_key_and_fits_the_smallest_screen(operate, log):
     assert menus.help.height() < 640 and not menus.help.isModal()
     keys = operator.read(pages.stack.currentWidget())
     assert "Ctrl+9 | Silence for 30 seconds" in keys
-    assert all(a.text().rstrip(".") in keys for a in menus.actions.values() if a.shortcuts())
+    for action in menus.actions.values():
+        assert (action.text().rstrip(".") in keys.split(" | ")) != action.shortcut().isEmpty()
     for term in ("RETURN NOW", "Risk ring", "Caution", "Wrong advice"):
         assert_nothing_is_clipped(operator)
         pages.next_tab()
