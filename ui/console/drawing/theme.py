@@ -30,7 +30,7 @@ QLabel[role="title"] { font-size: ${u17}; font-weight: 600; }
 QLabel[role="error"] { color: $warning_text; font-size: ${u12}; }
 QSplitter::handle, QMainWindow::separator { background: $backdrop; width: ${u4}; height: ${u4}; }
 QScrollArea, QScrollArea > QWidget > QWidget { background: $panel; border: none; }
-QDockWidget { border: ${u1} solid $frame; }
+#instructor > QScrollArea, #instructor > #bar { border: ${u1} solid $frame; }
 QToolTip { border: ${u1} solid $frame; padding: ${u4}; }
 
 QTabBar::tab { background: transparent; color: $muted; font-size: ${u12}; font-weight: 600;

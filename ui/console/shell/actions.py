@@ -78,6 +78,7 @@ class DialogActions:
 
         save = self.save_log if isinstance(console.session, Live) else self.save_journal
         dialog.offer("Save...", lambda: save(action), button(f"{verb} without saving", discard))
+        dialog.ok.setFocus()  # or Space, the key for pausing, would discard the run
 
     def _go_on_when_saved(self) -> None:
         if self._after_saving and not self.console.session.writing:

@@ -27,8 +27,8 @@ _SILENCE = bytes(_BUFFER_BYTES)
 _DUMMY_OUTPUT = b"auto_null"  # PulseAudio's and PipeWire's stand-in when no device is left
 
 
-def play(sounds: queue.SimpleQueue[bytes]) -> str:
-    """Repeat the latest of `sounds`. Return why that cannot be done, or "" for a new device."""
+def play() -> str:
+    """Repeat the latest sound of the input. Return why that failed, or "" for a new device."""
     try:
         from PySide6.QtCore import QCoreApplication, QTimer
         from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices
@@ -48,6 +48,8 @@ def play(sounds: queue.SimpleQueue[bytes]) -> str:
     sink.setBufferSize(_BUFFER_BYTES)
     if (stream := sink.start()) is None:
         return "The audio device could not be opened."
+    sounds: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[sounds], daemon=True).start()
     sound, position, unreported = _SILENCE, 0, 0
 
     def feed() -> None:
@@ -69,19 +71,15 @@ def play(sounds: queue.SimpleQueue[bytes]) -> str:
     return ""
 
 
-def main() -> None:
-    sounds: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-
-    def listen() -> None:
-        for line in sys.stdin.buffer:
-            sounds.put(base64.b64decode(line))
-        os._exit(0)  # The console has gone, and the main thread may be stuck in the sound server.
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the console, which ends this
-    threading.Thread(target=listen, daemon=True).start()
-    print(play(sounds), flush=True)
-    os._exit(0)  # Python cannot shut down while a thread is reading its input.
+def _listen(sounds: queue.SimpleQueue[bytes]) -> None:
+    for line in sys.stdin.buffer:
+        sounds.put(base64.b64decode(line))
+    os._exit(0)  # The console has gone, and the main thread may be stuck in the sound server.
 
 
 if __name__ == "__main__":
-    main()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the console, which ends this.
+    try:
+        print(play(), flush=True)
+    finally:
+        os._exit(0)  # Python cannot shut down while a thread is reading its input.

@@ -26,7 +26,7 @@ def drill(operate, exercise):
 
 
 def test_closing_a_drill_offers_to_save_it_and_then_closes(drill, tmp_path):
-    drill.click(drill.dialog.ok)
+    drill.qtbot.keyClick(drill.dialog.focusWidget(), Qt.Key.Key_Space)
     drill.choose(tmp_path / "drill")
     drill.wait(lambda: not drill.window.isVisible())
     log = dpsim.open_log(tmp_path / "drill.zarr")
