@@ -192,6 +192,7 @@ class HelpWindow(QDialog):
     ) -> None:
         super().__init__(window)
         self.setWindowTitle("Help")
+        self._theme = theme
         legends = {
             "The card": _card,
             "Acting": _orders,
@@ -205,4 +206,10 @@ class HelpWindow(QDialog):
         self.pages.tabs.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # the arrow keys turn the pages
         closing = row(1, button("Close", self.close))
         self.setLayout(column(self.pages, closing, spacing=8, margins=(8, 8, 8, 8)))
-        self.resize(theme.px(_PAGE_SIZE[0] + 20), theme.px(_PAGE_SIZE[1] + 84))
+
+    def bring_up(self) -> None:
+        """Show the window in front, at a size that suits the desk's present scale."""
+        if self.isHidden():
+            self.resize(self._theme.px(_PAGE_SIZE[0] + 20), self._theme.px(_PAGE_SIZE[1] + 84))
+        self.show()
+        self.activateWindow()

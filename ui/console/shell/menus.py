@@ -222,7 +222,7 @@ class Menus:
             "&Go": _go(console, actions),
             "&View": _view(console, actions, desk, reset_layout),
             "&Study": _study(console, instructor),
-            "&Help": [Command("help", "Keys and meanings", "F1", self._show_help)],
+            "&Help": [Command("help", "Keys and meanings", "F1", lambda: self.help.bring_up())],
         }
         for title, commands in self.contents.items():
             menu = QMenu(title, window)
@@ -244,10 +244,6 @@ class Menus:
             for title, menu in self.contents.items()
         }
         return HelpWindow(self.window, self.console, self._theme, keys)
-
-    def _show_help(self) -> None:
-        self.help.show()
-        self.help.activateWindow()
 
     def _action(self, command: Command) -> QAction:
         action = QAction(command.text, self.window)

@@ -46,6 +46,7 @@ def test_nothing_is_clipped_in_replay(operate, log, size):
 
 def test_nothing_is_clipped_beside_the_instructor(operate, exercise):
     operator = operate(exercise, size=(1366, 697))
+    operator.window.sounder.trouble = "No audio device was found."
     operator.press(Key.Key_F9)
     assert_nothing_is_clipped(operator)
     panel = operator.window.instructor.panel
