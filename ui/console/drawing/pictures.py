@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from agent.watchkeeping.orders import Proposal
@@ -32,6 +32,7 @@ class Picture(QWidget):
         self.written: list[str] = []  # all the text last drawn, for screen readers
         self.cut_short: list[str] = []
         self._targets: list[tuple[QRectF, Callable[[], object]]] = []
+        self._backdrop: tuple[object, QPixmap, list[str]] | None = None
         self.pointer = QPointF()  # where the mouse was last, in design pixels
         self.zoom = 1.0  # screen pixels per design pixel
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -51,6 +52,28 @@ class Picture(QWidget):
     def draw(self, pen: Pen, width: float, height: float) -> None:
         """Draw the picture in an area of `width` by `height` design pixels."""
         raise NotImplementedError
+
+    def draw_backdrop(self, pen: Pen, state: object, draw: Callable[[Pen], None]) -> None:
+        """Lay down what `draw` draws, which is drawn anew only when `state` changes.
+
+        Call this first in `draw`, for large shapes that seldom change.
+        """
+        ratio = self.devicePixelRatioF()
+        key = state, self.size(), self.zoom, ratio, pen.colours
+        if self._backdrop is None or self._backdrop[0] != key:
+            image = QPixmap(self.size() * ratio)
+            image.setDevicePixelRatio(ratio)
+            image.fill(Qt.GlobalColor.transparent)
+            with QPainter(image) as painter:
+                painter.scale(self.zoom, self.zoom)
+                draw(own := Pen(painter, pen.colours))
+            self._backdrop = key, image, own.written
+        _, image, written = self._backdrop
+        pen.painter.save()
+        pen.painter.scale(1 / self.zoom, 1 / self.zoom)
+        pen.painter.drawPixmap(0, 0, image)
+        pen.painter.restore()
+        pen.written += written
 
     def on_click(self, box: Box, action: Callable[[], object]) -> None:
         """Make a click in `box` call `action`. Call this from `draw`."""

@@ -23,6 +23,7 @@ class Assistance:
 
     def __init__(self, console: Console) -> None:
         self._console = console
+        self.prompt: Prompt | None = None  # It has a proposal only if that can be ordered.
         self._recorded: object = ""
 
     @property
@@ -41,27 +42,21 @@ class Assistance:
         whole_minutes = round(ticks / MINUTE) * MINUTE
         return f"{duration_text(whole_minutes)} ago" if ticks > FRESH_TICKS else ""
 
-    @property
-    def prompt(self) -> Prompt | None:
-        """What the card tells the operator to do. It has a proposal only if that can be ordered."""
-        prompt = self._prompt()
-        if prompt is None or self._console.orders.available:
-            return prompt
-        return prompt._replace(proposal=None)
-
     def follow_prompt(self) -> None:
         """Put the prompt's orders to the operator for confirmation."""
         if (prompt := self.prompt) and (proposal := prompt.proposal):
             self._console.orders.propose(lambda _: proposal)
 
-    def record(self) -> None:
-        """Journal the prompt if it now asks for something else."""
+    def update(self) -> None:
+        """Bring the prompt up to date, and journal it if it now asks for something else."""
         prompt = self._prompt()
-        if prompt is None or not prompt.current:
-            prompt = Prompt("")
-        if (asked := prompt.proposal or prompt.text) != self._recorded:
+        fresh = prompt if prompt and prompt.current else Prompt("")
+        if (asked := fresh.proposal or fresh.text) != self._recorded:
             self._recorded = asked
-            self._console.journal.show_prompt(prompt.text)
+            self._console.journal.show_prompt(fresh.text)
+        if prompt and not self._console.orders.available:
+            prompt = prompt._replace(proposal=None)
+        self.prompt = prompt
 
     def _prompt(self) -> Prompt | None:
         if (readings := self._console.readings) is None or not self.disclosed:

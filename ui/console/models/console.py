@@ -184,7 +184,7 @@ class Console:
         if keeper.recall and not recalled:
             session.set_speed(1)  # the operator walks back to the desk in real time
         self._record()
-        self.assistance.record()
+        self.assistance.update()
         if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
         if failure := self.journal.take_failure():

@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,15 @@ _COMPASS_BAND = 22  # A click within this many pixels of the plot's edge propose
 _APART = 1.0  # m from the position in use, beyond which a reference that is not sound is drawn
 
 
+class _View(NamedTuple):
+    """How the plot lies in the panel."""
+
+    centre: Point
+    radius: float  # design pixels
+    reach: float  # m from the setpoint to the edge
+    up: int  # the bearing at the top, in whole degrees
+
+
 class PositionPlot(Instrument):
     title = "Position"
     min_size = (400, 300)
@@ -44,17 +54,11 @@ class PositionPlot(Instrument):
         ranges = [each * console.session.circle / INNER_RING for each in RANGES_M]
         reach = next((each for each in ranges if farthest < 0.95 * each), ranges[-1])
         centre, scale = (width / 2, height / 2), radius / reach
+        view = _View(centre, radius, reach, round(up))
+        state = view, console.session.circle, console.keeper.limits, outlook, assistance.age
+        self.draw_backdrop(pen, state, partial(self._backdrop_of, view, (width - 10, height - 6)))
         with pen.at(*centre):
-            self._compass(pen, radius, up)
-            alarm = console.keeper.limits.deviation.alarm
-            in_view = alarm if alarm and alarm <= reach else None
-            watch_rings(pen, console.session.circle, in_view, scale)
-            if reach > ranges[0]:
-                pen.label(polar(radius - 26, 125), distance_text(reach), 11, pen.colours.neutral)
             with pen.at(0, 0, -up):
-                if outlook:
-                    draw_risk_ring(pen, outlook, radius, bool(assistance.age))
-                    draw_footprint(pen, outlook, radius, scale, bool(assistance.age))
                 if not readings.put_back:
                     self._vessel(pen, readings, radius, scale)
                 self._bearings(pen, readings, radius)
@@ -65,21 +69,33 @@ class PositionPlot(Instrument):
             else:
                 self._references(pen, readings, radius, scale, up)
         self._corners(pen, width, height, readings)
-        if outlook:
-            draw_legend(pen, outlook, (width - 10, height - 6), assistance.age)
         outer = radius + RISK_BAND
         square = (centre[0] - outer, centre[1] - outer, 2 * outer, 2 * outer)
-        self.on_click_propose(square, partial(self._pointed_at, centre, radius, scale, up))
+        self.on_click_propose(square, partial(self._pointed_at, view))
 
-    def _pointed_at(
-        self, centre: Point, radius: float, scale: float, up: float, readings: Readings
-    ) -> Proposal:
+    def _backdrop_of(self, view: _View, corner: Point, pen: Pen) -> None:
+        """Draw the compass, the rings, and the outlook with its legend in `corner`."""
+        console, (centre, radius, reach, up) = self.console, view
+        circle, alarm = console.session.circle, console.keeper.limits.deviation.alarm
+        outlook, age = console.assistance.outlook, console.assistance.age
+        with pen.at(*centre):
+            self._compass(pen, radius, up)
+            watch_rings(pen, circle, alarm if alarm and alarm <= reach else None, radius / reach)
+            if reach > RANGES_M[0] * circle / INNER_RING:
+                pen.label(polar(radius - 26, 110), distance_text(reach), 11, pen.colours.neutral)
+        if outlook:
+            with pen.at(*centre, -up):
+                draw_risk_ring(pen, outlook, radius, bool(age))
+                draw_footprint(pen, outlook, radius, radius / reach, bool(age))
+            draw_legend(pen, outlook, corner, age)
+
+    def _pointed_at(self, view: _View, readings: Readings) -> Proposal:
         """Propose the heading under the pointer if that is on the compass, or else the position."""
-        right, above = self.pointer.x() - centre[0], centre[1] - self.pointer.y()
-        pixels, bearing = math.hypot(right, above), math.degrees(math.atan2(right, above)) + up
-        if pixels > radius - _COMPASS_BAND:
+        right, above = self.pointer.x() - view.centre[0], view.centre[1] - self.pointer.y()
+        pixels, bearing = math.hypot(right, above), math.degrees(math.atan2(right, above)) + view.up
+        if pixels > view.radius - _COMPASS_BAND:
             return orders.turn(readings, bearing)
-        east, south = polar(pixels / scale, bearing)
+        east, south = polar(pixels * view.reach / view.radius, bearing)
         return orders.move(readings, -south, east)
 
     def _compass(self, pen: Pen, radius: float, up: float) -> None:

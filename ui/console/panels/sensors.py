@@ -25,8 +25,11 @@ class SensorPanel(Instrument):
         readings = self.console.readings
         if readings is None:
             return None
-        states = [(each.use, _figures(each)) for each in readings.sensors]
-        return sensor_health(readings), states, self.console.orders.available
+        # In fast play the figures change only as often as they can be read.
+        session = self.console.session
+        moment = readings.tick // (max(1, session.speed // 2) if session.playing else 1)
+        uses = [each.use for each in readings.sensors]
+        return session, moment, sensor_health(readings), uses, self.console.orders.available
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         health, redundant = sensor_health(readings), {each.name: each for each in readings.sensors}
