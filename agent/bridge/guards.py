@@ -51,8 +51,9 @@ def checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
     yield from sensor_checks(bridge, circle)
     yield from _thrusters(bridge)
     yield Finding(Guard.OFF_STATION), bridge.reports(Status.OFF_STATION)
-    yield Finding(Guard.DRIFT), _drifting(bridge, circle)
-    yield Finding(Guard.DRIFT, cause=_NO_MARGIN), _no_margin(bridge, circle)
+    no_margin, differing = _no_margin(bridge, circle)
+    yield Finding(Guard.DRIFT), _drifting(bridge, circle) | no_margin & ~differing
+    yield Finding(Guard.DRIFT, cause=_NO_MARGIN), no_margin & differing
     yield Finding(Guard.DRIFT, cause="The position in use has jumped."), _jumped(bridge)
     yield Finding(Guard.THRUST), ever(short_of_thrust(bridge), SHORTFALL_HOLD)
     yield Finding(Guard.SUDDEN_WIND), _sudden_wind(bridge)
@@ -127,15 +128,19 @@ def _drifting(bridge: Bridge, circle: float) -> Flags:
     return (bridge.drift > _DRIFT_LIMIT * circle) | (soon > circle) | growing | swinging
 
 
-def _no_margin(bridge: Bridge, circle: float) -> Flags:
-    """Whether the drift plus the distance between the references may reach the circle."""
+def _no_margin(bridge: Bridge, circle: float) -> tuple[Flags, Flags]:
+    """Return whether the drift plus the distance between the references may reach the circle.
+
+    The second result says whether the references differ by more than healthy ones do.
+    """
     apart = bridge["disagreement"]
     numbers = range(1, len(bridge.vessel.references) + 1)
     uncertainty = np.fmax.reduce([bridge[f"reference_{n}_uncertainty"] for n in numbers])
     unusual = apart > _USUAL_DISAGREEMENT[0] + _USUAL_DISAGREEMENT[1] * uncertainty
+    reaching = (apart + bridge.drift > circle) & (bridge.drift <= _DRIFT_LIMIT * circle)
     if unusual.any():
-        unusual &= apart + _PEAK_OVER_MEAN * mean(bridge.drift, _BEFORE) > circle
-    return unusual | (apart + bridge.drift > circle) & (bridge.drift <= _DRIFT_LIMIT * circle)
+        reaching |= unusual & (apart + _PEAK_OVER_MEAN * mean(bridge.drift, _BEFORE) > circle)
+    return reaching, unusual
 
 
 def _jumped(bridge: Bridge) -> Flags:

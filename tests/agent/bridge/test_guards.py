@@ -100,6 +100,12 @@ def test_a_thruster_that_the_operator_stopped_withholds_leave_but_is_no_fault(bu
     assert advice.reason == "Forward tunnel: stopped by the operator."
 
 
+def test_healthy_references_are_not_blamed_when_waves_push_her_out(on_station):
+    run = on_station(wave_height=2.2, wave_period=6.5, wave_direction=90)
+    found = guards.findings(run, run.start, run.stop, DEFAULT_LIMITS)
+    assert [each.cause for each in found if each.guard is Guard.DRIFT] == [""]
+
+
 def test_advice_returns_by_itself_after_a_creep_has_ended(bundled, on_station):
     run = on_station()
     run.add(events.GpsDrift(rate=0.5, duration=10))

@@ -108,7 +108,7 @@ def watch_rings(pen: Pen, circle: float, outer: float | None, scale: float) -> N
         if metres:
             pen.circle((0, 0), metres * scale, None, ink, 1.3)
             if circle * scale > 35:
-                pen.label(polar(metres * scale - 15, bearing), f"{metres:g} m", 11, colours.neutral)
+                pen.label(polar(metres * scale + 14, bearing), f"{metres:g} m", 11, colours.neutral)
     arm = min(9, circle * scale / 5 + 2)
     pen.line((-arm, 0), (arm, 0), colours.neutral)
     pen.line((0, -arm), (0, arm), colours.neutral)

@@ -37,15 +37,21 @@ class Assistance:
     @property
     def age(self) -> str:
         """How old the outlook is, as in "3 min ago". It is empty while the outlook is fresh."""
-        outlook = self.outlook
-        ticks = self._console.session.frame.tick - outlook.advice.tick if outlook else 0
-        whole_minutes = round(ticks / MINUTE) * MINUTE
-        return f"{duration_text(whole_minutes)} ago" if ticks > FRESH_TICKS else ""
+        if (outlook := self.outlook) is None:
+            return ""
+        then, now = outlook.advice, self._console.session.advice
+        ticks = now.tick - then.tick
+        if ticks > FRESH_TICKS:
+            return f"{duration_text(round(ticks / MINUTE) * MINUTE)} ago"
+        # A guard that has tripped since then is something that the outlook does not know of.
+        return "A moment ago" if now.guards & ~then.guards else ""
 
     def follow_prompt(self) -> None:
         """Put the prompt's orders to the operator for confirmation."""
         if (prompt := self.prompt) and (proposal := prompt.proposal):
             self._console.orders.propose(lambda _: proposal)
+        else:
+            self._console.show_notice("The card has nothing to order just now.")
 
     def update(self) -> None:
         """Bring the prompt up to date, and journal it if it now asks for something else."""

@@ -104,7 +104,7 @@ class ThrusterPanel(Instrument):
             with pen.at(0, 0, thruster.angle):
                 if thruster.azimuth:
                     pen.line((0, 0), (0, -half), colours.muted, 1.3)
-                pen.box((-6, 0, 12, actual), self._load_colour(pen, "thrust", thruster.feedback))
+                pen.box((-4.5, 0, 9, actual), self._load_colour(pen, "thrust", thruster.feedback))
                 pen.line((-7, 0), (7, 0), colours.text, 1.3)
             with pen.at(0, 0, thruster.angle_order):
                 pen.polygon([(-7, ordered), (-15, ordered - 4), (-15, ordered + 4)], colours.text)

@@ -1,11 +1,13 @@
 """What would help: where it shows, when it is withheld, and that it never passes for fresh."""
 
 import threading
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
 
 import dpsim
+from agent.bridge.findings import Guard
 from agent.watchkeeping.disclosure import Disclosure
 from dpsim.scenario import GainChange
 from ui.console.models import look_ahead
@@ -54,6 +56,12 @@ def test_an_old_answer_shows_its_age_and_then_goes_while_the_frames_keep_coming(
         operator.console.poll()
         return screen(operator)
 
+    frame = session.frame
+    session.frame = frame._replace(
+        advice=replace(frame.advice, guards=Guard.DRIFT | frame.advice.guards)
+    )
+    operator.console.poll()
+    assert "A moment ago: Turn" in operator.card and "Order..." not in operator.card
     try:
         assert at(3).count("3 min ago") == 3 and "Order..." not in operator.card
         operator.type(Key.Key_F8)
