@@ -50,7 +50,8 @@ class OrderDesk:
         console.keeper.presence.seen()
         alerted = {alert.source for alert in console.keeper.alerts.ordered()}
         for order in orders:
-            event, detail = f"operator: {event_title(order.kind)}", event_settings(order)
+            event = f"operator: {event_title(order.kind)}"
+            detail = event_settings(order) or "weathervane"  # the one order without a setting
             if (source := alert_source(order)) in alerted:
                 console.journal.act(event, detail, answers=source)
             else:

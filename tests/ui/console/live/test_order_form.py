@@ -46,7 +46,7 @@ def test_every_order_is_given_by_keyboard_journalled_and_repeated(operate, exerc
         (0, "Operator: Gain: gain high"),
         (30, "Operator: Heading: heading 213°"),
     ]
-    assert len(actions) == 8 and live.unsaved
+    assert len(actions) == 8 and actions[-1].detail == "weathervane" and live.unsaved
     live.run.save_scenario(tmp_path / "drill.toml")
     again = dpsim.simulate(tmp_path / "again", scenario=tmp_path / "drill.toml", workers=1)
     span = exercise.opening, live.run.stop
