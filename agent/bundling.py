@@ -13,7 +13,7 @@ import numpy as np
 from dpsim.parallel import Progress, in_order
 from weather_data import InputError, Weather
 
-from .advice.rule import DEFAULT_CAP
+from .advice.verdict import DEFAULT_CAP
 from .dataset.splits import plan_splits
 from .features import Columns
 from .fleet.runs import Fleet, FleetRun, kept_in, simulated_minutes

@@ -15,7 +15,7 @@ from weather_data.outputs import claim
 from weather_data.spans import Span, clip, join
 
 from .advice.advisor import Advisor
-from .advice.rule import DEFAULT_CAP
+from .advice.verdict import DEFAULT_CAP
 from .dataset.dataset import Dataset, load_dataset
 from .dataset.header import LogRecord
 from .drift import INNER_RING

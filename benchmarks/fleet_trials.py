@@ -9,7 +9,7 @@ import numpy as np
 
 import dpsim
 from agent import features
-from agent.advice.rule import DEFAULT_CAP
+from agent.advice.verdict import DEFAULT_CAP
 from agent.dataset.splits import AHEAD, HISTORY, SPLITS, assign, plan_splits
 from agent.fleet.runs import FleetRun, cache_in, kept_in, simulated_minutes
 from agent.fleet.vessels import random_vessel

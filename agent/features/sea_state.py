@@ -17,7 +17,7 @@ _LONG = 30  # minutes
 # How far a mean over so many minutes may stray from the long one, in standard deviations of one
 # reading. Averaging gains little, as gusts and the wave sensor's errors last for minutes.
 _STRAY = {10: 1.7, 3: 2.4, 1: 3.0}
-_GUSTINESS = 0.15, 0.09  # m/s, and share of the wind: how far a minute's mean wind strays
+GUSTINESS = 0.15, 0.09  # m/s, and share of the wind: how far a minute's mean wind strays
 _CURRENT_READING = 10 * SECOND
 
 
@@ -88,7 +88,7 @@ def _each_minute(bridge: Bridge) -> SeaState:
 
 def _best(raw: SeaState, bridge: Bridge) -> SeaState:
     noise, latest = bridge.vessel.sensors, raw.over(3)
-    gusts = _GUSTINESS[0] + _GUSTINESS[1] * magnitude(latest.wind_north, latest.wind_east)
+    gusts = GUSTINESS[0] + GUSTINESS[1] * magnitude(latest.wind_north, latest.wind_east)
     return SeaState(
         _settled(raw.wind_north, gusts),
         _settled(raw.wind_east, gusts),

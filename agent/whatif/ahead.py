@@ -5,7 +5,6 @@ from functools import cached_property
 from dpsim import Source
 from dpsim.engine.ensemble import Tracks
 from dpsim.log.source import span_at
-from weather_data.angles import signed
 from weather_data.clock import MINUTE
 
 from .. import features
@@ -18,18 +17,14 @@ from ..features.loading import redundant_switchboards
 from . import wording
 from .failures import drift_offs
 from .footprint import footprint_of
-from .results import AfterFailure, Footprint, Remedy, RiskRing, Suggestion
-from .risk import peaks_of, risk_of
-from .search import Search
+from .remedy import remedy
+from .results import AfterFailure, Footprint, Remedy, RiskRing
+from .risk import peaks_of
 from .sector import Sector
 from .situation import AHEAD, Draw, Situation, UnknownSituation, estimate
-from .survey import SPACING, Survey
+from .survey import Survey
 
-_UNAIDED_RUNS = 32
-_HELPS = 0.75  # An action must bring the risk down to this share of what it is without it.
-_TURN_ALLOWANCE = 0.02  # It may add this much to the next 15 minutes' risk, which is mere noise.
-# With one of these the card names something other than the weather.
-_OTHER_CAUSES = Guard.THRUSTER | Guard.SENSOR_OUT | Guard.SETTINGS
+_UNAIDED_RUNS = 28
 
 
 class WhatIf:
@@ -115,23 +110,13 @@ class WhatIf:
 
     @cached_property
     def _remedy(self) -> Remedy:
-        advice, circle = self.advice, self.advice.watch_circle
+        advice = self.advice
         # Leave is earned under half the cap, so any higher risk keeps the operator at the desk.
         if advice.may_leave or advice.risk is None or advice.risk <= advice.cap / 2:
             return Remedy()
         if self._survey is None or self._unaided is None:
             return Remedy()
-        now, best = self._survey.situation, Search(self._survey, self._sector, circle).best()
-        turning_to = now.turn.heading if now.turn and not now.turn.after else None
-        same_way = turning_to is not None and abs(signed(best.heading - turning_to)) <= SPACING
-        if same_way and best.gain == now.gain and best.settled_risk < advice.risk:
-            return Remedy(wording.turn_under_way(best, advice.cap))
-        changes = best.turn or best.gain != now.gain or now.turn
-        if changes and _helps(best, advice.risk, risk_of(peaks_of(self._unaided), circle)):
-            return Remedy(wording.suggestion(best, now.gain, bool(now.turn), advice.cap), best)
-        if advice.guards & _OTHER_CAUSES:
-            return Remedy()
-        return Remedy(wording.nothing_helps(limited=bool(self._sector.edges)))
+        return remedy(advice, advice.risk, peaks_of(self._unaided), self._survey, self._sector)
 
     @cached_property
     def _after_failure(self) -> AfterFailure:
@@ -144,9 +129,3 @@ class WhatIf:
         if features.minutes(self._source, minute, minute + 1)["guards"][0] & Guard.SINGLE_FAILURE:
             return AfterFailure(False, Guard.SINGLE_FAILURE.text, *tracks)
         return AfterFailure(True, wording.HOLDS, *tracks)
-
-
-def _helps(best: Suggestion, present: float, unaided: float) -> bool:
-    """Whether `best` clearly beats the card's `present` risk and the simulated `unaided` one."""
-    least = min(present, unaided)
-    return best.settled_risk < _HELPS * least and best.risk <= least + _TURN_ALLOWANCE

@@ -14,15 +14,16 @@ from . import wording
 from .results import DriftOff
 from .situation import AHEAD, Draw, Situation
 
-_RUNS = 31  # It is odd, so that one run has the median time.
-_SCREENING_RUNS = 5
-_WORST_RUNS = 21
+_RUNS = 31  # The numbers of runs that give a figure are odd, so that one run has the median time.
+_SCREENING_RUNS = 4
+_WORST_RUNS = 15
 _QUICK = 2 * MINUTE  # Most blackouts are over in this time, which spares simulating the rest.
 _TRACK_STEP = 5 * SECOND
 
 
 class _Failure(NamedTuple):
     name: str
+    phrase: str  # It follows the word "after".
     event: ThrusterLoss
 
 
@@ -38,7 +39,7 @@ def drift_offs(situation: Situation, circle: float) -> tuple[DriftOff, DriftOff]
     worst = max(_single_failures(situation), key=severity)
     after_worst = _after(worst, situation, ensemble, _WORST_RUNS, AHEAD)
 
-    blackout = _Failure("a blackout", ThrusterLoss(thruster="all"))
+    blackout = _Failure("Blackout", "a blackout", ThrusterLoss(thruster="all"))
     for ticks in _QUICK, AHEAD:
         after_blackout = _after(blackout, situation, ensemble, _RUNS, ticks)
         if np.median(_ticks_to(after_blackout, 2 * circle)) < ticks:
@@ -50,11 +51,15 @@ def _single_failures(situation: Situation) -> list[_Failure]:
     """Return the loss of each switchboard, or of each thruster if she claims no redundancy."""
     if boards := redundant_switchboards(situation.vessel):
         return [
-            _Failure(f"the loss of switchboard “{board}”", ThrusterLoss(switchboard=board))
-            for board in boards
+            _Failure(
+                f"Switchboard {each}",
+                f"losing switchboard “{each}”",
+                ThrusterLoss(switchboard=each),
+            )
+            for each in boards
         ]
     return [
-        _Failure(f"the loss of thruster “{each.name}”", ThrusterLoss(thruster=number))
+        _Failure(each.name, f"losing thruster “{each.name}”", ThrusterLoss(thruster=number))
         for number, each in enumerate(situation.vessel.thrusters, start=1)
     ]
 
@@ -82,6 +87,6 @@ def _drift_off(failure: _Failure, tracks: Tracks, circle: float) -> DriftOff:
     end = int(min(to_outer[typical], tracks.drift.shape[1] - 1))
     points = np.append(np.arange(0, end, _TRACK_STEP), end)
     north, east, heading, _ = (tuple(each[typical, points].tolist()) for each in tracks)
-    text = wording.drift_off(failure.name, circle, inner, outer)
+    text = wording.drift_off(failure.phrase, circle, inner, outer)
     seconds = tuple((STEP * points).tolist())
     return DriftOff(failure.name, seconds, north, east, heading, (inner, outer), text)

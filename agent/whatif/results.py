@@ -42,7 +42,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Footprint:
-    """A closed outline that midships stays inside for 15 minutes, in nine runs out of ten."""
+    """A closed outline that midships stays inside for 15 minutes, in nine of ten simulated runs."""
 
     north: tuple[float, ...]  # m from the setpoint
     east: tuple[float, ...]
@@ -52,7 +52,7 @@ class Footprint:
 class DriftOff:
     """What would follow if a failure came now, with the track of a typical run."""
 
-    failure: str  # such as "a blackout"
+    failure: str  # "Blackout", or the name of the switchboard or thruster that is lost
     seconds: tuple[float, ...]  # from now to each point of the track
     north: tuple[float, ...]  # m from the setpoint
     east: tuple[float, ...]

@@ -24,15 +24,16 @@ from .situation import AHEAD, Draw
 from .survey import HEADINGS, LONGEST, Survey
 
 _LEAST_TURN = 5.0  # degrees
-_TRIED_GAINS = 4  # headings on which the other gains are tried
+_TRIED_GAINS = 3  # headings on which the other gains are tried
 _FINALISTS = 4
-_FINAL_RUNS = 16
-_FRESH_RUNS = 64
-_FRESH_SETTLED = 12 * HOUR
+_FINAL_RUNS = 12
+_FRESH_RUNS = 56
+_FRESH_SETTLED = 10 * HOUR
 _BLUR = 0.12  # Options are ranked on few runs, so with more blur than a stated risk has.
 # Among options that are all but equal, the smaller change wins. These costs are risks.
 _COST_OF_DEGREE = 0.003 / 90
 _COST_OF_GAIN = 0.002
+_COST_OF_RAISING = 3.0  # times the risk that a turn has above the ceiling
 _HORIZON_TURN = math.degrees(TURN_RATE) * AHEAD * STEP  # degrees that she turns in 15 minutes
 _ALONG_TURN = np.linspace(0, 1, 24)
 _NEARLY_SURE = 0.999
@@ -48,10 +49,13 @@ class Option(NamedTuple):
 
 
 class Search:
-    """Looks among the headings of `sector` for the least risk of leaving `circle` (m)."""
+    """Looks among the headings of `sector` for the least risk of leaving `circle` (m).
 
-    def __init__(self, survey: Survey, sector: Sector, circle: float) -> None:
-        self._survey, self._sector, self._circle = survey, sector, circle
+    It shuns any turn that would raise the next 15 minutes' risk above `ceiling`.
+    """
+
+    def __init__(self, survey: Survey, sector: Sector, circle: float, ceiling: float) -> None:
+        self._survey, self._sector, self._circle, self._ceiling = survey, sector, circle, ceiling
         self._now = survey.situation
         self._all_round = [self._glance(Option(each, self._now.gain)) for each in HEADINGS]
 
@@ -61,7 +65,7 @@ class Search:
         regained = [each._replace(gain=g) for each in options[:_TRIED_GAINS] for g in GAINS]
         finalists = sorted(regained, key=self._guess)[:_FINALISTS]
         runs = self._now.ensemble(Draw.FINAL, _FINAL_RUNS, self._sector.edges)
-        winner = min(finalists, key=lambda option: self._cost(option, runs))
+        winner = min(finalists, key=lambda option: self._tried(option, runs))
 
         fresh = self._now.ensemble(Draw.FRESH, _FRESH_RUNS, self._sector.edges)
         risk = risk_of(peaks_of(fresh.ahead(winner.orders, _FRESH_RUNS, AHEAD)), self._circle)
@@ -77,9 +81,11 @@ class Search:
     def _turn(self, option: Option) -> float:
         return self._sector.turn(self._now.heading, option.heading)
 
-    def _bother(self, option: Option) -> float:
-        other_gain = option.gain != self._now.gain
-        return _COST_OF_DEGREE * abs(self._turn(option)) + _COST_OF_GAIN * other_gain
+    def _cost(self, option: Option, with_turn: float, settled: float) -> float:
+        turn, other_gain = abs(self._turn(option)), option.gain != self._now.gain
+        raised = max(with_turn - self._ceiling, 0) if turn else 0
+        bother = _COST_OF_DEGREE * turn + _COST_OF_GAIN * other_gain
+        return with_turn + settled + _COST_OF_RAISING * raised + bother
 
     def _guess(self, option: Option) -> float:
         """Estimate the cost from settled runs, by the time that she spends on each heading."""
@@ -88,16 +94,17 @@ class Search:
         on_the_way = np.interp(passed, HEADINGS, self._all_round, period=360)
         turning = min(abs(turn) / _HORIZON_TURN, 1)  # the share of the 15 minutes
         hazard = turning * _hazard(on_the_way).mean() + (1 - turning) * _hazard(settled)
-        return float(1 - np.exp(-hazard)) + settled + self._bother(option)
+        return self._cost(option, float(1 - np.exp(-hazard)), settled)
 
     def _glance(self, option: Option) -> float:
         return risk_of(self._survey.peaks(*option), self._circle, _BLUR)
 
-    def _cost(self, option: Option, runs: Ensemble) -> float:
+    def _tried(self, option: Option, runs: Ensemble) -> float:
+        """Find the cost from `runs` of the turn itself, and from a longer settled run."""
         with_turn = peaks_of(runs.ahead(option.orders, _FINAL_RUNS, AHEAD))
         settled = self._survey.peaks(*option, LONGEST)
         risks = (risk_of(peaks, self._circle, _BLUR) for peaks in (with_turn, settled))
-        return sum(risks) + self._bother(option)
+        return self._cost(option, *risks)
 
 
 def _hazard(risk: ArrayLike) -> NDArray[np.float64]:

@@ -18,21 +18,36 @@ from dpsim.scenario import (
     ThrusterLoss,
     ThrusterWear,
 )
-from weather_data import VARIABLES, Weather
+from weather_data import VARIABLES, Means, Weather
 from weather_data.angles import bearing, signed
-from weather_data.clock import DAY, HOUR, MINUTE, SECOND, STEP
+from weather_data.clock import DAY, HOUR, MINUTE, SECOND, STEP, to_times
+from weather_data.variables import is_direction, make_records
 
 from ..bridge.signals import Bridge
 from ..bridge.trailing import Series
 from ..drift import HORIZON
 from ..features.sea_state import SeaState, sea_state
+from .coming_weather import coming_weather
 from .load_check import Correction, check_loads
 
 AHEAD = HORIZON * MINUTE
 
-_START = 14_000 * DAY  # Steady weather is the same on any day, so every run starts on this one.
-_DAYS = 3.0  # No ensemble needs more weather than this.
-_MOTION = 8 * SECOND  # Her speed and rate of turn are fitted to this much of the past.
+_START = 14_000 * DAY  # The date makes no difference, so every run starts on this one.
+_LONGEST = DAY  # No ensemble needs more weather than this.
+_RECORD_INTERVAL = 30 * MINUTE
+# The standard deviation of the true weather about its estimate: degrees, or else a share.
+_ERRORS = {
+    "wind_speed": 0.06,
+    "wind_direction": 5.0,
+    "wave_height": 0.06,
+    "wave_period": 0.06,
+    "wave_direction": 7.0,
+}
+_USUAL_DEPTH = 50.0  # m; the depth matters only to the noise of a reference on the seabed
+_MOTION = 5 * SECOND  # Her speed and rate of turn are fitted to this much of the past.
+_SLOW_SHARE = 0.7  # of that speed is drift. The rest is wave motion that the observer lets through.
+_YAWING = 10 * SECOND  # Her heading is the mean over this time, which evens out the waves.
+_LEAST_WEAR, _REVERSED = 0.02, 1.2  # shares of a thruster's thrust that seem to be lost
 _LEAST_TURN = 1.0  # degrees; a planned heading that is nearer than this is the present one
 
 
@@ -55,7 +70,7 @@ class Situation:
     """What the bridge knows at one moment."""
 
     vessel: Vessel
-    weather: Weather  # steady
+    means: Means  # the weather, with one value of each variable
     state: State
     gain: Gain
     faults: tuple[AnyEvent, ...]  # thrusters that are out or worn, and the power limit
@@ -80,15 +95,17 @@ class Situation:
         # The sector is not validated again, as a heading may be rounded to just outside it.
         plan = HeadingPlan(mode="fixed", heading=self.heading).model_copy(update={"sector": sector})
         scenario = Scenario(gain=self.gain, events=self.faults).model_copy(update={"heading": plan})
-        seed = int(np.random.SeedSequence([self.seed % 2**63, draw]).generate_state(1)[0])
-        setup = Setup(self.vessel, self.weather, scenario, seed, _START)
+        random = np.random.default_rng([self.seed % 2**63, draw])
+        # Headings are compared in the estimate itself. Any figure that is stated allows for doubt.
+        weather = _weather(self.means, draw not in (Draw.SURVEY, Draw.FINAL), random)
+        setup = Setup(self.vessel, weather, scenario, int(random.integers(2**63)), _START)
         return Ensemble(setup, self.state, members, AHEAD)
 
 
 def estimate(bridge: Bridge, tick: int) -> Situation:
     """Return the situation at `tick`, from a `bridge` that holds the hour that ends with it."""
     vessel, (weather, _) = bridge.vessel, sea_state(bridge)
-    best = SeaState(*(each[-1:] for each in weather.best))
+    best = coming_weather(weather.each_minute, vessel)
     state = _state(bridge)
     gain, power, lost = (_latest(bridge[n]) for n in ("gain", "power_limit", "thrusters_lost"))
     if np.isnan([*np.hstack(best), *np.hstack(state), gain, power, lost]).any():
@@ -99,33 +116,42 @@ def estimate(bridge: Bridge, tick: int) -> Situation:
     for index, wear in enumerate(correction.wear):
         if int(lost) >> index & 1:
             faults.append(ThrusterLoss(thruster=index + 1))
-        elif wear:
-            faults.append(ThrusterWear(thruster=index + 1, loss=wear))
-    steady = _steady(best, correction, _latest(bridge["measured_depth"]))
+        elif wear > _REVERSED:
+            raise UnknownSituation(f"{vessel.thrusters[index].name} may be pushing the wrong way.")
+        elif wear >= _LEAST_WEAR:
+            faults.append(ThrusterWear(thruster=index + 1, loss=min(wear, 1)))
+    means = _means(best, correction, _latest(bridge["measured_depth"]))
     return Situation(
-        vessel, steady, state, GAINS[round(gain)], tuple(faults), _turn(bridge), tick // HOUR
+        vessel, means, state, GAINS[round(gain)], tuple(faults), _turn(bridge), tick // HOUR
     )
 
 
-def _steady(sea: SeaState, correction: Correction, depth: float) -> Weather:
+def _means(sea: SeaState, correction: Correction, depth: float) -> Means:
     """Return the weather `sea`, corrected so that it gives the loads that the thrusters feel."""
-    wind, current, waves = (complex(sea[i][0], sea[i + 1][0]) for i in (0, 2, 4))
-    levels = {
-        "wind_speed": abs(wind),
-        "wind_direction": bearing(np.angle(wind, deg=True)),
-        "wave_height": sea.wave_height[0] * correction.waves**0.5,
-        "wave_period": sea.wave_period[0],
-        "wave_direction": bearing(np.angle(waves, deg=True)),
-        "current_speed": abs(current) * correction.current**0.5,
-        "current_direction": bearing(np.angle(-current, deg=True)),
-    }
-    if not np.isnan(depth):  # It matters only to the noise of a reference on the seabed.
-        levels["depth"] = depth
-    possible = {
-        name: float(np.clip(level, VARIABLES[name].lowest, VARIABLES[name].highest))
-        for name, level in levels.items()
-    }
-    return Weather.steady(**possible, start=_START, days=_DAYS)
+    return Means(
+        wind_speed=np.hypot(sea.wind_north, sea.wind_east),
+        wind_direction=np.degrees(np.arctan2(sea.wind_east, sea.wind_north)),
+        wave_height=sea.wave_height * correction.waves**0.5,
+        wave_period=sea.wave_period.astype(float),
+        wave_direction=np.degrees(np.arctan2(sea.wave_east, sea.wave_north)),
+        current_speed=np.hypot(sea.current_north, sea.current_east) * correction.current**0.5,
+        current_direction=np.degrees(np.arctan2(-sea.current_east, -sea.current_north)),
+        depth=np.array([_USUAL_DEPTH if np.isnan(depth) else depth]),
+    )
+
+
+def _weather(means: Means, doubt: bool, random: np.random.Generator) -> Weather:
+    """Return weather that is `means`, or with `doubt` strays by the error of their estimate."""
+    ticks = np.arange(_START, _START + _LONGEST, _RECORD_INTERVAL)
+    values = {}
+    for name, mean in means._asdict().items():
+        # Every second record strays the other way, so that the errors cancel over any few runs.
+        errors = np.outer(random.normal(size=len(ticks) // 2), [1, -1]).ravel()
+        errors *= doubt * _ERRORS.get(name, 0)
+        limits = VARIABLES[name].lowest, VARIABLES[name].highest
+        strayed = bearing(mean + errors) if is_direction(name) else mean * np.exp(errors)
+        values[name] = np.clip(strayed, *limits)
+    return Weather(make_records(to_times(ticks), values, anemometer_height=10.0, tide=False))
 
 
 def _state(bridge: Bridge) -> State:
@@ -134,9 +160,9 @@ def _state(bridge: Bridge) -> State:
     return State(
         north=_latest(north),
         east=_latest(east),
-        north_speed=_rate(north + bridge.setpoint[0]),
-        east_speed=_rate(east + bridge.setpoint[1]),
-        heading=_latest(heading) + float(np.mean(bridge.heading_error[-_MOTION:])),
+        north_speed=_SLOW_SHARE * _rate(north + bridge.setpoint[0]),
+        east_speed=_SLOW_SHARE * _rate(east + bridge.setpoint[1]),
+        heading=_latest(heading) + float(np.mean(bridge.heading_error[-_YAWING:])),
         turn_rate=_rate(signed(heading - heading[-1])),
         heading_setpoint=bearing(round(_latest(heading), 1)),
         thrusts=tuple(_latest(bridge.thruster(index, "feedback")) for index, _ in thrusters),

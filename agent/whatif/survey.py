@@ -7,19 +7,18 @@ from weather_data.angles import bearing, signed
 from weather_data.clock import HOUR
 
 from .results import RiskRing
-from .risk import Peaks, peaks_of, risk_of
+from .risk import Peaks, matching_radius, peaks_of, risk_of
 from .sector import Sector
 from .situation import AHEAD, Draw, Situation
 
 SPACING = 15  # degrees between the headings that are simulated all round
 HEADINGS = tuple(map(float, range(0, 360, SPACING)))
 GLANCE = 2 * HOUR  # of simulation for each of them
-LONGEST = 6 * HOUR
+LONGEST = 5 * HOUR
 
 _RING_SPACING = 5  # degrees
-# To agree with the card, all drifts are scaled by up to this factor either way. What still differs
-# is put down to the present moment, and fades out over this many degrees.
-_MOST_SCALED = 1.25
+# The circle is scaled to agree with the card. What still differs is put down to the present moment,
+# and fades out over this many degrees.
 _FADE = 20.0
 
 
@@ -42,9 +41,7 @@ class Survey:
     def ring(self, risk: float, circle: float, sector: Sector) -> RiskRing:
         """Return the risk all round, which is `risk` on the present heading."""
         present = self.situation.heading
-        radii = circle * np.geomspace(1 / _MOST_SCALED, _MOST_SCALED, 21)
-        misfits = [abs(risk_of(self.peaks(present), each) - risk) for each in radii]
-        radius = float(radii[np.argmin(misfits + 1e-3 * np.abs(np.log(radii / circle)))])
+        radius = matching_radius(self.peaks(present), risk, circle)
         simulated = list(dict.fromkeys([present, *HEADINGS]))
         risks = [risk_of(self.peaks(heading), radius) for heading in simulated]
 

@@ -33,7 +33,7 @@ def turn_under_way(best: Suggestion, cap: float) -> str:
 
 def nothing_helps(limited: bool) -> str:
     """Say that no action helps, within a sector if the headings are `limited`."""
-    return f"No {'allowed ' * limited}heading or gain would help much."
+    return f"No {'allowed ' * limited}turn or change of gain would help much."
 
 
 def drift_off(failure: str, circle: float, inner: float | None, outer: float | None) -> str:

@@ -4,7 +4,6 @@ A `Run` spends a millisecond in Python on each call. Here the weather is synthes
 try meets the same gusts and waves, which is quicker and also makes the tries comparable.
 """
 
-import copy
 import math
 from collections.abc import Sequence
 from itertools import pairwise
@@ -27,7 +26,7 @@ from .conditions import Plan, apply_conditions
 from .loop import run_ticks
 from .recorder import recorder_of
 from .recording import recorded_channels
-from .ship import Ship, ship_of
+from .ship import Ship, copied, ship_of
 
 _SETTLING = 12 * MINUTE  # The controller's integral takes up the mean load in this time.
 _JOINING = 2 * MINUTE  # Before a member starts, the wave filters get this long to follow its sea.
@@ -88,23 +87,23 @@ class Ensemble:
         tracks = np.empty((len(self._table), members, ticks), np.float32)
         for member in range(members):
             first = _SETTLING + member * self._stride + _JOINING
-            self._run(copy.deepcopy(self._start_of(member)), events, first, first + ticks)
+            self._run(copied(self._start_of(member)), events, first, first + ticks)
             tracks[:, member] = self._table[:, first : first + ticks]
         return Tracks(*tracks)
 
     def settled(self, events: Sequence[AnyEvent], ticks: int) -> Tracks:
         """Return `ticks` of one long run, in which the vessel has settled down under `events`."""
-        self._run(copy.deepcopy(self._new_ship), events, 0, _SETTLING + ticks)
+        self._run(copied(self._new_ship), events, 0, _SETTLING + ticks)
         return Tracks(*self._table[:, _SETTLING : _SETTLING + ticks].copy())
 
     def _start_of(self, member: int) -> Ship:
         """Return a ship in the state, whose controller has taken up the loads of the weather."""
         if self._settled is None:
-            self._settled = self._run(copy.deepcopy(self._new_ship), (), 0, _SETTLING)
+            self._settled = self._run(copied(self._new_ship), (), 0, _SETTLING)
         while len(self._starts) <= member:
             first = _SETTLING + len(self._starts) * self._stride
             self._settled = self._run(self._settled, (), first, first + _JOINING)
-            self._starts.append(_placed(copy.deepcopy(self._settled), self._state))
+            self._starts.append(_placed(copied(self._settled), self._state))
         return self._starts[member]
 
     def _run(self, ship: Ship, events: Sequence[AnyEvent], first: int, last: int) -> Ship:
@@ -125,6 +124,7 @@ class Ensemble:
 def _placed(ship: Ship, state: State) -> Ship:
     """Put `ship` into `state`, let her observer know that, and return her."""
     body, observer, helm = ship.body, ship.observer, ship.helm
+    ship.station.put_back = False
     end_return(ship.setpoint)
     put_on_station(body, math.radians(state.heading))
     ahead, abeam = rotate(state.north_speed, state.east_speed, -body.sin, body.cos)

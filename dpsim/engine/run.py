@@ -21,7 +21,7 @@ from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
 from .recorder import recorder_of
 from .recording import CONDITIONS, record_conditions, recorded_channels
-from .ship import ship_of
+from .ship import copied, ship_of
 
 LEAD_IN = HOUR  # After this many ticks, a run no longer depends on its starting state.
 
@@ -110,7 +110,7 @@ class Run:
     def copy(self) -> Run:
         """A run that goes on from here exactly as this one would."""
         twin = copy.copy(self)
-        twin._ship = copy.deepcopy(self._ship)
+        twin._ship = copied(self._ship)
         return twin
 
     def redrawn(self, seed: int) -> Run:

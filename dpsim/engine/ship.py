@@ -1,7 +1,7 @@
 """The simulated vessel: the parameters and state of every block, in the form the loop takes."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from weather_data.clock import HOUR, MINUTE, STEP
 from weather_data.synthesis.spectra import Floats
@@ -119,6 +119,12 @@ def ship_of(vessel: Vessel, scenario: Scenario, substeps: int = 1) -> Ship:
         drives=Drive.table(drive_of(each, dt, CONTROL_STEPS * dt) for each in vessel.thrusters),
         immersions=Immersion.table(immersion_of(vessel, each) for each in vessel.thrusters),
     )
+
+
+def copied[Part](part: Part) -> Part:
+    """Return a ship, or a part of one, that shares no state. It is much quicker than `deepcopy`."""
+    whole: Any = part
+    return type(whole)(*map(copied, whole)) if isinstance(part, tuple) else whole.copy()
 
 
 # These two tables are cached. They never change, and making them takes as long as simulating

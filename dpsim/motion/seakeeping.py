@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from weather_data.clock import STEP
 from weather_data.synthesis.spectra import Floats, jonswap_shares
@@ -106,6 +107,15 @@ def responses_of(vessel: Vessel) -> list[Response]:
         "yaw": rms(k / 2 * pressure * _slope(oblique * along) * _mean(oblique * across)),
     }
     return Response.columns(**columns)
+
+
+def pitch_variance(
+    vessel: Vessel, height: ArrayLike, period: ArrayLike, angle: ArrayLike
+) -> Floats:
+    """Return the variance (rad2) of the pitch for Hs (m), Tp (s) and waves `angle` off the bow."""
+    gain = np.interp(np.asarray(period), PERIODS, [each.pitch for each in responses_of(vessel)])
+    along = (_ALONG * np.cos(angle)) ** 2 + (_ACROSS * np.sin(angle)) ** 2
+    return (gain * np.asarray(height) / 4) ** 2 * along
 
 
 def _mean(x: Floats) -> Floats:
