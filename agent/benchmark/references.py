@@ -16,7 +16,7 @@ from weather_data.clock import HOUR, to_text
 from ..dataset.header import Header, SplitFigures
 from ..dataset.splits import Split
 from ..drift import CLASSES
-from .recipes import Recipe
+from .recipes import FleetRecipe, Recipe
 
 REFERENCES = Path(__file__).with_name("frozen")
 # The benchmarks that this simulator no longer gives, and a commit that can make each.
@@ -25,6 +25,9 @@ RETIRED = {"northsea-weather-v1": "831020e", "northsea-faults-v1": "831020e"}
 # Another processor rounds differently, which may move a storm's rows from one class to the next.
 TOLERANCE = 0.01
 _SLACK = {"rows": 30, "episodes": 2, "days": 2}
+# A fleet's vessels often cannot hold, and then rounding grows until the tracks differ. Without AVX,
+# one log differed by 89 rows and 3 episodes. So its figures have this many times the tolerance.
+_FLEET_LEEWAY = 5
 _PROBE = HOUR
 
 
@@ -72,6 +75,7 @@ def load_benchmark(name: str) -> Benchmark:
 
 def certify(benchmark: Benchmark, header: Header) -> Header:
     """Give `header` the benchmark's name. Figures that are not the benchmark's are an error."""
+    leeway = _FLEET_LEEWAY if isinstance(benchmark.recipe, FleetRecipe) else 1
     differences = []
     for split, expected in benchmark.figures.items():
         built = header.figures[split]
@@ -79,10 +83,10 @@ def certify(benchmark: Benchmark, header: Header) -> Header:
             for name, got, wanted in zip(
                 CLASSES, getattr(built, figure), getattr(expected, figure), strict=True
             ):
-                if abs(got - wanted) > max(TOLERANCE * wanted, slack):
+                if abs(got - wanted) > leeway * max(TOLERANCE * wanted, slack):
                     differences.append(f"{got:,} {split} {figure} of {name}, not {wanted:,}")
         got, wanted = built.mean_max_drift or 0, expected.mean_max_drift or 0
-        if not math.isclose(got, wanted, rel_tol=TOLERANCE):
+        if not math.isclose(got, wanted, rel_tol=leeway * TOLERANCE):
             differences.append(f"a mean largest {split} drift of {got:.3f} m, not {wanted:.3f}")
     refuse(benchmark, differences)
     command = f"dpwatch dataset --benchmark {benchmark.name} --out {benchmark.name}"

@@ -80,14 +80,22 @@ def test_another_seed_or_a_slightly_other_ship_is_noticed():
         assert probe_differences(changed(benchmark, recipe=changed(benchmark.recipe, **change)))
 
 
-@pytest.mark.parametrize(("more_rows", "accepted"), [(1.005, True), (1.02, False)])
-def test_a_build_is_named_only_within_the_tolerance(small_dataset, more_rows, accepted):
-    benchmark = load_benchmark("northsea-weather-v2")
+@pytest.mark.parametrize(
+    ("name", "more_rows", "accepted"),
+    [
+        ("northsea-weather-v2", 1.005, True),
+        ("northsea-weather-v2", 1.02, False),
+        ("fleet-v1", 1.02, True),
+        ("fleet-v1", 1.06, False),
+    ],
+)
+def test_a_build_is_named_only_within_the_tolerance(small_dataset, name, more_rows, accepted):
+    benchmark = load_benchmark(name)
     test = benchmark.figures["test"]
     test = test.model_copy(update={"rows": [round(n * more_rows) for n in test.rows]})
     header = small_dataset.header.model_copy(update={"figures": benchmark.figures | {"test": test}})
     if accepted:
-        assert certify(benchmark, header).benchmark == "northsea-weather-v2"
+        assert certify(benchmark, header).benchmark == name
     else:
         with pytest.raises(InputError, match=r"does not reproduce .* test rows of <5m"):
             certify(benchmark, header)
