@@ -103,7 +103,7 @@ class AdviceCard(Picture):
         if advice.unfamiliar:
             first, second = words, advice.claim or "No certainty can be given"
         else:
-            first = f"{advice.claim}, {advice.trend.text}" if advice.trend else advice.claim
+            first = advice.claim if advice.trend is None else f"{advice.claim}, {advice.trend.text}"
             second = f"{words} in this advice"
         pen.text((left + 62, top + 4, width - 68, 24), first, 18, bold=True)
         pen.text((left + 62, top + 28, width - 68, 20), second, 15, colours.neutral)

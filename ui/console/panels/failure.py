@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _REACH = 2.5  # radii of the watch circle, from the setpoint to the edge of the plot
 _ROW = 20
 _CELL = 58  # the width for the seconds to one ring
+_DISAGREES = "But in the simulation she leaves the circle."
 
 
 class FailurePanel(Picture):
@@ -35,8 +36,11 @@ class FailurePanel(Picture):
         after, radius = outlook.after_failure, min(height - 12, 0.36 * width) / 2
         left = 2 * radius + 24
         room = width - left - 12
-        ink = colours.warning_text if after.holds is False else colours.text
-        top = 8 + pen.paragraph((left, 4, room, height - 4 * _ROW - 8), after.verdict, 13, ink)
+        verdict, holds = after.verdict, after.holds
+        if holds and after.worst and after.worst.seconds_to_rings[0] is not None:
+            verdict, holds = f"{verdict} {_DISAGREES}", False
+        ink = colours.warning_text if holds is False else colours.text
+        top = 8 + pen.paragraph((left, 4, room, height - 4 * _ROW - 8), verdict, 13, ink)
         tracks = [
             (track, line)
             for track, line in ((after.worst, colours.accent), (after.blackout, colours.neutral))

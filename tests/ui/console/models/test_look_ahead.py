@@ -36,6 +36,12 @@ def test_replay_shows_it_without_controls_and_a_study_withholds_it(operate, beam
     seconds = f"{after.blackout.failure} | {after.blackout.seconds_to_rings[0]:.0f} s"
     parts = "the risk would be", "Risk over 5%", "Expected footprint", seconds, after.verdict
     assert all(part in screen(operator) for part in parts) and "Order..." not in operator.card
+    for seconds_to_rings, warned in ((30.0, None), True), ((None, None), False):
+        worst = replace(after.worst, seconds_to_rings=seconds_to_rings)
+        claimed = replace(after, holds=True, worst=worst)
+        operator.session.look_ahead._take(operator.session.outlook._replace(after_failure=claimed))
+        assert ("But in the simulation" in screen(operator)) is warned
+    operator.session.look_ahead._take(operator.session.outlook._replace(after_failure=after))
     for level in Disclosure.NONE, Disclosure.ADVICE, Disclosure.CERTAINTY:
         operator.console.disclose(level)
         assert not any(part in screen(operator) for part in parts)

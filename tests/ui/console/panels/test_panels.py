@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import dpsim
-from agent.advice.verdict import Level, Verdict
+from agent.advice.verdict import Level, Trend, Verdict
 from agent.watchkeeping.briefing import distance_text
 from dpsim.scenario import GpsDropout, PowerLimit
 from ui.console.panels.position import RANGES_M
@@ -15,10 +15,11 @@ from weather_data.clock import HOUR, MINUTE
 Key = Qt.Key
 
 
-def test_low_certainty_and_unfamiliar_look_different(operate, log):
+def test_the_card_words_the_trend_low_certainty_and_the_unfamiliar(operate, log):
     operator = operate(log, log.start + 3 * HOUR)
     session = operator.session
     for words, change in {
+        "Risk: 9%, steady": {"claim": "Risk: 9%", "trend": Trend.STEADY},
         "Low certainty": {"level": Level.LOW},
         "Never seen anything like this | No certainty can be given": {
             "unfamiliar": True,
