@@ -16,7 +16,7 @@ from fleet_trials import TEST, Pair, unseen_vessels
 import agent
 import weather_data
 from agent.advice import rule
-from agent.drift import INNER_RING, OUTER_RING, PROBABILITIES, drift_class
+from agent.drift import FORECASTS, INNER_RING, OUTER_RING, PROBABILITIES, drift_class
 from agent.fleet.runs import FleetRun, simulated_minutes
 from agent.predictor.cases import joined, rows_of
 from dpsim.simulation import prepare
@@ -118,8 +118,8 @@ def by_the_rule_alone(risk, minutes):
     return {"may_leave": rule.grant(np.where(minutes["usable"], risk, np.nan), minutes["tick"])}
 
 
-def persistence(local, minutes):
-    """The baseline of `dpwatch evaluate`: logistic in the recent drift, with no guards."""
+def persistence(local, minutes, advisor):
+    """The baseline of `dpwatch evaluate`: logistic in the recent drift, and judged by `advisor`."""
 
     def recent(columns):
         return np.log(np.maximum(columns["drift_mean_30"], 0.01, dtype=float))
@@ -131,7 +131,9 @@ def persistence(local, minutes):
 
     passed = local["max_drift"] >= INNER_RING
     risk, far = chance(passed, True), chance(local["max_drift"] > OUTER_RING, passed)
-    return with_risk(risk, far) | by_the_rule_alone(risk, minutes)
+    own = with_risk(risk, far)
+    given = {column: own[name] for column, name in zip(FORECASTS, PROBABILITIES, strict=True)}
+    return own | {"may_leave": advisor.advise_minutes(minutes | given)["may_leave"]}
 
 
 def with_a_weeks_record(advisor, minutes):
@@ -165,14 +167,15 @@ def scored(pairs, forecasts, minutes_of=Pair.tested, start=TEST[0]):
 
 def against_local(pairs, model):
     def forecasts(pair, minutes):
-        fleet = agent.Advisor(model).advise_minutes(minutes)
+        bundled = agent.Advisor(model)
+        fleet = bundled.advise_minutes(minutes)
         bare = agent.Advisor(model, trust_position=True).advise_minutes(pair.tested_bare())
         # Without her loads, no claim of redundancy can be checked, and so a guard withholds leave.
         return (
             forecast("fleet", fleet)
             | forecast("bare", bare | by_the_rule_alone(bare["risk"], minutes))
             | forecast("local", agent.Advisor(pair.local_model()).advise_minutes(minutes))
-            | forecast("persistence", persistence(pair.local_minutes(), minutes))
+            | forecast("persistence", persistence(pair.local_minutes(), minutes, bundled))
             | {"level": fleet["level"], "unfamiliar": fleet["unfamiliar"]}
         )
 
