@@ -109,6 +109,13 @@ def test_equal_probabilities_get_equal_scores_by_any_route(small_dataset, tmp_pa
         )
 
 
+def test_a_model_that_always_warns_is_safe_but_fails(small_dataset):
+    card = agent.evaluate(small_dataset, predictors={"timid": lambda rows: [0, 0, 1]})
+    verdicts = {f["measure"]: f["verdict"] for f in card.report["models"][0]["moe"]["findings"]}
+    assert verdicts["quiet_time_freed"] == verdicts["brier_below_persistence"] == "fail"
+    assert verdicts["warned_10m"] != "fail"
+
+
 def test_no_model_or_baseline_gets_leave_against_a_guard(small_dataset):
     sure = np.tile([1.0, 0, 0], (len(small_dataset.rows("test")), 1))
     (advice,) = agent.Advisor.load().advise_forecasts(small_dataset, "test", [sure])
