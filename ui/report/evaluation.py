@@ -119,13 +119,13 @@ def summary(card: Scorecard) -> str:
     rows = [["", *(heading for heading, _ in _MEASURES.values()), scale.heading, "Verdict"]]
     for method in methods:
         values = {name: each["value"] for name, each in method["measures"].items()}
-        mark = " (leak)" if method["leak"] else "" if method["verified"] else " (unverified)"
+        mark = "" if method["verified"] else " (unverified)"
         rows.append(
             [
                 f"{method['rank'] or '-'} {method['name']}{mark}",
                 *(_number(values[name], spec) for name, (_, spec) in _MEASURES.items()),
                 _number(values[scale.measure], scale.format),
-                method["moe"]["verdict"],
+                "leak" if method["leak"] else method["moe"]["verdict"],
             ]
         )
     lines = [
@@ -167,4 +167,5 @@ def _cell(estimate: dict[str, float | None], spec: str) -> Markup:
     if estimate["low"] is None:
         return Markup("{}").format(value)
     interval = f"{low.removesuffix('%')}\N{NO-BREAK SPACE}to {high.removesuffix('%')}"
-    return Markup('{}<br><small class="note">{}</small>').format(value, interval)
+    small = Markup('{}<br><small class="note" style="white-space: nowrap">{}</small>')
+    return small.format(value, interval)
