@@ -125,7 +125,7 @@ class WhatIf:
         tracks = drift_offs(now, self.advice.watch_circle)
         if not redundant_switchboards(now.vessel):
             return AfterFailure(None, wording.NO_REDUNDANCY, *tracks)
-        minute = self.advice.tick - self.advice.tick % MINUTE
-        if features.minutes(self._source, minute, minute + 1)["guards"][0] & Guard.SINGLE_FAILURE:
+        # The card judges this once a minute, and a thruster may have been lost since.
+        if Guard.SINGLE_FAILURE in self.advice.guards or not now.failure_share <= 1:
             return AfterFailure(False, Guard.SINGLE_FAILURE.text, *tracks)
         return AfterFailure(True, wording.HOLDS, *tracks)

@@ -26,6 +26,7 @@ from weather_data.variables import is_direction, make_records
 from ..bridge.signals import Bridge
 from ..bridge.trailing import Series
 from ..drift import HORIZON
+from ..features.loading import loading
 from ..features.sea_state import SeaState, sea_state
 from .coming_weather import coming_weather
 from .load_check import Correction, check_loads
@@ -75,6 +76,7 @@ class Situation:
     gain: Gain
     faults: tuple[AnyEvent, ...]  # thrusters that are out or worn, and the power limit
     turn: HeadingChange | None  # the turn that is under way or planned
+    failure_share: float  # of her capability that the load takes after the worst single failure
     # The hour on the clock. Answers within it meet the same waves, so that they do not flicker.
     seed: int
 
@@ -121,8 +123,9 @@ def estimate(bridge: Bridge, tick: int) -> Situation:
         elif wear >= _LEAST_WEAR:
             faults.append(ThrusterWear(thruster=index + 1, loss=min(wear, 1)))
     means = _means(best, correction, _latest(bridge["measured_depth"]))
+    share = _latest(loading(bridge, weather)["failure_share"])
     return Situation(
-        vessel, means, state, GAINS[round(gain)], tuple(faults), _turn(bridge), tick // HOUR
+        vessel, means, state, GAINS[round(gain)], tuple(faults), _turn(bridge), share, tick // HOUR
     )
 
 

@@ -159,6 +159,13 @@ def test_nothing_is_simulated_from_readings_that_cannot_be_believed(
     assert [ring, remedy.suggestion, footprint, after.holds, after.blackout] == [None] * 5
 
 
+def test_the_verdict_on_a_failure_follows_a_stopped_thruster_within_the_minute(on_station, ask):
+    run = on_station()
+    run.add(events.ThrusterStop(thruster=3))
+    run.advance(10)
+    assert ask(run).after_failure().holds is False
+
+
 def test_a_reversed_thruster_is_not_answered_with_a_turn(on_station, ask, bundled):
     run = on_station(95, events=[events.ThrusterReversed(thruster=3, after=70)])
     early, late = WhatIf(run, bundled.advise(run, run.start + 74 * MINUTE)), ask(run)
