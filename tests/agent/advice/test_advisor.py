@@ -104,7 +104,7 @@ def test_a_recall_keeps_its_reason_and_shows_no_soothing_numbers(bundled, on_sta
     run = on_station(94, events=[GainChange(after=90.5)])
     advice = bundled.advise(run, run.stop - 1)
     assert (advice.verdict, advice.probabilities) == (Verdict.RETURN_NOW, None)
-    assert advice.reason.startswith("Leave was withdrawn because the setpoint, the gain")
+    assert advice.reason.startswith("Leave was withdrawn because an order was given")
 
 
 def test_an_unfamiliar_sea_gets_no_leave_and_no_certainty(bundled, on_station):
