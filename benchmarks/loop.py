@@ -18,7 +18,8 @@ from weather_data import Weather
 from weather_data.clock import DAY, STEP
 
 ROUNDS = 3
-PARTS = ("run_ticks", "felt_weather", "schedule", "jobs", "apply_conditions")
+# The profiler does not see compiled code, so the loop is what these parts leave.
+PARTS = ("felt_weather", "schedule", "jobs", "apply_conditions")
 
 
 def cases():
@@ -66,6 +67,7 @@ def main():
         speed(setups["bundled weather"], days)
     functions = pstats.Stats(profile).get_stats_profile().func_profiles
     shares = {part: functions[part].cumtime / functions["speed"].cumtime for part in PARTS}
+    shares["the loop and the rest"] = 1 - sum(shares.values())
     print("Shares:", ", ".join(f"{part} {share:.0%}" for part, share in shares.items()))
 
 
