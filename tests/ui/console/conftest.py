@@ -44,6 +44,7 @@ def looking_ahead():
 
 @pytest.fixture(autouse=True)
 def look_ahead_only_if_asked(request, monkeypatch):
+    monkeypatch.setattr("ui.console.models.look_ahead._STILL_SECONDS", 0)
     if "looking_ahead" not in request.fixturenames:
         monkeypatch.setattr("ui.console.models.look_ahead.LookAhead.due", lambda *_: False)
 

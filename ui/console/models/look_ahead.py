@@ -19,6 +19,7 @@ FRESH_TICKS = 90 * SECOND  # An answer is renewed each minute, and the next one 
 KEPT_TICKS = 10 * MINUTE  # In fast play, an answer up to this old is shown with its age.
 _ORDER_TICKS = 6 * SECOND  # An order shows in the readings and the guards within this time.
 _REST_SECONDS = 1.0  # between answers in play, so that they leave the frames their time
+_STILL_SECONDS = 0.25  # A paused cursor must rest this long, so that scrubbing is not held up.
 FASTEST = 120  # times real time; beyond this, an answer would be too old when it came
 # These come and go with the wave groups, and do not change what would help.
 _PASSING = Guard.DRIFT | Guard.LIMIT | Guard.THRUST
@@ -56,7 +57,8 @@ class LookAhead:
         self._outlook: Outlook | None = None
         self._asked: Advice | None = None
         self._first_tick: float = float("-inf")  # No earlier outlook knows of the latest order.
-        self._answered_at = float("-inf")
+        self._answered_at = self._moved_at = float("-inf")
+        self._tick: int | None = None  # of the latest advice
 
     def outlook(self, advice: Advice) -> Outlook | None:
         """Return the latest outlook, if it still holds beside `advice`."""
@@ -77,8 +79,11 @@ class LookAhead:
 
         `speed` is the multiple of real time at which the session plays, or 0 while it is paused.
         """
-        resting = speed and time.monotonic() - self._answered_at < _REST_SECONDS
-        if speed <= FASTEST and not resting and self.due(advice) and self.worker.idle:
+        now = time.monotonic()
+        if advice.tick != self._tick:
+            self._tick, self._moved_at = advice.tick, now
+        ready_at = self._answered_at + _REST_SECONDS if speed else self._moved_at + _STILL_SECONDS
+        if speed <= FASTEST and now >= ready_at and self.due(advice) and self.worker.idle:
             self._asked = advice
             self.worker.submit("outlook", lambda: work_out(source, advice), self._take, self._fail)
 

@@ -2,11 +2,13 @@
 
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
 
 import dpsim
+from agent.advice.wording import no_advice
 from agent.bridge.findings import Guard
 from agent.watchkeeping.disclosure import Disclosure
 from dpsim.scenario import GainChange
@@ -75,6 +77,20 @@ def test_an_old_answer_shows_its_age_and_then_goes_while_the_frames_keep_coming(
         assert "Working out" in at(11) and "Risk over" not in screen(operator)
     finally:
         release.set()
+
+
+def test_nothing_is_worked_out_until_a_scrubbed_cursor_rests(monkeypatch):
+    clock, asked = SimpleNamespace(seconds=0), []
+    monkeypatch.setattr(look_ahead, "time", SimpleNamespace(monotonic=lambda: clock.seconds))
+    monkeypatch.setattr(look_ahead, "_STILL_SECONDS", 2)
+    monkeypatch.setattr(look_ahead, "work_out", lambda source, advice: asked.append(advice.tick))
+    ahead = look_ahead.LookAhead(str)
+    for tick in [0, HOUR, 2 * HOUR, 2 * HOUR, 2 * HOUR]:
+        clock.seconds += 1
+        ahead.follow(None, no_advice(tick, ""), speed=0)
+        ahead.worker.wait(60)
+    ahead.worker.close()
+    assert asked == [2 * HOUR]
 
 
 def test_an_order_withdraws_the_answer_at_once(operate, beam_sea):
