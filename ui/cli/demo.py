@@ -56,6 +56,7 @@ def demo(
     typer.echo("\n4. Scores on the last fifth of the time, which training never saw:")
     advisor = agent.Advisor.load(model_path)
     typer.echo(score_table(agent.quick_scores(dataset, "test", {"network": advisor})))
+    typer.echo("   Each forecast gets the same guards and ICM, so even a poor one gives advice.")
 
     moment = telling_moment(dataset, advisor)
     at = to_text(moment).replace(" ", "T")
