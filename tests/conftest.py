@@ -5,7 +5,17 @@ from typing import NamedTuple
 
 import pytest
 
+from weather_data.cache import cache_folder
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Compiled code stays in the user's cache, or every run of the tests would compile it again.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder()))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Start with an empty cache of results, so that no test takes up an earlier run's work."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 class Outcome(NamedTuple):

@@ -17,7 +17,6 @@ from ui.console.models.preferences import Preferences
 from ui.console.shell.application import application
 from ui.console.shell.window import Window
 from weather_data import Weather
-from weather_data.cache import cache_folder
 from weather_data.clock import HOUR, SECOND
 
 PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, waits for long
@@ -25,8 +24,6 @@ PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, wai
 
 @pytest.fixture(autouse=True)
 def own_folders(monkeypatch, tmp_path):
-    shared = cache_folder()  # Compiled code stays there, or a test would compile it all again.
-    monkeypatch.setattr("dpsim.compiled.cache_folder", lambda: shared)
     for kind in ("config", "data", "cache"):
         monkeypatch.setattr(f"platformdirs.user_{kind}_path", lambda _, k=kind, **__: tmp_path / k)
 
