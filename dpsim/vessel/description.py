@@ -197,6 +197,11 @@ class Vessel(Settings):
         return {"reference": self.references, "gyro": self.gyros, "anemometer": self.anemometers}
 
     @property
+    def unknown(self) -> bool:
+        """Whether only her sensors are known, and hull and thrusters are stand-ins."""
+        return "all" in self.estimated
+
+    @property
     def mass(self) -> float:
         """The displacement in kg."""
         return 1e3 * self.hull.displacement
