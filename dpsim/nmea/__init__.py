@@ -1,0 +1,1 @@
+"""NMEA 0183: from a ship's sentences to timed readings, and from a log to sentences."""
