@@ -1,4 +1,5 @@
 from .advice.advisor import Advisor as Advisor
+from .advice.score import ShipScore as ShipScore
 from .advice.verdict import Advice as Advice
 from .advice.verdict import Level as Level
 from .advice.verdict import Trend as Trend

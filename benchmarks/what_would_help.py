@@ -126,7 +126,7 @@ def draw_moment(random, advisor, vessel, site, year):
     last = run.advance(JOINING)
     seen = [name for name, channel in setup.channels.items() if not channel["truth"]]
     samples = {name: np.append(first[name], last[name]) for name in seen}
-    recording = dpsim.Recording(vessel, setup.start, samples)
+    recording = dpsim.Recording(vessel, setup.start, samples, simulated=True)
     return Moment(kind, recording, advisor.advise(recording, run.tick - 1), run, earlier)
 
 

@@ -42,6 +42,8 @@ class LiveRun:
         history: how many of the latest ticks are kept for reading.
     """
 
+    simulated = True
+
     def __init__(self, setup: Setup, history: int = HISTORY) -> None:
         scenario = setup.scenario.model_copy(update={"way_back": "simulated"})
         self._setup = setup = replace(setup, scenario=scenario)

@@ -25,7 +25,7 @@ from ..dataset.tracks import WAIVED_GUARDS
 from ..drift import FORECASTS, INNER_RING, check_circle
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model
-from . import judgement, record, rule, wording
+from . import judgement, record, rule, score, wording
 from .verdict import Advice
 
 if TYPE_CHECKING:
@@ -153,7 +153,7 @@ class Advisor:
         if not self.knows(source.vessel):
             stop = start
 
-        archive = self._archive(source)
+        archive, live = self._archive(source), _is_live(source)
 
         def judged(piece: Span) -> Columns:
             first, last = piece
@@ -162,7 +162,7 @@ class Advisor:
             if self.own_record and first < last:
                 archive.keep(minutes, since, last)
                 earlier = archive.before(since)
-            return self._judge.judge(minutes, first, limits or self.limits, earlier).columns
+            return self._judge.judge(minutes, first, limits or self.limits, earlier, live).columns
 
         pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
         return cases.joined(list(in_order(judged, pieces, progress=progress)))
@@ -301,14 +301,33 @@ class Watch:
         self._minutes = advisor._features(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute
+        self._score: tuple[int, score.ShipScore] | None = None  # and the quarter hour that it is at
 
     def advise(self, time: Time | int, limits: OperatingLimits | None = None) -> Advice:
         """Return the advice at `time`, a UTC time or a tick, under the operating `limits`."""
         limits = limits or self._advisor.limits
         if limits != self._limits:
             self._limits, self._latest = limits, None
-        circle, cap = self._advisor.watch_circle, self._advisor.risk
-        return replace(self._advise(as_tick(time)), watch_circle=circle, cap=cap)
+        tick, circle, cap = as_tick(time), self._advisor.watch_circle, self._advisor.risk
+        advice = replace(self._advise(tick), watch_circle=circle, cap=cap)
+        if self._source.simulated:
+            return advice
+        hypothetical = not _is_live(self._source)
+        return replace(advice, real_ship=True, hypothetical=hypothetical, score=self._scored(tick))
+
+    def _scored(self, tick: int) -> score.ShipScore | None:
+        """Score the forecast on the quarters of an hour that have ended by `tick`."""
+        now = min(tick, self._source.stop - 1) // cases.SLOT * cases.SLOT
+        if self._stranger:
+            return None
+        if self._score is None or self._score[0] != now:
+            judge, since = self._advisor._judge, _block_before(now - rule.RECALL + MINUTE)
+            latest = record.quarters_in(self._between(since, now + 1))
+            past = cases.joined([latest, *self._archive.quarters(since)])
+            past = cases.rows_of(past, past["tick"] >= now - record.SPAN)
+            risk, drift = judge.forecast(past)[:, 1:].sum(axis=1), past["drift_next"].max(axis=1)
+            self._score = now, score.scored(risk, drift, judge.circle, judge.cap)
+        return self._score[1]
 
     def _advise(self, tick: int) -> Advice:
         span = span_at(self._source, tick)
@@ -337,7 +356,7 @@ class Watch:
         since = _block_before(first)
         minutes = self._between(since, minute + 1)
         earlier = self._archive.before(since) if self._advisor.own_record else []
-        judged = judge.judge(minutes, first, self._limits, earlier)
+        judged = judge.judge(minutes, first, self._limits, earlier, _is_live(self._source))
         return wording.worded(judge, self._source.vessel, minutes, judged, self._inspect)
 
     def _between(self, start: int, stop: int) -> Columns:
@@ -353,6 +372,11 @@ class Watch:
         )
         self._held = start, stop
         return self._minutes
+
+
+def _is_live(source: Source) -> bool:
+    """Whether someone may be keeping watch by `source`. Only a stored log is surely in the past."""
+    return not isinstance(source, Log)
 
 
 def _pieces(dataset: Dataset, split: str | None) -> list[pd.DataFrame]:

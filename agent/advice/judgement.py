@@ -17,7 +17,7 @@ from ..predictor import cases
 from ..predictor.cases import SLOT, Columns
 from ..predictor.model import Model
 from . import record, rule
-from .verdict import Trend
+from .verdict import Trend, Verdict
 
 LOOK_BACK = rule.LOOK_BACK + SLOT  # the past behind a verdict, apart from the ship's record
 
@@ -60,12 +60,18 @@ class Judge:
         )
 
     def judge(
-        self, minutes: Columns, start: int, limits: OperatingLimits, earlier: Sequence[Columns] = ()
+        self,
+        minutes: Columns,
+        start: int,
+        limits: OperatingLimits,
+        earlier: Sequence[Columns] = (),
+        live: bool = False,
     ) -> Judgement:
         """Judge the `minutes` of one log from the tick `start` on.
 
         They begin at least `LOOK_BACK` before `start`, if the log does. `earlier` are the cases of
-        the ship's record from before them.
+        the ship's record from before them. A real ship gets no leave. Unless she is followed
+        `live`, the verdicts say what the advice would have been.
         """
         past: Columns = cases.joined([*earlier, record.cases_in(minutes, self.circle)])
         since = np.searchsorted(minutes["tick"], start - rule.LOOK_BACK)
@@ -79,16 +85,24 @@ class Judge:
 
         tripped = self._guards(minutes, limits) | missing * np.uint32(Guard.MISSING)
         unfamiliar = self._unfamiliar(minutes, count) & ~missing
-        blocked, blinded = (tripped > 0) | unfamiliar, cases.blinded({"guards": tripped})
-        may_leave = rule.grant(risk, ticks, self.cap, blocked)
+        real_ship = minutes.get("real_ship", np.zeros(len(ticks), bool))
+        barred = real_ship & live
+        blocked, blinded = (tripped > 0) | unfamiliar | barred, cases.blinded({"guards": tripped})
+        freed = rule.grant(risk, ticks, self.cap, blocked)
         objection = (risk > self.cap) | (tripped > 0)
         has_reason = ~blinded & (objection | ~unfamiliar)
         understated = count.correction.understated & ~missing
-        levels = rule.levels(may_leave, risk, self.cap, tripped > 0, understated)
+        # Where leave is barred, staying is certain whatever the risk. The level rates the forecast.
+        quiet, guarded = np.where(barred, risk <= self.cap, freed), (tripped > 0) & ~barred
+        levels = rule.levels(quiet, risk, self.cap, guarded, understated)
+        verdicts = rule.verdicts(freed, has_reason, ticks)
+        verdicts[freed & real_ship] = Verdict.WOULD_ALLOW_LEAVE
         columns = {
             "tick": ticks,
-            "verdict": rule.verdicts(may_leave, has_reason, ticks),
-            "may_leave": may_leave,
+            "verdict": verdicts,
+            "may_leave": freed & ~real_ship,
+            "would_allow_leave": freed & real_ship,
+            "hypothetical": real_ship & ~barred,
             "risk": risk,
             **dict(zip(PROBABILITIES, chances.T, strict=True)),
             "level": levels * (has_reason & ~unfamiliar),

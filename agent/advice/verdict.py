@@ -7,21 +7,33 @@ from weather_data.clock import STEP
 
 from ..bridge.findings import Guard
 from ..drift import INNER_RING
+from .score import ShipScore
 
 DEFAULT_CAP = 0.05  # the largest risk at which "may leave" stands
 
+NO_LEAVE = "No leave is given on a real ship."
+HYPOTHETICAL = f"This is only what the advice would have been. {NO_LEAVE}"
+
 
 class Verdict(IntEnum):
-    """The advice in a word. `RETURN_NOW` is shown for five minutes after leave is withdrawn."""
+    """The advice in a word. `RETURN_NOW` is shown for five minutes after leave is withdrawn.
+
+    `MAY_LEAVE` is for simulated vessels alone. Where a real ship's log meets all its other
+    conditions, the verdict is `WOULD_ALLOW_LEAVE`.
+    """
 
     NO_ADVICE = 0
     MAY_LEAVE = 1
     STAY = 2
     RETURN_NOW = 3
+    WOULD_ALLOW_LEAVE = 4
 
     @property
     def text(self) -> str:
         return self.name.lower().replace("_", " ")
+
+
+FREEING = Verdict.MAY_LEAVE, Verdict.WOULD_ALLOW_LEAVE  # These are scored as time freed.
 
 
 class Level(IntEnum):
@@ -84,6 +96,14 @@ class Advice:
     cap: float = DEFAULT_CAP  # the largest risk at which "may leave" stands
     trend: Trend | None = None  # of the risk, when that is given and there is no leave
     leave_at: int | None = None  # the tick at which leave comes, if only the waiting time remains
+    real_ship: bool = False  # The source is not simulated, so the verdict is never "may leave".
+    hypothetical: bool = False  # It is a real ship's log, and this is what would have been said.
+    score: ShipScore | None = None  # how the forecast has done so far, on a real ship
+
+    @property
+    def caveat(self) -> str:
+        """What must be shown beside the advice on a real ship; empty on a simulated one."""
+        return HYPOTHETICAL if self.hypothetical else NO_LEAVE * self.real_ship
 
     @property
     def countdown(self) -> float | None:

@@ -18,7 +18,7 @@ from ..predictor.cases import Columns
 from . import causes, explanation, objections, percents
 from .judgement import Judge, Judgement
 from .rule import RECALL, SURE
-from .verdict import Advice, Level, Verdict
+from .verdict import FREEING, Advice, Level, Verdict
 
 Inspect = Callable[[int, int], list[Finding]]  # what the guards find in the ticks [start, stop)
 
@@ -39,9 +39,12 @@ def worded(
     verdict, bits, stop = Verdict(row["verdict"]), row["guards"], row["tick"] + 1
     tripped, risky = guards_in(bits), row["risk"] > judge.cap
     found = inspect(stop - MINUTE, stop) if bits else []
-    if Guard.SINGLE_FAILURE in tripped and minute["lacking"] & NEEDS["load_share"]:
+    unchecked = Guard.SINGLE_FAILURE * bool(minute["lacking"] & NEEDS["load_share"])
+    if tripped & unchecked:
         found.append(Finding(Guard.SINGLE_FAILURE, cause=UNCHECKED))
-    reason = objections.present(bits, found)
+    # Where no leave can be given, it is no use to list the readings that leave would need.
+    barred = minute["real_ship"] and not row["hypothetical"]
+    reason = objections.present(bits & ~(int(Guard.UNCONFIRMED | unchecked) * barred), found)
     advice = _marked(Advice(row["tick"], verdict, reason, leave_at=judgement.leave_at), bits)
     # A guard may know more than the forecast. A low risk beside it would teach people to ignore it.
     if tripped & BLINDING or (tripped not in STANDING and not risky):
@@ -54,6 +57,8 @@ def worded(
     if tripped in STANDING | _SYMPTOMS:
         if row["unfamiliar"]:
             own = _unfamiliarity(judge, judgement, minute)
+        elif barred and tripped in STANDING:
+            own = _cause(row["risk"], minute, vessel, judge)
         elif tripped:
             own = causes.of_risk(minute, vessel, judge.circle) if risky else ""
         else:
@@ -71,7 +76,7 @@ def _with_figures(
         advice = replace(
             advice,
             risk=row["risk"],
-            trend=None if advice.may_leave else judgement.trend,
+            trend=None if advice.verdict in FREEING else judgement.trend,
             probabilities=probabilities,
             claim=f"Risk of passing {judge.circle:g} m: {percents.risk(row['risk'], judge.cap)}",
             class_percents=percents.classes(row["risk"], probabilities[-1], judge.cap),
@@ -99,7 +104,7 @@ def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
         settled = STANDING | _SYMPTOMS if advice.claim else STANDING
         reason = advice.reason if advice.guards in settled else objections.present(bits, found)
         return replace(advice, tick=tick, reason=reason)
-    if advice.verdict in (Verdict.MAY_LEAVE, Verdict.RETURN_NOW):
+    if advice.verdict in (*FREEING, Verdict.RETURN_NOW):
         verdict = Verdict.RETURN_NOW
     else:
         verdict = Verdict.NO_ADVICE if bits & BLINDING else Verdict.STAY
@@ -128,11 +133,8 @@ def _reason(
 ) -> str:
     """Give the cause of the risk, and what the rule makes of it. The figure stands elsewhere."""
     risk, cap = row["risk"], judge.cap
-    if risk > min(SURE, cap / 2):
-        cause = causes.of_risk(minute, vessel, judge.circle)
-    else:
-        cause = causes.of_safety(minute)
-    if row["may_leave"]:
+    cause = _cause(risk, minute, vessel, judge)
+    if row["verdict"] in FREEING:
         return cause
     if risk > cap:
         return f"{cause} The risk is above the limit of {100 * cap:g}%."
@@ -143,6 +145,12 @@ def _reason(
     minutes = (leave_at - row["tick"]) // MINUTE
     wait = "a minute" if minutes == 1 else f"{minutes} minutes"
     return f"{cause} Leave comes in {wait} if the risk stays this low."
+
+
+def _cause(risk: float, minute: causes.Minute, vessel: Vessel, judge: Judge) -> str:
+    if risk > min(SURE, judge.cap / 2):
+        return causes.of_risk(minute, vessel, judge.circle)
+    return causes.of_safety(minute)
 
 
 def _unfamiliarity(judge: Judge, judgement: Judgement, minute: causes.Minute) -> str:

@@ -50,7 +50,7 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
     # This goes first, so that the log still holds those channels when the rest are read.
     position_only = position_columns(log, stretch.start, stretch.stop)
     minutes = features.minutes(log, stretch.start, stretch.stop)
-    del minutes["lacking"]  # A simulated log lacks nothing.
+    del minutes["lacking"], minutes["real_ship"]  # A simulated log lacks nothing.
     return pa.table(
         {
             "row_id": stretch.log * _IDS_PER_LOG + (ticks - log.start) // MINUTE,

@@ -64,6 +64,8 @@ class StoredTable:
         """Return the value that every row has in a column that is not stored."""
         if name == "lacking":  # A simulated log with all its sensors lacks nothing.
             return np.uint8(0)
+        if name == "real_ship":
+            return np.False_
         if self._track == "position" and name in _FROM_SENSORS:
             return np.float32(np.nan)
         raise InputError(

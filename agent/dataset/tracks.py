@@ -33,7 +33,7 @@ class PositionOnly:
     def __init__(self, source: Source) -> None:
         self._source = source
         self.channels = {name: source.channels[name] for name in POSITION_CHANNELS}
-        self.vessel, self.spans = source.vessel, source.spans
+        self.vessel, self.spans, self.simulated = source.vessel, source.spans, source.simulated
         self.start, self.stop = source.start, source.stop
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:

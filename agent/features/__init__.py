@@ -40,13 +40,14 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
     A minute's values rest on the bridge's samples in (t - LOOK_BACK, t]. A feature is NaN where
     the readings that it needs are missing. `guards` has the bits of every guard that tripped in
     (t - 1 min, t]. `lacking` has the bits of each `Group` of channels that the source lacks.
-    Only the guards depend on the watch `circle` (m).
+    A further column, `real_ship`, is true unless the source is simulated. Only the guards depend
+    on the watch `circle` (m).
     """
     ticks = np.arange(-(-start // MINUTE) * MINUTE, stop, MINUTE, dtype=np.int64)
     if not len(ticks):
         empty = dict.fromkeys([*NAMES, *PEAKS.values()], np.empty(0, np.float32))
         bits: Columns = {"guards": np.empty(0, np.uint32), "lacking": np.empty(0, np.uint8)}
-        return {"tick": ticks, **empty, **bits}
+        return {"tick": ticks, **empty, **bits, "real_ship": np.empty(0, bool)}
     bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
     weather, weather_features = sea_state(bridge)
     columns = weather_features | loading(bridge, weather) | handling(bridge)
@@ -62,4 +63,5 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
     kept = slice(-len(ticks), None)
     features = {name: columns[name][kept].astype(np.float32) for name in [*NAMES, *PEAKS.values()]}
     bits = {"guards": tripped[kept], "lacking": np.full(len(ticks), lacks, np.uint8)}
-    return {"tick": ticks, **features, **bits}
+    real_ship = np.full(len(ticks), not source.simulated)
+    return {"tick": ticks, **features, **bits, "real_ship": real_ship}

@@ -84,7 +84,8 @@ def simulated_minutes(run: FleetRun, channels: Collection[str] | None = None) ->
     """
     start = run.setup.start
     samples = settled(run.setup, start)[0].advance(run.stop - start)
-    bridge = Recording(run.described, start, {name: samples[name] for name in channels or samples})
+    seen = {name: samples[name] for name in channels or samples}
+    bridge = Recording(run.described, start, seen, simulated=True)
     minutes = features.minutes(bridge, start + features.LOOK_BACK, run.stop - _AHEAD)
     ticks = minutes["tick"]
     truth = Recording(run.setup.vessel, start, {name: samples[name] for name in _TRUTH})

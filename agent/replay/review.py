@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from weather_data.clock import MINUTE
 from weather_data.spans import Span, between, clip, length
 
-from ..advice.verdict import Verdict
+from ..advice.verdict import FREEING, Verdict
 from ..drift import UNKNOWN
 
 
@@ -17,7 +17,7 @@ class Scorecard(NamedTuple):
     """Counts of minutes. Those that the model was trained on are in `trained` alone."""
 
     scored: int
-    free: int  # with "may leave"
+    free: int  # with "may leave", or on a real ship with "would allow leave"
     wrong: int  # with "may leave", and the vessel then left the watch circle
     exceeded: int  # she left it, so that "always leave" would have been wrong
     recalls: int
@@ -38,7 +38,7 @@ class Review:
         self._pending = verdicts == UNKNOWN
         self.progress = 1 - np.count_nonzero(self._pending) / len(verdicts)
 
-        free = verdicts == Verdict.MAY_LEAVE
+        free = np.isin(verdicts, FREEING)
         wrong = free & (labels > 0)
         recalled = ~free & ~self._pending & _after(free)
         self.misses = self._ticks(wrong & ~_after(wrong))  # where each run of wrong advice begins

@@ -21,8 +21,9 @@ class Disclosure(IntEnum):
         # The reason for giving no advice reports a fault, so it is shown even at these levels.
         reason = advice.reason if advice.verdict is Verdict.NO_ADVICE else ""
         bare = Advice(advice.tick, advice.verdict, reason, watch_circle=advice.watch_circle)
+        bare = replace(bare, real_ship=advice.real_ship, hypothetical=advice.hypothetical)
         if self is Disclosure.ADVICE:
             return bare
         # Each field is named, so that one which is added to `Advice` is withheld by default.
-        shown = ("risk", "claim", "level", "unfamiliar")
+        shown = ("risk", "claim", "level", "unfamiliar", "score")
         return replace(bare, **{name: getattr(advice, name) for name in shown})

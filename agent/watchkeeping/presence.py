@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from agent.advice.verdict import Advice, Verdict
+from agent.advice.verdict import FREEING, Advice, Verdict
 from weather_data.clock import MINUTE
 
 from ..bridge.findings import BLINDING, Guard
@@ -49,7 +49,7 @@ def beside_alerts(advice: Advice, readings: Readings | None, alerted: bool) -> A
     There is no leave while `alerted`. The advisor holds a fault against leave until the end of the
     next whole minute, so its reason is marked once the instruments no longer show that fault.
     """
-    if advice.may_leave and alerted:
+    if advice.verdict in FREEING and alerted:
         return replace(advice, verdict=Verdict.STAY, reason=ALERT_STANDS)
     if alerted and advice.leave_at is not None:  # More than waiting remains.
         return replace(advice, reason=f"{advice.reason} {ALERT_STANDS}", leave_at=None)

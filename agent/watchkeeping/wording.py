@@ -31,6 +31,7 @@ def horizon(verdict: Verdict) -> str:
     """Return the phrase that follows the verdict on the card."""
     return {
         Verdict.MAY_LEAVE: f"for the next {HORIZON} minutes",
+        Verdict.WOULD_ALLOW_LEAVE: "in replay only: no leave on a real ship",
         Verdict.STAY: "at the desk",
         Verdict.RETURN_NOW: "leave is withdrawn",
         Verdict.NO_ADVICE: "keep the watch yourself",

@@ -8,7 +8,7 @@ from dpsim.log.source import span_at
 from weather_data.clock import MINUTE
 
 from .. import features
-from ..advice.verdict import Advice
+from ..advice.verdict import FREEING, Advice
 from ..advice.wording import NO_DATA, UNCHECKED, WARMING_UP
 from ..bridge.findings import BLINDING, Guard
 from ..bridge.signals import Bridge
@@ -112,7 +112,7 @@ class WhatIf:
     def _remedy(self) -> Remedy:
         advice = self.advice
         # Leave is earned under half the cap, so any higher risk keeps the operator at the desk.
-        if advice.may_leave or advice.risk is None or advice.risk <= advice.cap / 2:
+        if advice.verdict in FREEING or advice.risk is None or advice.risk <= advice.cap / 2:
             return Remedy()
         if self._survey is None or self._unaided is None:
             return Remedy()

@@ -42,6 +42,7 @@ class LoggedEvent(NamedTuple):
 class SimulatedLog(Log):
     """A `Log` with all that it takes to simulate any part of it again."""
 
+    simulated = True
     weather_digest: str
 
     @property

@@ -51,7 +51,10 @@ class Log:
         fingerprint: a hash of the first samples that changes with the simulator, or else empty.
         weather_digest: a hash of the stored weather records, or None if there are none.
         provenance, notes, credits: where the weather came from, and what was assumed about it.
+        simulated: whether the simulator wrote it.
     """
+
+    simulated = False
 
     def __init__(self, path: Path, header: documents.Document | None = None) -> None:
         self.path = path.resolve()

@@ -29,6 +29,8 @@ class Recording:
         start: the time of the first sample, on a whole minute.
         samples: for each channel, an array with a value every half second, NaN where it is missing.
         channels: the description of any channel that the simulator does not write.
+        simulated: whether the samples are the simulator's. If not, they are taken for a real
+            ship's, on which no leave is given. A saved recording always counts as real.
     """
 
     def __init__(
@@ -37,7 +39,10 @@ class Recording:
         start: Time | int,
         samples: Mapping[str, ArrayLike],
         channels: Mapping[str, Channel] | None = None,
+        *,
+        simulated: bool = False,
     ) -> None:
+        self.simulated = simulated
         self._samples = {name: np.array(values, np.float32) for name, values in samples.items()}
         shapes = {values.shape for values in self._samples.values()}
         if [len(shape) for shape in shapes] != [1] or (0,) in shapes:

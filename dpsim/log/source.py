@@ -44,6 +44,10 @@ class Source(Protocol):
     def vessel(self) -> Vessel: ...
 
     @property
+    def simulated(self) -> bool:
+        """Whether the simulator made the samples. Any other source is taken for a real ship."""
+
+    @property
     def start(self) -> int: ...
 
     @property

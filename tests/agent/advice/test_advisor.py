@@ -23,7 +23,7 @@ def timeline(bundled, small_log):
 
 def test_seek_equals_the_timeline(bundled, small_log, timeline):
     changes = np.flatnonzero(np.diff(timeline["verdict"])) + 1
-    assert set(timeline["verdict"][changes]) == set(Verdict)
+    assert set(timeline["verdict"][changes]) == set(Verdict) - {Verdict.WOULD_ALLOW_LEAVE}
     for row in np.random.default_rng(0).permutation(changes)[:25]:
         advice = bundled.advise(small_log, timeline["tick"][row])
         assert advice.verdict == timeline["verdict"][row]

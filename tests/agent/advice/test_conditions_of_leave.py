@@ -68,7 +68,9 @@ def test_with_one_principle_the_forecast_is_shown_and_leave_is_not(bundled, trus
 def test_confirmation_rests_on_the_channels_recorded(bundled, trusting, on_station):
     run = on_station()
     names = [name for name in run.channels if name not in sensor_channels(run.vessel)]
-    recorded = dpsim.Recording(run.vessel, run.start, run.read(run.start, run.stop, names))
+    recorded = dpsim.Recording(
+        run.vessel, run.start, run.read(run.start, run.stop, names), simulated=True
+    )
     assert bundled.advise(recorded, run.stop - 1).guards is Guard.UNCONFIRMED
     assert trusting.advise(recorded, run.stop - 1).may_leave
 

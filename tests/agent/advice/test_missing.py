@@ -28,7 +28,7 @@ def record(on_station):
         samples = run.read(run.start, run.stop, [name for name in names if name not in absent])
         for name in lost:
             samples[name][gap] = np.nan
-        return dpsim.Recording(run.vessel, run.start, samples)
+        return dpsim.Recording(run.vessel, run.start, samples, simulated=True)
 
     return make
 
@@ -125,4 +125,5 @@ def test_position_and_heading_alone_give_a_risk_and_leave_only_if_trusted(bundle
     thrusters = [each.model_copy(update={"switchboard": None}) for each in bare.vessel.thrusters]
     plain = bare.vessel.model_copy(update={"thrusters": tuple(thrusters), "switchboards": {}})
     samples = bare.read(bare.start, bare.stop)
-    assert trusting.advise(dpsim.Recording(plain, bare.start, samples), bare.stop - 1).may_leave
+    recorded = dpsim.Recording(plain, bare.start, samples, simulated=True)
+    assert trusting.advise(recorded, bare.stop - 1).may_leave

@@ -36,7 +36,7 @@ def test_position_and_heading_give_a_forecast_unless_one_is_missing_now(bundled,
     def latest(run, lost_for=0):
         samples = run.read(run.start, run.stop, BARE)
         samples["gyro_heading"][run.stop - run.start - lost_for :] = np.nan
-        source = dpsim.Recording(no_redundancy, run.start, samples)
+        source = dpsim.Recording(no_redundancy, run.start, samples, simulated=True)
         return Advisor(bundled.model, trust_position=True).advise(source, source.stop - 1)
 
     breeze, swell = on_station(), on_station(wave_height=4, wave_period=12)

@@ -46,4 +46,5 @@ def test_missing_readings_give_no_leave_and_no_false_figure(operate, log, tmp_pa
 def test_a_log_without_truth_is_advised_on(operate, log, tmp_path):
     ship = recorded(log, tmp_path / "ship.zarr", "")
     written = screen(operate(ship, ship.stop - 20 * MINUTE))
-    assert "MAY LEAVE" in written and "No data" not in written and "True" not in written
+    assert "WOULD ALLOW LEAVE" in written and "MAY LEAVE" not in written
+    assert "No data" not in written and "True" not in written

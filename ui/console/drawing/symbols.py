@@ -21,6 +21,7 @@ def verdict_colours(colours: Palette, verdict: Verdict) -> tuple[str, str]:
     """Return the background and text colours of a verdict. "Stay" is not an alert, so not red."""
     return {
         Verdict.MAY_LEAVE: (colours.good, colours.on_good),
+        Verdict.WOULD_ALLOW_LEAVE: (colours.accent, colours.panel),
         Verdict.STAY: (colours.stay, colours.panel),
         Verdict.RETURN_NOW: (colours.alarm, colours.on_alarm),
         Verdict.NO_ADVICE: (colours.disabled, colours.text),

@@ -28,6 +28,7 @@ HEIGHTS = {
     Verdict.RETURN_NOW: 1.0,
     Verdict.STAY: 0.7,
     Verdict.MAY_LEAVE: 0.35,
+    Verdict.WOULD_ALLOW_LEAVE: 0.35,
     Verdict.NO_ADVICE: 0.12,
 }
 

@@ -2,6 +2,7 @@
 
 import math
 
+from agent.advice.verdict import FREEING
 from agent.dataset.splits import AHEAD
 from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
@@ -46,7 +47,7 @@ class ScorecardPicture(Picture):
             return "hidden until you ask", False
         if outcome is None:
             return "not in the log", False
-        wrong = self.console.keeper.shown.may_leave and outcome.label > 0
+        wrong = self.console.keeper.shown.verdict in FREEING and outcome.label > 0
         words = f"reached {outcome.drift:.1f} m"
         return words + (", advice wrong" if wrong else ""), wrong
 

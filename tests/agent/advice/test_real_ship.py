@@ -1,0 +1,75 @@
+"""A real ship gets a forecast, and never "may leave"."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import dpsim
+from agent import Advisor, Level, Verdict, features
+from weather_data.clock import HOUR, MINUTE
+
+
+@pytest.fixture(scope="module")
+def run(on_station):
+    return on_station(180)
+
+
+@pytest.fixture(scope="module")
+def samples(run):
+    """Three quiet hours with every channel of a bridge, in which a simulated vessel gets leave."""
+    return run.read(run.start, run.stop, [n for n, c in run.channels.items() if not c["truth"]])
+
+
+@pytest.mark.parametrize("trust_position", [False, True])
+def test_a_real_ship_that_is_followed_live_gets_the_forecast_and_no_leave(
+    bundled, run, samples, trust_position
+):
+    advisor = Advisor(bundled.model, trust_position)
+    ship = dpsim.Recording(run.vessel, run.start, samples)
+    simulated, real = (advisor.advise(each, run.stop - 1) for each in (run, ship))
+
+    assert simulated.may_leave and not simulated.caveat and simulated.score is None
+    assert (real.verdict, real.countdown, real.hypothetical) == (Verdict.STAY, None, False)
+    assert (real.risk, real.level, real.reason) == (simulated.risk, Level.HIGH, simulated.reason)
+    assert real.caveat == "No leave is given on a real ship."
+    timeline = advisor.timeline(ship)
+    assert set(timeline["verdict"]) == {Verdict.STAY}
+    assert not timeline["may_leave"].any() and not timeline["would_allow_leave"].any()
+    assert not advisor.advise_minutes(features.minutes(ship, run.start + HOUR, run.stop))[
+        "may_leave"
+    ].any()
+
+
+def test_her_log_shows_what_the_advice_would_have_been(bundled, run, samples, tmp_path):
+    log = dpsim.Recording(run.vessel, run.start, samples).save_log(tmp_path / "ship.zarr")
+    simulated, real = bundled.timeline(run), bundled.timeline(dpsim.open_log(log.path))
+    assert simulated["may_leave"].any() and not simulated["hypothetical"].any()
+    np.testing.assert_equal(real["would_allow_leave"], simulated["may_leave"])
+    assert real["hypothetical"].all() and not real["may_leave"].any()
+    assert Verdict.MAY_LEAVE not in real["verdict"]
+
+    advice = bundled.advise(log, log.stop - 1)
+    assert advice.verdict is Verdict.WOULD_ALLOW_LEAVE and not advice.may_leave
+    assert advice.hypothetical and "would have been" in advice.caveat
+    unmarked = replace(advice, real_ship=False, hypothetical=False, score=None)
+    assert replace(unmarked, verdict=Verdict.MAY_LEAVE) == bundled.advise(run, log.stop - 1)
+
+
+def test_the_score_counts_an_excursion_out_of_calm_once_its_quarter_has_ended(
+    bundled, run, samples
+):
+    north = samples["gps_north"].copy()
+    north[125 * MINUTE : 126 * MINUTE] = 7
+    ship = dpsim.Recording(run.vessel, run.start, samples | {"gps_north": north})
+    watch = bundled.watch(ship)
+    early, before, after = (watch.advise(run.start + n * MINUTE).score for n in (70, 134, 135))
+
+    assert early.text == "The forecast has not been checked on this ship yet."
+    assert (before.quarters, before.passed) == (4, 0)
+    assert after.text == (
+        "So far this ship passed 5 m in 1 of 5 quarters of an hour, against 0.0 forecast. "
+        "The forecast missed 1 of them."
+    )
+    assert after.expected == pytest.approx(bundled.timeline(ship)["forecast_risk"][:61:15].sum())
+    assert bundled.advise(ship, run.start + 135 * MINUTE).score == after
