@@ -3,8 +3,8 @@ from .batch.simulated_log import open_log as open_log
 from .capability import assess_capability as assess_capability
 from .engine.recorded import judge_sensors as judge_sensors
 from .engine.run import Run as Run
+from .exporting import export as export
 from .live import LiveRun as LiveRun
-from .log.export import export as export
 from .log.reader import Log as Log
 from .log.recording import Recording as Recording
 from .log.source import Source as Source

@@ -316,7 +316,7 @@ class Replay(Session):
         """Write the ticks from `start` to `stop` to `path`."""
 
         def write() -> None:
-            from dpsim.log.export import export
+            from dpsim.exporting import export
 
             export(self.log, path, start, stop)
 

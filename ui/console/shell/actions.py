@@ -141,7 +141,7 @@ class DialogActions:
         span = replay.to_export  # taken now, as the view may move on behind the dialog
         what = "selection" if replay.selection else "time in view"
         what += f" from {clock.to_text(span[0])} to {clock.to_text(span[1])} UTC"
-        kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF"}
+        kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF", "nmea": "NMEA 0183"}
         self._save(what, "selection", kinds, partial(replay.export, *span))
 
     def go_to(self) -> None:

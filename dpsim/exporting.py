@@ -1,4 +1,4 @@
-"""Stream a stretch of a log into a CSV, Parquet or NetCDF file."""
+"""Stream a stretch of a log into a CSV, Parquet, NetCDF or NMEA file."""
 
 import json
 import re
@@ -12,17 +12,18 @@ from numpy.typing import NDArray
 from pyarrow import csv, parquet
 
 from weather_data import InputError, spans
-from weather_data.clock import Time, to_text, to_times
+from weather_data.clock import Time, to_text, to_tick, to_times
 from weather_data.outputs import Kind, open_netcdf, replacing
 
-from .disk import require_space
-from .header import attributes
-from .layout import CHUNK, TIME, TIME_ATTRIBUTES, code_type, missing_code
-from .reader import Log
-from .source import GPS_DRIFT, Samples
+from .log.disk import require_space
+from .log.header import attributes
+from .log.layout import CHUNK, TIME, TIME_ATTRIBUTES, code_type, missing_code
+from .log.reader import Log
+from .log.source import GPS_DRIFT, Samples
 
 _SOURCE = "dpwatch log"
 _CSV_START = re.compile(rb"time(,\w+)+\n[-\d]{10} [:\d]{8}\.[05]00,")
+_NMEA_START = re.compile(rb"\\[^\\]+\\\$GPTXT,01,01,02," + _SOURCE.encode())
 
 Batches = Iterator[tuple[NDArray[np.datetime64], Samples]]
 
@@ -38,9 +39,9 @@ def export(
     """Write a stretch of `log` to a file, replacing any file at `path`.
 
     Args:
-        path: The file to write. Its ending chooses the format: .csv, .parquet or .nc.
+        path: The file to write. Its ending chooses the format: .csv, .parquet, .nc or .nmea.
         start, end: UTC times or ticks, by default the log's own. `end` is excluded.
-        names: The channels to write, by default all.
+        names: The channels to write, by default all. NMEA carries only what the bridge saw.
         progress: It is called with the rows written and the rows in all.
 
     Returns:
@@ -52,7 +53,7 @@ def export(
     if path.resolve().is_relative_to(log.path):
         raise InputError(f"{path} lies inside the log. Choose a place outside it.")
     write, bytes_per_value = FORMATS[path.suffix.lower()]
-    names = log.select(names)
+    names = _channels(log, names, path)
     first, stop = log.stretch(start, end)
     wanted = spans.clip(log.spans, first, stop)
     rows = spans.length(wanted)
@@ -77,12 +78,20 @@ def export(
     return rows
 
 
+def _channels(log: Log, names: Iterable[str] | None, path: Path) -> list[str]:
+    if path.suffix.lower() != ".nmea":
+        return log.select(names)
+    from .nmea.writing import writable  # It loads the compiler, which tables do not need.
+
+    return writable(log, None if names is None else log.select(names))
+
+
 def _is_export(path: Path) -> bool:
     """Return whether `export` wrote the file at `path`, so that it may be replaced."""
     with suppress(OSError, pa.ArrowException):
-        if path.suffix.lower() == ".csv":
+        if start := {".csv": _CSV_START, ".nmea": _NMEA_START}.get(path.suffix.lower()):
             with path.open("rb") as file:
-                return bool(_CSV_START.match(file.read(10_000)))
+                return bool(start.match(file.read(10_000)))
         if path.suffix.lower() == ".parquet":
             about = parquet.read_schema(path).metadata or {}
             return bool(about.get(b"source", b"").startswith(_SOURCE.encode()))
@@ -150,10 +159,22 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
             row += len(times)
 
 
+def _write_nmea(path: Path, log: Log, names: list[str], batches: Batches) -> None:
+    from .nmea.writing import remark, sentences
+
+    with path.open("wb") as file:
+        for times, _ in batches:
+            start = to_tick(times[0])
+            if not file.tell():
+                file.write(remark(start, f"{_SOURCE} {log.identity[:32]}"))
+            file.writelines(sentences(log, start, start + len(times), names))
+
+
 # Each format has a writer, and takes about this many bytes for a value.
 FORMATS = {
     ".csv": (_write_csv, 5.5),
     ".parquet": (_write_parquet, 1.2),
     ".nc": (_write_netcdf, 1.0),
+    ".nmea": (_write_nmea, 30.0),
 }
 EXPORT = Kind("export", tuple(FORMATS), _is_export)
