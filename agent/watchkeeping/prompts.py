@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from ..whatif.results import Remedy
 
 _PUSHING = 10.0  # per cent of nominal thrust; a thruster that gives less does no harm
-_AGREEING = 0.9  # m; the DP system's vote lets the usual references agree again at this distance
 
 
 class Prompt(NamedTuple):
@@ -58,7 +57,7 @@ def about_deselected(readings: Readings) -> Prompt | None:
         if each.deselected
         and not each.state & (SensorState.SILENT | SensorState.FROZEN)
         and each.principle not in used
-        and (each.apart < _AGREEING or not used)
+        and _agrees(each, readings)
     ]
     if len(used) > 1 or not agreeing:
         return None
@@ -66,6 +65,20 @@ def about_deselected(readings: Readings) -> Prompt | None:
     purpose = "to confirm the position" if used else "to end the dead reckoning"
     text = f"{orders.in_words(wanted, readings)} {purpose}."
     return Prompt(text, orders.listed("Sensors", [wanted], readings))
+
+
+def _agrees(deselected: SensorReading, readings: Readings) -> bool:
+    """Return whether the vote would let a reference agree with all of those that are in use."""
+    from dpsim.sensors.voting import agreeing_distance  # The console starts without the compiler.
+
+    vessel, depth = readings.vessel, 0.0 if readings.lacks("depth") else readings.now("depth")
+    index = [each.name for each in vessel.references].index
+    return all(
+        deselected.apart
+        < agreeing_distance(vessel, index(deselected.name), index(each.name), depth)
+        for each in readings.references
+        if not each.deselected
+    )
 
 
 def _runaway(readings: Readings) -> Prompt | None:

@@ -24,6 +24,7 @@ from weather_data.clock import SECOND, STEP
 
 from ..angles import sin_cos, wrap
 from ..compiled import block
+from ..vessel import Vessel
 from .instruments import Sensors
 from .monitor import (
     CHANGES_TO_LEARN,
@@ -39,6 +40,7 @@ from .monitor import (
     Monitor,
     Monitors,
     depth_factor,
+    monitors_of,
 )
 
 VOTE_INTERVAL = 2 * SECOND  # ticks
@@ -160,6 +162,18 @@ def _limit(one: Monitor, other: Monitor, allowance: float) -> float:
     """Return the distance beyond which two sensors disagree."""
     limit = allowance + _SIGMAS * math.sqrt(one.uncertainty**2 + other.uncertainty**2)
     return limit * _AGREE_AGAIN if (one.state | other.state) & (VOTED_OUT | DISPUTED) else limit
+
+
+def agreeing_distance(vessel: Vessel, one: int, other: int, depth: float) -> float:
+    """Return the metres within which two references that have disagreed agree again.
+
+    `one` and `other` are indices of the vessel's references, and `depth` is in metres.
+    """
+    monitors = monitors_of(vessel, STEP).references
+    for monitor in monitors:
+        monitor.state = DISPUTED
+        monitor.uncertainty = depth_factor(monitor.seabed, depth) * monitor.smoothed_error
+    return _limit(monitors[one], monitors[other], _POSITION_ALLOWANCE)
 
 
 @block

@@ -67,7 +67,7 @@ def _lines(ahead: WhatIf) -> list[str]:
         f"{advice.verdict.text.upper()}. {advice.reason}",
         advice.claim and f"{advice.claim}{trend}.",
         ahead.remedy().text,
-        after.verdict,
+        "" if after.verdict in advice.reason else after.verdict,
         *(each.text for each in (after.worst, after.blackout) if each),
     ]
     return [line for line in lines if line]

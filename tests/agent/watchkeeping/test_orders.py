@@ -85,6 +85,15 @@ def test_reselecting_is_prompted_only_once_the_reference_agrees_again(on_station
     assert "Reselect GNSS" in prompts.about_deselected(after(run, 3 * MINUTE)).text
 
 
+@pytest.mark.parametrize(("depth", "prompted"), [(20, False), (500, True)])
+def test_agreeing_again_takes_the_votes_own_distance(on_station, depth, prompted):
+    """That is 0.7 * (0.3 m + 5 sigma): 0.92 m in 20 m of water, and 2.06 m in 500 m."""
+    jump = events.GpsJump(distance=1.5, sensor="Acoustic")
+    readings = after(on_station(minutes=20), MINUTE, *deselect("Acoustic"), jump)
+    readings.bridge["measured_depth"][:] = depth
+    assert (prompts.about_deselected(readings) is not None) is prompted
+
+
 @pytest.mark.parametrize(("sensor", "reckoning"), [(None, False), ("all", True)])
 def test_she_is_on_dead_reckoning_only_without_any_reference(on_station, sensor, reckoning):
     readings = after(on_station(minutes=20), 20 * SECOND, events.GpsDropout(sensor=sensor))

@@ -37,6 +37,8 @@ def test_json_and_words_give_the_answer_of_the_library(dpwatch, log):
         blackout.text,
     ):
         assert sentence in words
+    assert ahead.after_failure().verdict in answer["reason"]
+    assert words.count(ahead.after_failure().verdict) == 1
 
 
 def test_the_first_hour_has_no_figures(dpwatch, log):
