@@ -1,17 +1,13 @@
 """A simulation that is watched and changed as it goes, and read like a log."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-import tomlkit
-
 from weather_data import InputError, spans
-from weather_data.clock import DAY, HOUR, STEP, to_text
-from weather_data.outputs import ANY_FILE, replacing
+from weather_data.clock import HOUR
 from weather_data.spans import Span
 
 from .batch.simulated_log import SimulatedLog
@@ -22,8 +18,7 @@ from .log.channels import Channel
 from .log.layout import blank, decode, missing_code
 from .log.source import Envelope, Samples, Values
 from .parallel import Progress
-from .scenario import AnyEvent, Scenario
-from .scenario.schedule import with_faults_ended
+from .scenario import AnyEvent, Scenario, editing, saving
 from .scenario.setup import Setup
 from .vessel import Vessel
 
@@ -98,15 +93,25 @@ class LiveRun:
                 self._pass_gap_if_due()
             ticks -= count
 
-    def add(self, event: AnyEvent) -> None:
-        """Let `event` start now."""
-        with self._lock:
-            self._run.add(event)
+    def add(self, event: AnyEvent, at: int | None = None) -> None:
+        """Let `event` start at the tick `at`. By default, or if that is past, it starts now."""
+        self._edit(lambda setup, now: editing.with_event_added(setup, event, max(at or now, now)))
+
+    def end(self, event: AnyEvent) -> None:
+        """End one of the events of `setup.scenario` now, or cancel it if it has not begun.
+
+        A squall or a surge dies away within a minute. A random or permanent event cannot be
+        ended, which is an `InputError`.
+        """
+        self._edit(lambda setup, now: editing.with_event_ended(setup, event, now))
 
     def end_faults(self) -> None:
         """Let the faults that are under way end now."""
+        self._edit(editing.with_faults_ended)
+
+    def _edit(self, edit: Callable[[Setup, int], Setup]) -> None:
         with self._lock:
-            self._run.setup = with_faults_ended(self.setup, self._run.tick)
+            self._run.setup = edit(self.setup, self._run.tick)
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """Return the channels `names`, or all, from `start` to `stop`; NaN outside the spans."""
@@ -126,31 +131,19 @@ class LiveRun:
 
         `overwrite` and `progress` are as for `dpsim.simulate`.
         """
-        setup, stop = self._so_far()
+        setup, stop = self.so_far()
         return simulate_log(path, setup, stop, overwrite=overwrite, progress=progress)
 
     def repeating_scenario(self) -> Scenario:
         """Return the scenario that repeats the run so far, given the same vessel and weather."""
-        setup, stop = self._so_far()
-        start = datetime.fromtimestamp(0, UTC) + timedelta(seconds=setup.start * STEP)
-        timing = {"seed": setup.seed, "start": start, "days": (stop - setup.start) / DAY}
-        return setup.scenario.model_copy(update=dict(setup.scenario) | timing)
+        return saving.repeating_scenario(*self.so_far())
 
     def save_scenario(self, path: str | Path, overwrite: bool = False) -> None:
-        """Write `repeating_scenario` as a TOML file."""
-        weather = self._setup.weather
-        document = tomlkit.document()
-        for line in (
-            "This repeats a live run, given the same vessel and weather.",
-            f"Vessel: {self.vessel.name!r}",
-            f"Weather: {to_text(weather.start)} to {to_text(weather.stop)}, {weather.credits}",
-        ):
-            document.add(tomlkit.comment(line))
-        fields = self.repeating_scenario().model_dump(exclude_none=True)
-        with replacing(path, ANY_FILE, overwrite) as scratch:
-            scratch.write_text(tomlkit.dumps(document) + tomlkit.dumps(fields), encoding="utf-8")
+        """Write `repeating_scenario` as a TOML file. It takes its name from the file's."""
+        saving.save_scenario(Path(path), *self.so_far(), overwrite)
 
-    def _so_far(self) -> tuple[Setup, int]:
+    def so_far(self) -> tuple[Setup, int]:
+        """Return `setup` and `stop` as they are at one moment. Together they repeat the run."""
         with self._lock:
             if self._stop == self._setup.start:
                 raise InputError("The run has not begun, so there is nothing to save.")

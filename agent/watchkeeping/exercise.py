@@ -38,20 +38,23 @@ def plan(
     """Plan an exercise whose `opening` tick leaves the advisor enough history to advise at once.
 
     By default it opens in ordinary working weather that the model was not trained on. An event's
-    `after` counts from the opening, unless the scenario fixes its own start, as one saved from a
-    live run does.
+    `after` counts from the opening. A scenario that fixes its own start, as one saved from a live
+    run does, keeps the times of its events.
     """
     trained = advisor.trained_on_weather(weather.digest)
     if scenario.start is not None:
         setup = prepare(weather=weather, vessel=vessel, scenario=scenario, seed=seed)
         ahead = spans.clip(weather.spans, setup.start, weather.stop)
         first, last = ahead[0]
-        opening = first + _look_back(first, last) if opening is None else opening
+        if opening is None:
+            stated = scenario.look_back is not None
+            opening = setup.opening if stated else first + _look_back(first, last)
         _span_at(ahead, opening)
     else:
         opening = _working_day(weather, trained) if opening is None else opening // MINUTE * MINUTE
-        start = max(_span_at(weather.spans, opening)[0], opening - LOOK_BACK)
-        scenario = _delayed(scenario, (opening - start) / MINUTE)
+        unseen = LOOK_BACK if scenario.look_back is None else round(scenario.look_back) * MINUTE
+        start = max(_span_at(weather.spans, opening)[0], opening - unseen)
+        scenario = scenario.model_copy(update={"look_back": (opening - start) / MINUTE})
         setup = prepare(weather=weather, vessel=vessel, scenario=scenario, start=start, seed=seed)
     check_event_times(setup, weather.stop)
     return Exercise(setup, opening, bool(spans.clip(trained, opening, opening + 1)))
@@ -92,11 +95,3 @@ def _working_day(weather: Weather, trained: list[spans.Span]) -> int:
         misfit += np.abs(means.wind_speed / _WORKING_WIND - 1)
         misfit += np.abs(means.wave_height / _WORKING_WAVES - 1)
     return int(ticks[misfit.argmin()])
-
-
-def _delayed(scenario: Scenario, minutes: float) -> Scenario:
-    events = tuple(
-        event if event.after is None else event.model_copy(update={"after": event.after + minutes})
-        for event in scenario.events
-    )
-    return scenario.model_copy(update={"events": events})

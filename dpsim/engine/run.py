@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weather_data import InputError
-from weather_data.clock import HOUR, MINUTE, to_times
+from weather_data.clock import HOUR, MINUTE
 
 from ..log.channels import PLAN_MINUTES, channels
 from ..log.seams import Track, last_minute
 from ..scenario import AnyEvent, Scenario
+from ..scenario.editing import with_event_added
 from ..scenario.schedule import jobs, schedule
 from ..scenario.setpoint import leg_at, track
 from ..scenario.setup import Setup
@@ -91,10 +92,7 @@ class Run:
 
         An event that this vessel or scenario cannot take is an `InputError`, and changes nothing.
         """
-        minutes = (self.tick - self.setup.start) / MINUTE
-        when = {"after": minutes} if minutes >= 0 else {"at": to_times(self.tick).item()}
-        event = event.model_copy(update={"after": None, "at": None, "per_day": None} | when)
-        self.setup = replace(self.setup, scenario=self.scenario.with_event(event))
+        self.setup = with_event_added(self.setup, event, self.tick)
 
     def settle(self, ticks: int) -> Track:
         """Simulate `ticks` that nobody sees, and return the track of their last minute.

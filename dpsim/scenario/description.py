@@ -9,8 +9,9 @@ from pydantic import Field, model_validator
 from weather_data import InputError
 
 from ..settings import Settings, load_named
-from .events import AnyEvent, Gain, HeadingChange
+from .events import AnyEvent, Gain, HeadingChange, is_unset
 
+LONGEST_NAME = 80  # characters
 Bearing = Annotated[float, Field(ge=0, le=360)]
 
 
@@ -58,11 +59,18 @@ class Scenario(Settings):
     `load_scenario` reads one from a TOML file. docs/vessels.md lists each field with its unit.
     """
 
-    name: str = Field("custom", max_length=80, description="as logs and reports show it")
+    name: str = Field("custom", max_length=LONGEST_NAME, description="as logs and reports show it")
     description: str = Field("", description="a line on what it is for")
     seed: int | None = Field(None, ge=0, lt=2**63, description="used unless --seed is given")
     start: datetime | None = Field(None, description="used unless --start is given")
     days: float | None = Field(None, gt=0, description="used unless --days is given")
+    look_back: float | None = Field(
+        None,
+        ge=0,
+        le=10_000,
+        exclude_if=is_unset,
+        description="minutes from the start to the opening, which `after` counts from",
+    )
     gain: Gain = Field("medium", description="of the controller: low, medium or high")
     abandon_distance: float = Field(30, ge=12, le=200, description="m of drift that ends the job")
     resume_after: float = Field(
@@ -93,7 +101,7 @@ class Scenario(Settings):
     def is_saved_run(self) -> bool:
         """Whether it states every field, as a scenario that was saved from a live run does."""
         stated = set(self.model_dump(exclude_unset=True, exclude_none=True))
-        return stated | {"way_back"} == set(dict(self))  # Earlier versions saved no `way_back`.
+        return stated | {"way_back", "look_back"} == set(dict(self))  # These two came later.
 
 
 def load_scenario(name_or_path: str | Path | None = None) -> Scenario:

@@ -13,9 +13,14 @@ GAINS: tuple[Gain, ...] = ("low", "medium", "high")
 LONGEST_RANDOM_EVENT = 24 * 60  # minutes
 
 
-def _quantity(default: float | None, unit: str, description: str, **bounds: Any) -> Any:
+def _quantity(default: float | None, unit: str, description: str, **options: Any) -> Any:
     """Declare a numeric field whose unit `unit_of` can look up."""
-    return Field(default, description=description, json_schema_extra={"unit": unit}, **bounds)
+    return Field(default, description=description, json_schema_extra={"unit": unit}, **options)
+
+
+def is_unset(value: object) -> bool:
+    """Return whether to leave an optional field out of a dump, and so out of a log's identity."""
+    return value is None
 
 
 def unit_of(field: FieldInfo) -> str:
@@ -27,7 +32,7 @@ def unit_of(field: FieldInfo) -> str:
 class Event(Settings):
     """An event starts `after` some minutes, `at` a time, or at random `per_day`."""
 
-    after: float | None = _quantity(None, "min", "minutes from the run's start", ge=0, le=1e8)
+    after: float | None = _quantity(None, "min", "minutes from the run's opening", ge=0, le=1e8)
     at: datetime | None = Field(None, description="a time, UTC unless it names a zone")
     per_day: float | None = Field(None, gt=0, le=48, description="mean number a day, at random")
     duration: float | None = _quantity(
@@ -47,7 +52,20 @@ class Order(Event):
     """What the operator tells the DP system. Of two orders about one thing, the later leads."""
 
 
-class Squall(Event):
+class Transient(Event):
+    """An event that rises and dies away. Its shape depends on its whole duration."""
+
+    cut_short: float | None = _quantity(
+        None,
+        "min",
+        "minutes after which it dies away within one more",
+        gt=0,
+        le=600,
+        exclude_if=is_unset,
+    )
+
+
+class Squall(Transient):
     """Extra wind that rises quickly and dies away over the rest of its duration."""
 
     kind: Literal["squall"] = "squall"
@@ -225,7 +243,7 @@ class ThrusterReversed(ThrusterEvent):
     kind: Literal["thruster_reversed"] = "thruster_reversed"
 
 
-class CurrentSurge(Event):
+class CurrentSurge(Transient):
     """An extra current that rises quickly and dies away, as when a soliton passes."""
 
     kind: Literal["current_surge"] = "current_surge"

@@ -1,10 +1,9 @@
 """When each event and each planned heading begins and ends.
 
 The schedule depends only on the setup and the time, so any stretch of it can be computed without
-the stretches before it. `with_faults_ended` edits a setup so that its faults stop early.
+the stretches before it.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,20 +19,15 @@ from .events import (
     GpsDrift,
     GpsJump,
     GyroFault,
-    Order,
-    Squall,
     ThrusterEvent,
-    WeatherChange,
+    Transient,
     WindSensorFault,
     WrongTarget,
 )
 from .setup import Setup, affected_sensors
 
 ALWAYS = 2**40  # ticks (17,000 years), standing for an infinite time
-
-# `with_faults_ended` leaves these alone. A squall's shape depends on its duration, so shortening
-# one would change the past.
-_NOT_FAULTS = Squall, CurrentSurge, WeatherChange, Order
+FADE = MINUTE  # ticks in which an event that is cut short dies away
 
 
 class Occurrence(NamedTuple):
@@ -117,15 +111,8 @@ def check_event_times(setup: Setup, stop: int) -> None:
 
 def timed_events(setup: Setup) -> list[Occurrence]:
     """Return the events that have a fixed time or are permanent."""
-    found = []
-    for event in setup.scenario.events:
-        if event.per_day:
-            continue
-        occurrence = _occurrence(event, _start_of(event, setup))
-        if event.at is None and event.after is None and event.duration is None:
-            occurrence = occurrence._replace(start=-ALWAYS)
-        found.append(occurrence)
-    return _aimed(found, setup)
+    fixed = (event for event in setup.scenario.events if not event.per_day)
+    return _aimed([occurrence_of(event, setup) for event in fixed], setup)
 
 
 def _aimed(occurrences: list[Occurrence], setup: Setup) -> list[Occurrence]:
@@ -150,9 +137,13 @@ def _aimed(occurrences: list[Occurrence], setup: Setup) -> list[Occurrence]:
     return aimed
 
 
-def _start_of(event: AnyEvent, setup: Setup) -> int:
-    """Return the tick at which an event with a fixed time begins."""
-    return to_tick(event.at) if event.at else setup.start + round((event.after or 0) * MINUTE)
+def occurrence_of(event: AnyEvent, setup: Setup) -> Occurrence:
+    """Return when an event that has a fixed time or is permanent begins and ends."""
+    if event.at:
+        return _occurrence(event, to_tick(event.at))
+    if event.after is not None:
+        return _occurrence(event, setup.opening + round(event.after * MINUTE))
+    return _occurrence(event, setup.start if event.duration else -ALWAYS)
 
 
 def _random(setup: Setup, seed: int, day: int) -> list[Occurrence]:
@@ -168,6 +159,8 @@ def _random(setup: Setup, seed: int, day: int) -> list[Occurrence]:
 
 def _occurrence(event: AnyEvent, start: int) -> Occurrence:
     stop = ALWAYS if event.duration is None else start + max(round(event.duration * MINUTE), 1)
+    if isinstance(event, Transient) and event.cut_short:
+        stop = min(stop, start + round(event.cut_short * MINUTE) + FADE)
     return Occurrence(start, stop, event)
 
 
@@ -184,22 +177,3 @@ def _decided(occurrence: Occurrence, setup: Setup, random: np.random.Generator) 
     else:
         return occurrence
     return occurrence._replace(event=event.model_copy(update=choice))
-
-
-def with_faults_ended(setup: Setup, tick: int) -> Setup:
-    """Return `setup` with the faults under way ending at `tick`.
-
-    Random and permanent faults are not changed.
-    """
-
-    def ended(event: AnyEvent) -> AnyEvent | None:
-        timed = event.at or event.after is not None or event.duration
-        if isinstance(event, _NOT_FAULTS) or event.per_day or not timed:
-            return event
-        lasted = (tick - _start_of(event, setup)) / MINUTE
-        if not 0 <= lasted < (event.duration or float("inf")):
-            return event
-        return event.model_copy(update={"duration": lasted}) if lasted else None
-
-    events = tuple(filter(None, map(ended, setup.scenario.events)))
-    return replace(setup, scenario=setup.scenario.model_copy(update={"events": events}))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from weather_data import InputError
+from weather_data.clock import MINUTE
 
 from ..log.channels import ORDER_CHANNELS, Channel, channels
 from ..vessel import Sensor, Thruster, Vessel
@@ -35,7 +36,7 @@ class Setup:
         weather: The mean weather.
         scenario: The heading plan, gain and events.
         seed: The seed of everything random, from 0 up to but not including 2**63.
-        start: The tick (half seconds since 1970) that an event's `after` counts from.
+        start: The tick (half seconds since 1970) of the first sample.
         noise_seed: Another seed for gusts, waves and sensor noise. Headings and events keep `seed`.
         redrawn_from: Random events that begin at this tick or later also use `noise_seed`.
     """
@@ -58,6 +59,11 @@ class Setup:
                 affected_sensors(event, self.vessel)
             elif isinstance(event, SensorOrder):
                 ordered_sensor(event, self.vessel)
+
+    @property
+    def opening(self) -> int:
+        """The tick that an event's `after` counts from: the end of the scenario's `look_back`."""
+        return self.start + round((self.scenario.look_back or 0) * MINUTE)
 
     @property
     def noise(self) -> int:

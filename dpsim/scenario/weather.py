@@ -9,7 +9,7 @@ from weather_data.synthesis import Series, synthesise
 from weather_data.variables import VARIABLES, Means, is_direction
 
 from .events import CurrentSurge, Squall, WeatherChange
-from .schedule import Occurrence
+from .schedule import FADE, Occurrence
 from .setup import Setup
 
 # An event can affect the weather for this many ticks after its end: the longest ramp, plus one
@@ -93,6 +93,9 @@ def _strength(
     ticks: NDArray[np.int64], when: Occurrence, squall: Squall | CurrentSurge
 ) -> NDArray[np.float64]:
     """Return an event's strength at `ticks`. It rises from 0 to 1 and falls, in half cosines."""
-    length = when.stop - when.start
+    age, length = ticks - when.start, round(squall.duration * MINUTE)
     peak = min(squall.rise * MINUTE, length / 2)
-    return np.sin(np.pi / 2 * np.interp(ticks - when.start, [0, peak, length], [0, 1, 0])) ** 2
+    phase = np.interp(age, [0, peak, length], [0, 1, 0])
+    if squall.cut_short:
+        phase *= np.interp(age - round(squall.cut_short * MINUTE), [0, FADE], [1, 0])
+    return np.sin(np.pi / 2 * phase) ** 2

@@ -73,6 +73,8 @@ def test_the_saved_scenario_repeats_the_run(lesson, tmp_path):
     assert (log.start, log.stop, log.seed) == (lesson.start, lesson.stop, 7)
     assert_same_samples(lesson, log)
     assert_same_samples(lesson, again)
+    assert log.scenario.name == "lesson"
+    assert 'kind = "squall"\nafter = 60.142 # minutes: at 2009-03-01 11:00:08' in file.read_text()
     with pytest.raises(InputError, match="exists"):
         lesson.save_scenario(file)
 

@@ -10,7 +10,8 @@ from dpsim import Run, Scenario, load_vessel
 from dpsim.engine.run import settled
 from dpsim.log.channels import SensorState, Status, has_bits
 from dpsim.scenario import events
-from dpsim.scenario.schedule import jobs, with_faults_ended
+from dpsim.scenario.editing import with_faults_ended
+from dpsim.scenario.schedule import jobs
 from dpsim.scenario.setpoint import leg_at, track
 from dpsim.settings import validate
 from weather_data import InputError

@@ -15,7 +15,7 @@ from ..drawing.controls import Choice, NumberField, label
 from ..drawing.theme import Theme
 from ..models.console import Console
 
-_SCHEDULING = ("kind", "after", "at", "per_day")
+_SCHEDULING = ("kind", "after", "at", "per_day", "cut_short")
 
 
 class EventForm(QWidget):
