@@ -15,5 +15,6 @@ from .evaluation.causal import WindowPredictor as WindowPredictor
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.evaluate import quick_scores as quick_scores
 from .paper.reproduction import reproduce as reproduce
+from .replay.export import export_advice as export_advice
 from .training import train as train
 from .whatif.ahead import WhatIf as WhatIf

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,55 @@ _NMEA_START = re.compile(rb"\\[^\\]+\\\$GPTXT,01,01,02," + _SOURCE.encode())
 Batches = Iterator[tuple[NDArray[np.datetime64], Samples]]
 
 
+class AddedColumn(NamedTuple):
+    """A column that is no channel of the log. With `words`, its values are indices into them."""
+
+    description: str
+    words: tuple[str, ...] = ()
+
+
+class AddedColumns(NamedTuple):
+    """Columns by name, and a function that returns their samples in the ticks [start, stop)."""
+
+    columns: dict[str, AddedColumn]
+    read: Callable[[int, int], Samples]
+
+
+class _Table(NamedTuple):
+    """What is to be written: the channels `names` of `log`, and then the `added` columns."""
+
+    log: Log
+    names: list[str]
+    added: dict[str, AddedColumn]
+
+    def attributes(self, name: str) -> dict[str, Any]:
+        if name not in self.added:
+            return attributes(self.log.arrays[name])
+        return {"units": "1", "long_name": self.added[name].description, "truth": 0}
+
+    def words(self, name: str) -> tuple[str, ...]:
+        return self.added[name].words if name in self.added else ()
+
+    def fields(self) -> list[pa.Field]:
+        """Return the Arrow field of each column but the time."""
+        return [
+            pa.field(
+                name,
+                pa.string() if self.words(name) else pa.float32(),
+                metadata={key: str(value) for key, value in self.attributes(name).items()},
+            )
+            for name in (*self.names, *self.added)
+        ]
+
+    def arrow(self, times: NDArray[np.datetime64], samples: Samples, schema: pa.Schema) -> pa.Table:
+        columns: dict[str, Any] = {TIME: times} | samples
+        for name in self.added:
+            columns[name] = pa.array(samples[name], from_pandas=True)  # NaN becomes null
+            if words := self.words(name):
+                columns[name] = pa.array(words).take(columns[name].cast(pa.int8()))
+        return pa.table(columns, schema)
+
+
 def export(
     log: Log,
     path: str | Path,
@@ -35,6 +85,7 @@ def export(
     end: Time | int | None = None,
     names: Iterable[str] | None = None,
     progress: Callable[[float, float], None] | None = None,
+    added: AddedColumns | None = None,
 ) -> int:
     """Write a stretch of `log` to a file, replacing any file at `path`.
 
@@ -43,6 +94,7 @@ def export(
         start, end: UTC times or ticks, by default the log's own. `end` is excluded.
         names: The channels to write, by default all. NMEA carries only what the bridge saw.
         progress: It is called with the rows written and the rows in all.
+        added: Further columns, as `agent.export_advice` gives. They are read in order of time.
 
     Returns:
         The number of rows. Time outside the log's spans has none.
@@ -54,6 +106,13 @@ def export(
         raise InputError(f"{path} lies inside the log. Choose a place outside it.")
     write, bytes_per_value = FORMATS[path.suffix.lower()]
     names = _channels(log, names, path)
+    if added and write is _write_nmea:
+        raise InputError(f"{path}: NMEA cannot hold the advice. Choose .csv, .parquet or .nc.")
+    table = _Table(log, names, added.columns if added else {})
+    if clash := table.added.keys() & names:
+        raise InputError(
+            f"{log.path} has a channel of its own named '{min(clash)}'. Choose channels without it."
+        )
     first, stop = log.stretch(start, end)
     wanted = spans.clip(log.spans, first, stop)
     rows = spans.length(wanted)
@@ -62,19 +121,20 @@ def export(
             f"{log.path} has no samples from {to_text(first)} to {to_text(stop)}: the weather "
             "has a gap there, or the simulation has not got that far."
         )
-    require_space(path, rows * (len(names) + 4) * bytes_per_value)
+    require_space(path, rows * (len(names) + 2 * len(table.added) + 4) * bytes_per_value)
 
     def batches() -> Batches:
         done = 0
         for span in wanted:
             for a, b in spans.cut(*span, CHUNK, log.start):
-                yield to_times(np.arange(a, b)), log.read(a, b, names)
+                samples = log.read(a, b, names) | (added.read(a, b) if added else {})
+                yield to_times(np.arange(a, b)), samples
                 done += b - a
                 if progress:
                     progress(done, rows)
 
     with replacing(path) as scratch:
-        write(scratch, log, names, batches())
+        write(scratch, table, batches())
     return rows
 
 
@@ -111,32 +171,31 @@ def _about(log: Log) -> dict[str, str]:
     }
 
 
-def _write_csv(path: Path, log: Log, names: list[str], batches: Batches) -> None:
-    schema = pa.schema([(TIME, pa.timestamp("ms")), *((name, pa.float32()) for name in names)])
-    options = csv.WriteOptions(quoting_header="none")
+def _write_csv(path: Path, table: _Table, batches: Batches) -> None:
+    schema = pa.schema([(TIME, pa.timestamp("ms")), *table.fields()])
+    options = csv.WriteOptions(quoting_header="none", quoting_style="none")
     with path.open("wb") as file, csv.CSVWriter(file, schema, write_options=options) as writer:
         for times, samples in batches:
-            writer.write(pa.table({TIME: times} | samples, schema))
+            writer.write(table.arrow(times, samples, schema))
 
 
-def _write_parquet(path: Path, log: Log, names: list[str], batches: Batches) -> None:
-    columns = [pa.field(TIME, pa.timestamp("ms", "UTC"))]
-    for name in names:
-        described = {key: str(value) for key, value in attributes(log.arrays[name]).items()}
-        columns.append(pa.field(name, pa.float32(), metadata=described))
-    schema = pa.schema(columns, _about(log))
-    options = {"use_dictionary": names, "column_encoding": {TIME: "DELTA_BINARY_PACKED"}}
+def _write_parquet(path: Path, table: _Table, batches: Batches) -> None:
+    schema = pa.schema([(TIME, pa.timestamp("ms", "UTC")), *table.fields()], _about(table.log))
+    options = {"use_dictionary": schema.names[1:], "column_encoding": {TIME: "DELTA_BINARY_PACKED"}}
     with path.open("wb") as file, parquet.ParquetWriter(file, schema, **options) as writer:
         for times, samples in batches:
-            writer.write(pa.table({TIME: times} | samples, schema))
+            writer.write(table.arrow(times, samples, schema))
 
 
-def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> None:
+def _write_netcdf(path: Path, table: _Table, batches: Batches) -> None:
+    log = table.log
+    unpacked = {TIME: "i8", GPS_DRIFT: "f4"}
+    unpacked |= {name: "i1" if table.words(name) else "f4" for name in table.added}
     with open_netcdf(path, "w") as file:
         file.setncatts(_about(log))
         file.createDimension(TIME, None)
-        for name in (TIME, *names):
-            plain = {TIME: "i8", GPS_DRIFT: "f4"}.get(name)
+        for name in (TIME, *table.names, *table.added):
+            plain = unpacked.get(name)
             kind = np.dtype(plain or code_type(log.arrays[name]))
             variable = file.createVariable(
                 name,
@@ -146,9 +205,12 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
                 complevel=1,
                 chunksizes=(CHUNK,),
                 chunk_cache=16 * CHUNK,  # The default keeps up to 64 MB of every variable.
-                fill_value=None if plain else missing_code(kind),
+                fill_value=_fill_value(name, kind),
             )
-            variable.setncatts(TIME_ATTRIBUTES if name == TIME else attributes(log.arrays[name]))
+            variable.setncatts(TIME_ATTRIBUTES if name == TIME else table.attributes(name))
+            if words := table.words(name):
+                variable.flag_values = np.arange(len(words), dtype=kind)
+                variable.flag_meanings = " ".join(word.replace(" ", "_") for word in words)
             if not plain:
                 variable.scale_factor = float(log.arrays[name]["resolution"])
         row = 0
@@ -159,15 +221,22 @@ def _write_netcdf(path: Path, log: Log, names: list[str], batches: Batches) -> N
             row += len(times)
 
 
-def _write_nmea(path: Path, log: Log, names: list[str], batches: Batches) -> None:
+def _fill_value(name: str, kind: np.dtype[Any]) -> float | None:
+    """Return what stands for a missing value in a NetCDF variable. No time is missing."""
+    if name == TIME:
+        return None
+    return np.nan if kind.kind == "f" else missing_code(kind)
+
+
+def _write_nmea(path: Path, table: _Table, batches: Batches) -> None:
     from .nmea.writing import remark, sentences
 
     with path.open("wb") as file:
         for times, _ in batches:
             start = to_tick(times[0])
             if not file.tell():
-                file.write(remark(start, f"{_SOURCE} {log.identity[:32]}"))
-            file.writelines(sentences(log, start, start + len(times), names))
+                file.write(remark(start, f"{_SOURCE} {table.log.identity[:32]}"))
+            file.writelines(sentences(table.log, start, start + len(times), table.names))
 
 
 # Each format has a writer, and takes about this many bytes for a value.

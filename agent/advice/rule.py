@@ -1,11 +1,12 @@
 """The advice rule: from each minute's risk to "may leave", "stay" or "return now"."""
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from weather_data.clock import MINUTE
 
-from .verdict import DEFAULT_CAP, Level, Trend, Verdict
+from ..bridge.findings import BLINDING
+from .verdict import DEFAULT_CAP, FREEING, Level, Trend, Verdict
 
 PROBATION = 10 * MINUTE  # The risk must stay at or under half the cap for this long first.
 LAPSE = 30 * MINUTE  # Leave lapses unless earned again, so advice needs only a bounded past.
@@ -84,6 +85,17 @@ def verdicts(
         [Verdict.MAY_LEAVE, Verdict.RETURN_NOW, Verdict.STAY],
         Verdict.NO_ADVICE,
     ).astype(np.int8)
+
+
+def interrupted(verdict: ArrayLike, guards: ArrayLike) -> NDArray[np.int8]:
+    """Return what a whole minute's `verdict` becomes when a guard trips before the next minute.
+
+    `guards` has the bits of all that then stand.
+    """
+    recalled = np.isin(verdict, [*FREEING, Verdict.RETURN_NOW])
+    blinded = np.bitwise_and(guards, int(BLINDING)) > 0
+    otherwise = np.where(blinded, Verdict.NO_ADVICE, Verdict.STAY)
+    return np.where(recalled, Verdict.RETURN_NOW, otherwise).astype(np.int8)
 
 
 def levels(

@@ -17,7 +17,7 @@ from ..features.groups import NEEDS
 from ..predictor.cases import Columns
 from . import causes, explanation, objections, percents
 from .judgement import Judge, Judgement
-from .rule import RECALL, SURE
+from .rule import RECALL, SURE, interrupted
 from .verdict import FREEING, Advice, Level, Verdict
 
 Inspect = Callable[[int, int], list[Finding]]  # what the guards find in the ticks [start, stop)
@@ -104,10 +104,7 @@ def guarded(advice: Advice, tick: int, inspect: Inspect) -> Advice:
         settled = STANDING | _SYMPTOMS if advice.claim else STANDING
         reason = advice.reason if advice.guards in settled else objections.present(bits, found)
         return replace(advice, tick=tick, reason=reason)
-    if advice.verdict in (*FREEING, Verdict.RETURN_NOW):
-        verdict = Verdict.RETURN_NOW
-    else:
-        verdict = Verdict.NO_ADVICE if bits & BLINDING else Verdict.STAY
+    verdict = Verdict(interrupted(advice.verdict, bits).item())
     # The minute's figures were worked out before this guard tripped, so they are dropped.
     return _marked(Advice(tick, verdict, objections.present(bits, found)), bits)
 

@@ -61,10 +61,13 @@ def checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
     yield from _settings(bridge)
 
 
-def trips(bridge: Bridge, circle: float = INNER_RING) -> NDArray[np.uint32]:
-    """Return the bits of the guards that are tripped at each sample."""
+def trips(
+    bridge: Bridge, circle: float = INNER_RING, limits: OperatingLimits | None = None
+) -> NDArray[np.uint32]:
+    """Return the bits of the guards that are tripped at each sample. `limits` count if given."""
     bits = np.zeros(bridge.length, dtype=np.uint32)
-    for finding, flags in checks(bridge, circle):
+    passed = _limits_passed(bridge, limits) if limits else ()
+    for finding, flags in chain(checks(bridge, circle), passed):
         if flags.any():
             np.bitwise_or(bits, np.uint32(finding.bits), out=bits, where=flags)
     return bits

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from weather_data import spans
 from weather_data.cache import Cache
@@ -12,6 +13,7 @@ from ..advice.verdict import Verdict
 from ..bridge.limits import OperatingLimits
 from ..dataset.labels import read_outcomes
 from ..drift import UNKNOWN
+from ..predictor import cases
 from .review import Review
 
 if TYPE_CHECKING:
@@ -20,6 +22,11 @@ if TYPE_CHECKING:
     from ..advice.advisor import Advisor
 
 PIECE = 7 * DAY // MINUTE  # minutes; each piece also pays for the advisor's look-back
+
+
+def believed_risk(advice: cases.Columns) -> NDArray[np.float32]:
+    """Return the risk of `Advisor.timeline`, with NaN where its readings cannot be believed."""
+    return np.where(cases.blinded(advice), np.float32(np.nan), advice["risk"])
 
 
 class AdviceTimeline:

@@ -1,21 +1,30 @@
 """`dpwatch export`: a stretch of a log for other tools."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import argument, option
+from .options import Model, TrustPosition, WatchCircle, argument, option
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
 
 def export(
+    context: typer.Context,
     log: Annotated[Path, argument("LOG", "A log from `dpwatch simulate`.")],
     out: Annotated[Path, option("FILE", "The file to write: .csv, .parquet, .nc or .nmea.")],
     start: Annotated[str | None, option("TIME", "Start at this time, in UTC.")] = None,
     end: Annotated[str | None, option("TIME", "Stop before this time, in UTC.")] = None,
     channels: Annotated[list[str] | None, option("NAME,...", "Write only these channels.")] = None,
+    advice: Annotated[
+        bool, option(None, "Add the columns advice, risk and certainty.", "--advice")
+    ] = False,
+    model: Model = None,
+    watch_circle: WatchCircle = 5.0,
+    trust_position: TrustPosition = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a log, or part of it, as CSV, Parquet, NetCDF or NMEA 0183.
@@ -26,17 +35,40 @@ def export(
     import dpsim
     from dpsim.exporting import EXPORT
 
+    if not advice:
+        _refuse_advisor_options(context)
     claim_output(out, EXPORT, overwrite)
     opened = dpsim.open_log(log)
     names = [name for given in channels or [] for name in given.replace(",", " ").split()]
     names = [name for name in names if name != "time"]  # the time is always written
+    write: Callable[..., int] = dpsim.export
+    if advice:
+        import agent
+
+        advisor = agent.Advisor.load(
+            model, trust_position=trust_position, watch_circle=watch_circle
+        )
+        write = partial(agent.export_advice, advisor=advisor)
     with progress_bar("Exporting") as progress:
-        rows = dpsim.export(opened, out, start, end, names or None, progress)
+        rows = write(opened, out, start, end, names or None, progress)
     first, stop = opened.stretch(start, end)
     unit = "half seconds of sentences" if out.suffix.lower() == ".nmea" else "rows"
     typer.echo(f"Wrote {rows:,} {unit} to {out}. Times are UTC.")
     if rows < stop - first:
         cause = "gaps in the weather" + ("" if opened.complete else " or unfinished weeks")
         typer.echo(f"{stop - first - rows:,} half seconds have no row, because of {cause}.")
+    if advice and not opened.simulated:
+        from agent.advice.verdict import HYPOTHETICAL
+
+        typer.echo(HYPOTHETICAL)
     for credit in opened.credits:
         typer.echo(f"Weather: {credit}")
+
+
+def _refuse_advisor_options(context: typer.Context) -> None:
+    from weather_data import InputError
+
+    for name in ("model", "watch_circle", "trust_position"):
+        source = context.get_parameter_source(name)
+        if source and source.name != "DEFAULT":
+            raise InputError(f"--{name.replace('_', '-')} takes effect only with --advice.")

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import xarray as xr
 
+import agent
 import dpsim
 import weather_data
 
@@ -64,6 +65,26 @@ def test_overwrite_replaces_an_export_and_no_other_table(dpwatch, small_log, tmp
     assert "not an earlier export" in dpwatch(*command, end).err
 
 
+@pytest.mark.parametrize("suffix", READERS)
+def test_advice_is_added_in_every_format(dpwatch, small_log, tmp_path, suffix):
+    out, start, end = tmp_path / f"x{suffix}", "2009-12-12T00:59", "2009-12-12T01:30"
+    options = ("--advice", "--watch-circle", 8, "--channels", "drift", "--out", out)
+    assert dpwatch("export", small_log.path, "--start", start, "--end", end, *options).code == 0
+    table, last = READERS[suffix](out), agent.Advisor.load(watch_circle=8).advise(small_log, end)
+    if suffix == ".nc":
+        with xr.open_dataset(out) as file:
+            for name in ("advice", "certainty"):
+                words = [word.replace("_", " ") for word in file[name].flag_meanings.split()]
+                table[name] = table[name].map(dict(zip(file[name].flag_values, words, strict=True)))
+
+    assert list(table) == ["drift", "advice", "risk", "certainty"]
+    warming_up = table.iloc[0]
+    assert warming_up["advice"] == "no advice" and warming_up[["risk", "certainty"]].isna().all()
+    assert table["advice"].iloc[-1] == last.verdict.text == "may leave"
+    assert table["certainty"].iloc[-1] == last.level.name.lower()
+    assert 0 < table["risk"].iloc[-1] < 0.05
+
+
 def test_export_streams(small_log, tmp_path):
     dpsim.export(small_log, tmp_path / "first.parquet", end=small_log.start + 1)
     tracemalloc.start()
@@ -80,6 +101,8 @@ def test_export_streams(small_log, tmp_path):
         ("old.csv", (), "add --overwrite"),
         ("old.csv", ("--overwrite",), "not an earlier export"),
         ("x.csv", ("--channels", "drfit"), "no channel 'drfit'"),
+        ("x.nmea", ("--advice",), "NMEA cannot hold the advice"),
+        ("x.csv", ("--watch-circle", "5"), "--watch-circle takes effect only with --advice"),
         ("x.csv", ("--start", "2020-01-01"), "runs from 2009-12-12"),
     ],
 )

@@ -255,7 +255,9 @@ def test_step_go_to_bookmark_select_and_export(operate, log, qtbot, tmp_path):
     operator.click(operator.window.transport.buttons["export"])
     operator.choose(tmp_path / "part")
     operator.settle()
-    exported = pd.read_csv(tmp_path / "part.csv")["drift"]
+    table = pd.read_csv(tmp_path / "part.csv")
+    assert list(table)[-3:] == ["advice", "risk", "certainty"]
+    exported = table["drift"]
     np.testing.assert_allclose(exported, log.read(start, stop, ["drift"])["drift"], atol=1e-4)
 
 

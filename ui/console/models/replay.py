@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+import agent
+import dpsim
 from agent.advice.verdict import Advice
 from agent.replay.bookmarks import Bookmarks
 from agent.replay.outcome import excursions, outcome, real_motion
@@ -312,13 +314,18 @@ class Replay(Session):
         """The selection, or else all that is in view."""
         return self.selection or (math.floor(self.view.start), math.ceil(self.view.stop))
 
-    def export(self, start: int, stop: int, path: Path) -> None:
-        """Write the ticks from `start` to `stop` to `path`."""
+    def export(self, start: int, stop: int, advised: bool, path: Path) -> None:
+        """Write the ticks from `start` to `stop` to `path`; if `advised`, with any advice."""
+        log, limits, advisor = self.log, self.limits, self.advisor
+        advised = advised and path.suffix.lower() != ".nmea"
+        if advised and self.starting:
+            raise InputError("The advisor is still starting. Try again in a moment.")
 
         def write() -> None:
-            from dpsim.exporting import export
-
-            export(self.log, path, start, stop)
+            if advised and advisor and advisor.knows(log.vessel):
+                agent.export_advice(log, path, start, stop, advisor=advisor, limits=limits)
+            else:
+                dpsim.export(log, path, start, stop)
 
         self._write("Exporting", path, write)
 

@@ -142,7 +142,8 @@ class DialogActions:
         what = "selection" if replay.selection else "time in view"
         what += f" from {clock.to_text(span[0])} to {clock.to_text(span[1])} UTC"
         kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF", "nmea": "NMEA 0183"}
-        self._save(what, "selection", kinds, partial(replay.export, *span))
+        advised = self.console.keeper.disclosure >= Disclosure.CERTAINTY
+        self._save(what, "selection", kinds, partial(replay.export, *span, advised))
 
     def go_to(self) -> None:
         replay = self.replay
