@@ -16,5 +16,8 @@ from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.evaluate import quick_scores as quick_scores
 from .paper.reproduction import reproduce as reproduce
 from .replay.export import export_advice as export_advice
+from .replay.incidents import Incident as Incident
+from .replay.incidents import IncidentKind as IncidentKind
+from .replay.timeline import list_incidents as list_incidents
 from .training import train as train
 from .whatif.ahead import WhatIf as WhatIf

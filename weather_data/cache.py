@@ -4,6 +4,7 @@ A cache that is damaged, stale or unwritable costs time, and never a result or a
 """
 
 import hashlib
+import json
 import math
 import os
 import time
@@ -20,6 +21,7 @@ from .errors import InputError
 from .outputs import replacing
 
 _SAVE_EVERY_SECONDS = 30
+_RECORDS = "records.json"  # their name in the archive, which no array can have
 
 
 def cache_folder() -> Path:
@@ -47,6 +49,9 @@ class Cache:
         key: Plain values that decide the results. The program's own source is added to them.
         arrays: The arrays as they are before any work. If an earlier run saved them whole, they
             are filled in place with what it had.
+
+    Attributes:
+        records: Results of no fixed number, which are saved with the arrays, as JSON.
     """
 
     def __init__(self, topic: str, key: object, **arrays: NDArray[Any]) -> None:
@@ -55,17 +60,20 @@ class Cache:
         name = hashlib.sha256(identity.encode()).hexdigest()[:32]
         self.path = cache_folder() / topic / f"{name}.npz"
         self._arrays, self._saved_at = arrays, -math.inf
+        self.records: list[Any] = []
         # A damaged archive can raise almost any kind of error.
         with suppress(Exception), self.path.open("rb") as file, np.load(file) as archive:
             kept = {name: archive[name] for name in arrays}
             if layout == [(name, array.shape, array.dtype) for name, array in kept.items()]:
+                self.records = json.loads(archive[_RECORDS].item())
                 for name, array in arrays.items():
                     array[...] = kept[name]
 
     def save(self) -> None:
         """Store the arrays as they are now, if the cache can be written."""
         with suppress(OSError, InputError), replacing(self.path) as scratch:
-            np.savez(scratch, allow_pickle=False, **self._arrays)
+            records = {_RECORDS: np.array(json.dumps(self.records).encode())}
+            np.savez(scratch, allow_pickle=False, **self._arrays | records)
         self._saved_at = time.monotonic()
 
     def checkpoint(self) -> None:

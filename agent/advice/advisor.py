@@ -135,6 +135,7 @@ class Advisor:
         stop: Time | int | None = None,
         progress: Callable[[float, float], None] | None = None,
         limits: OperatingLimits | None = None,
+        with_features: bool = False,
     ) -> Columns:
         """Return the advice at each whole minute that has an hour of samples before it.
 
@@ -143,6 +144,7 @@ class Advisor:
             start, stop: UTC times or ticks, by default the source's own. `stop` is excluded.
             progress: called with the pieces done and the pieces in all.
             limits: the operating limits, as for `advise`.
+            with_features: also return the features that each minute's advice rests on.
 
         Returns:
             An array for each column, such as `tick`, `verdict`, `may_leave`, `risk`, `level`
@@ -162,7 +164,9 @@ class Advisor:
             if self.own_record and first < last:
                 archive.keep(minutes, since, last)
                 earlier = archive.before(since)
-            return self._judge.judge(minutes, first, limits or self.limits, earlier, live).columns
+            advice = self._judge.judge(minutes, first, limits or self.limits, earlier, live).columns
+            own = slice(np.searchsorted(minutes["tick"], first), None)
+            return cases.rows_of(minutes, own) | advice if with_features else advice
 
         pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
         return cases.joined(list(in_order(judged, pieces, progress=progress)))

@@ -38,6 +38,25 @@ _TITLES = {
 def of_risk(minute: Minute, vessel: Vessel, circle: float) -> str:
     """Say in one sentence what most threatens the vessel's position. `circle` is in metres."""
     pushers, weather = _main_load(minute)
+    if strain := _strain(minute, vessel, circle):
+        return strain
+    if minute["wave_trend"] > _BUILDING[0] or minute["wind_trend"] > _BUILDING[1]:
+        return f"The weather is building, and {pushers.lower() or 'it'} may push the vessel off."
+    off = f"up to {minute['drift_peak_60']:.1f} m off"
+    if weather:
+        return f"{pushers} pushed the vessel {off} in the last hour,{weather}."
+    return f"The vessel has been {off} in the last hour."
+
+
+def of_incident(minute: Minute, vessel: Vessel, circle: float) -> str:
+    """Name the cause that `of_risk` finds, without its figures; "" if the readings show none."""
+    pushers, weather = _main_load(minute)
+    return _strain(minute, vessel, circle) or (weather and f"{pushers}{weather}.")
+
+
+def _strain(minute: Minute, vessel: Vessel, circle: float) -> str:
+    """Say what keeps the thrusters from answering the weather, or "" if nothing does."""
+    _, weather = _main_load(minute)
     harder = minute["turn_group_strain"] > _HARDER_TURN * minute["group_strain"]
     if minute["turn"] > _LEAST_TURN and harder and minute["turn_load_share"] > _BUSY:
         return f"The planned turn of {minute['turn']:.0f}° will put more load on the thrusters."
@@ -55,12 +74,7 @@ def of_risk(minute: Minute, vessel: Vessel, circle: float) -> str:
         return f"The vessel swings to and fro{_sea(minute)}, faster than thrusters can answer."
     if minute["gain"] < _LOW_GAIN:
         return f"At low gain the thrusters answer slowly{weather}."
-    if minute["wave_trend"] > _BUILDING[0] or minute["wind_trend"] > _BUILDING[1]:
-        return f"The weather is building, and {pushers.lower() or 'it'} may push the vessel off."
-    off = f"up to {minute['drift_peak_60']:.1f} m off"
-    if weather:
-        return f"{pushers} pushed the vessel {off} in the last hour,{weather}."
-    return f"The vessel has been {off} in the last hour."
+    return ""
 
 
 def of_safety(minute: Minute) -> str:

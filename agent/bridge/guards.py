@@ -40,6 +40,7 @@ _WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean wind that is
 _WAVE_CHANGE = 0.2, 6.0  # m of Hs, plus this many standard deviations of a reading
 _CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 
+POWER_CUT = "The power limit has been cut."  # the one change of settings that is not an order
 _NO_MARGIN = "The position references differ by too much of the watch circle."
 
 
@@ -196,7 +197,7 @@ def _settings(bridge: Bridge) -> Checks:
     turning = np.abs(signed(change(bridge["heading_setpoint"], 10 * SECOND))) > 1
     replanned = np.abs(signed(change(bridge["heading_planned"], PLAN_MINUTES * MINUTE // 4))) > 10
     for cause, changed in {
-        "The power limit has been cut.": change(bridge["power_limit"]) < 0,
+        POWER_CUT: change(bridge["power_limit"]) < 0,
         "The setpoint has been moved.": bridge.setpoint_moves,
         "A new heading has been ordered.": turning & replanned,
         "The gain has been changed.": np.abs(change(bridge["gain"])) > 0,

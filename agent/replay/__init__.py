@@ -1,1 +1,1 @@
-"""Looking back over a log: the advice at every minute, how it turned out, and bookmarks."""
+"""Looking back over a log: the advice at every minute, how it turned out, and its incidents."""

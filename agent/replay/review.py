@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dpsim.log.source import Envelope, bin_edges, binned
 from weather_data.clock import MINUTE
 from weather_data.spans import Span, between, clip, length
 
@@ -26,15 +27,20 @@ class Scorecard(NamedTuple):
 
 
 class Review:
-    """The advice and the label at each minute from the tick `start`. A review never changes.
+    """The advice, label and risk at each minute from the tick `start`. A review never changes.
 
     A verdict that is not yet worked out is `UNKNOWN`, as is the label of a minute that has none.
     """
 
     def __init__(
-        self, start: int, verdicts: NDArray[np.int8], labels: NDArray[np.int8], trained: list[Span]
+        self,
+        start: int,
+        verdicts: NDArray[np.int8],
+        labels: NDArray[np.int8],
+        trained: list[Span],
+        risk: NDArray[np.float32],
     ) -> None:
-        self.start, self.trained = start, trained
+        self.start, self.trained, self._risk = start, trained, risk
         self._pending = verdicts == UNKNOWN
         self.progress = 1 - np.count_nonzero(self._pending) / len(verdicts)
 
@@ -43,6 +49,9 @@ class Review:
         recalled = ~free & ~self._pending & _after(free)
         self.misses = self._ticks(wrong & ~_after(wrong))  # where each run of wrong advice begins
         self.recalls = self._ticks(recalled)
+        self._miss_ends = self._ticks(wrong & ~_before(wrong)) + MINUTE
+        self._leave_starts = self._ticks(free & ~_after(free))
+        self._leave_lasts = self._ticks(free & ~_before(free))  # the last minute of each leave
 
         unseen = np.ones(len(labels), bool)
         for span in trained:
@@ -74,6 +83,34 @@ class Review:
         trained = length(clip(self.trained, start, stop)) // MINUTE
         return Scorecard._make([*counts, trained])
 
+    def freed(self, start: int, stop: int) -> float:
+        """Return the share of leave in the time with advice; NaN if there is no such time."""
+        shares = self.shares(np.array([start, stop], np.float64))
+        advised = sum(share.item() for verdict, share in shares.items() if verdict)
+        return sum(shares[each].item() for each in FREEING) / advised if advised else np.nan
+
+    def risk_envelope(self, start: int, stop: int, points: int) -> Envelope:
+        """Return the least and the greatest risk in about `points` bins of whole minutes."""
+        bins = bin_edges(start, stop, points, self.start, MINUTE)
+        risk = np.full((bins.stop - bins.start) // MINUTE, np.nan, np.float32)
+        known = self._risk[self._slice(bins.start, bins.stop)]
+        risk[max(0, (self.start - bins.start) // MINUTE) :][: len(known)] = known
+        return binned(bins, risk, risk)
+
+    def end_of_miss(self, tick: int) -> int:
+        """Return the end of the run of wrong advice that begins at `tick`."""
+        return int(self._miss_ends[np.searchsorted(self.misses, tick)])
+
+    def next_leave(self, tick: int) -> int | None:
+        """Return when leave is next given anew, after `tick`."""
+        later = self._leave_starts[np.searchsorted(self._leave_starts, tick, side="right") :]
+        return int(later[0]) if len(later) else None
+
+    def last_leave(self, tick: int) -> int | None:
+        """Return the latest minute with leave up to the whole minute `tick`."""
+        begun = np.searchsorted(self._leave_starts, tick, side="right")
+        return min(tick, int(self._leave_lasts[begun - 1])) if begun else None
+
     def covers(self, start: int, stop: int) -> bool:
         """Whether all advice from `start` to `stop` is worked out."""
         return not self._pending[self._slice(start, stop)].any()
@@ -88,3 +125,8 @@ class Review:
 def _after(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Whether the minute before was marked."""
     return np.append(False, marked[:-1])
+
+
+def _before(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Whether the minute after is marked."""
+    return np.append(marked[1:], False)

@@ -6,7 +6,7 @@ import pytest
 import dpsim
 from agent import Advisor, Verdict, features
 from agent.bridge.findings import Guard
-from agent.replay.outcome import excursions, outcome
+from agent.replay.outcome import Drift, outcome
 from agent.replay.timeline import AdviceTimeline
 from dpsim.log.channels import ORDER_CHANNELS, channels, sensor_channels
 from weather_data.clock import MINUTE, SECOND
@@ -107,7 +107,7 @@ def test_replay_judges_a_log_without_truth_by_its_measured_drift(bundled, record
 
     assert outcome(log, tick) == (measured.max(), 0)
     assert outcome(log, tick + 10 * MINUTE) is None  # a missing position is not a quiet one
-    assert len(excursions(log)) == 0
+    assert Drift(log).excursions == []
     card = AdviceTimeline(log, bundled).extend(tick).scorecard(log.start, log.stop)
     assert card.scored == 121 - 15 - 15 and card.free > 0
 

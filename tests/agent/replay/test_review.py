@@ -14,7 +14,7 @@ def review(verdicts, labels, trained=()):
     letters = {"L": Verdict.MAY_LEAVE, "S": Verdict.STAY, "R": Verdict.RETURN_NOW, "?": UNKNOWN}
     verdicts = np.array([letters[letter] for letter in verdicts], np.int8)
     labels = np.array([UNKNOWN if digit == "?" else int(digit) for digit in labels], np.int8)
-    return Review(START, verdicts, labels, list(trained))
+    return Review(START, verdicts, labels, list(trained), np.zeros(len(labels), np.float32))
 
 
 def minutes(ticks):
@@ -38,7 +38,7 @@ def test_the_scorecard_leaves_out_training_time_and_minutes_without_a_label():
 
 def test_shares_equal_a_plain_count():
     verdicts = np.random.default_rng(0).integers(0, 4, 600).astype(np.int8)
-    shares = Review(START, verdicts, verdicts * 0, []).shares(
+    shares = Review(START, verdicts, verdicts * 0, [], np.zeros(600, np.float32)).shares(
         START + MINUTE * np.arange(0, 601.0, 50)
     )
     for verdict in Verdict:

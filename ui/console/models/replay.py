@@ -15,7 +15,7 @@ import agent
 import dpsim
 from agent.advice.verdict import Advice
 from agent.replay.bookmarks import Bookmarks
-from agent.replay.outcome import excursions, outcome, real_motion
+from agent.replay.outcome import Drift, outcome, real_motion
 from agent.replay.review import Review
 from agent.replay.timeline import AdviceTimeline
 from agent.watchkeeping import journal
@@ -121,12 +121,12 @@ class Replay(Session):
         if (path := journal.beside(log.path)).exists():
             self.open_journal(path, go=self.view.width > CLOSE_UP_TICKS)
 
-    def _take_excursions(self, found: NDArray[np.int64]) -> None:
-        self.excursions = found
+    def _take_excursions(self, drift: Drift) -> None:
+        self.excursions = np.array([start for start, _ in drift.excursions], np.int64)
 
     def _started(self) -> None:
         super()._started()
-        find = partial(excursions, self.log, self.circle)
+        find = partial(Drift, self.log, self.circle)
         self._in_background("excursions", find, self._take_excursions)
         self._begin_survey()
 

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+import agent
+import dpsim
+from agent import IncidentKind
+from agent.replay.onsets import ORDERED, UNEXPLAINED
+from agent.replay.timeline import AdviceTimeline
+from dpsim.log.channels import Status
+from weather_data.clock import DAY, HOUR, MINUTE, to_tick
+
+
+@pytest.fixture(scope="module")
+def listed(eventful, bundled):
+    return agent.list_incidents(eventful, bundled)
+
+
+def of_kind(listed, kind):
+    return [each for each in listed.incidents if each.kind == kind]
+
+
+def test_each_planted_event_is_listed_with_its_cause(eventful, listed):
+    turn, runaway, freeze = eventful.events
+    ordered, alarmed, frozen = of_kind(listed, IncidentKind.RECALL)
+    assert 0 <= ordered.tick - turn.start <= MINUTE
+    assert ordered.cause == f"{ORDERED} A new heading has been ordered."
+    assert "heading_setpoint" in ordered.channels and np.isnan(ordered.warning)
+    assert "not following its order" in alarmed.cause and "thruster_1_feedback" in alarmed.channels
+    assert frozen.cause == "GNSS 1: frozen."
+
+    (fault,) = [each for each in of_kind(listed, "sensor fault") if "gps_freeze" in each.events]
+    assert fault.cause == "GNSS 1: frozen." and "reference_3_north" in fault.channels
+    assert 0 <= fault.tick - freeze.start < MINUTE and 0 <= fault.stop - freeze.stop < 2 * MINUTE
+    assert (fault.wind, fault.waves) == pytest.approx((8, 0.9), rel=0.25)
+
+    (excursion,), (wrong,) = of_kind(listed, "excursion"), of_kind(listed, "wrong advice")
+    drift = eventful.read(eventful.start, eventful.stop, ["drift"])["drift"]
+    crossing = eventful.start + np.argmax(drift >= 5)
+    assert excursion.tick == crossing - crossing % MINUTE
+    assert excursion.drift == wrong.drift == drift.max()
+    assert excursion.peak == eventful.start + np.argmax(drift) // MINUTE * MINUTE
+    assert wrong.tick == excursion.tick - 14 * MINUTE and wrong.warning == 0
+    assert wrong.cause == excursion.cause and wrong.events == (runaway.event.kind,)
+
+
+def test_the_list_is_the_same_from_small_pieces_and_from_the_cache(
+    eventful, bundled, listed, monkeypatch
+):
+    monkeypatch.setattr(AdviceTimeline, "_work_out", None)
+    assert repr(agent.list_incidents(eventful, bundled)) == repr(listed)
+    monkeypatch.undo()
+    AdviceTimeline(eventful, bundled).cache.discard()
+    monkeypatch.setattr("agent.replay.timeline.PIECE", 121)  # A border cuts each of the events.
+    assert repr(agent.list_incidents(eventful, bundled)) == repr(listed)
+
+
+def test_a_day_sums_up_its_incidents(eventful, bundled, listed):
+    (day,), (week,) = listed.days, listed.weeks
+    samples = eventful.read(eventful.start, eventful.stop, ["drift", "anemometer_speed"])
+    advice = bundled.timeline(eventful)
+    assert day == week and (day.excursions, day.wrong_advices, day.recalls) == (1, 1, 3)
+    assert (day.drift, day.wind) == (samples["drift"].max(), samples["anemometer_speed"].max())
+    assert day.freed == pytest.approx(advice["may_leave"].sum() / (advice["verdict"] > 0).sum())
+
+
+def test_on_a_real_ship_a_departure_is_an_excursion_and_a_transit_is_not(bundled, tmp_path):
+    """She logs her position alone. She arrives after an hour, and is carried off after three."""
+    start, ticks = to_tick("2024-06-02T22:00"), np.arange(4 * HOUR)  # a Sunday night
+    north = np.random.default_rng(0).normal(0, 0.3, len(ticks))
+    north += np.maximum(HOUR - ticks, 0) / 50 + np.maximum(ticks - 3 * HOUR, 0) / 100
+    off = (ticks < HOUR) | (ticks > 3 * HOUR + 10 * MINUTE)
+    status = off * (Status.OFF_STATION | Status.EXCURSION)
+    north[2 * HOUR + 7 : 2 * HOUR + 3 * MINUTE] = np.nan
+    samples = {"gps_north": north, "gps_east": north * 0, "status": status}
+    log = dpsim.Recording(dpsim.load_vessel(), start, samples).save_log(tmp_path / "ship")
+
+    found = agent.list_incidents(log, bundled)
+    gap, departure = found.incidents
+    assert (gap.kind, gap.tick, gap.cause) == (
+        "sensor fault",
+        start + 2 * HOUR + 7,
+        "GPS: no reading.",
+    )
+    assert (departure.kind, departure.cause) == ("excursion", UNEXPLAINED)
+    assert (departure.tick, departure.stop) == (start + 3 * HOUR + 3 * MINUTE, log.stop)
+    assert departure.drift == pytest.approx(72, abs=1) and np.isnan(departure.warning)
+    assert np.isnan(departure.wind) and departure.events == ()
+    assert set(departure.channels) == {"gps_drift", "risk", "gps_north", "gps_east"}
+    assert [week.tick % DAY for week in found.weeks] == [22 * HOUR, 0]
+    assert [day.excursions for day in found.days] == [0, 1] and found.days[0].drift < 2
