@@ -1,7 +1,7 @@
 from .advice.advisor import Advisor as Advisor
-from .advice.score import ShipScore as ShipScore
 from .advice.verdict import Advice as Advice
 from .advice.verdict import Level as Level
+from .advice.verdict import ShipScore as ShipScore
 from .advice.verdict import Trend as Trend
 from .advice.verdict import Verdict as Verdict
 from .benchmark.building import build_benchmark as build_benchmark

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dpsim import load_scenario, load_vessel
+from dpsim import SimulatedLog, load_scenario, load_vessel
 from dpsim.engine.run import LEAD_IN
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR
@@ -91,6 +91,7 @@ def _hours_to_probe(dataset: Dataset) -> list[ProbedHour]:
     events = []
     for number in range(len(dataset.logs)):
         log = dataset.open_log(number)
+        assert isinstance(log, SimulatedLog)
         for start, _, event in log.events:
             drift = log.read(start - LEAD_IN, start + HOUR, ["drift"])["drift"]
             events.append((np.nanmax(drift), event.kind, ProbedHour(number, start)))

@@ -19,6 +19,7 @@ from .advice.verdict import DEFAULT_CAP
 from .dataset.dataset import Dataset, load_dataset
 from .dataset.header import LogRecord
 from .drift import INNER_RING
+from .features.groups import NEEDS
 from .predictor import cases
 from .predictor.familiarity import trait_ranges, unlike
 from .predictor.learning import FEWEST_ROWS, INPUTS, Experience, Rows, fit_model
@@ -92,7 +93,8 @@ def train(
     with claim(Path(out), MODEL, overwrite=True):
         opened = [load_dataset(each, track) for each in given]
         _check_tracks(opened, start_from)
-        save_model(fit_model(_experience(opened), settings, risk, seed, progress, start), out)
+        experience = _experience(opened, _inputs(opened, start))
+        save_model(fit_model(experience, settings, risk, seed, progress, start), out)
         return Advisor.load(out)
 
 
@@ -104,10 +106,11 @@ def _starting_point(start_from: str | Path, preset: str) -> tuple[Model, Preset]
             "that model's network. Leave out one of the two."
         )
     model = Advisor.load(None if start_from == BUNDLED_NAME else start_from).model
-    if model.header.format_version < 3 or model.header.inputs != INPUTS:
+    if (old := model.header.format_version < 3) or model.header.inputs != INPUTS:
         raise InputError(
-            f"{start_from} was trained by an earlier dpwatch. It still advises, but training "
-            f"cannot start from it. Start from '{BUNDLED_NAME}', or from nothing."
+            f"{start_from} was trained {'by an earlier dpwatch' if old else 'on fewer sensors'}. "
+            f"It still advises, but training cannot start from it. Start from '{BUNDLED_NAME}', or "
+            "from nothing."
         )
     hidden = tuple(len(bias) for _, bias in model.network.layers[:-1])
     optional = tuple(model.predictor.optional)
@@ -125,10 +128,23 @@ def _check_tracks(datasets: Sequence[Dataset], start_from: str | Path | None) ->
         )
 
 
-def _experience(datasets: list[Dataset]) -> Experience:
+def _inputs(datasets: Sequence[Dataset], start: Model | None) -> list[str]:
+    """Name the network's features: those of the model that it starts from, or all that are had."""
+    common = [name for name in INPUTS if all(name in each.features for each in datasets)]
+    if start is None:
+        return common
+    optional = sum(start.predictor.optional)
+    if needed := [name for name in INPUTS if name not in common and not NEEDS[name] & optional]:
+        raise InputError(
+            f"The model to start from needs {needed[0]}, which this ship's channels do not give. "
+            f"Start from '{BUNDLED_NAME}', or from nothing."
+        )
+    return INPUTS
+
+
+def _experience(datasets: list[Dataset], inputs: list[str]) -> Experience:
     _check_splits_agree(datasets)
-    inputs = INPUTS if datasets[0].track == "all" else datasets[0].features
-    rows = {split: _rows(datasets, split, inputs) for split in _SEEN}
+    rows = {split: _rows(datasets, split, [*inputs, "lacking"]) for split in _SEEN}
     _check_enough(datasets, rows)
     credits = [line for each in datasets for line in each.credits]
     seen = list(_logs_in(datasets, _SEEN))
@@ -147,7 +163,7 @@ def _stretches(logs: Sequence[_LogTime], inputs: Sequence[str]) -> Iterator[case
 
     Validation rows stay out of the memory, so that they can be used to judge it.
     """
-    wanted = list(dict.fromkeys([*cases.COLUMNS, *inputs, "split", "max_drift"]))
+    wanted = list(dict.fromkeys([*cases.COLUMNS, *inputs, "lacking", "split", "max_drift"]))
     for number, (dataset, log, spans) in enumerate(logs):
         frame = dataset.minutes(log, stop=spans[-1][1], columns=wanted)
         usable = frame.pop("split").isin(["train", "calibration"]).to_numpy()
@@ -175,9 +191,14 @@ def _rows(datasets: Sequence[Dataset], split: str, names: Sequence[str]) -> Rows
 
 def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
     names = ", ".join(str(each.path) for each in datasets)
+    real = all(each.real_ship for each in datasets)
+    more = "Import more time on station" if real else "Simulate a longer stretch"
     for split, (_, drift) in rows.items():
         if not len(drift):
-            raise InputError(f"{names}: there are no {split} rows. Simulate a longer stretch.")
+            raise InputError(
+                f"{names}: there are no {split} rows. {more}, and build the dataset without "
+                "--test-only."
+            )
     # Validation chooses the best epoch, which it cannot do from one kind of outcome alone.
     for split, word, fewest in ("train", "training", FEWEST_ROWS), ("validation", "validation", 1):
         beyond = rows[split][1] >= INNER_RING
@@ -188,8 +209,8 @@ def _check_enough(datasets: Sequence[Dataset], rows: dict[str, Rows]) -> None:
             if count < fewest:
                 raise InputError(
                     f"{names}: {count} {word} rows are followed by a drift of {side}, and a model "
-                    f"needs {fewest} or more to find where the limit lies. Simulate a longer "
-                    f"stretch, or one with some {weather} weather throughout."
+                    f"needs {fewest} or more to find where the limit lies. {more}, with "
+                    f"some {weather} weather throughout."
                 )
 
 
@@ -222,7 +243,7 @@ def _training_log(seen: _LogTime) -> TrainingLog:
     return TrainingLog(
         identity=log.identity,
         weather=log.weather,
-        scenario=log.scenario["name"],
-        seed=log.seed,
+        scenario=log.scenario_name,
+        seed=log.seed or 0,
         spans=seen.spans,
     )

@@ -67,6 +67,40 @@ def small_dataset(small_log, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def as_real_ship(tmp_path_factory):
+    """Store some hours of a simulated source as a real ship's log, with the channels `kept`.
+
+    Those are prefixes of names. `edit` may change the samples, and `spans` are in minutes.
+    """
+    import numpy as np
+
+    import dpsim
+    from dpsim.log.header import make_header
+    from dpsim.log.writer import write_log
+    from weather_data.clock import HOUR, MINUTE
+
+    def store(source, hours, kept=("gps",), *, after=0, described=False, edit=None, spans=None):
+        start = source.start + after * HOUR
+        stop = start + round(hours * HOUR)
+        names = [n for n, c in source.channels.items() if n.startswith(kept) and not c["truth"]]
+        samples = source.read(start, stop, names) | {"status": np.zeros(stop - start)}
+        if edit:
+            edit(samples)
+        vessel = source.vessel.model_copy(update={} if described else {"estimated": ("all",)})
+        ship, path = (
+            dpsim.Recording(vessel, start, samples),
+            tmp_path_factory.mktemp("ship") / "log",
+        )
+        header = make_header(vessel, start, stop, ship.channels, {"samples": str(path)})
+        if spans:
+            header["spans"] = [[start + round(n * MINUTE) for n in span] for span in spans]
+        write_log(path, header, ship._pieces)
+        return dpsim.open_log(path)
+
+    return store
+
+
+@pytest.fixture(scope="session")
 def every_event():
     """The fields of an event of each kind, by kind."""
     from dpsim.scenario import EVENTS

@@ -21,11 +21,12 @@ from .. import features
 from ..bridge import guards
 from ..bridge.findings import Finding, Guard
 from ..bridge.limits import OperatingLimits
-from ..dataset.tracks import WAIVED_GUARDS
-from ..drift import FORECASTS, INNER_RING, check_circle
+from ..dataset.header import weather_of
+from ..drift import INNER_RING, check_circle
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model
-from . import judgement, record, rule, score, wording
+from . import judgement, record, rule, wording
+from .score import Scorekeeper
 from .verdict import Advice
 
 if TYPE_CHECKING:
@@ -39,7 +40,6 @@ Columns = dict[str, NDArray[Any]]
 LOOK_BACK = rule.RECALL + judgement.LOOK_BACK + record.BLOCK + features.LOOK_BACK
 
 _FEATURE_PIECE = DAY
-_JUDGED_PIECE = 32 * DAY
 _JUDGED_BY = "drift_now", "drift_soon", "drift_peak_60", "group_share"
 
 
@@ -67,8 +67,8 @@ class Advisor:
         self.risk = model.header.risk  # "may leave" is withdrawn above this risk
         self.limits = OperatingLimits.at_circle(watch_circle)  # unless others are given
         used = *model.header.inputs, *model.memory.names, *model.header.settings_seen
-        self._columns = list(dict.fromkeys([*cases.COLUMNS, *_JUDGED_BY, *used]))
-        self._judge = judgement.Judge(model, self.watch_circle, trust_position, own_record)
+        self.columns = list(dict.fromkeys([*cases.COLUMNS, *_JUDGED_BY, *used]))
+        self.judge = judgement.Judge(model, self.watch_circle, trust_position, own_record)
         self._latest_archive: record.Archive | None = None
 
     @classmethod
@@ -86,7 +86,7 @@ class Advisor:
         """
         model = load_model(BUNDLED if path is None else path)
         advisor = cls(model, trust_position, watch_circle, own_record)
-        if unknown := set(advisor._columns) - {*features.NAMES, *cases.COLUMNS}:
+        if unknown := set(advisor.columns) - {*features.NAMES, *cases.COLUMNS}:
             raise InputError(
                 f"{path} uses the feature {min(unknown)}, which this dpwatch does not have. "
                 "Train the model again."
@@ -109,7 +109,7 @@ class Advisor:
 
     def trained_on(self, log: Log) -> list[Span]:
         """Return the ticks of `log` whose weather training saw, with any seed."""
-        return clip(self.trained_on_weather(log.weather_digest), log.start, log.stop)
+        return clip(self.trained_on_weather(weather_of(log)), log.start, log.stop)
 
     def advise(
         self, source: Source, time: Time | int, limits: OperatingLimits | None = None
@@ -160,15 +160,15 @@ class Advisor:
         def judged(piece: Span) -> Columns:
             first, last = piece
             since = _block_before(first)
-            minutes, earlier = self._features(source, since if first < last else last, last), []
+            minutes, earlier = self.minutes(source, since if first < last else last, last), []
             if self.own_record and first < last:
                 archive.keep(minutes, since, last)
                 earlier = archive.before(since)
-            advice = self._judge.judge(minutes, first, limits or self.limits, earlier, live).columns
+            advice = self.judge.judge(minutes, first, limits or self.limits, earlier, live).columns
             own = slice(np.searchsorted(minutes["tick"], first), None)
             return cases.rows_of(minutes, own) | advice if with_features else advice
 
-        pieces = cut(start, stop, _JUDGED_PIECE, start) or [(start, start)]
+        pieces = cut(start, stop, judgement.PIECE, start) or [(start, start)]
         return cases.joined(list(in_order(judged, pieces, progress=progress)))
 
     def advise_minutes(
@@ -185,7 +185,7 @@ class Advisor:
             limits: the operating limits, as for `advise`.
         """
         start = int(minutes["tick"].min(initial=2**62)) if start is None else start
-        return self._judge.judge(minutes, start, limits or self.limits).columns
+        return self.judge.judge(minutes, start, limits or self.limits).columns
 
     def advise_rows(
         self,
@@ -214,26 +214,9 @@ class Advisor:
         for the network's own. The network still forecasts the minutes before and between those
         rows, on which the rule and the ship's record also rest.
         """
-        import pandas as pd
+        from .rows import advise_forecasts  # Only datasets need pandas, which is slow to load.
 
-        pieces = _pieces(dataset, split)
-        if any(each is None for each in forecasts):
-            self._check_suits(dataset, pieces)
-
-        def judged(piece: pd.DataFrame) -> list[Columns]:
-            ticks = piece["tick"].to_numpy()
-            first, last = int(ticks[0]), int(ticks[-1])
-            since = first - rule.LOOK_BACK - record.SPAN
-            minutes = self._stored(dataset, int(piece["log"].iloc[0]), since, last + 1)
-            advised = []
-            for forecast in forecasts:
-                given = {} if forecast is None else _placed(forecast[piece.index], ticks, minutes)
-                advice = self.advise_minutes(minutes | given, first, limits)
-                advised.append(cases.rows_of(advice, np.searchsorted(advice["tick"], ticks)))
-            return advised
-
-        by_forecast = zip(*in_order(judged, pieces, workers), strict=True)
-        return [pd.DataFrame(cases.joined(parts)) for parts in by_forecast]
+        return advise_forecasts(self, dataset, split, forecasts, workers, limits)
 
     def forecast_rows(
         self, dataset: Dataset, split: str | None = None, workers: int | None = None
@@ -242,41 +225,12 @@ class Advisor:
 
         They are NaN where a needed reading is missing.
         """
+        from .rows import forecast_rows
 
-        def forecast(piece: pd.DataFrame) -> NDArray[np.float32]:
-            log, ticks = int(piece["log"].iloc[0]), piece["tick"].to_numpy()
-            minutes = self._stored(dataset, log, int(ticks[0]), int(ticks[-1]) + 1)
-            rows = np.searchsorted(minutes["tick"], ticks)
-            return self._judge.forecast(cases.rows_of(minutes, rows))
+        return forecast_rows(self, dataset, split, workers)
 
-        pieces = _pieces(dataset, split)
-        self._check_suits(dataset, pieces)
-        return np.concatenate(list(in_order(forecast, pieces, workers)))
-
-    def _check_suits(self, dataset: Dataset, pieces: Sequence[pd.DataFrame]) -> None:
-        """Refuse a dataset if the model is not made for its track, or for a vessel in `pieces`."""
-        for log in sorted({piece["log"].iloc[0] for piece in pieces}):
-            if reason := self.model.unfamiliar_vessel(dataset.logs[log].vessel):
-                raise InputError(f"{dataset.path}: {reason} Train one with `dpwatch train`.")
-        header = self.model.header
-        lacked = set(header.inputs) - set(dataset.features)
-        if dataset.track == "position" and lacked and not header.optional:
-            raise InputError(
-                "This model needs all sensors, so it cannot forecast on the track 'position'. "
-                "Train one with `dpwatch train --track position`."
-            )
-
-    def _stored(self, dataset: Dataset, log: int, start: int, stop: int) -> Columns:
-        """Return the minutes of one of a dataset's logs, with the guards of this watch circle."""
-        if self.watch_circle != INNER_RING:
-            minutes = self._features(dataset.source(log), start, stop)
-            return minutes | {"guards": minutes["guards"] & ~WAIVED_GUARDS[dataset.track]}
-        columns = [*self._columns, *(features.PEAKS.values() if dataset.checks_position else ())]
-        frame = dataset.minutes(log, start, stop, [*columns, "lacking"])
-        return {name: frame[name].to_numpy() for name in frame}
-
-    def _features(self, source: Source, start: int, stop: int) -> Columns:
-        """Return the features of the minutes that have an hour's history."""
+    def minutes(self, source: Source, start: int, stop: int) -> Columns:
+        """Return the features of each minute in the ticks [start, stop) with an hour before it."""
         ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
         pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
         return cases.joined([features.minutes(source, *each, self.watch_circle) for each in pieces])
@@ -285,7 +239,7 @@ class Advisor:
         """Return an archive of the ship's record. A log never changes, so the latest is kept."""
         archive = self._latest_archive
         if archive is None or archive.source is not source:
-            archive = record.Archive(source, partial(self._features, source), self.watch_circle)
+            archive = record.Archive(source, partial(self.minutes, source), self.watch_circle)
         if isinstance(source, Log):
             self._latest_archive = archive
         return archive
@@ -302,10 +256,10 @@ class Watch:
         self._advisor, self._source, self._limits = advisor, source, advisor.limits
         self._stranger = advisor.model.unfamiliar_vessel(source.vessel)
         self._archive = advisor._archive(source)
-        self._minutes = advisor._features(source, 0, 0)
+        self._minutes = advisor.minutes(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute
-        self._score: tuple[int, score.ShipScore] | None = None  # and the quarter hour that it is at
+        self._scorekeeper = Scorekeeper(source, partial(advisor.minutes, source), advisor.judge)
 
     def advise(self, time: Time | int, limits: OperatingLimits | None = None) -> Advice:
         """Return the advice at `time`, a UTC time or a tick, under the operating `limits`."""
@@ -317,21 +271,8 @@ class Watch:
         if self._source.simulated:
             return advice
         hypothetical = not _is_live(self._source)
-        return replace(advice, real_ship=True, hypothetical=hypothetical, score=self._scored(tick))
-
-    def _scored(self, tick: int) -> score.ShipScore | None:
-        """Score the forecast on the quarters of an hour that have ended by `tick`."""
-        now = min(tick, self._source.stop - 1) // cases.SLOT * cases.SLOT
-        if self._stranger:
-            return None
-        if self._score is None or self._score[0] != now:
-            judge, since = self._advisor._judge, _block_before(now - rule.RECALL + MINUTE)
-            latest = record.quarters_in(self._between(since, now + 1))
-            past = cases.joined([latest, *self._archive.quarters(since)])
-            past = cases.rows_of(past, past["tick"] >= now - record.SPAN)
-            risk, drift = judge.forecast(past)[:, 1:].sum(axis=1), past["drift_next"].max(axis=1)
-            self._score = now, score.scored(risk, drift, judge.circle, judge.cap)
-        return self._score[1]
+        score = None if self._stranger else self._scorekeeper.at(tick)
+        return replace(advice, real_ship=True, hypothetical=hypothetical, score=score)
 
     def _advise(self, tick: int) -> Advice:
         span = span_at(self._source, tick)
@@ -356,7 +297,7 @@ class Watch:
         return [finding for finding in found if finding.guard is not trusted]
 
     def _judged(self, minute: int) -> Advice:
-        judge, first = self._advisor._judge, minute - rule.RECALL + MINUTE
+        judge, first = self._advisor.judge, minute - rule.RECALL + MINUTE
         since = _block_before(first)
         minutes = self._between(since, minute + 1)
         earlier = self._archive.before(since) if self._advisor.own_record else []
@@ -369,9 +310,9 @@ class Watch:
         kept = slice(*np.searchsorted(self._minutes["tick"], [first, last]))
         self._minutes = cases.joined(
             [
-                self._advisor._features(self._source, start, first),
+                self._advisor.minutes(self._source, start, first),
                 cases.rows_of(self._minutes, kept),
-                self._advisor._features(self._source, last, stop),
+                self._advisor.minutes(self._source, last, stop),
             ]
         )
         self._held = start, stop
@@ -381,21 +322,6 @@ class Watch:
 def _is_live(source: Source) -> bool:
     """Whether someone may be keeping watch by `source`. Only a stored log is surely in the past."""
     return not isinstance(source, Log)
-
-
-def _pieces(dataset: Dataset, split: str | None) -> list[pd.DataFrame]:
-    """Return the `log` and `tick` of a split's rows, in pieces of one log and at most a month."""
-    rows = dataset.rows(split, ["log", "tick"])
-    if rows.empty:
-        raise InputError(f"{dataset.path} has no {split} rows.")
-    return [piece for _, piece in rows.groupby(["log", rows["tick"] // _JUDGED_PIECE])]
-
-
-def _placed(forecast: NDArray[np.floating], ticks: NDArray[np.int64], minutes: Columns) -> Columns:
-    """Return the `forecast` at `ticks` as columns for `minutes`, with NaN at the other minutes."""
-    columns = np.full((len(FORECASTS), len(minutes["tick"])), np.nan, np.float32)
-    columns[:, np.searchsorted(minutes["tick"], ticks)] = forecast.T
-    return dict(zip(FORECASTS, columns, strict=True))
 
 
 def _block_before(tick: int) -> int:

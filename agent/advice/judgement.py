@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icm import Count, CountingICM
+from weather_data.clock import DAY
 
 from ..bridge.findings import Guard
 from ..bridge.limits import OperatingLimits
@@ -20,6 +21,7 @@ from . import record, rule
 from .verdict import Trend, Verdict
 
 LOOK_BACK = rule.LOOK_BACK + SLOT  # the past behind a verdict, apart from the ship's record
+PIECE = 32 * DAY  # A long log is judged this much at a time.
 
 _SETTING_TOLERANCE = 0.02
 # The weather is harmless, however unusual, if the last hour's drift stayed within this share of the

@@ -2,10 +2,9 @@
 
 Only a quarter of an hour that follows an hour with some drift is kept. That choice is made before
 the outcome is known, so the record is fair. Calm days never enter it, and need not be worked out.
-Of a real ship the calm quarters are read too, since the forecast is scored on them all.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -29,16 +28,8 @@ _BRIDGED = 3 * HOUR  # Working through this much calm costs less than starting a
 
 def cases_in(minutes: Columns, circle: float) -> dict[str, NDArray[Any]]:
     """Return the rows of `minutes` that enter the record, with the column `drift_next` added."""
-    return _lively(quarters_in(minutes), circle)
-
-
-def _lively(quarters: Columns, circle: float) -> dict[str, NDArray[Any]]:
-    return cases.rows_of(quarters, quarters["drift_peak_60"] >= np.float32(_LIVELY * circle))
-
-
-def quarters_in(minutes: Columns) -> dict[str, NDArray[Any]]:
-    """Return the rows on the quarter hour whose outcome is known, with `drift_next` added."""
     rows = cases.slots(minutes)
+    rows = rows[minutes["drift_peak_60"][rows] >= np.float32(_LIVELY * circle)]
     following = cases.drift_next(minutes, rows)
     known = ~np.isnan(following).any(axis=1)
     return cases.rows_of(minutes, rows[known]) | {"drift_next": following[known]}
@@ -69,28 +60,21 @@ class Archive:
     ) -> None:
         self.source, self._minutes, self._circle = source, minutes, circle
         self._blocks: dict[int, list[Columns]] = {}  # by the tick at which each begins
-        # Quarters are read and kept if they are lively at this circle (m). At 0, all are.
-        self._kept_at = circle if source.simulated else 0.0
 
     def before(self, boundary: int) -> list[Columns]:
         """Return the cases before `boundary`, a multiple of `BLOCK`, that a later record needs."""
         parts: list[Columns] = []
-        for part in self.quarters(boundary):
-            parts.insert(0, part if self.source.simulated else _lively(part, self._circle))
+        for start in range(boundary - BLOCK, boundary - BLOCK - SPAN, -BLOCK):
+            if start not in self._blocks:
+                self._blocks[start] = self._read(start)
+            parts = self._blocks[start] + parts
             if sum(len(part["tick"]) for part in parts) >= SIZE:
                 break
         return parts
 
-    def quarters(self, boundary: int) -> Iterator[Columns]:
-        """Yield the quarters that are kept of the 30 days before `boundary`, latest part first."""
-        for start in range(boundary - BLOCK, boundary - BLOCK - SPAN, -BLOCK):
-            if start not in self._blocks:
-                self._blocks[start] = self._read(start)
-            yield from reversed(self._blocks[start])
-
     def keep(self, minutes: Columns, start: int, stop: int) -> None:
         """Keep the cases in `minutes`, which cover all from the boundary `start` up to `stop`."""
-        found = cases_in(minutes, self._kept_at)
+        found = cases_in(minutes, self._circle)
         for first in range(start, stop - BLOCK, BLOCK):
             rows = slice(*np.searchsorted(found["tick"], [first, first + BLOCK]))
             self._blocks[first] = [cases.rows_of(found, rows)] if rows.start < rows.stop else []
@@ -100,11 +84,11 @@ class Archive:
         if stop <= self.source.start:
             return []
         drift = read_or_missing(self.source, first, stop, [GPS_DRIFT])[GPS_DRIFT]
-        lively = (drift >= np.float32(_LIVELY * self._kept_at)).reshape(-1, SLOT).any(axis=1)
+        lively = (drift >= np.float32(_LIVELY * self._circle)).reshape(-1, SLOT).any(axis=1)
         hourly = np.convolve(lively, np.ones(features.LOOK_BACK // SLOT), "valid")
         ticks = start + SLOT * np.flatnonzero(hourly)
         runs = np.split(ticks, np.flatnonzero(np.diff(ticks) > _BRIDGED) + 1) if len(ticks) else []
         return [
-            cases_in(self._minutes(int(run[0]), int(run[-1]) + SLOT + MINUTE), self._kept_at)
+            cases_in(self._minutes(int(run[0]), int(run[-1]) + SLOT + MINUTE), self._circle)
             for run in runs
         ]

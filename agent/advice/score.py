@@ -1,41 +1,77 @@
-"""How the forecast has done on one ship: what it expected of her, and what she did."""
+"""How the forecast has done on one ship: what it expected of her, and what she did.
 
+Her record keeps only lively quarters of an hour. The score counts them all, because an excursion
+out of calm is the worst miss.
+"""
+
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..drift import INNER_RING
+from dpsim import Source
+from weather_data.clock import MINUTE
+from weather_data.spans import cut
+
+from ..dataset.labels import left_circle
+from ..predictor import cases
+from ..predictor.cases import SLOT, Columns
+from .judgement import Judge
+from .record import BLOCK, SPAN
+from .verdict import ShipScore
 
 
-class ShipScore(NamedTuple):
-    """Counts of the quarters of an hour of the last 30 days that had a forecast and an outcome."""
-
-    quarters: int
-    passed: int  # those in which she was measured outside the watch circle
-    expected: float  # how many the forecast expected: the sum of its risks
-    unforeseen: int  # those of `passed` whose forecast risk was at or under the cap
-    watch_circle: float = INNER_RING  # m
-
-    @property
-    def text(self) -> str:
-        if not self.quarters:
-            return "The forecast has not been checked on this ship yet."
-        quarters = f"{self.quarters:,} quarter{'s' * (self.quarters > 1)} of an hour"
-        counted = (
-            f"So far this ship passed {self.watch_circle:g} m in {self.passed or 'none'} of "
-            f"{quarters}, against {self.expected:.1f} forecast."
-        )
-        if not self.passed:
-            return counted
-        return f"{counted} The forecast missed {self.unforeseen or 'none'} of them."
+class _Quarters(NamedTuple):
+    tick: NDArray[np.int64]  # at which each begins
+    risk: NDArray[np.float32]  # that the predictor gave then
+    passed: NDArray[np.bool_]  # whether she was then measured outside the watch circle
 
 
-def scored(
-    risk: NDArray[np.floating], drift: NDArray[np.floating], circle: float, cap: float
-) -> ShipScore:
-    """Score the `risk` of each quarter, if it had one, by the largest `drift` (m) in it."""
-    known = ~np.isnan(risk)
-    risk, passed = risk[known], drift[known] >= circle
-    unforeseen = int(np.count_nonzero(passed & (risk <= cap)))
-    return ShipScore(len(risk), int(passed.sum()), float(risk.sum()), unforeseen, circle)
+class Scorekeeper:
+    """Scores the forecast on one source, and keeps the quarters that a live feed lets go of.
+
+    Args:
+        minutes: It returns the features of the source's minutes in the ticks [start, stop).
+    """
+
+    def __init__(
+        self, source: Source, minutes: Callable[[int, int], Columns], judge: Judge
+    ) -> None:
+        self._source, self._minutes, self._judge = source, minutes, judge
+        self._blocks: dict[int, _Quarters] = {}  # by the tick at which each begins
+        self._latest: tuple[int, ShipScore] | None = None
+
+    def at(self, tick: int) -> ShipScore:
+        """Return the score over the last 30 days' quarters of an hour that have ended by `tick`."""
+        now = min(tick, self._source.stop - 1) // SLOT * SLOT
+        if self._latest is None or self._latest[0] != now:
+            self._latest = now, self._scored(now)
+        return self._latest[1]
+
+    def _scored(self, now: int) -> ShipScore:
+        first = (now - SPAN) // BLOCK * BLOCK
+        self._blocks = {start: each for start, each in self._blocks.items() if start >= first}
+        parts = [self._block(start, stop) for start, stop in cut(first, now, BLOCK, 0)]
+        ticks, risk, passed = map(np.concatenate, zip(*parts, strict=True))
+        risk, passed = risk[ticks >= now - SPAN], passed[ticks >= now - SPAN]
+        missed = np.count_nonzero(passed & (risk <= self._judge.cap))
+        counts = len(risk), int(passed.sum()), float(risk.sum()), int(missed)
+        return ShipScore(*counts, self._judge.circle)
+
+    def _block(self, start: int, stop: int) -> _Quarters:
+        if stop - start < BLOCK:
+            return self._read(start, stop)
+        if start not in self._blocks:
+            self._blocks[start] = self._read(start, stop)
+        return self._blocks[start]
+
+    def _read(self, start: int, stop: int) -> _Quarters:
+        """Return the quarters that begin in [start, stop) and have a forecast and an outcome."""
+        minutes = self._minutes(start, stop - SLOT + MINUTE)
+        minutes = cases.rows_of(minutes, (minutes["tick"] % SLOT == 0) & ~cases.blinded(minutes))
+        ticks, risk = minutes["tick"], self._judge.forecast(minutes)[:, 1:].sum(axis=1)
+        left = [left_circle(self._source, tick, self._judge.circle) for tick in ticks.tolist()]
+        passed = np.array(left, float)  # None, for an outcome that is not known, becomes NaN.
+        known = ~np.isnan(risk + passed)
+        return _Quarters(ticks[known], risk[known], passed[known] > 0)

@@ -7,7 +7,6 @@ from weather_data.clock import STEP
 
 from ..bridge.findings import Guard
 from ..drift import INNER_RING
-from .score import ShipScore
 
 DEFAULT_CAP = 0.05  # the largest risk at which "may leave" stands
 
@@ -71,6 +70,30 @@ class SimilarCase:
     tick: int
     log: str  # the `identity` of the log that it is from; empty if recent, or of a fleet
     recent: bool  # from the ship's own record, in the log being advised on
+
+
+@dataclass(frozen=True)
+class ShipScore:
+    """Counts of the last 30 days' quarters of an hour that had a forecast and an outcome."""
+
+    quarters: int
+    passed: int  # those in which she was measured outside the watch circle
+    expected: float  # how many the forecast expected: the sum of its risks
+    unforeseen: int  # those of `passed` whose forecast risk was at or under the cap
+    watch_circle: float = INNER_RING  # m
+
+    @property
+    def text(self) -> str:
+        if not self.quarters:
+            return "The forecast has not been checked on this ship yet."
+        quarters = f"{self.quarters:,} quarter{'s' * (self.quarters > 1)} of an hour"
+        counted = (
+            f"So far this ship passed {self.watch_circle:g} m in {self.passed or 'none'} of "
+            f"{quarters}, against {self.expected:.1f} forecast."
+        )
+        if not self.passed:
+            return counted
+        return f"{counted} The forecast missed {self.unforeseen or 'none'} of them."
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 
 from dpsim import Source
 from dpsim.log.channels import PLAN_MINUTES, Status
@@ -16,7 +17,7 @@ from .findings import Checks, Finding, Guard, in_last
 from .limits import QUANTITIES, OperatingLimits
 from .sensor_checks import sensor_checks
 from .signals import Bridge
-from .trailing import Flags, Series, always, change, ever, mean
+from .trailing import Flags, Series, always, change, earlier, ever, mean
 
 _BEFORE = 15 * MINUTE  # A sudden change is judged against this much of the past.
 LOOK_BACK = _BEFORE + MINUTE
@@ -30,6 +31,8 @@ _DRIFT_GROWTH = 1.0, 8.0  # m, plus this many times the mean drift before
 # Healthy references differ by up to this many metres, plus this many standard deviations.
 _USUAL_DISAGREEMENT = 0.5, 1.5
 _POSITION_STEP = 0.7, 6.0  # m from where the last two fixes point, plus this many times the usual
+_ROUNDED_STEP = 1.5  # On a real ship it must also be this many times the largest step before,
+_STEP_SETTLES = 2 * SECOND  # apart from those within this time, which are the same jump.
 _PEAK_OVER_MEAN = 7.0  # The largest drift in 15 minutes seldom passes this many times the mean.
 _SHORTFALL = 30 * SECOND, 0.5  # Thrust is short if demand is unmet for this share of the time,
 _NEAR_LIMIT = 90.0  # and a thruster or the power is at this per cent of its limit.
@@ -94,7 +97,7 @@ def _limits_passed(bridge: Bridge, limits: OperatingLimits) -> Checks:
 
 
 def _thrusters(bridge: Bridge) -> Checks:
-    for index, thruster in enumerate(bridge.vessel.thrusters):
+    for index, thruster in enumerate(bridge.thrusters):
         stopped, ordered = bridge.stopped(index), bridge.stopped_by_order(index)
         yield Finding(Guard.THRUSTER, thruster.name, "stopped", index), stopped & ~ordered
         # That is no fault, but the forecast and the worst failure assume that every thruster runs.
@@ -155,6 +158,11 @@ def _jumped(bridge: Bridge) -> Flags:
     if jumped.any():
         jumped &= step > least + times * mean(step, _BEFORE)
         jumped[:2] = False  # The first two fixes have none before them to predict them.
+    if jumped.any() and not bridge.simulated:
+        # A receiver that rounds its fixes coarsely takes steps of one size all the time.
+        before = np.nan_to_num(earlier(step, _STEP_SETTLES))
+        usual = maximum_filter1d(before, _BEFORE, origin=(_BEFORE - 1) // 2, mode="nearest")
+        jumped &= step > _ROUNDED_STEP * usual
     return jumped
 
 

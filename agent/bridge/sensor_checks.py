@@ -74,7 +74,7 @@ _USUAL_REPEATS = 0.6  # A value that repeats in a larger share of its samples is
 # The references disagree only at five standard deviations, which must fit half the watch circle.
 _COARSEST = 0.1  # share of the watch circle
 
-_ALWAYS_NEEDED = "gps_north", "gps_east", "gyro_heading"
+_POSITION, _HEADING = _MEASURED["GPS"].channels, _MEASURED["Gyro"].channels
 _NO_SECOND_PRINCIPLE = "No reference on a second principle confirms the position."
 _NO_SECOND_GYRO = "No second gyro confirms the heading."
 
@@ -116,17 +116,20 @@ def sensor_checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
 def _missing(bridge: Bridge) -> Checks:
     """Find the readings that have failed, and the channels that the source never had.
 
-    Position and heading are always needed. A model may forecast without the rest, but the guards
-    then see trouble only once the vessel moves.
+    The position is always needed, and so is the heading wherever leave can be given. A model may
+    forecast without the rest, but the guards then see trouble only once the vessel moves.
     """
+    always_needed = (*_POSITION, *_HEADING) if bridge.simulated else _POSITION
+    if bridge.vessel.unknown:
+        yield Finding(Guard.UNCONFIRMED, "Thrusters", NOT_RECORDED), np.ones(bridge.length, bool)
     needed = [(_units(bridge, title), each.channels) for title, each in _MEASURED.items()]
     needed.append((["DP system"], _DP_SYSTEM))
-    for number, thruster in enumerate(bridge.vessel.thrusters, start=1):
+    for number, thruster in enumerate(bridge.thrusters, start=1):
         angles = ["angle_order", "angle_feedback"] if thruster.kind == "azimuth" else []
         names = tuple(f"thruster_{number}_{name}" for name in ("order", "feedback", *angles))
         needed.append(([thruster.name], names))
     for units, names in needed:
-        watched = [name for name in names if name in bridge or name in _ALWAYS_NEEDED]
+        watched = [name for name in names if name in bridge or name in always_needed]
         missing = np.zeros(bridge.length, bool)
         for name in watched:
             missing |= np.isnan(bridge[name])
@@ -165,6 +168,8 @@ def _value_in_use(bridge: Bridge, title: str) -> Checks:
     noise = bridge.vessel.sensors
     # A sensor that is described as free of noise may well repeat itself.
     exact = {"Waves": noise.wave_direction < 1, "Current": noise.current_direction < 1}
+    if not bridge.simulated:  # A real one may report a mean only a few times an hour.
+        exact = dict.fromkeys(exact, True)
     if frozen_after and not exact.get(title):
         yield Finding(guard, title, "frozen"), _frozen(frozen_after, [bridge[n] for n in channels])
     if guard is Guard.GPS:

@@ -32,8 +32,12 @@ class Bridge:
     A channel that the source lacks reads as missing (NaN) throughout.
     """
 
-    def __init__(self, vessel: Vessel, samples: Mapping[str, Series], length: int) -> None:
+    def __init__(
+        self, vessel: Vessel, samples: Mapping[str, Series], length: int, simulated: bool = True
+    ) -> None:
         self.vessel, self._samples, self.length = vessel, samples, length
+        self.simulated = simulated
+        self.thrusters = () if vessel.unknown else vessel.thrusters  # Stand-ins do not count.
 
     @classmethod
     def read(cls, source: Source, start: int, stop: int, details: bool = False) -> Self:
@@ -43,7 +47,7 @@ class Bridge:
         """
         names = [name for name, channel in source.channels.items() if not channel["truth"]]
         names = [name for name in names if details or not _DETAIL.fullmatch(name)]
-        return cls(source.vessel, source.read(start, stop, names), stop - start)
+        return cls(source.vessel, source.read(start, stop, names), stop - start, source.simulated)
 
     def __getitem__(self, name: str) -> Series:
         return self._samples[name] if name in self._samples else self._absent
@@ -127,7 +131,7 @@ class Bridge:
 
         Thrust is the load of the busiest thruster. Thrust and power are in per cent.
         """
-        feedback = [self.thruster(index, "feedback") for index in range(len(self.vessel.thrusters))]
+        feedback = [self.thruster(index, "feedback") for index in range(len(self.thrusters))]
         available: Series = np.maximum(self["power_limit"], 1)
         return {
             "deviation": magnitude(*self.position),
@@ -135,6 +139,6 @@ class Bridge:
             "wind": mean(self["anemometer_speed"], SMOOTHING),
             "waves": self["measured_wave_height"],
             "roll": np.abs(self["mru_roll"]),
-            "thrust": mean(reduce(np.maximum, map(np.abs, feedback)), SMOOTHING),
+            "thrust": mean(reduce(np.maximum, map(np.abs, feedback or [self._absent])), SMOOTHING),
             "power": mean(np.float32(100) * self["power"] / available, SMOOTHING),
         }

@@ -41,6 +41,7 @@ class Dataset:
         track: "all" for every sensor, or "position" for position and heading only.
         tracks: The tracks that it can be opened on.
         features: The columns that a model may be given.
+        real_ship: Whether it is of real ships. Its labels then rest on the measured drift.
         split_by_vessel: Whether each log is of another vessel, and lies whole in one split.
         splits: The calendar of its splits, which is empty if it is split by vessel.
     """
@@ -59,7 +60,7 @@ class Dataset:
             )
         self.track: Track = track
         self.features = header.features if track == "all" else header.position_features
-        self.split_by_vessel = header.split_by_vessel
+        self.real_ship, self.split_by_vessel = header.real_ship, header.split_by_vessel
         self._rows, self._left_out = (StoredTable(path / name, track) for name in (ROWS, LEFT_OUT))
         # In format version 1 the guards ask for no second sensor, limit or single failure.
         self.checks_position = header.format_version > 1
@@ -113,7 +114,7 @@ class Dataset:
         periods = {each for log in range(len(self.logs)) for each in self.header.periods_of(log)}
         return sorted((start, stop) for start, stop, name in periods if name == split)
 
-    def open_log(self, index: int = 0) -> dpsim.SimulatedLog:
+    def open_log(self, index: int = 0) -> dpsim.Log:
         """Open the log that the rows with the `log` number `index` were taken from."""
         record = self.logs[index]
         path = (self.path / record.path).resolve()
@@ -122,7 +123,7 @@ class Dataset:
                 f"{self.path} was built from the log {path}, which is not there. "
                 "Put the log back, or build the dataset again."
             )
-        log = dpsim.SimulatedLog(path)
+        log = dpsim.open_log(path)
         if (log.identity, log.fingerprint) != (record.identity, record.fingerprint):
             raise InputError(
                 f"{path} is no longer the log that {self.path} was built from. "
@@ -131,7 +132,7 @@ class Dataset:
         return log
 
     def source(self, index: int = 0) -> dpsim.Source:
-        """Open that log as the track sees it. On the track "all" it also holds the truth."""
+        """Open that log as the track sees it. On the track "all" it also holds any truth."""
         log = self.open_log(index)
         return log if self.track == "all" else PositionOnly(log)
 

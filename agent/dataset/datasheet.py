@@ -26,6 +26,7 @@ def datasheet(header: Header) -> str:
     return environment.get_template("datasheet.md.jinja").render(
         **dict(header),
         by_vessel=header.split_by_vessel,
+        real_ship=header.real_ship,
         prefix=PREFIX,
         position_channels=POSITION_CHANNELS,
         classes=CLASSES,
@@ -40,6 +41,12 @@ def scarce_classes(figures: SplitFigures) -> list[str]:
     """The classes with too few episodes for their scores to mean much."""
     counts = figures.episodes
     return [name for name, count in zip(CLASSES, counts, strict=True) if count < FEW_EPISODES]
+
+
+def left_out_text(header: Header) -> str:
+    """Count the minutes that are left out, by their reasons."""
+    counts = (f"{count:,} {reason}" for reason, count in header.left_out.items() if count)
+    return f"Minutes left out: {', '.join(counts)}"
 
 
 def _plain(text: object) -> str:

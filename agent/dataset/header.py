@@ -7,13 +7,14 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator
 
+from dpsim import Log
 from dpsim.settings import Settings
 from dpsim.vessel import Vessel
 from weather_data.outputs import Format, Kind
 
 from .splits import SPLITS, Period, Split
 
-FORMAT = Format("dataset", 3)
+FORMAT = Format("dataset", 4)
 HEADER = "dataset.json"
 ROWS = "rows.parquet"
 LEFT_OUT = "left_out.parquet"  # Advice rests on earlier minutes, so unlabelled ones are kept too.
@@ -23,6 +24,12 @@ BENCHMARK_LOG = "log.zarr"
 BENCHMARK_LOGS = "logs"  # the folder of a benchmark that has several
 DATASET = Kind("dataset", files=FILES, beside=(BENCHMARK_LOG, BENCHMARK_LOGS))
 CUSTOM = "custom"
+REAL_WEATHER = "real"  # in place of a digest of weather records, for every real ship
+
+
+def weather_of(log: Log) -> str:
+    """Name the weather of `log`. Logs with the same name met the same storms at the same time."""
+    return log.weather_digest or REAL_WEATHER
 
 
 class LogRecord(Settings):
@@ -32,15 +39,19 @@ class LogRecord(Settings):
     identity: str  # of its settings
     fingerprint: str  # of the simulator that made it
     vessel: dict[str, Any]
-    scenario: dict[str, Any]
-    seed: int
-    weather: str  # digest of the records
+    scenario: dict[str, Any] | None  # None for a real ship, as is the seed
+    seed: int | None
+    weather: str  # digest of the records, or `REAL_WEATHER`
     start: int
     stop: int
     breaks: int  # weather gaps and seams inside the log
     credits: list[str]
-    notes: list[str]  # what was assumed about the weather
+    notes: list[str]  # what was assumed about the weather, or about a real ship's recordings
     split: Split | None = None  # of all its rows, if the dataset is split by vessel
+
+    @property
+    def scenario_name(self) -> str:
+        return str(self.scenario["name"]) if self.scenario else "real ship"
 
     def periods(self, calendar: Sequence[Period]) -> Sequence[Period]:
         """Return which of this log's time is in which split, given its dataset's `splits`."""
@@ -85,6 +96,11 @@ class Header(Settings):
     figures: dict[Split, SplitFigures] = Field(min_length=len(SPLITS))
     left_out: dict[str, int]  # minutes, by reason
     files: dict[str, StoredFile] = Field(min_length=2)
+
+    @property
+    def real_ship(self) -> bool:
+        """Whether the logs are of real ships. A dataset never mixes those with simulated ones."""
+        return self.logs[0].scenario is None
 
     @property
     def split_by_vessel(self) -> bool:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dpsim import Source
 from dpsim.log.channels import Status, has_bits
-from dpsim.log.source import drift_channel, read_or_missing, span_at
+from dpsim.log.source import Samples, drift_channel, read_or_missing, span_at
 from weather_data.clock import HOUR, MINUTE
 
 from ..drift import CLASSES, HORIZON, INNER_RING, UNKNOWN, drift_class
@@ -34,13 +34,41 @@ def read_outcomes(source: Source, first: int, count: int, circle: float = INNER_
     They rest on the true drift, or on the measured one if `source` has no truth. No horizon
     reaches past the end of the unbroken stretch that holds `first`. The classes are those of
     the watch `circle` (m).
+
+    A horizon with a missing sample has no label. On a real ship it has one if the samples that
+    are there already give the worst class, since her log often ends soon after a departure.
     """
+    samples = _samples(source, first, count)
+    found = outcomes(samples, count, circle)
+    if source.simulated:
+        return found
+    drift = samples["drift"]
+    least = outcomes(samples | {"drift": np.where(np.isnan(drift), 0, drift)}, count, circle)
+    worst = least.label == _ABANDONED
+    return found._replace(
+        label=np.where(worst, least.label, found.label),
+        max_drift=np.where(worst, least.max_drift, found.max_drift),
+        paper_label=np.where(worst & np.isnan(found.max_drift), least.label, found.paper_label),
+        minute_class=np.where(least.minute_class > 0, least.minute_class, found.minute_class),
+    )
+
+
+def left_circle(source: Source, tick: int, circle: float) -> bool | None:
+    """Whether she left the `circle` (m) in the 15 minutes after `tick`; None if a gap hides it."""
+    drift, status = (each[MINUTE:] for each in _samples(source, tick, 1).values())
+    if (drift >= circle).any() or has_bits(status, Status.OFF_STATION).any():
+        return True
+    return None if np.isnan(drift).any() else False
+
+
+def _samples(source: Source, first: int, count: int) -> Samples:
+    """Read the `drift` and `status` that `outcomes` takes. They are NaN after the next break."""
     start, stop = first - MINUTE + 1, first + (count - 1 + HORIZON) * MINUTE + 1
-    name = drift_channel(source)
-    samples = read_or_missing(source, start, stop, [name, "status"])
+    names = {"drift": drift_channel(source), "status": "status"}
+    samples = read_or_missing(source, start, stop, list(names.values()))
     _, end = span_at(source, first) or (start, start)
-    drift = np.where(np.arange(start, stop) < end, samples[name], np.nan)
-    return outcomes({"drift": drift, "status": samples["status"]}, count, circle)
+    unbroken = np.arange(start, stop) < end
+    return {key: np.where(unbroken, samples[name], np.nan) for key, name in names.items()}
 
 
 def outcomes(

@@ -11,12 +11,17 @@ from dpsim import Log, SimulatedLog
 from weather_data.clock import DAY, MINUTE, to_times
 
 from .. import features
+from ..bridge.findings import Guard
+from ..bridge.signals import Bridge
 from ..drift import CLASSES
+from ..features.groups import NEEDS, lacking
 from . import labels
 from .splits import HISTORY, SPLITS, Period, assign
 from .tracks import position_columns
 
 OFF_STATION, BREAK, GAP = REASONS = ("off station", "cut by a break", "gap between splits")
+# A real ship's horizon may also have a gap in the position, and her last hour too many gaps.
+REAL_REASONS = OFF_STATION, "cut by a gap or a break", GAP, "without a forecast's readings"
 
 _STRETCH = 4 * DAY
 _IDS_PER_LOG = 10**8  # minutes in 190 years
@@ -39,18 +44,34 @@ def stretches(logs: Sequence[Log]) -> Iterator[Stretch]:
                 yield Stretch(index, piece, min(piece + _STRETCH, end))
 
 
-def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) -> pa.Table:
+def features_of(log: Log) -> list[str]:
+    """Name the features that the channels and the vessel of `log` give."""
+    if log.simulated:
+        return list(features.NAMES)
+    lacks = lacking(Bridge.read(log, log.start, log.start + 1))
+    # No forecast needs the depth, and a real sounder often loses the bottom.
+    return [name for name in features.NAMES if not NEEDS[name] & lacks and name != "depth"]
+
+
+def make_rows(log: Log, stretch: Stretch, periods: Sequence[Period]) -> pa.Table:
     """Return every minute of `stretch`. `left_out` says why a minute belongs to no split."""
     ticks = np.arange(stretch.start, stretch.stop, MINUTE)
     truth = labels.read_outcomes(log, stretch.start, len(ticks))
     cut = np.isnan(truth.max_drift)
     split = assign(ticks, periods)
-    reason = np.select([truth.off_station, cut, split < 0], range(len(REASONS)), -1)
-    means = log.weather.means(ticks)
     # This goes first, so that the log still holds those channels when the rest are read.
     position_only = position_columns(log, stretch.start, stretch.stop)
     minutes = features.minutes(log, stretch.start, stretch.stop)
-    del minutes["lacking"], minutes["real_ship"]  # A simulated log lacks nothing.
+    causes = [truth.off_station, cut, split < 0]
+    if isinstance(log, SimulatedLog):
+        means = log.weather.means(ticks)
+        wave_height, wind_speed = means.wave_height, means.wind_speed
+        del minutes["lacking"], minutes["real_ship"]  # These are the same in all simulated logs.
+    else:
+        wave_height, wind_speed = minutes["wave_height"], minutes["wind_speed"]
+        unknown = np.isnan([minutes[name] for name in features_of(log)]).any(axis=0)
+        causes.append(unknown | (minutes["guards"] & np.uint32(Guard.MISSING) > 0))
+    reason = np.select(causes, range(len(causes)), -1)
     return pa.table(
         {
             "row_id": stretch.log * _IDS_PER_LOG + (ticks - log.start) // MINUTE,
@@ -58,14 +79,14 @@ def make_rows(log: SimulatedLog, stretch: Stretch, periods: Sequence[Period]) ->
             "time": pa.array(to_times(ticks)),
             "tick": ticks,
             "split": _named(np.where(reason < 0, split, -1), SPLITS),
-            "left_out": _named(reason, REASONS),
+            "left_out": _named(reason, REASONS if log.simulated else REAL_REASONS),
             "label": _named(truth.label, CLASSES),
             "paper_label": _named(truth.paper_label, CLASSES),
             "max_drift": truth.max_drift,
             "true_drift": truth.drift,
             "true_minute_class": _named(truth.minute_class, CLASSES),
-            "true_wave_height": means.wave_height.astype(np.float32),
-            "true_wind_speed": means.wind_speed.astype(np.float32),
+            "true_wave_height": wave_height.astype(np.float32),
+            "true_wind_speed": wind_speed.astype(np.float32),
         }
         | minutes
         | position_only

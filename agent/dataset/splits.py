@@ -50,6 +50,24 @@ def plan_splits(spans_by_weather: Iterable[Sequence[Span]]) -> list[Period]:
     return periods
 
 
+def plan_stations(stations: Sequence[Span]) -> list[Period]:
+    """Plan a calendar for a real ship, by dealing out only her time on station.
+
+    She may be on station for a few hours a day, which blocks of the clock would share out badly.
+    """
+    ends = np.cumsum([stop - start for start, stop in stations])
+
+    def tick_after(held: int) -> int:
+        index = int(np.searchsorted(ends, held, side="right"))
+        # The horizon of a last row may reach past the station, if she then departs.
+        if index == len(stations):
+            return stations[-1][1] + AHEAD
+        return int(stations[index][1] - ends[index] + held)
+
+    periods = _plan([(0, int(ends[-1]))])
+    return [Period(tick_after(start), tick_after(stop), split) for start, stop, split in periods]
+
+
 def _plan(spans: list[Span]) -> list[Period]:
     edges = np.array(spans)
     start, stop = spans[0][0], spans[-1][1]

@@ -32,7 +32,7 @@ class PositionOnly:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self.channels = {name: source.channels[name] for name in POSITION_CHANNELS}
+        self.channels = {n: source.channels[n] for n in POSITION_CHANNELS if n in source.channels}
         self.vessel, self.spans, self.simulated = source.vessel, source.spans, source.simulated
         self.start, self.stop = source.start, source.stop
 

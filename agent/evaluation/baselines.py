@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from weather_data import InputError
 
 from ..dataset.splits import Split
-from ..drift import CLASSES
+from ..drift import CLASSES, drift_class
+from ..predictor.learning import FEWEST_ROWS
+from ..predictor.model import BUNDLED, load_model
 from .forecast import Entry, Probabilities
 from .trial import THINNING, Trial
 
@@ -22,9 +24,23 @@ _MOST_ROWS = 75_000
 def entries(trial: Trial, with_boosting: bool = True) -> list[Entry]:
     """Fit the baselines, and return their probabilities. The oracle is not among them."""
     methods = {ALWAYS: always, PERSISTENCE: persistence}
-    if with_boosting:
+    if with_boosting and not too_little_to_fit(trial):
         methods[BOOSTING] = boosting
     return [Entry(name, "baseline", method(trial)) for name, method in methods.items()]
+
+
+def too_little_to_fit(trial: Trial) -> bool:
+    """Whether the dataset is only for testing, or is a real ship's with hardly an excursion.
+
+    Persistence then learns from the bundled model's past cases, and there is no boosting.
+    """
+    dataset = trial.dataset
+    if not sum(dataset.header.figures["train"].rows):
+        return True
+    if not dataset.real_ship:
+        return False
+    outside = trial.labels_of(dataset.rows("train", ["label", "max_drift"])) > 0
+    return int(min(outside.sum(), (~outside).sum())) < FEWEST_ROWS
 
 
 def always(trial: Trial) -> Probabilities:
@@ -42,7 +58,12 @@ def persistence(trial: Trial) -> Probabilities:
     def inputs(drift: NDArray) -> NDArray:
         return np.log(np.maximum(drift, _LEAST_DRIFT, dtype=np.float64))
 
-    drift, labels = _thinned(trial, "train", [_RECENT_DRIFT])
+    if too_little_to_fit(trial):
+        memory = load_model(BUNDLED).memory
+        drift = memory.features[:, [memory.names.index(_RECENT_DRIFT)]]
+        labels = drift_class(memory.max_drift, trial.circle)
+    else:
+        drift, labels = _thinned(trial, "train", [_RECENT_DRIFT])
     asked = trial.dataset.rows(trial.split, [_RECENT_DRIFT]).to_numpy()
 
     def beyond(level: int) -> NDArray:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dpsim import Vessel
 from weather_data.clock import HOUR, to_text
 
 from . import measures
@@ -34,14 +35,21 @@ def by_season(trial: Trial, forecast: Forecast) -> Records:
 
 
 def by_sea_state(trial: Trial, forecast: Forecast) -> Records:
-    state = np.digitize(trial.rows["true_wave_height"], list(_SEA_STATES.values())[1:])
-    return _by_group(trial, forecast, state, tuple(_SEA_STATES))
+    return _by_size(trial, forecast, trial.rows["true_wave_height"].to_numpy(), _SEA_STATES)
 
 
 def by_vessel_length(trial: Trial, forecast: Forecast) -> Records:
-    lengths = np.array([log.vessel["hull"]["length"] for log in trial.dataset.logs])
-    size = np.digitize(lengths[trial.rows["log"]], list(_LENGTHS.values())[1:])
-    return _by_group(trial, forecast, size, tuple(_LENGTHS))
+    vessels = (Vessel.model_validate(log.vessel) for log in trial.dataset.logs)
+    lengths = np.array([np.nan if each.unknown else each.hull.length for each in vessels])
+    return _by_size(trial, forecast, lengths[trial.rows["log"]], _LENGTHS)
+
+
+def _by_size(
+    trial: Trial, forecast: Forecast, sizes: np.ndarray, least: dict[str, float]
+) -> Records:
+    """Group the rows by their `sizes`, given the `least` size of each group by its name."""
+    group = np.where(np.isnan(sizes), len(least), np.digitize(sizes, list(least.values())[1:]))
+    return _by_group(trial, forecast, group, (*least, "not known"))
 
 
 def _by_group(
@@ -50,14 +58,14 @@ def _by_group(
     records = []
     for index in np.unique(group):
         inside, share = group == index, trial.bootstrap.proportion
-        stated = trial.mean(forecast.risk, inside & forecast.may_leave)
+        stated = trial.mean(forecast.risk, inside & forecast.freed)
         records.append(
             {
                 "name": names[index],
                 "rows": int(inside.sum()),
                 "beyond_5m": share(trial.label > 0, inside)._asdict(),
-                "time_freed": share(forecast.may_leave, inside)._asdict(),
-                "wrong_leave": share(trial.label > 0, inside & forecast.may_leave)._asdict(),
+                "time_freed": share(forecast.freed, inside)._asdict(),
+                "wrong_leave": share(trial.label > 0, inside & forecast.freed)._asdict(),
                 "stated_risk": trial.bootstrap.summarise(stated)._asdict(),
             }
         )
@@ -86,7 +94,7 @@ def worst_misses(trial: Trial, forecast: Forecast) -> Records:
     Wrong minutes at most an hour apart count as one miss.
     """
     rows = trial.rows.assign(risk=forecast.risk, certainty=forecast.advice["certainty"])
-    wrong = rows[forecast.may_leave & (trial.label > 0)]
+    wrong = rows[forecast.freed & (trial.label > 0)]
     event = ((wrong["tick"].diff() > HOUR) | (wrong["log"].diff() != 0)).cumsum()
     # Several rows have the same largest drift ahead. Take the last, which is nearest to it.
     worst = wrong.loc[wrong[::-1].groupby(event)["max_drift"].idxmax()]
@@ -98,11 +106,15 @@ def worst_misses(trial: Trial, forecast: Forecast) -> Records:
             "max_drift": round(float(row.max_drift), 2),
             "risk": float(row.risk),
             "certainty": None if pd.isna(row.certainty) else float(row.certainty),
-            "wave_height": round(float(row.true_wave_height), 2),
+            "wave_height": _rounded(row.true_wave_height),
             "wrong_minutes": int(row.minutes),
         }
         for row in worst.nlargest(_WORST, "max_drift").itertuples()
     ]
+
+
+def _rounded(value: float) -> float | None:
+    return None if np.isnan(value) else round(float(value), 2)
 
 
 def reliability(trial: Trial, forecast: Forecast) -> dict[str, Records]:

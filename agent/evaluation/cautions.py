@@ -4,10 +4,13 @@ import itertools
 from collections.abc import Iterator, Mapping
 
 import numpy as np
+import pandas as pd
 
+from ..advice.verdict import NO_LEAVE
+from ..bridge.findings import STANDING
 from ..dataset.datasheet import FEW_EPISODES, scarce_classes
 from ..drift import CLASSES, PROBABILITIES
-from .baselines import BOOSTING, ORACLE
+from .baselines import BOOSTING, ORACLE, too_little_to_fit
 from .circles import at_circle
 from .forecast import Entry
 from .look_ahead import look_ahead
@@ -20,8 +23,23 @@ _TOO_GOOD = {ORACLE: 0.98, BOOSTING: 0.8}
 _REORDERED = 0.8  # Warn if another order of the columns cuts the Brier score to this share.
 
 
-def about_rows(trial: Trial, position_trusted: bool) -> Iterator[str]:
-    """Yield the warnings that hold for every model."""
+def about_rows(trial: Trial, position_trusted: bool, advice: pd.DataFrame) -> Iterator[str]:
+    """Yield the warnings that hold for every model. `advice` is that of any one of them."""
+    if trial.dataset.real_ship:
+        yield (
+            f"{NO_LEAVE} These scores are of what the advice would have been, against her "
+            "measured drift."
+        )
+        if not position_trusted and (advice["guards"] & int(STANDING)).all():
+            yield (
+                "Her channels do not confirm her position or her redundancy, so the rule would "
+                "never have allowed leave. --track position does not ask for either."
+            )
+    if too_little_to_fit(trial):
+        yield (
+            "There are too few training rows to fit the baselines on. Persistence is fitted to the "
+            "bundled model's simulated cases, and boosting is left out."
+        )
     if position_trusted:
         yield (
             "The position is trusted: leave is granted although no second sensor confirms it. That "
@@ -65,7 +83,7 @@ def leaks(trial: Trial, own: Scores, baselines: Mapping[str, Scores]) -> list[st
         )
     yardstick = ORACLE if ORACLE in baselines else BOOSTING
     # On few episodes boosting learns too little to be a yardstick.
-    if yardstick == ORACLE or not scarce_classes(trial.figures):
+    if yardstick == ORACLE or (BOOSTING in baselines and not scarce_classes(trial.figures)):
         margin = own.samples["brier"] - _TOO_GOOD[yardstick] * baselines[yardstick].samples["brier"]
         if (trial.bootstrap.summarise(margin).high or 0) < 0:
             found.append(

@@ -21,11 +21,11 @@ from weather_data import InputError, spans
 
 from ..advice.advisor import Advisor
 from ..dataset.dataset import Dataset, load_dataset
-from ..drift import CLASSES, INNER_RING
+from ..drift import CLASSES, FORECASTS, INNER_RING
 from ..predictor.model import BUNDLED_NAME
 from . import baselines, causal, oracle
 from .circles import reworded
-from .forecast import Entry, Forecast, checked
+from .forecast import Entry, Forecast, Probabilities, checked
 from .measures import scores
 from .predictions import read_predictions
 from .report import Scorecard, Terms, scorecard
@@ -34,6 +34,7 @@ from .trial import Trial
 Paths = str | Path | Sequence[str | Path]
 
 _BUNDLED_TITLE = "bundled model"
+_TO_COME = np.empty((0, len(CLASSES)))  # in place of probabilities that `_advised` works out
 _ORACLE_STEPS = 20  # The oracle's re-runs take about as long as this many other steps.
 
 
@@ -114,7 +115,7 @@ def evaluate(
         entries.append(Entry(name, "predictor", causal.predict(trial, name, predictor, report)))
     entries += [Entry(name, "file", each) for name, each in zip(names, read, strict=False)]
     for name, advisor in zip(names[len(files) :], advisors, strict=False):
-        entries.append(_entry_of(trial, name, advisor, workers))
+        entries.append(_entry_of(trial, name, advisor, advisor is terms.advisor, workers))
         report()
     against = baselines.entries(trial)
     if oracle_reruns is None:
@@ -160,13 +161,13 @@ def quick_scores(
         A table with a row for each model and baseline, and a column for each measure.
     """
     trial = Trial(load_dataset(dataset), split, resamples=0)
+    advisor = next((each for each in models.values() if isinstance(each, Advisor)), None)
     entries = [
-        _entry_of(trial, name, model)
+        _entry_of(trial, name, model, model is advisor)
         if isinstance(model, Advisor)
         else Entry(name, "file", checked(name, model, len(trial.rows)))
         for name, model in models.items()
     ]
-    advisor = next((each for each in models.values() if isinstance(each, Advisor)), None)
     advisor = advisor or Advisor.load()
     if cap is not None:
         header = advisor.model.header.model_copy(update={"risk": cap})
@@ -182,24 +183,40 @@ def _advised(
 ) -> list[Forecast]:
     """Put every entry through the guards, the rule and the ICM of `advisor`."""
     given = [each.probabilities if each.smoothed is None else each.smoothed for each in entries]
-    advice = advisor.advise_forecasts(trial.dataset, trial.split, given, workers)
-    return [Forecast(*pair) for pair in zip(entries, advice, strict=True)]
+    forecasts = [None if each is _TO_COME else each for each in given]
+    advised = advisor.advise_forecasts(trial.dataset, trial.split, forecasts, workers)
+    found = []
+    for entry, advice in zip(entries, advised, strict=True):
+        if entry.probabilities is _TO_COME:
+            own = _filled(advice[list(FORECASTS)].to_numpy())
+            entry = dataclasses.replace(entry, probabilities=own)
+        found.append(Forecast(entry, advice))
+    return found
 
 
-def _entry_of(trial: Trial, name: str, advisor: Advisor, workers: int | None = None) -> Entry:
-    """Return the forecast of a trained model's network, before ICM."""
+def _filled(forecast: NDArray[np.floating]) -> Probabilities:
+    """Where a reading is missing there is no forecast, which is scored as no preference."""
+    return np.nan_to_num(forecast.astype(np.float64), nan=1 / len(CLASSES))
+
+
+def _entry_of(
+    trial: Trial, name: str, advisor: Advisor, judges: bool, workers: int | None = None
+) -> Entry:
+    """Return the forecast of a trained model's network, before ICM.
+
+    The advisor that `judges` all entries forecasts as it does so, which saves reading the rows.
+    """
     if advisor.watch_circle != trial.circle:
         raise InputError(
             f"{name} has another watch circle than the {trial.circle:g} m that is scored."
         )
-    forecast = advisor.forecast_rows(trial.dataset, trial.split, workers)
+    dataset, split = trial.dataset, trial.split
+    forecast = _TO_COME if judges else _filled(advisor.forecast_rows(dataset, split, workers))
     seen = 0
     for log, rows in trial.by_log.items():
         trained = spans.union(advisor.trained_on_weather(trial.dataset.logs[log].weather))
         seen += int(spans.contains(trained, trial.ticks[rows]).sum())
-    # Where a reading is missing there is no forecast, which is scored as no preference.
-    probabilities = np.nan_to_num(forecast.astype(np.float64), nan=1 / len(CLASSES))
-    return Entry(name, "model", probabilities, seen=seen / len(trial.rows))
+    return Entry(name, "model", forecast, seen=seen / len(trial.rows))
 
 
 def _oracle_entry(tally: NDArray, circle: float) -> Entry:

@@ -45,8 +45,9 @@ class Forecast:
         return self.entry.name
 
     @property
-    def may_leave(self) -> NDArray[np.bool_]:
-        return self.advice["may_leave"].to_numpy()
+    def freed(self) -> NDArray[np.bool_]:
+        """Whether the rule grants leave, or on a real ship would have granted it."""
+        return (self.advice["may_leave"] | self.advice["would_allow_leave"]).to_numpy()
 
     @property
     def chances(self) -> Probabilities:

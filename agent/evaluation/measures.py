@@ -70,7 +70,7 @@ def recalls(trial: Trial, forecast: Forecast) -> tuple[Sample, Sample]:
 
     A withdrawal is needless if every minute until leave is granted again has the label <5m.
     """
-    leave = forecast.may_leave
+    leave = forecast.freed
     recalled = ~leave & np.roll(leave, 1) & trial.follows
     spell = np.cumsum((leave != np.roll(leave, 1)) | ~trial.follows)
     needed = np.bincount(spell, trial.label > 0)[spell] > 0
@@ -92,8 +92,8 @@ def excursion_warnings(trial: Trial, forecast: Forecast, level: int) -> list[Exc
     """
     # Each advice stays on show for up to a minute. Nothing is known of the advice before a run of
     # consecutive rows, so a warning is counted only from the start of that run.
-    shown_until = np.where(forecast.may_leave, trial.ticks + MINUTE, trial.ticks)
-    known = np.flatnonzero(forecast.may_leave | ~trial.follows)
+    shown_until = np.where(forecast.freed, trial.ticks + MINUTE, trial.ticks)
+    known = np.flatnonzero(forecast.freed | ~trial.follows)
     found = []
     for excursion in trial.excursions(level, after=MIN_WARNING_MINUTES + 1):
         rows = trial.by_log[excursion.log]
@@ -101,7 +101,7 @@ def excursion_warnings(trial: Trial, forecast: Forecast, level: int) -> list[Exc
         before = rows[np.searchsorted(trial.ticks[rows], began)]
         last = known[np.searchsorted(known, before, side="right") - 1]
         minutes = np.maximum(began - shown_until[last], 0) // MINUTE
-        late = forecast.may_leave[last] & (minutes < MIN_WARNING_MINUTES)
+        late = forecast.freed[last] & (minutes < MIN_WARNING_MINUTES)
         found.append(ExcursionWarning(excursion, int(minutes[0]), not late.any()))
     return found
 
@@ -173,9 +173,9 @@ def scores(trial: Trial, forecast: Forecast) -> Scores:
     shares = {
         "accuracy": (likeliest == trial.label, None),
         "paper_accuracy": (likeliest == trial.paper_label, None),
-        "time_freed": (forecast.may_leave, None),
-        "quiet_time_freed": (forecast.may_leave, trial.label == 0),
-        "wrong_leave": (trial.label > 0, forecast.may_leave),
+        "time_freed": (forecast.freed, None),
+        "quiet_time_freed": (forecast.freed, trial.label == 0),
+        "wrong_leave": (trial.label > 0, forecast.freed),
     }
     samples = {
         "brier": brier(trial, entry.probabilities, entry.sampling_error),

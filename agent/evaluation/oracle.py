@@ -69,6 +69,11 @@ def tallies(
     A record has the `counts` of the three classes, and the `mean` and `deviation` of the largest
     drift in metres. The re-runs are cached, also when interrupted.
     """
+    if trial.dataset.real_ship:
+        raise InputError(
+            f"{trial.dataset.path} is of a real ship, and the oracle can only run a simulated log "
+            "again. Leave out --oracle."
+        )
     if not 2 <= reruns <= MAX_RERUNS:
         raise InputError(f"The oracle takes 2 to {MAX_RERUNS:,} re-runs, not {reruns}.")
     tally = np.zeros(len(trial.rows), _TALLY)
@@ -79,6 +84,7 @@ def tallies(
                 progress(before + done, len(trial.rows))
 
         log, ticks = trial.dataset.open_log(index), trial.ticks[rows]
+        assert isinstance(log, SimulatedLog)
         tally[rows] = _tally(log, ticks, trial.circle, reruns, workers, scheduler, report)
     return tally
 

@@ -62,14 +62,18 @@ def scorecard(
     models = [each for each in scored if each.forecast.name not in against]
     leaks = {each.forecast.name: cautions.leaks(trial, each, against) for each in models}
     methods = [_method(trial, own, models, against, requirements) for own in scored]
+    for method in methods:
+        if leaks.get(method["name"]):  # Levels that were reached by a leak are not passed.
+            method["moe"]["verdict"] = "leak"
     header = trial.dataset.header
     trusted = terms.advisor.trust_position or not trial.dataset.checks_position
-    warnings = [*cautions.about_rows(trial, trusted)]
+    warnings = [*cautions.about_rows(trial, trusted, forecasts[0].advice)]
     for each in models:
         warnings += [*leaks[each.forecast.name], *cautions.about_entry(trial, each.forecast.entry)]
     report = {
         **FORMAT.stamp(),
         "benchmark": header.benchmark if trial.circle == INNER_RING else "custom",
+        "hypothetical": trial.dataset.real_ship,
         "track": trial.dataset.track,
         "dataset": {
             "name": trial.dataset.path.name,
@@ -83,7 +87,7 @@ def scorecard(
                 {
                     "path": log.path,
                     "vessel": log.vessel["name"],
-                    "scenario": log.scenario["name"],
+                    "scenario": log.scenario_name,
                     "seed": log.seed,
                 }
                 for log in header.logs
@@ -191,9 +195,10 @@ def _plain(estimates: dict[str, Estimate]) -> dict[str, Any]:
 
 def _advice(trial: Trial, forecast: Forecast) -> pd.DataFrame:
     names = class_names(trial.circle)
+    marks = ["would_allow_leave", "hypothetical"] * trial.dataset.real_ship
     return trial.rows[["row_id", "time", "tick"]].assign(
         label=pd.Categorical.from_codes(trial.label, names, ordered=True),
         predicted=pd.Categorical.from_codes(forecast.predicted, names, ordered=True),
-        **forecast.advice[["certainty", "may_leave", "risk", "level"]],
+        **forecast.advice[["certainty", "may_leave", "risk", "level", *marks]],
         model=forecast.name,
     )

@@ -14,7 +14,7 @@ from ..bridge.limits import QUANTITIES
 from ..bridge.signals import Bridge
 from ..drift import INNER_RING
 from .glossary import FEATURES
-from .groups import NEEDS, lacking
+from .groups import NEEDING_A_VESSEL, NEEDS, lacking
 from .handling import handling
 from .loading import loading
 from .minutely import by_minute
@@ -50,13 +50,18 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
         return {"tick": ticks, **empty, **bits, "real_ship": np.empty(0, bool)}
     bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
     weather, weather_features = sea_state(bridge)
-    columns = weather_features | loading(bridge, weather) | handling(bridge)
+    columns = weather_features | handling(bridge)
     tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge, circle)), axis=1)
     columns |= {name: tripped & np.uint32(bits) > 0 for name, bits in _ALARMS.items()}
     lacks = lacking(bridge)
-    # A claim of redundancy does not count as met on a source that lacks the channels to check it.
-    unchecked = np.isnan(columns["failure_share"]) & bool(lacks & NEEDS["load_share"])
-    tripped |= ((columns["failure_share"] > 1) | unchecked) * np.uint32(Guard.SINGLE_FAILURE)
+    if source.vessel.unknown:  # Her hull and thrusters are stand-ins, which nothing may rest on.
+        blank = np.full(len(tripped), np.nan, np.float32)
+        columns |= {name: blank for name in NAMES if NEEDS[name] & NEEDING_A_VESSEL}
+    else:
+        columns |= loading(bridge, weather)
+        # A claim of redundancy is not met on a source that lacks the channels to check it.
+        unchecked = np.isnan(columns["failure_share"]) & bool(lacks & NEEDS["load_share"])
+        tripped |= ((columns["failure_share"] > 1) | unchecked) * np.uint32(Guard.SINGLE_FAILURE)
     for quantity, name in PEAKS.items():
         columns[name] = by_minute(bridge.limited[quantity]).max(axis=1)
 

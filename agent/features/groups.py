@@ -1,6 +1,6 @@
 """The groups of channels that a source may lack, and the features that need each group.
 
-Position and heading belong to no group, because there is no advice without them.
+The position belongs to no group, because there is no advice without it.
 """
 
 from enum import IntFlag
@@ -32,6 +32,9 @@ _CHANNELS = {
         *("gain", "power", "power_limit", "status", "thrusters_lost"),
     ),
 }
+_FROM_THE_BOW = Group.WIND | Group.WAVES | Group.CURRENT | Group.DP_SYSTEM  # These need a heading.
+# Thrust and power mean nothing to the model unless the thrusters are described.
+NEEDING_A_VESSEL = Group.DESCRIPTION | Group.THRUSTERS | Group.DP_SYSTEM
 _LOADS = Group.WIND | Group.WAVES | Group.CURRENT | Group.DP_SYSTEM | Group.DESCRIPTION
 # A feature needs the groups of the first line with a pattern that matches its name.
 _PATTERNS = (
@@ -56,11 +59,13 @@ NEEDS = {
 
 
 def lacking(bridge: Bridge) -> Group:
-    """Return the groups of which the bridge lacks a channel."""
+    """Return the groups of which the bridge lacks a channel, or which it cannot make sense of."""
     thrusters = [
         f"thruster_{number}_{name}"
         for number, each in enumerate(bridge.vessel.thrusters, start=1)
         for name in ("feedback", "angle_feedback")[: 1 + (each.kind == "azimuth")]
     ]
     channels = {**_CHANNELS, Group.THRUSTERS: thrusters}
-    return Group(sum(g for g, names in channels.items() if not all(n in bridge for n in names)))
+    absent = sum(g for g, names in channels.items() if not all(n in bridge for n in names))
+    no_heading = "gyro_heading" not in bridge
+    return Group(absent | _FROM_THE_BOW * no_heading | NEEDING_A_VESSEL * bridge.vessel.unknown)

@@ -62,6 +62,8 @@ def trait_ranges(fleet: Iterable[Vessel]) -> dict[str, tuple[float, float]]:
 
 def outside_fleet(vessel: Vessel, ranges: Mapping[str, tuple[float, float]]) -> str | None:
     """Return why `vessel` is far outside a fleet with these `trait_ranges`, if she is."""
+    if vessel.unknown:  # Nothing is known against her, and the network is told so.
+        return None
     for name, (low, high) in ranges.items():
         trait = TRAITS[name]
         value = trait.of(vessel)
@@ -75,7 +77,13 @@ def outside_fleet(vessel: Vessel, ranges: Mapping[str, tuple[float, float]]) -> 
 
 def unlike(vessel: Vessel, known: Sequence[Vessel]) -> str | None:
     """Return how `vessel` differs from the most similar of `known`, or None if she is one."""
-    fewest = min((_differences(vessel, each) for each in known), key=len)
+    comparable = [each for each in known if each.unknown == vessel.unknown]
+    if not comparable:
+        which = "this log's vessel" if vessel.unknown else "its vessel"
+        return f"The model may be for another vessel: {which} has no vessel file."
+    if vessel.unknown:
+        return None
+    fewest = min((_differences(vessel, each) for each in comparable), key=len)
     return f"The model was trained for another vessel: {fewest[0]}." if fewest else None
 
 

@@ -34,7 +34,8 @@ class Experience(NamedTuple):
     """What a model learns from.
 
     Attributes:
-        rows: The rows of the splits "train", "validation" and "calibration".
+        rows: The rows of the splits "train", "validation" and "calibration". After the `inputs`
+            they may have the column `lacking`.
         remembered: The stretches of minutes that `remember` takes the cases from.
         logs, credits, vessels, fleet: Where all that came from, as the model's header gives it.
         inputs: The features that `rows` hold.
@@ -98,7 +99,7 @@ def fit_model(
         inputs=names,
         edges=preset.edges,
         optional=tuple(str(group.name) for group in preset.optional),
-        settings_seen={name: (each.min(), each.max()) for name, each in settings.items()},
+        settings_seen={name: (np.nanmin(each), np.nanmax(each)) for name, each in settings.items()},
         vessels=list(experience.vessels),
         fleet=experience.fleet,
         logs=[*experience.logs, *(log for each in earlier for log in each.logs)],

@@ -1,5 +1,6 @@
 """A model's memory of past cases: a fair sample of its forecasts, and the drift that followed."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from icm import ICM
+from weather_data import InputError
 
 from ..drift import INNER_RING, OUTER_RING
 from . import cases
@@ -97,7 +99,7 @@ def remember(predictor: Predictor, stretches: Iterable[Columns], seed: int) -> M
     for minutes in stretches:
         rows = cases.slots(minutes)
         rows = rows[minutes["usable"][rows] & np.isfinite(minutes["max_drift"][rows])]
-        inputs = {name: minutes[name][rows] for name in predictor.inputs}
+        inputs = {n: minutes[n][rows] for n in (*predictor.inputs, "lacking") if n in minutes}
         parts.append(
             {
                 "features": _halved(cases.table(minutes, similarity, rows)),
@@ -111,7 +113,15 @@ def remember(predictor: Predictor, stretches: Iterable[Columns], seed: int) -> M
         )
     offered = cases.joined(parts)
     kept = _spread_evenly(offered["bands"], seed)
-    return Memory(similarity, **{name: column[kept] for name, column in offered.items()})
+    if not len(kept):
+        raise InputError(
+            "No quarter of an hour has sound readings throughout, so the model would have no past "
+            "cases. Train on logs with fewer gaps and sensor faults."
+        )
+    chosen = cases.rows_of(offered, kept)
+    known = ~np.isnan(chosen["features"]).all(axis=0)  # A real ship lacks some of the sensors.
+    chosen["features"] = chosen["features"][:, known]
+    return Memory(list(itertools.compress(similarity, known)), **chosen)
 
 
 def _halved(values: NDArray[np.floating[Any]]) -> NDArray[np.float16]:

@@ -65,12 +65,18 @@ def randomly_masked(
     inputs: Sequence[str],
     optional: Sequence[Group],
 ) -> NDArray[np.float32]:
-    """Return `features` as `masked` does, with `optional` groups withheld from rows at random."""
+    """Return `features` as `masked` does, with `optional` groups withheld from rows at random.
+
+    A column after those of the `inputs`, if there is one, holds the groups that each row lacks.
+    """
+    lacking = features[:, len(inputs) :].sum(axis=1).astype(np.uint8)
+    features = features[:, : len(inputs)]
     if not optional:
         return features
     chance = random.choice(list(_WITHHOLDING), len(features), p=list(_WITHHOLDING.values()))
     lacks = random.random((len(features), len(optional))) < chance[:, None]
-    return masked(features, inputs, np.dot(lacks, np.array(optional, np.uint8)), optional)
+    lacking |= np.dot(lacks, np.array(optional, np.uint8))
+    return masked(features, inputs, lacking, optional)
 
 
 def _withheld(inputs: Sequence[str], lacking: NDArray[np.uint8]) -> NDArray[np.bool_]:

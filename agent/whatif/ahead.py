@@ -81,6 +81,10 @@ class WhatIf:
 
     def _believable_bridge(self) -> Bridge:
         advice, stop = self.advice, self.advice.tick + 1
+        if self._source.vessel.unknown:
+            raise UnknownSituation(
+                "A simulation needs her vessel file. Name it with --vessel when you import."
+            )
         if (span := span_at(self._source, advice.tick)) is None:
             raise UnknownSituation(NO_DATA)
         if advice.tick - advice.tick % MINUTE < span[0] + features.LOOK_BACK:

@@ -18,6 +18,8 @@ def encode(name: str, values: Values, resolution: float, codes: Codes) -> None:
 
     A value that does not fit the codes is an `InputError`, which names the channel `name`.
     """
+    if len(values) > len(codes):  # Compiled code would write past the end.
+        raise ValueError(f"{len(values)} values of {name} do not fit {len(codes)} codes.")
     largest = _LARGEST[codes.itemsize]
     if _round(values, np.float32(1 / resolution), codes) > largest.view(np.int32):
         raise InputError(

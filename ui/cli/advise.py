@@ -1,5 +1,6 @@
 """`dpwatch advise`: the advice at one moment of a log, and what would help."""
 
+import dataclasses
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def advise(
-    log: Annotated[Path, argument("LOG", "A log from `dpwatch simulate`.")],
+    log: Annotated[Path, argument("LOG", "A log from `dpwatch simulate` or `dpwatch import`.")],
     at: Annotated[str, option("TIME", "The moment to advise on, in UTC.")],
     as_json: Annotated[bool, option(None, "Print the answer as JSON.", "--json")] = False,
     sector: Annotated[
@@ -27,7 +28,8 @@ def advise(
     """Give the advice at one moment of a log, and say what would help.
 
     It simulates ahead from what the sensors say, to find the best heading and gain, and the time
-    to the watch circle after a failure.
+    to the watch circle after a failure. On a real ship's log it says only what the advice would
+    have been, and how the forecast has done on her.
     """
     import agent
     import dpsim
@@ -53,8 +55,12 @@ def _fields(ahead: WhatIf) -> dict[str, Any]:
     }
     return {
         "advice": advice.verdict.text,
+        "may_leave": advice.may_leave,
+        "hypothetical": advice.hypothetical,
+        "caveat": advice.caveat,
         "risk": advice.risk,
         "reason": advice.reason,
+        "score": advice.score and dataclasses.asdict(advice.score),
         "after_failure": {"holds": after.holds, **drift_offs},
         "suggestion": best and {"heading": best.heading, "gain": best.gain, "risk": best.risk},
     }
@@ -64,8 +70,10 @@ def _lines(ahead: WhatIf) -> list[str]:
     advice, after = ahead.advice, ahead.after_failure()
     trend = "" if advice.trend is None else f", {advice.trend.text}"
     lines = [
+        advice.caveat,
         f"{advice.verdict.text.upper()}. {advice.reason}",
         advice.claim and f"{advice.claim}{trend}.",
+        advice.score and advice.score.text,
         ahead.remedy().text,
         "" if after.verdict in advice.reason else after.verdict,
         *(each.text for each in (after.worst, after.blackout) if each),

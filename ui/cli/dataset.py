@@ -20,6 +20,9 @@ def dataset(
     logs: Annotated[list[Path] | None, argument("LOG", "The logs to build it from.")] = None,
     benchmark: Annotated[str | None, option("NAME", "Build this benchmark, with no LOG.")] = None,
     splits_from: Annotated[Path | None, option("DIR", "Split time as this dataset does.")] = None,
+    test_only: Annotated[
+        bool, option(None, "Keep every row for testing, and none for training.", "--test-only")
+    ] = False,
     workers: Workers = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -28,6 +31,9 @@ def dataset(
     Name several logs to join sites, seeds or vessels. For more seeds of an earlier dataset's
     weather, use --splits-from, so that both hold back the same days for testing.
 
+    A real ship's log is labelled by her measured drift. To score the bundled model on all of it,
+    use --test-only.
+
     The benchmarks are northsea-weather-v2, northsea-faults-v2 and fleet-v1. Each simulates its own
     logs into --out, which takes 6 to 7 GB. If that is interrupted, the same command resumes it.
     """
@@ -35,6 +41,8 @@ def dataset(
         raise InputError("Name one or more logs, or else a --benchmark.")
     if benchmark and splits_from:
         raise InputError("A benchmark has its own splits. Leave out --splits-from.")
+    if test_only and (benchmark or splits_from):
+        raise InputError("--test-only sets the splits. Leave out --benchmark and --splits-from.")
     import agent
     from agent.dataset.header import DATASET
 
@@ -49,13 +57,18 @@ def dataset(
             if splits == []:
                 raise InputError(f"{splits_from} is split by vessel. Leave out --splits-from.")
             built = agent.build_dataset(
-                logs or [], out, splits=splits, workers=workers, progress=progress
+                logs or [],
+                out,
+                splits=splits,
+                test_only=test_only,
+                workers=workers,
+                progress=progress,
             )
-    typer.echo(_summary(built, out))
+    typer.echo(_summary(built, out, test_only or bool(splits_from)))
 
 
-def _summary(built: Dataset, out: Path) -> str:
-    from agent.dataset.datasheet import FEW_EPISODES, scarce_classes
+def _summary(built: Dataset, out: Path, splits_chosen: bool) -> str:
+    from agent.dataset.datasheet import FEW_EPISODES, left_out_text, scarce_classes
     from agent.dataset.header import CUSTOM, DATASHEET
     from agent.drift import CLASSES
 
@@ -71,8 +84,11 @@ def _summary(built: Dataset, out: Path) -> str:
             lines.append(
                 f"{split:<12}{rows:>10,}{shares}   {' / '.join(map(str, figures.episodes))}"
             )
-    left_out = (f"{count:,} {reason}" for reason, count in header.left_out.items() if count)
-    lines.append(f"Minutes left out: {', '.join(left_out)}")
+    lines.append(left_out_text(header))
+    if built.real_ship:
+        lines.append("This is a real ship, so the labels rest on her measured drift.")
+        if not splits_chosen and not sum(header.figures["train"].rows):
+            lines.append("Her time on station is too short to train on, so all rows are test rows.")
     if scarce := scarce_classes(header.figures["test"]):
         lines.append(
             f"Under {FEW_EPISODES} test episodes of {' and '.join(scarce)}: scores will be rough."

@@ -31,6 +31,7 @@ _MEASURES = {
     "wrong_leave": ('Wrong "may leave"', ".2%"),
 }
 _TRACKS = {"all": "all sensors", "position": "position and heading only"}
+_HYPOTHETICAL = "What the advice would have been on a real ship:"
 _UNDEFINED = "n/a"
 
 
@@ -125,12 +126,13 @@ def summary(card: Scorecard) -> str:
                 f"{method['rank'] or '-'} {method['name']}{mark}",
                 *(_number(values[name], spec) for name, (_, spec) in _MEASURES.items()),
                 _number(values[scale.measure], scale.format),
-                "leak" if method["leak"] else method["moe"]["verdict"],
+                method["moe"]["verdict"],
             ]
         )
     lines = [
         f"Benchmark: {report['benchmark']}, {sum(data['rows']):,} {data['split']} rows, "
         f"{_TRACKS[report['track']]}, watch circle {report['watch_circle']:g} m",
+        *[_HYPOTHETICAL] * report["hypothetical"],
         text_table(rows),
     ]
     for model in report["models"]:

@@ -63,7 +63,7 @@ def test_dataset_rows_equal_the_timeline(bundled, small_dataset, timeline, split
 
 
 def test_the_timeline_does_not_depend_on_its_pieces(bundled, small_log, timeline, monkeypatch):
-    monkeypatch.setattr(advisor, "_JUDGED_PIECE", DAY + 7 * MINUTE + 3)
+    monkeypatch.setattr(advisor.judgement, "PIECE", DAY + 7 * MINUTE + 3)
     steps = []
     pieced = bundled.timeline(small_log, progress=lambda *step: steps.append(step))
     np.testing.assert_equal(pieced, timeline)

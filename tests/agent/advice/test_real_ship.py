@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 
 import dpsim
-from agent import Advisor, Level, Verdict, features
+from agent import Advisor, Level, Verdict, WhatIf, features
+from agent.bridge.findings import Guard
+from agent.features.groups import Group
 from weather_data.clock import HOUR, MINUTE
+
+SHIPPED = "default", "supply"
 
 
 @pytest.fixture(scope="module")
@@ -73,3 +77,54 @@ def test_the_score_counts_an_excursion_out_of_calm_once_its_quarter_has_ended(
     )
     assert after.expected == pytest.approx(bundled.timeline(ship)["forecast_risk"][:61:15].sum())
     assert bundled.advise(ship, run.start + 135 * MINUTE).score == after
+
+
+def test_a_gap_hides_a_quiet_quarter_from_the_score_but_not_an_excursion(bundled, run, samples):
+    north = samples["gps_north"].copy()
+    north[[65 * MINUTE, 95 * MINUTE]], north[96 * MINUTE] = np.nan, 6
+    ship = dpsim.Recording(run.vessel, run.start, samples | {"gps_north": north})
+    score = bundled.advise(ship, run.start + 105 * MINUTE).score
+    assert (score.quarters, score.passed) == (2, 1)
+
+
+@pytest.mark.parametrize("described", [False, True])
+@pytest.mark.parametrize(
+    "kept",
+    [
+        ("gps",),
+        ("gps", "anemometer", "measured"),
+        ("gps", "gyro"),
+        ("gps", "gyro", "anemometer"),
+        ("gps", "gyro", "anemometer", "mru"),
+        ("gps", "gyro", "anemometer", "mru", "thruster_"),
+    ],
+)
+def test_any_channels_beside_the_position_give_a_risk(bundled, run, samples, kept, described):
+    vessel = run.vessel.model_copy(update={} if described else {"estimated": ("all",)})
+    own = {name: values for name, values in samples.items() if name.startswith(kept)}
+    advice = bundled.advise(dpsim.Recording(vessel, run.start, own), run.stop - 1)
+    assert advice.verdict is Verdict.STAY and advice.risk < 0.01 and advice.level > Level.NONE
+    assert advice.reason.startswith("The vessel has stayed within") and advice.score.quarters == 8
+
+
+def test_nothing_rests_on_the_stand_in_of_an_unknown_vessel(bundled, run, samples):
+    def ship(name):
+        sensors = {group: getattr(run.vessel, group) for group in ("references", "gyros")}
+        vessel = dpsim.load_vessel(name).model_copy(update=sensors | {"estimated": ("all",)})
+        shared = dpsim.log.channels.channels(vessel).keys() & samples.keys()
+        return dpsim.Recording(vessel, run.start, {name: samples[name] for name in shared})
+
+    one, other = (features.minutes(ship(name), run.stop - HOUR, run.stop) for name in SHIPPED)
+    np.testing.assert_equal(one, other)
+    assert (one["lacking"] & Group.DESCRIPTION).all() and np.isnan(one["load_share"]).all()
+    advice = bundled.advise(ship("supply"), run.stop - 1)
+    assert advice.risk < 0.01 and "vessel file" in WhatIf(ship("supply"), advice).obstacle
+
+
+def test_rounded_fixes_are_no_jump_but_a_larger_step_is(bundled, run, samples):
+    north = np.round(samples["gps_north"] / 2.2 + 0.4) * 2.2
+    north[170 * MINUTE + 9 :] += 4
+    ship = dpsim.Recording(run.vessel, run.start, {"gps_north": north, "gps_east": 0 * north})
+    timeline = bundled.timeline(ship)
+    tripped = timeline["tick"][timeline["guards"] & Guard.DRIFT > 0]
+    assert tripped[0] == run.start + 171 * MINUTE

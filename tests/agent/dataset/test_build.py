@@ -228,7 +228,7 @@ def test_a_dataset_moves_with_its_log_and_notices_another_in_its_place(day, tmp_
         moved.open_log()
 
 
-@pytest.mark.parametrize(("version", "minutes"), [(1, 260), (2, 40), (3, 40)])
+@pytest.mark.parametrize(("version", "minutes"), [(1, 260), (2, 40), (3, 40), (4, 40)])
 def test_a_stored_dataset_opens_whole(version, minutes):
     dataset = agent.load_dataset(Path(__file__).with_name(f"format-{version}"))
     rows = pd.read_parquet(dataset.path / "rows.parquet")

@@ -66,6 +66,7 @@ def forecast_of():
         advice = pd.DataFrame(chances, columns=PROBABILITIES).assign(
             risk=risk, may_leave=may_leave, guards=0, unfamiliar=False, level=0
         )
+        advice = advice.assign(would_allow_leave=False)
         advice = advice.assign(certainty=chances.max(axis=1), top_score=chances.max(axis=1))
         return Forecast(Entry("x", "file", chances), advice.assign(**more))
 

@@ -24,6 +24,8 @@ def test_json_and_words_give_the_answer_of_the_library(dpwatch, log):
     command = "advise", log.path, "--at", AT, "--sector", 340, 50
     answer, words = json.loads(dpwatch(*command, "--json").out), dpwatch(*command).out
 
+    marks = [answer.pop(name) for name in ("may_leave", "hypothetical", "caveat", "score")]
+    assert marks == [False, False, "", None]
     assert list(answer) == ["advice", "risk", "reason", "after_failure", "suggestion"]
     assert (answer["advice"], answer["risk"]) == ("stay", ahead.advice.risk)
     assert answer["suggestion"] == {"heading": best.heading, "gain": best.gain, "risk": best.risk}
