@@ -4,9 +4,11 @@ from .capability import assess_capability as assess_capability
 from .engine.recorded import judge_sensors as judge_sensors
 from .engine.run import Run as Run
 from .exporting import export as export
+from .importing.importer import import_log as import_log
 from .live import LiveRun as LiveRun
 from .log.reader import Log as Log
 from .log.recording import Recording as Recording
+from .log.ship import ShipLog as ShipLog
 from .log.source import Source as Source
 from .operability import Job as Job
 from .operability import assess_operability as assess_operability

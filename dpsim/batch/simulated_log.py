@@ -13,6 +13,7 @@ from ..log import documents
 from ..log.header import load_header
 from ..log.layout import EVENTS
 from ..log.reader import Log
+from ..log.ship import ShipLog
 
 if TYPE_CHECKING:
     from weather_data import Weather
@@ -25,10 +26,13 @@ def open_log(path: str | Path) -> Log:
     """Open the log in the folder `path`. Of an interrupted log, the finished weeks can be read.
 
     Returns:
-        A `SimulatedLog` if the simulator wrote it, and otherwise a plain `Log`.
+        A `SimulatedLog` if the simulator wrote it, a `ShipLog` if it was imported, and otherwise a
+        plain `Log`.
     """
     header = load_header(Path(path))
-    return (SimulatedLog if "scenario" in header["settings"] else Log)(Path(path), header)
+    settings = header["settings"]
+    kind = SimulatedLog if "scenario" in settings else ShipLog if "stations" in settings else Log
+    return kind(Path(path), header)
 
 
 class LoggedEvent(NamedTuple):

@@ -1,7 +1,7 @@
 """Put a real ship's recorded sensors through the tests and the vote of the simulated DP system."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
 import numpy as np
@@ -11,8 +11,15 @@ from weather_data import InputError
 from weather_data.clock import STEP
 
 from ..angles import rotate
-from ..compiled import block, jit
-from ..control.observer import Observer, observe, observer_of, restart_observer
+from ..compiled import Record, block, jit
+from ..control.observer import (
+    LONGEST_WAIT,
+    Observer,
+    move_origin,
+    observe,
+    observer_of,
+    restart_observer,
+)
 from ..control.wave_filter import Tuning, restart, tunings
 from ..loads.periods import period_index
 from ..log.channels import FAR_RANGE, channels, sensor_channels
@@ -33,6 +40,9 @@ _PARTS = {
 }
 # What the tests assume where the ship has not measured it.
 _SEA = {"measured_wave_height": 2.0, "measured_wave_period": 8.0, "measured_depth": 100.0}
+_UNDER_WAY = 1.0  # m/s
+_FIXES_UNDER_WAY = 6  # More fixes than this in a row are no jump, even if one is interpolated.
+_COARSE_REPEAT = 180.0  # s; the vote takes ten times a sensor's longest repeat as a freeze.
 _IN_USE = ("gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle")
 
 
@@ -50,77 +60,127 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
         `samples` with the values in use and every sensor's weight and state, ready for a
         `Recording`. The references' fixes are moved to midships.
     """
-    given = {name: np.asarray(values, np.float32) for name, values in samples.items()}
-    if len({values.shape for values in given.values()}) != 1:
-        raise InputError("Give one or more channels, all of the same length.")
-    length = len(next(iter(given.values())))
-    blank = np.full(length, np.nan, np.float32)
-    readings = np.zeros((sum(map(len, vessel.sensor_groups.values())), 2, length))
-    units = [
-        (group, n + 1) for group, all_ in vessel.sensor_groups.items() for n in range(len(all_))
-    ]
-    for reading, (group, number) in zip(readings, units, strict=True):
-        for part, name in enumerate(_PARTS[group]):
-            values = given.get(f"{group}_{number}_{name}", blank)
-            reading[part] = np.radians(values) if name in ("heading", "angle") else values
-    sea = np.array([np.nan_to_num(given.get(name, blank), nan=_SEA[name]) for name in _SEA], float)
+    return SensorJudge(vessel).judge(samples)
 
-    every, groups = channels(vessel), (_IN_USE, sensor_channels(vessel))
-    in_use, each_sensor = (
-        recorder_of({name: every[name] for name in names}, np.empty((len(names), length), "f4"))
-        for names in groups
-    )
-    observer, monitors = observer_of(inertia_of(vessel), STEP, FAR_RANGE), monitors_of(vessel, STEP)
-    _judge(observer, tunings(STEP), monitors, Sensors(), readings, sea, (in_use, each_sensor))
-    judged = dict(zip(chain(*groups), chain(in_use.table, each_sensor.table), strict=True))
-    for reading, (group, number) in zip(readings, units, strict=True):
-        before_first = ~np.logical_or.accumulate(np.isfinite(reading).all(axis=0))
-        for name in _PARTS[group]:
-            judged[f"{group}_{number}_{name}"][before_first] = np.nan
-    return given | judged
+
+class _Heard(Record):
+    """What has been heard so far."""
+
+    ticks: int
+    heading: bool
+    position: bool
+    wind: bool
+
+
+class _Track(Record):
+    """A position reference's last fix, by which a vessel under way is told from a jump."""
+
+    tick: int
+    north: float
+    east: float
+    fast: int  # the fixes in a row that came at more than `_UNDER_WAY`
+
+
+class SensorJudge:
+    """Does what `judge_sensors` does, for one stretch of samples after another.
+
+    Args:
+        coarse: For each sensor of `vessel`, whether it rounds its readings so coarsely that a
+            vessel at rest repeats them for long. It is then taken as frozen after half an hour.
+    """
+
+    def __init__(self, vessel: Vessel, coarse: Sequence[bool] = ()) -> None:
+        sensors = vessel.sensor_groups.items()
+        self._units = [(group, n + 1) for group, all_ in sensors for n in range(len(all_))]
+        self._coarse = np.zeros(len(self._units), bool)
+        self._coarse[: len(coarse)] = coarse
+        self._has_read = np.zeros(len(self._units), bool)
+        every = channels(vessel)
+        self._channels = [
+            {n: every[n] for n in names} for names in (_IN_USE, sensor_channels(vessel))
+        ]
+        self._observer = observer_of(inertia_of(vessel), STEP, FAR_RANGE)
+        self._monitors, self._sensors = monitors_of(vessel, STEP), Sensors()
+        self._filters, self._heard = tunings(STEP), _Heard()
+        self._tracks = _Track.table(_Track() for _ in vessel.references)
+
+    def move_origin(self, step: complex) -> None:
+        """Measure positions from a point that lies `step` metres north + i east of the last one."""
+        move_origin(
+            self._observer, self._monitors.references, self._sensors, (step.real, step.imag)
+        )
+        for track in self._tracks:
+            track.north, track.east = track.north - step.real, track.east - step.imag
+
+    def judge(self, samples: Mapping[str, ArrayLike]) -> Samples:
+        """Judge the `samples` that follow the last ones."""
+        given = {name: np.asarray(values, np.float32) for name, values in samples.items()}
+        if len({values.shape for values in given.values()}) != 1:
+            raise InputError("Give one or more channels, all of the same length.")
+        length = len(next(iter(given.values())))
+        blank = np.full(length, np.nan, np.float32)
+        readings = np.zeros((len(self._units), 2, length))
+        for reading, (group, number) in zip(readings, self._units, strict=True):
+            for part, name in enumerate(_PARTS[group]):
+                values = given.get(f"{group}_{number}_{name}", blank)
+                reading[part] = np.radians(values) if name in ("heading", "angle") else values
+        sea = np.array([np.nan_to_num(given.get(n, blank), nan=_SEA[n]) for n in _SEA], float)
+        in_use, each_sensor = (
+            recorder_of(group, np.empty((len(group), length), "f4")) for group in self._channels
+        )
+        state = self._observer, self._monitors, self._sensors, self._heard, self._tracks
+        _judge(state, self._filters, self._coarse, readings, sea, (in_use, each_sensor))
+        rows = chain(in_use.table, each_sensor.table)
+        judged = dict(zip(chain(*self._channels), rows, strict=True))
+        for index, (group, number) in enumerate(self._units):
+            has_read = np.isfinite(readings[index]).all(axis=0)
+            has_read = np.logical_or.accumulate(np.r_[self._has_read[index], has_read])
+            self._has_read[index] = has_read[-1]
+            for name in _PARTS[group]:
+                judged[f"{group}_{number}_{name}"][~has_read[1:]] = np.nan
+        return given | judged
 
 
 @jit
 def _judge(
-    observer: Observer,
+    state: tuple[Observer, Monitors, Sensors, _Heard, list[_Track]],
     filters: list[Tuning],
-    monitors: Monitors,
-    sensors: Sensors,
+    coarse: NDArray[np.bool_],
     readings: NDArray[np.float64],
     sea: NDArray[np.float64],
     out: tuple[Recorder, Recorder],
 ) -> None:
+    observer, monitors, sensors, heard, tracks = state
     references, gyros, anemometers = monitors
     in_use, each_sensor = out
-    has_heading = has_position = has_wind = False
+    first_gyro, first_anemometer = len(references), len(references) + len(gyros)
     for at in range(sea.shape[1]):
         slot = at % SLOTS
         sensors.wave_height, sensors.depth = sea[0, at], sea[2, at]
-        fix = _receive_all(references, readings, 0, at)
-        compass = _receive_all(gyros, readings, len(references), at)
-        has_wind |= _receive_all(anemometers, readings, len(references) + len(gyros), at) >= 0
-        if compass >= 0 and not has_heading:
+        _receive_all(references, readings, coarse, 0, at)
+        compass = _receive_all(gyros, readings, coarse, first_gyro, at)
+        heard.wind |= _receive_all(anemometers, readings, coarse, first_anemometer, at) >= 0
+        if compass >= 0 and not heard.heading:
             restart_observer(observer, gyros[compass].first - gyros[compass].offset_first)
-            has_heading = True
-        if fix >= 0 and has_heading and not has_position:
-            first = references[fix]
-            north, east = rotate(first.x, first.y, observer.reckoning.sin, observer.reckoning.cos)
-            restart(observer.north, first.first - first.offset_first - north)
-            restart(observer.east, first.second - first.offset_second - east)
-            has_position = True
-        for each in references:
-            each.fresh &= has_position  # An antenna cannot be moved to midships without a heading.
+            heard.heading = True
+        for index in range(len(references)):
+            each = references[index]
+            each.fresh &= heard.heading  # An antenna cannot be moved to midships without it.
+            if each.fresh:
+                _pick_up(observer, each, tracks[index], heard)
 
         use_wind(anemometers, sensors)
         # The thrust is not known, so the observer's bias has to explain every load.
         observe(observer, filters[period_index(sea[1, at])], monitors, sensors, (0.0, 0.0, 0.0))
-        if at % VOTE_INTERVAL == 0:
+        if heard.ticks % VOTE_INTERVAL == 0:
             vote(monitors, sensors)
+        if heard.ticks % VOTE_INTERVAL == 0 or slot == 0:
             record_vote(each_sensor, slot, monitors, sensors)
+        heard.ticks += 1
 
-        position = 1.0 if has_position and _any_selected(references) else math.nan
-        heading = 1.0 if has_heading and _any_selected(gyros) else math.nan
-        wind = 1.0 if has_wind and _any_selected(anemometers) else math.nan
+        position = 1.0 if heard.position and _any_selected(references) else math.nan
+        heading = 1.0 if heard.heading and _any_selected(gyros) else math.nan
+        wind = 1.0 if heard.wind and _any_selected(anemometers) else math.nan
         put(in_use, 0, slot, position * sensors.north)
         put(in_use, 1, slot, position * sensors.east)
         put(in_use, 2, slot, heading * sensors.heading)
@@ -133,11 +193,40 @@ def _judge(
 
 
 @block
-def _receive_all(group: list[Monitor], readings: NDArray[np.float64], row: int, at: int) -> int:
+def _pick_up(observer: Observer, reference: Monitor, track: _Track, heard: _Heard) -> None:
+    """Start the observer on the first fix, and again whenever it has lost a vessel under way."""
+    own = observer.reckoning
+    seconds = max(heard.ticks - track.tick, 1) * STEP
+    northward = (reference.first - track.north) / seconds
+    eastward = (reference.second - track.east) / seconds
+    track.fast = track.fast + 1 if northward**2 + eastward**2 > _UNDER_WAY**2 else 0
+    track.tick, track.north, track.east = heard.ticks, reference.first, reference.second
+    under_way = track.fast >= _FIXES_UNDER_WAY and own.since_fix >= LONGEST_WAIT
+    if under_way or not heard.position:
+        north, east = rotate(reference.x, reference.y, own.sin, own.cos)
+        restart(observer.north, reference.first - reference.offset_first - north)
+        restart(observer.east, reference.second - reference.offset_second - east)
+        if under_way:
+            observer.north.velocity, observer.east.velocity = northward, eastward
+            observer.north.position -= STEP * northward  # It has yet to take this tick's step.
+            observer.east.position -= STEP * eastward
+        heard.position, own.since_fix = True, 0.0
+
+
+@block
+def _receive_all(
+    group: list[Monitor],
+    readings: NDArray[np.float64],
+    coarse: NDArray[np.bool_],
+    row: int,
+    at: int,
+) -> int:
     """Give each monitor its reading, and return the index of the first that got one, or -1."""
     heard = -1
     for index in range(len(group) - 1, -1, -1):
         first, second = readings[row + index, 0, at], readings[row + index, 1, at]
+        if coarse[row + index]:
+            group[index].longest_repeat = max(group[index].longest_repeat, _COARSE_REPEAT)
         if math.isfinite(first + second):
             receive(group[index], first, second)
             heard = index

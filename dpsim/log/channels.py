@@ -148,6 +148,11 @@ _DISAGREEMENT = ("m", 0.01, "largest distance between selected references on two
 FAULT_BITS = 15  # in each of the channels `faults` and `more_faults`
 # The thrusters' channels follow these, and then the sensors'.
 SHIP_CHANNELS = (*_TRUTH, *_BRIDGE, *ORDER_CHANNELS)
+# A recording may give these as they are. The sensors' vote and the setpoint decide the others.
+BRIDGE_CHANNELS = (
+    *(name for name in _BRIDGE if not name.startswith(("gps", "gyro", "anemometer"))),
+    "thrusters_stopped",
+)
 _POSITION = re.compile(r"drift|((gps|estimate|reference_\d+)_)?(north|east)")
 
 

@@ -17,7 +17,7 @@ from .ledger import Ledger
 from .source import GPS_DRIFT
 
 _SHARDS = "c.[0-9]", "c.[0-9]*[0-9]"
-_PARTS = HEADER, LEDGER, EVENTS, WEATHER, TIME, GPS_DRIFT, *(each.group for each in SUMMARIES)
+PARTS = HEADER, LEDGER, EVENTS, WEATHER, TIME, GPS_DRIFT, *(each.group for each in SUMMARIES)
 
 
 class Folder(NamedTuple):
@@ -66,7 +66,7 @@ def resumable(path: Path, header: documents.Document, overwrite: bool) -> Ledger
         # An interrupted --overwrite resumes too, because the same command must always resume.
         if not changes and not (overwrite and ledger and ledger.complete):
             return ledger or Ledger.blank(header)
-    files = *_PARTS, *_SHARDS, *VARIABLES, *header["channels"], *(old or {}).get("channels", [])
+    files = *PARTS, *_SHARDS, *VARIABLES, *header["channels"], *(old or {}).get("channels", [])
     # Logs of format version 1 hold the lock file of their writer.
     kind = Kind("log", mark=lambda _: is_log, files=files, beside=(".lock",))
     check_replaceable(path, kind, overwrite=True)

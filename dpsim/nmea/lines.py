@@ -40,9 +40,9 @@ class Sentences(NamedTuple):
     shapes: NDArray[np.int64]  # a hash of that text, with all digits taken as the same
     checked: Mask  # whether it has a checksum
 
-    def take(self, rows: NDArray[np.intp] | Mask) -> Self:
+    def take(self, rows: NDArray[np.intp] | slice) -> Self:
         """Return only the sentences in `rows`."""
-        return type(self)(self.data, *(column[rows] for column in self[1:]))
+        return self._make([self.data, *(column[rows] for column in self[1:])])
 
     def number(self, field: int) -> Floats:
         """Return a field of each sentence as a number, which is NaN if it is empty or no number."""
@@ -60,7 +60,7 @@ def find_sentences(lines: bytes) -> tuple[Sentences, int]:
     edges, prefixes = np.empty((most, FIELDS + 1), np.int32), np.empty((most, 2), np.int32)
     columns = edges, prefixes, np.empty(most, np.int64), np.empty(most, bool)
     count, damaged = _find(data, *columns)
-    return Sentences(data, *(column[:count] for column in columns)), damaged
+    return Sentences(data, *columns).take(slice(count)), damaged
 
 
 @jit

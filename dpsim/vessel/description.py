@@ -155,7 +155,7 @@ class Vessel(Settings):
             ranges[f"{field}.z"] = (each.z, -10, hull.draught - each.diameter / 4)
             weight = hull.displacement * GRAVITY  # kN
             ranges[f"{field}.thrust"] = (each.nominal_thrust / 1e3, 0.1, 0.25 * weight)
-        for number, reference in enumerate(self.references, start=1):
+        for number, reference in enumerate(() if self.unknown else self.references, start=1):
             ranges[f"references[{number}].x"] = (reference.x, -0.65 * length, 0.65 * length)
             ranges[f"references[{number}].y"] = (reference.y, -hull.beam, hull.beam)
         for board, power in self.switchboards.items():

@@ -13,6 +13,7 @@ from .demo import demo
 from .evaluate import evaluate
 from .export import export
 from .help import use_plain_help
+from .importing import import_
 from .moe import moe
 from .operability import operability
 from .outputs import claims
@@ -33,6 +34,7 @@ app.command()(demo)
 app.command()(capability)
 app.command()(operability)
 app.command()(simulate)
+app.command("import")(import_)
 app.command()(export)
 app.command()(dataset)
 app.command()(train)

@@ -99,7 +99,7 @@ def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
                 raise InputError(f"'{more[0]}' belongs to no option. See --help.")
             files = [*files, *more]
         given = {option.name: arguments.pop(option.name) for option in _READING}
-        options = {name: _parsed(name, value) for name, value in given.items() if value is not None}
+        options = {name: parsed(name, value) for name, value in given.items() if value is not None}
         command(weather=WeatherFiles(list(files or []), options), **arguments)
 
     wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -107,7 +107,7 @@ def takes_weather(command: Callable[..., None]) -> Callable[..., None]:
     return wrapper
 
 
-def _parsed(name: str, value: Any) -> Any:
+def parsed(name: str, value: Any) -> Any:
     """Turn the text of the option `name` into the value that `weather_data.read` takes."""
     if name in _EXAMPLES:
         pairs = [entry.partition("=") for entry in value]

@@ -49,7 +49,7 @@ def source(table: Table, dialect: Dialect, options: Options) -> Source:
     """Return the times and the columns of weather in `table`, at the chosen place."""
     found = Source(table.name, dialect, table.labels, notes=dialect.notes)
     found.remarks, found.position = "\n".join(table.remarks), dialect.position
-    meanings = _meanings(table, dialect.meanings, options)
+    meanings = meanings_of(table, dialect.meanings, options)
     # A long table has one value a row, beside the name of its variable.
     long = table.named("value")[:1] if table.named("variable|parameter") else []
     if dialect.refusal or not (long or meanings):
@@ -93,10 +93,10 @@ def source(table: Table, dialect: Dialect, options: Options) -> Source:
     return found
 
 
-def _meanings(
+def meanings_of(
     table: Table, known: Mapping[int, Meaning | None], options: Options
 ) -> dict[int, Meaning]:
-    """What each column of weather holds: by the options, as already `known`, or by its name."""
+    """Return what each column of weather holds: by the options, as `known`, or by its name."""
     found = {i: known.get(i, meaning_of(name)) for i, name in enumerate(table.names)}
     found |= {i: meaning for i, meaning in _bare_directions(table, found).items() if i not in known}
     for column, group in enumerate(_groups(table)):
@@ -191,12 +191,17 @@ def _long_fields(
         depths = table.named("depth|deph") if meaning.quantity.startswith("wind") else []
         return Raw(values, bad, -table.numbers(depths[0]) if depths else None)
 
-    meanings = _meanings(replace(table, names=labels, units=units, preamble=[]), {}, options)
+    meanings = meanings_of(replace(table, names=labels, units=units, preamble=[]), {}, options)
     return [Field(labels[i], m, partial(load, i, m)) for i, m in meanings.items()], labels
 
 
+def words_for(quantity: str) -> Mapping[str, float]:
+    """Return the words that may stand for a value of `quantity`, such as "nne" or "calm"."""
+    return _COMPASS if is_direction(quantity) else {"calm": 0.0}
+
+
 def _load(table: Table, column: int, meaning: Meaning, options: Options, dialect: Dialect) -> Raw:
-    values = table.numbers(column, _COMPASS if is_direction(meaning.quantity) else {"calm": 0.0})
+    values = table.numbers(column, words_for(meaning.quantity))
     bad = np.zeros(len(table), bool)
     for flag_column in _flag_columns(table, column, meaning.quantity):
         name = table.names[flag_column]

@@ -1,0 +1,105 @@
+"""Keep timed readings until they are sampled, in memory or in a scratch file."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from weather_data import spans
+from weather_data.clock import MINUTE, SECOND
+from weather_data.spans import Span
+
+from ..nmea.decoder import Origin, Readings, joined
+
+LONG_GAP = 10 * MINUTE  # A log has no samples in a longer time without a fix.
+_OPENING = 2000  # This many of a sensor's first readings show its rate and its resolution.
+_ROW = np.dtype([("time", float), ("value", complex)])
+
+
+class _Piece(NamedTuple):
+    first: float  # the earliest and the latest time
+    last: float
+    rows: np.ndarray | slice  # the readings, or their bytes in the scratch file
+
+
+@dataclass
+class Series:
+    """All readings of one `origin` in one `file`."""
+
+    file: str
+    origin: Origin
+    valid: int = 0
+    invalid: int = 0
+    total: complex = 0  # of the valid ones, as are the following
+    largest: float = 0
+    covered: list[Span] = field(default_factory=list)  # the ticks, with short gaps closed
+    opening: Readings = field(default_factory=lambda: joined([]))
+    pieces: list[_Piece] = field(default_factory=list)
+
+
+class Store:
+    """The readings of all sensors. With a `scratch` file, they take no memory."""
+
+    def __init__(self, scratch: IO[bytes] | None = None) -> None:
+        self.series: dict[tuple[str, Origin], Series] = {}
+        self._scratch, self._lock = scratch, threading.Lock()
+
+    def add(self, file: str, found: dict[Origin, Readings]) -> None:
+        """Keep what was `found` in the next part of `file`, or of a feed."""
+        for origin, (time, value) in found.items():
+            series = self.series.setdefault((file, origin), Series(file, origin))
+            rows = np.empty(len(time), _ROW)
+            rows["time"], rows["value"] = time.round(3), value
+            series.pieces.append(_Piece(time.min(), time.max(), self._keep(rows)))
+            valid = rows[np.isfinite(value)]
+            series.valid += len(valid)
+            series.invalid += len(rows) - len(valid)
+            series.total += valid["value"].sum()
+            series.largest = np.abs(valid["value"]).max(initial=series.largest)
+            ticks = np.floor(valid["time"] * SECOND)
+            series.covered = covering(series.covered, np.column_stack([ticks, ticks + 1]))
+            if (room := _OPENING - len(series.opening.time)) > 0:
+                first = Readings(valid["time"][:room], valid["value"][:room])
+                series.opening = joined([series.opening, first])
+
+    def read(self, series: list[Series], start: float, stop: float) -> Readings:
+        """Return the readings of `series` from `start` to `stop`, in order and one at a time."""
+        pieces = (piece for each in series for piece in each.pieces)
+        near = [piece for piece in pieces if piece.last >= start and piece.first <= stop]
+        rows = np.concatenate([np.empty(0, _ROW), *(self._fetch(each.rows) for each in near)])
+        rows = rows[(rows["time"] >= start) & (rows["time"] <= stop)]
+        time, first = np.unique(rows["time"], return_index=True)
+        return Readings(time, rows["value"][first])
+
+    def sort(self, files: list[str]) -> None:
+        """List the series in the order of `files`."""
+        places = {file: place for place, file in enumerate(files)}
+        self.series = dict(sorted(self.series.items(), key=lambda item: places.get(item[0][0], 0)))
+
+    def forget(self, before: float) -> None:
+        """Drop the readings from before the time `before`, but for each sensor's latest."""
+        for each in self.series.values():
+            *earlier, latest = each.pieces
+            each.pieces = [*(piece for piece in earlier if piece.last >= before), latest]
+
+    def _keep(self, rows: np.ndarray) -> np.ndarray | slice:
+        if self._scratch is None:
+            return rows
+        start = self._scratch.seek(0, 2)
+        return slice(start, start + self._scratch.write(rows.tobytes()))
+
+    def _fetch(self, rows: np.ndarray | slice) -> np.ndarray:
+        if not isinstance(rows, slice) or self._scratch is None:
+            return np.asarray(rows)
+        with self._lock:
+            self._scratch.seek(rows.start)
+            return np.frombuffer(self._scratch.read(rows.stop - rows.start), _ROW)
+
+
+def covering(*stretches: ArrayLike) -> list[Span]:
+    """Return the spans that hold all `stretches` of ticks, with only long gaps between them."""
+    every = np.concatenate([np.reshape(each, (-1, 2)) for each in (*stretches, [])])
+    reach = np.array([0, LONG_GAP])
+    return spans.as_list(spans.union(every + reach) - reach)
