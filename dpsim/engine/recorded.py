@@ -42,7 +42,6 @@ _PARTS = {
 _SEA = {"measured_wave_height": 2.0, "measured_wave_period": 8.0, "measured_depth": 100.0}
 _UNDER_WAY = 1.0  # m/s
 _FIXES_UNDER_WAY = 6  # More fixes than this in a row are no jump, even if one is interpolated.
-_COARSE_REPEAT = 180.0  # s; the vote takes ten times a sensor's longest repeat as a freeze.
 _IN_USE = ("gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle")
 
 
@@ -85,15 +84,15 @@ class SensorJudge:
     """Does what `judge_sensors` does, for one stretch of samples after another.
 
     Args:
-        coarse: For each sensor of `vessel`, whether it rounds its readings so coarsely that a
-            vessel at rest repeats them for long. It is then taken as frozen after half an hour.
+        repeats: For each sensor of `vessel`, the seconds for which it may well repeat a rounded
+            reading. The vote takes ten times as long as a freeze.
     """
 
-    def __init__(self, vessel: Vessel, coarse: Sequence[bool] = ()) -> None:
+    def __init__(self, vessel: Vessel, repeats: Sequence[float] = ()) -> None:
         sensors = vessel.sensor_groups.items()
         self._units = [(group, n + 1) for group, all_ in sensors for n in range(len(all_))]
-        self._coarse = np.zeros(len(self._units), bool)
-        self._coarse[: len(coarse)] = coarse
+        self._repeats = np.zeros(len(self._units))
+        self._repeats[: len(repeats)] = repeats
         self._has_read = np.zeros(len(self._units), bool)
         every = channels(vessel)
         self._channels = [
@@ -129,7 +128,7 @@ class SensorJudge:
             recorder_of(group, np.empty((len(group), length), "f4")) for group in self._channels
         )
         state = self._observer, self._monitors, self._sensors, self._heard, self._tracks
-        _judge(state, self._filters, self._coarse, readings, sea, (in_use, each_sensor))
+        _judge(state, self._filters, self._repeats, readings, sea, (in_use, each_sensor))
         rows = chain(in_use.table, each_sensor.table)
         judged = dict(zip(chain(*self._channels), rows, strict=True))
         for index, (group, number) in enumerate(self._units):
@@ -145,7 +144,7 @@ class SensorJudge:
 def _judge(
     state: tuple[Observer, Monitors, Sensors, _Heard, list[_Track]],
     filters: list[Tuning],
-    coarse: NDArray[np.bool_],
+    repeats: NDArray[np.float64],
     readings: NDArray[np.float64],
     sea: NDArray[np.float64],
     out: tuple[Recorder, Recorder],
@@ -157,9 +156,9 @@ def _judge(
     for at in range(sea.shape[1]):
         slot = at % SLOTS
         sensors.wave_height, sensors.depth = sea[0, at], sea[2, at]
-        _receive_all(references, readings, coarse, 0, at)
-        compass = _receive_all(gyros, readings, coarse, first_gyro, at)
-        heard.wind |= _receive_all(anemometers, readings, coarse, first_anemometer, at) >= 0
+        _receive_all(references, readings, repeats, 0, at)
+        compass = _receive_all(gyros, readings, repeats, first_gyro, at)
+        heard.wind |= _receive_all(anemometers, readings, repeats, first_anemometer, at) >= 0
         if compass >= 0 and not heard.heading:
             restart_observer(observer, gyros[compass].first - gyros[compass].offset_first)
             heard.heading = True
@@ -167,20 +166,21 @@ def _judge(
             each = references[index]
             each.fresh &= heard.heading  # An antenna cannot be moved to midships without it.
             if each.fresh:
-                _pick_up(observer, each, tracks[index], heard)
+                _pick_up(observer, each, tracks[index], heard, sensors)
 
         use_wind(anemometers, sensors)
         # The thrust is not known, so the observer's bias has to explain every load.
         observe(observer, filters[period_index(sea[1, at])], monitors, sensors, (0.0, 0.0, 0.0))
+        # A sensor that the next vote selects has yet to give the value in use.
+        position = 1.0 if heard.position and _any_selected(references) else math.nan
+        heading = 1.0 if heard.heading and _any_selected(gyros) else math.nan
+        wind = 1.0 if heard.wind and _any_selected(anemometers) else math.nan
         if heard.ticks % VOTE_INTERVAL == 0:
             vote(monitors, sensors)
         if heard.ticks % VOTE_INTERVAL == 0 or slot == 0:
             record_vote(each_sensor, slot, monitors, sensors)
         heard.ticks += 1
 
-        position = 1.0 if heard.position and _any_selected(references) else math.nan
-        heading = 1.0 if heard.heading and _any_selected(gyros) else math.nan
-        wind = 1.0 if heard.wind and _any_selected(anemometers) else math.nan
         put(in_use, 0, slot, position * sensors.north)
         put(in_use, 1, slot, position * sensors.east)
         put(in_use, 2, slot, heading * sensors.heading)
@@ -193,8 +193,10 @@ def _judge(
 
 
 @block
-def _pick_up(observer: Observer, reference: Monitor, track: _Track, heard: _Heard) -> None:
-    """Start the observer on the first fix, and again whenever it has lost a vessel under way."""
+def _pick_up(
+    observer: Observer, reference: Monitor, track: _Track, heard: _Heard, sensors: Sensors
+) -> None:
+    """Start the observer on the first fix, and again after a gap or if it falls behind her."""
     own = observer.reckoning
     seconds = max(heard.ticks - track.tick, 1) * STEP
     northward = (reference.first - track.north) / seconds
@@ -202,10 +204,14 @@ def _pick_up(observer: Observer, reference: Monitor, track: _Track, heard: _Hear
     track.fast = track.fast + 1 if northward**2 + eastward**2 > _UNDER_WAY**2 else 0
     track.tick, track.north, track.east = heard.ticks, reference.first, reference.second
     under_way = track.fast >= _FIXES_UNDER_WAY and own.since_fix >= LONGEST_WAIT
-    if under_way or not heard.position:
+    # Without the thrust, dead reckoning is no test of the first fix after a gap.
+    after_a_gap = min(seconds, own.since_fix) > LONGEST_WAIT
+    if under_way or after_a_gap or not heard.position:
         north, east = rotate(reference.x, reference.y, own.sin, own.cos)
-        restart(observer.north, reference.first - reference.offset_first - north)
-        restart(observer.east, reference.second - reference.offset_second - east)
+        sensors.north = reference.first - reference.offset_first - north
+        sensors.east = reference.second - reference.offset_second - east
+        restart(observer.north, sensors.north)
+        restart(observer.east, sensors.east)
         if under_way:
             observer.north.velocity, observer.east.velocity = northward, eastward
             observer.north.position -= STEP * northward  # It has yet to take this tick's step.
@@ -217,7 +223,7 @@ def _pick_up(observer: Observer, reference: Monitor, track: _Track, heard: _Hear
 def _receive_all(
     group: list[Monitor],
     readings: NDArray[np.float64],
-    coarse: NDArray[np.bool_],
+    repeats: NDArray[np.float64],
     row: int,
     at: int,
 ) -> int:
@@ -225,8 +231,7 @@ def _receive_all(
     heard = -1
     for index in range(len(group) - 1, -1, -1):
         first, second = readings[row + index, 0, at], readings[row + index, 1, at]
-        if coarse[row + index]:
-            group[index].longest_repeat = max(group[index].longest_repeat, _COARSE_REPEAT)
+        group[index].longest_repeat = max(group[index].longest_repeat, repeats[row + index])
         if math.isfinite(first + second):
             receive(group[index], first, second)
             heard = index

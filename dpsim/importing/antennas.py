@@ -77,7 +77,7 @@ def apart(receiver: Sensor, main: Sensor, gyro: Sensor | None) -> complex | None
 def from_the_pivot(receiver: Sensor, gyro: Sensor) -> complex | None:
     """Return where an antenna sits from the point about which she turns, if her turns show it."""
     moves, turns = [np.zeros(0, complex)], [np.zeros(0, complex)]
-    for span in spans.intersect(receiver.covered, gyro.covered).tolist():
+    for span in spans.as_list(spans.intersect(receiver.covered, gyro.covered)):
         for start, stop in spans.cut(*span, DAY // 4, span[0]):
             ticks = np.arange(start, stop, _TURN_STEP)
             place, heading = receiver.between(ticks), bow(gyro, ticks)

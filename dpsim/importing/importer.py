@@ -5,7 +5,6 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -19,7 +18,7 @@ from weather_data.variables import Ticks
 from ..log.documents import Document
 from ..log.header import make_header
 from ..log.layout import Piece, Segment
-from ..log.ship import ShipLog, Station
+from ..log.ship import ShipLog
 from ..log.source import as_tick
 from ..log.writer import write_log
 from ..nmea.geodesy import Points, offset_of, place_of
@@ -28,10 +27,11 @@ from ..parallel import Progress
 from ..vessel import Vessel, load_vessel
 from . import summary
 from .files import read_files
-from .installation import Installation, NoPositionError, survey
+from .installation import Installation
 from .sampler import Judged, Sampler
 from .stations import TRACK_STEP, Stay, Track, declare_deliberate, find_stays, value_at
 from .store import Store
+from .survey import NoPositionError, survey
 from .tables import TableReader
 
 LONGEST = 1100 * DAY  # from a log's first fix to its last
@@ -122,7 +122,7 @@ class _Voyage:
     def breaks(self) -> list[int]:
         """Return the ticks that no feature or label may reach across."""
         ticks = {each.stop for each in self.stays if each.ending == "deliberate"}
-        for before, stay in pairwise([None, *self.stays]):
+        for before, stay in zip([None, *self.stays], self.stays, strict=False):
             setpoints = value_at(self.since, self.setpoints, np.array([stay.start - 1, stay.start]))
             came_back = before and before.ending == "unexplained"
             if not came_back or abs(offset_of(*setpoints)) > _SETPOINT_JUMP:
@@ -145,7 +145,8 @@ def _voyage(ship: Installation, deliberate: list[int] | None) -> _Voyage:
     tracks = [_track(ship, span, orders) for span in covered]
     stays = declare_deliberate([stay for each in tracks for stay in find_stays(each)], deliberate)
     if orders:
-        since, setpoints = (column[np.isfinite(orders[1])] for column in orders)
+        given = np.isfinite(orders[1])
+        since, setpoints = orders[0][given], orders[1][given]
     else:
         since, setpoints = np.array([s.start for s in stays]), np.array([s.setpoint for s in stays])
     if not len(setpoints):
@@ -223,7 +224,7 @@ def _header(voyage: _Voyage, files: list[Path], has_places: bool, options: list[
         "samples": content.hexdigest(),
         "origin": list(degrees(voyage.setpoints[0])) if has_places else None,
         "stations": [
-            list(Station(int(each.start), int(each.stop), *degrees(each.setpoint), each.ending))
+            [int(each.start), int(each.stop), *degrees(each.setpoint), each.ending]
             for each in voyage.stays
         ],
     }

@@ -15,7 +15,7 @@ from ..nmea.geodesy import Points, offset_of, place_of
 from ..nmea.sentences import Quantity
 from ..sensors.monitor import interval_of
 from . import antennas
-from .installation import Installation, to_target
+from .installation import Installation
 
 _ANCHOR_RANGE = 1000.0  # m; the origin of the vote's metres follows her when she is further off
 _OWN_STATUS = Status.SATURATED | Status.WEATHERVANING  # Only the ship's DP system knows these.
@@ -56,18 +56,17 @@ class Sampler:
 
     def __init__(self, ship: Installation) -> None:
         self._ship = ship
-        coarse = [*ship.coarse, *[True] * (not ship.gyros)]
-        self._judge = SensorJudge(ship.vessel, coarse)
+        self._judge = SensorJudge(ship.vessel, ship.repeats)
         self._anchor = 0j
 
     def take(self, start: int, stop: int) -> Judged:
         """Return the ticks [start, stop). The readings should reach a few seconds beyond them."""
         ship, ticks = self._ship, np.arange(start, stop)
         self._follow(start)
-        readings, has_fix = self._single(ticks), np.zeros(len(ticks), bool)
+        readings, has_fix = self._single(ticks), {}
         for index, entry in enumerate(ship.vessel.references):
             fix = self._fix(index, ticks)
-            has_fix |= np.isfinite(fix)
+            has_fix[f"reference_{index + 1}_north"] = np.isfinite(fix)
             fix[ticks % interval_of(entry.rate) != 0] = np.nan
             readings |= _pair(f"reference_{index + 1}", ("north", "east"), fix.real, fix.imag)
         # The vote needs a heading. Without a gyro no antenna is moved by it, so north will do.
@@ -83,13 +82,15 @@ class Sampler:
             )
 
         judged = self._judge.judge(readings)
-        if ship.gyros:
-            judged["gyro_heading"][~np.isfinite(bows).any(axis=0)] = np.nan
-        else:
-            judged["gyro_heading"][:] = 0
-        if any(entry.x or entry.y for entry in ship.vessel.references):
-            has_fix &= np.isfinite(judged["gyro_heading"])
-        judged["gps_north"][~has_fix] = np.nan
+        # The vote holds each last reading, which a log must not show once it is missing.
+        for name in readings:
+            if name.startswith(("gyro", "anemometer")):
+                judged[name][np.isnan(readings[name])] = np.nan
+        judged["gyro_heading"][~np.isfinite(bows).any(axis=0)] = np.nan
+        turned = any(entry.x or entry.y for entry in ship.vessel.references)
+        has_fix["gps_north"] = np.any([*has_fix.values()], axis=0)
+        for name, known in has_fix.items():
+            judged[name][~known | turned & np.isnan(judged["gyro_heading"])] = np.nan
         places = {
             name.removesuffix("_north"): self._place(judged, name)
             for name in ship.channels
@@ -103,7 +104,7 @@ class Sampler:
         found = (antennas.place_at(each, tick) for each in self._ship.receivers)
         place = next(filter(None, found), self._anchor)
         if abs(step := complex(offset_of(place, self._anchor))) > _ANCHOR_RANGE:
-            self._judge.move_origin(step)
+            self._judge.move_origin(step if self._anchor else 0j)
             self._anchor = place
 
     def _place(self, judged: Samples, north: str) -> Points:
@@ -118,7 +119,7 @@ class Sampler:
         since = [tick for tick, _ in self._ship.targets[index]]
         places = np.array([np.nan, *(place for _, place in self._ship.targets[index])], complex)
         target = offset_of(places[np.searchsorted(since, ticks, "right")], self._anchor)
-        return target - to_target(self._ship, sensor, ticks)
+        return target - self._ship.to_target(sensor, ticks)
 
     def _single(self, ticks: Ticks) -> dict[str, np.ndarray]:
         """Return the channels that one sensor each gives. A value that no log holds is missing."""

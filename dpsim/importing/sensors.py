@@ -17,7 +17,7 @@ from weather_data.variables import Ticks
 
 from ..nmea.decoder import Origin, Readings
 from ..nmea.geodesy import Points
-from ..nmea.sentences import READERS
+from ..nmea.sentences import READERS, Quantity
 from .store import Series, Store, covering
 
 _MISSED = 2.5  # A reading counts for this many of the sensor's intervals, so one may be missed.
@@ -38,6 +38,11 @@ class Sensor:
     @property
     def origin(self) -> Origin:
         return self.series[0].origin
+
+    @property
+    def is_receiver(self) -> bool:
+        """Whether it gives a place of its own, as GNSS does."""
+        return self.origin.quantity == Quantity.POSITION
 
     @property
     def covered(self) -> list[Span]:
@@ -95,6 +100,11 @@ def find_sensors(store: Store) -> dict[str, list[Sensor]]:
             own = name if name and names.count(name) == 1 else _own_words(sensor, files) or name
             sensor.label = f"{own} {sensor.origin.part}".strip()
     return dict(found)
+
+
+def fullest(sensors: list[Sensor]) -> Sensor:
+    """Return the first of the `sensors` that cover the most time."""
+    return max(sensors, key=lambda sensor: spans.length(sensor.covered))
 
 
 def _grouped(series: Iterable[Series], key: Callable[[Series], Hashable]) -> list[list[Series]]:

@@ -110,9 +110,8 @@ def _settled(track: Track, step: int, earlier: list[Stay]) -> complex | None:
         return None
     offsets = offset_of(track.places[step : step + _SETPOINT_FROM], places[0])
     setpoint = complex(place_of(median(offsets[abs(offsets - first) < _ON_STATION]), places[0]))
-    back = earlier and earlier[-1].ending == "unexplained"
-    back = back and abs(offset_of(setpoint, earlier[-1].setpoint)) <= _AT_REST
-    return earlier[-1].setpoint if back else setpoint
+    last = [each.setpoint for each in earlier[-1:] if each.ending == "unexplained"]
+    return last[0] if last and abs(offset_of(setpoint, last[0])) <= _AT_REST else setpoint
 
 
 def _end(track: Track, start: int, setpoint: complex) -> tuple[int, Ending, int]:

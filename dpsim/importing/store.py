@@ -100,6 +100,6 @@ class Store:
 
 def covering(*stretches: ArrayLike) -> list[Span]:
     """Return the spans that hold all `stretches` of ticks, with only long gaps between them."""
-    every = np.concatenate([np.reshape(each, (-1, 2)) for each in (*stretches, [])])
+    every = np.concatenate([np.empty((0, 2)), *(np.reshape(each, (-1, 2)) for each in stretches)])
     reach = np.array([0, LONG_GAP])
     return spans.as_list(spans.union(every + reach) - reach)

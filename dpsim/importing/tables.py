@@ -35,7 +35,10 @@ _NAMES = {
     "longitude": [f"{_OF_SHIP}(lon|long|lng|longitude){_DEGREES}(e|east)?"],
     "north": ["gpsnorth", f"{_OF_SHIP}north(ing)?m?"],
     "east": ["gpseast", f"{_OF_SHIP}east(ing)?m?"],
-    "heading": [f"(gyro|ships?|vessel|true)?(heading|hdg|hdt|gyro)(true)?{_DEGREES}"],
+    "heading": [
+        "gyroheading",
+        f"(gyro|ships?|vessel|true)?(heading|hdg|hdt|gyro)(true)?{_DEGREES}",
+    ],
     "roll": ["mruroll", f"roll{_DEGREES}"],
     "pitch": ["mrupitch", f"pitch{_DEGREES}"],
     "relative_wind_speed": [f"(anemometerspeed|aws|{_RELATIVE}(speed|spd)){_SPEED_UNIT}"],
@@ -126,7 +129,7 @@ class TableReader:
         dated = rows.dated_rows(table, when.date[0], used or spare, notes)
         table = table.select(rows.whole_rows(table, dated, None, notes))
         ticks, known = times.row_times(table, when, None, self._options, notes)
-        table, time = table.select(known), ticks[known] * STEP
+        table, time = table.select(known), ticks[known].astype(float) * STEP
 
         found: dict[Origin, np.ndarray] = {}
         for number, columns in own.items():
@@ -162,16 +165,10 @@ class TableReader:
                 self._options.applied.add(f"--column {name}")
                 found[""] |= {} if name in VARIABLES else {name: column}
         labels = {i: table.names[i] for i in spare if i not in told.values()}
-        named = sorted(
-            (*_own_variable(label), i) for i, label in labels.items() if _own_variable(label)
-        )  # type: ignore[misc]
-        for _, name, number, column in named:
+        named = [(own, i) for i, label in labels.items() if (own := _own_variable(label))]
+        for (_, name, number), column in sorted(named):
             if told.get(name) is None:
                 found[number].setdefault(name, column)
-        if any(
-            table.names[i] == "gyro_heading" for i in labels
-        ):  # A log's export has the truth too.
-            found[""]["heading"] = table.names.index("gyro_heading")
         return found
 
     def _numbers(self, table: Table, column: int, name: str, notes: list[str]) -> Floats:

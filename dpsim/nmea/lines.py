@@ -42,7 +42,8 @@ class Sentences(NamedTuple):
 
     def take(self, rows: NDArray[np.intp] | slice) -> Self:
         """Return only the sentences in `rows`."""
-        return self._make([self.data, *(column[rows] for column in self[1:])])
+        data, edges, prefixes, shapes, checked = self
+        return type(self)(data, edges[rows], prefixes[rows], shapes[rows], checked[rows])
 
     def number(self, field: int) -> Floats:
         """Return a field of each sentence as a number, which is NaN if it is empty or no number."""

@@ -1,0 +1,127 @@
+"""Estimate what a vessel file does not say of her sensors: places, offsets and errors."""
+
+import numpy as np
+
+from weather_data import InputError, spans
+from weather_data.clock import SECOND
+from weather_data.spans import Span
+from weather_data.variables import Ticks
+
+from ..nmea.geodesy import Points, facing, offset_of, place_of
+from . import antennas
+from .installation import Entry, Installation
+from .sensors import Sensor, fullest
+
+# A larger steady difference from the first sensor is a fault, which is left to the vote.
+_LARGEST_OFFSET = {"gyros": 2.5, "anemometers": 15.0}  # degrees
+_COARSE_POSITION, _COARSE_HEADING = 0.1, 0.09  # m and degrees; rounding this coarse hides motion
+# A healthy sensor on a ship at rest repeats a reading for up to this many seconds.
+_REPEATS, _COARSE_REPEATS = {"references": 0.0, "gyros": 3.0, "anemometers": 6.0}, 180.0
+
+
+def offsets(ship: Installation, group: str, entries: list[Entry]) -> None:
+    """Give each gyro or anemometer that her file lacks its steady angle from the first."""
+    read = antennas.bow if group == "gyros" else Sensor.held
+    first, *others = getattr(ship, group) or [None]
+    for sensor, entry in zip(others, entries[1:], strict=True):
+
+        def turn(ticks: Ticks, sensor: Sensor = sensor) -> Points:
+            return facing(np.angle(read(sensor, ticks) * read(first, ticks).conj(), deg=True))
+
+        if not entry and (found := antennas.steady(turn, sensor.covered, first.covered)):
+            degrees = round(float(np.angle(found, deg=True)) + entries[0].get("offset", 0), 2)
+            entry |= {"offset": degrees} if abs(degrees) <= _LARGEST_OFFSET[group] else {}
+
+
+def place_antennas(ship: Installation, entries: list[Entry], stated: list[Sensor]) -> None:
+    """Say where each reference sits: by the vessel file, by the recording, or by estimate."""
+    gyro = fullest(ship.gyros) if ship.gyros else None
+    places = {(each.series[0].file, each.origin.name): each.series[0] for each in stated}
+    for sensor, entry in zip(ship.references, entries, strict=True):
+        if not entry and (said := places.get((sensor.series[0].file, sensor.origin.name))):
+            entry |= _on_board(said.opening.value[0])
+        entry.setdefault("kind", "gnss" if sensor.is_receiver else "acoustic")
+        # A receiver's fixes are interpolated to every tick.
+        entry["rate"] = None if sensor.is_receiver else max(1 / max(sensor.interval, 0.5), 0.5)
+        if not gyro:
+            entry.pop("x", None), entry.pop("y", None)
+    receivers = [pair for pair in zip(ship.references, entries, strict=True) if pair[0].is_receiver]
+    if not receivers:
+        return
+    placed = [pair for pair in receivers if "x" in pair[1]]
+    main, its = max(placed or receivers, key=lambda pair: _merit(pair[0]))
+    if not placed:
+        # A setpoint in the files is for a point on board that need not be the pivot.
+        arm = antennas.from_the_pivot(main, gyro) if gyro and not ship.orders else None
+        its |= _on_board(arm or 0)
+        name = main.label or "the GNSS"
+        ship.notes.append(
+            "Midships is taken as the point about which she turns on the spot."
+            if arm
+            else f"Midships is taken to be at the antenna of {name}, so a turn may show as drift."
+        )
+    for sensor, entry in receivers:
+        if "x" not in entry:
+            offset = antennas.apart(sensor, main, gyro) or 0
+            if max(abs(offset.real), abs(offset.imag)) > 2 * ship.vessel.hull.length + 150:
+                raise InputError(
+                    f"{sensor.label} and {main.label} are {abs(offset):,.0f} m apart, so they are "
+                    "not on one ship. Leave out the file of one."
+                )
+            if gyro:
+                entry |= _on_board(offset + complex(its["x"], its["y"]))
+            else:
+                entry["offset"] = round(offset.real, 2), round(offset.imag, 2)
+
+
+def _merit(receiver: Sensor) -> tuple[int, bool]:
+    """Rank a receiver by the quarters of an hour that it covers, and then by its resolution."""
+    return spans.length(receiver.covered) // (900 * SECOND), _rounding(receiver) < _COARSE_POSITION
+
+
+def _on_board(arm: complex) -> Entry:
+    return {"x": round(float(arm.real), 2), "y": round(float(arm.imag), 2)}
+
+
+def _rounding(sensor: Sensor) -> float:
+    values = sensor.series[0].opening.value
+    return antennas.rounding((offset_of(values, values[0]) if sensor.is_receiver else values).real)
+
+
+def allow_for_rounding(ship: Installation, entries: dict[str, list[Entry]]) -> None:
+    """Allow for the error of sensors that round their readings coarsely."""
+    for group, coarsest in ("references", _COARSE_POSITION), ("gyros", _COARSE_HEADING):
+        for sensor, entry in zip(getattr(ship, group), entries[group], strict=True):
+            step = _rounding(sensor)
+            ship.repeats.append(_REPEATS[group] if 0 < step < coarsest else _COARSE_REPEATS)
+            if step >= coarsest and "name" not in entry:
+                error = round(min(step / 12**0.5, 2), 2)
+                entry["noise"] = max(error, 0.03)
+                if group == "references":
+                    entry["wander"] = max(error, ship.vessel.sensors.gps)
+    ship.repeats += [np.inf] * (not ship.gyros) + [_REPEATS["anemometers"]] * len(ship.anemometers)
+
+
+def find_targets(ship: Installation) -> None:
+    """Place each transponder by GNSS, as a DP system does: anew after each long silence."""
+    for index, sensor in enumerate(ship.references):
+        if not sensor.is_receiver and ship.receivers:
+            places = ((span[0], _target_during(ship, index, span)) for span in sensor.covered)
+            ship.targets[index] = [(tick, place) for tick, place in places if place is not None]
+        elif not sensor.is_receiver:
+            ship.targets[index] = [(0, 0j)]
+
+
+def _target_during(ship: Installation, index: int, span: Span) -> complex | None:
+    sensor, main = ship.references[index], fullest(ship.receivers)
+    origin = antennas.place_at(main, span[0]) or 0
+    own, antenna = (ship.vessel.references[i] for i in (index, ship.references.index(main)))
+    arm = complex(own.x - antenna.x, own.y - antenna.y)
+
+    def target(ticks: Ticks) -> Points:
+        turned = arm * antennas.bow(ship.gyros[0], ticks) if arm else 0
+        return antennas.metres(main, origin, ticks) + turned + ship.to_target(sensor, ticks)
+
+    if (found := antennas.steady(target, [span], main.covered)) is None:
+        return None
+    return complex(place_of(found + complex(*own.offset) - complex(*antenna.offset), origin))

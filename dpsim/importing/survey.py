@@ -1,0 +1,172 @@
+"""Match the sensors that were found with those of a vessel, and choose which are used."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from weather_data import InputError
+from weather_data.table.columns import plain
+
+from ..log import channels as glossary
+from ..log.channels import Channel
+from ..nmea.sentences import THEORETICAL, Quantity, thruster_numbers
+from ..settings import validate
+from ..vessel import Vessel, load_vessel
+from . import estimates
+from .installation import GROUPS, Entry, Installation
+from .sensors import BRIDGED, Sensor, find_sensors, fullest
+from .store import Store
+
+_CURRENT = "measured_current_speed", "measured_current_direction"
+
+
+class NoPositionError(InputError):
+    """No sensor has given a position that can be used."""
+
+
+def survey(
+    store: Store, vessel: Vessel | None = None, further: Mapping[str, Channel] = {}
+) -> Installation:
+    """Work out the installation from the readings so far.
+
+    Args:
+        vessel: The ship's description, if there is one.
+        further: Channels that the simulator does not have.
+
+    Raises:
+        NoPositionError: There is no position reference.
+    """
+    found = find_sensors(store)
+    ship = _choose_redundant(found, vessel or _unknown_vessel())
+    ship.orders = {
+        name: fullest(found[name])
+        for name in (Quantity.SETPOINT, Quantity.ON_STATION)
+        if name in found
+    }
+    entries = {group: _match(ship, group) for group in GROUPS}
+    estimates.offsets(ship, "gyros", entries["gyros"])
+    estimates.offsets(ship, "anemometers", entries["anemometers"])
+    estimates.place_antennas(ship, entries["references"], found.get(Quantity.ANTENNA, []))
+    estimates.allow_for_rounding(ship, entries)
+    _name(ship, entries)
+    fitted = {group: own or [{"name": f"No {group}"}] for group, own in entries.items()}
+    ship.vessel = validate(ship.vessel.model_dump() | fitted, Vessel, "The ship's sensors")
+    estimates.find_targets(ship)
+    _choose_single(ship, found, further)
+    return ship
+
+
+def _unknown_vessel() -> Vessel:
+    return load_vessel().model_copy(update={"name": "Unknown vessel", "estimated": ("all",)})
+
+
+def _choose_redundant(found: dict[str, list[Sensor]], vessel: Vessel) -> Installation:
+    gyros, winds = found.get(Quantity.HEADING, []), found.get(Quantity.WIND, [])
+    relative = [each for each in winds if each.origin.part != THEORETICAL]
+    references = [*found.get(Quantity.POSITION, []), *found.get(Quantity.TARGET, [])]
+    if gyros:
+        references += found.get(Quantity.TARGET_OFF_BOW, [])
+        winds = winds or found.get(Quantity.TRUE_WIND, [])
+    if not references:
+        raise NoPositionError("There is no valid position.")
+    quickest = min(each.interval for each in references)
+    ship = Installation(vessel, references, gyros, relative or winds)
+    if not gyros:
+        ship.notes.append("There is no heading, so nothing that needs one is used.")
+    for group, (most, word) in GROUPS.items():
+        sensors = getattr(ship, group)
+        slowest = np.inf if group == "anemometers" else BRIDGED[1]
+        usable = [each for each in sensors if each.interval <= slowest][:most]
+        for each in (each for each in sensors if each not in usable):
+            slow = f"it reads only every {each.interval:g} s"
+            why = slow if each.interval > slowest else f"the vote takes {most} {group} at most"
+            ship.notes.append(f"Left out: {each.label or word}, as {why}.")
+        setattr(ship, group, usable)
+    if not ship.references:
+        raise NoPositionError(
+            f"The positions are {quickest:g} s apart. Drift can only be judged with one at least "
+            f"every {BRIDGED[1]:g} s."
+        )
+    return ship
+
+
+def _match(ship: Installation, group: str) -> list[Entry]:
+    """Put the sensors in the order of the vessel file, and return what that says of each.
+
+    A sensor is matched by its name, or else by its order if as many are left on both sides.
+    """
+    sensors: list[Sensor] = getattr(ship, group)
+    listed = [] if ship.vessel.unknown else [e.model_dump() for e in getattr(ship.vessel, group)]
+    matches: dict[int, int] = {}  # from a sensor's index to its entry's
+
+    def pair(fits: Callable[[Sensor, str], bool]) -> None:
+        for number, entry in enumerate(listed):
+            free = (i for i in range(len(sensors)) if i not in matches)
+            fitting = [i for i in free if fits(sensors[i], plain(entry["name"]))]
+            if len(fitting) == 1 and number not in matches.values():
+                matches[fitting[0]] = number
+
+    pair(lambda sensor, name: name in (plain(sensor.origin.name), plain(sensor.label)))
+    pair(lambda sensor, name: name in plain(Path(sensor.series[0].file).name))
+    for is_receiver in (True, False) if group in ship.vessel.model_fields_set else ():
+        free = [i for i, each in enumerate(sensors) if each.is_receiver == is_receiver]
+        unused = [n for n, each in enumerate(listed) if (each.get("kind") == "gnss") == is_receiver]
+        free = [i for i in free if i not in matches]
+        unused = [n for n in unused if n not in matches.values()]
+        for index, number in zip(free, unused, strict=True) if len(free) == len(unused) else ():
+            matches[index] = number
+            label = sensors[index].label or f"The sensor of the {sensors[index].origin.quantity}"
+            ship.notes.append(f"{label} is taken as {listed[number]['name']}, by its order.")
+    for number in sorted(set(range(len(listed))) - set(matches.values())):
+        if group in ship.vessel.model_fields_set:
+            ship.notes.append(f"No readings were matched with {listed[number]['name']}.")
+    order = sorted(range(len(sensors)), key=lambda index: matches.get(index, len(listed)))
+    setattr(ship, group, [sensors[index] for index in order])
+    return [listed[matches[index]] if index in matches else {} for index in order]
+
+
+def _name(ship: Installation, entries: dict[str, list[Entry]]) -> None:
+    """Give each sensor a name of its own, from its label if it has one."""
+    taken = {
+        entry["name"].casefold() for own in entries.values() for entry in own if "name" in entry
+    }
+    for group, (_, word) in GROUPS.items():
+        for sensor, entry in zip(getattr(ship, group), entries[group], strict=True):
+            kind = "Acoustic" if entry.get("kind") == "acoustic" else word
+            stem = sensor.label[-28:].strip() or kind
+            spare = f"{stem} {sensor.origin.quantity}"[:40] if sensor.label else stem
+            names = (stem, spare, *(f"{stem} {number}" for number in range(2, 20)))
+            entry.setdefault("name", next(name for name in names if name.casefold() not in taken))
+            taken.add(entry["name"].casefold())
+
+
+def _choose_single(
+    ship: Installation, found: dict[str, list[Sensor]], further: Mapping[str, Channel]
+) -> None:
+    """Choose the sensor of each other channel, and list the channels of the log."""
+    depths = [each.largest for sensor in found.get("measured_depth", []) for each in sensor.series]
+    known = glossary.channels(ship.vessel, max(depths, default=0), far=True) | dict(further)
+    numbers = {number: n for n, number in enumerate(thruster_numbers(ship.vessel), start=1)}
+    without_thruster = False
+    for quantity, sensors in found.items():
+        name, sensor = quantity, fullest(sensors)
+        if name.startswith("thruster_") and name not in further:
+            _, number, signal = name.split("_", 2)
+            own = numbers.get(int(number), 0) if sensor.origin.kind else int(number)
+            name = f"thruster_{own}_{signal}"
+            if ship.vessel.unknown or f"thruster_{own}_order" not in known:
+                without_thruster = True
+                continue
+        if name in known and not known[name]["truth"] and not isinstance(quantity, Quantity):
+            ship.single[name] = sensor
+    if without_thruster:
+        ship.notes.append("Left out: the signals of thrusters that no vessel file describes.")
+    currents = found.get(Quantity.CURRENT) or (ship.gyros and found.get(Quantity.CURRENT_OFF_BOW))
+    if currents and not ship.single.keys() & _CURRENT:
+        ship.single[Quantity.CURRENT] = fullest(currents)
+    lacking = ("gyro",) * (not ship.gyros) + ("anemometer",) * (not ship.anemometers)
+    voted = ["gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle"]
+    names = {*voted, *glossary.sensor_channels(ship.vessel), *ship.single}
+    names |= {"status", "setpoint_north", "setpoint_east", *_CURRENT * bool(currents)}
+    ship.channels = {n: known[n] for n in known if n in names and not n.startswith(lacking)}
