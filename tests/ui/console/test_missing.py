@@ -39,7 +39,7 @@ def test_missing_readings_give_no_leave_and_no_false_figure(operate, log, tmp_pa
     operator = operate(ship, ship.stop - 1)
     written = screen(operator)
     assert "MAY LEAVE" not in written
-    assert ("not recorded" if kept == POSITION else "no reading") in operator.card
+    assert ("not recorded" if kept in (POSITION, "gps_") else "no reading") in operator.card
     assert "No data" in written and "nan" not in written.lower().split()
 
 
