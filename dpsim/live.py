@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from weather_data import InputError, spans
@@ -13,10 +12,10 @@ from weather_data.spans import Span
 from .batch.simulated_log import SimulatedLog
 from .batch.writing import simulate_log
 from .engine.run import settled
-from .log import packing, source
+from .log import source
 from .log.channels import Channel
-from .log.layout import blank, decode, missing_code
-from .log.source import Envelope, Samples, Values
+from .log.ring import Ring
+from .log.source import Envelope, Samples
 from .parallel import Progress
 from .scenario import AnyEvent, Scenario, editing, saving
 from .scenario.setup import Setup
@@ -43,12 +42,10 @@ class LiveRun:
         scenario = setup.scenario.model_copy(update={"way_back": "simulated"})
         self._setup = setup = replace(setup, scenario=scenario)
         self._history = history
-        self._resolutions = {name: each["resolution"] for name, each in setup.channels.items()}
-        self._rings = {name: blank(each, history) for name, each in setup.channels.items()}
+        self._ring = Ring(setup.channels, setup.start, history)
         self._lock = threading.RLock()
         self._ahead = spans.clip(setup.weather.spans, setup.start, setup.weather.stop)
         self._run, _ = settled(setup, self._ahead[0][0])
-        self._stop = setup.start
 
     @property
     def setup(self) -> Setup:
@@ -66,17 +63,17 @@ class LiveRun:
     @property
     def start(self) -> int:
         """The oldest tick that can still be read. The run itself began at `setup.start`."""
-        return max(self._setup.start, self._stop - self._history)
+        return self._ring.start
 
     @property
     def stop(self) -> int:
         """The tick after the newest sample."""
-        return self._stop
+        return self._ring.stop
 
     @property
     def spans(self) -> list[Span]:
         with self._lock:
-            return spans.clip(self._setup.weather.spans, self.start, self._stop)
+            return spans.clip(self._setup.weather.spans, self.start, self.stop)
 
     @property
     def ended(self) -> bool:
@@ -89,7 +86,7 @@ class LiveRun:
             with self._lock:
                 tick = self._run.tick
                 count = min(ticks, self._ahead[0][1] - tick, self._history, HOUR)
-                self._keep(tick, self._run.advance(count))
+                self._ring.keep(tick, self._run.advance(count))
                 self._pass_gap_if_due()
             ticks -= count
 
@@ -115,8 +112,7 @@ class LiveRun:
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """Return the channels `names`, or all, from `start` to `stop`; NaN outside the spans."""
-        with self._lock:
-            return source.gather(names, self._rings, partial(self._values, start, stop))
+        return self._ring.read(start, stop, names)
 
     def envelope(self, name: str, start: int, stop: int, points: int) -> Envelope:
         """Return the minima and maxima of the channel `name` in about `points` bins of time."""
@@ -145,39 +141,12 @@ class LiveRun:
     def so_far(self) -> tuple[Setup, int]:
         """Return `setup` and `stop` as they are at one moment. Together they repeat the run."""
         with self._lock:
-            if self._stop == self._setup.start:
+            if self.stop == self._setup.start:
                 raise InputError("The run has not begun, so there is nothing to save.")
-            return self.setup, self._stop
-
-    def _keep(self, tick: int, samples: Samples) -> None:
-        stop = tick + len(samples["north"])
-        gap, filled = (
-            self._slots(max(self._stop, tick - self._history), tick),
-            self._slots(tick, stop),
-        )
-        for name, ring in self._rings.items():
-            for _, slots in gap:
-                ring[slots] = missing_code(ring.dtype)
-            for part, slots in filled:
-                packing.encode(name, samples[name][part], self._resolutions[name], ring[slots])
-        self._stop = stop
+            return self.setup, self.stop
 
     def _pass_gap_if_due(self) -> None:
-        if self._stop == self._ahead[0][1]:
+        if self.stop == self._ahead[0][1]:
             self._ahead.pop(0)
             if self._ahead:
                 self._run, _ = settled(self.setup, self._ahead[0][0])
-
-    def _values(self, start: int, stop: int, name: str) -> Values:
-        codes = blank(self.channels[name], max(stop - start, 0))
-        first = max(start, self.start)
-        for part, slots in self._slots(first, min(stop, self._stop)):
-            codes[first - start :][part] = self._rings[name][slots]
-        return decode(codes, self._resolutions[name])
-
-    def _slots(self, start: int, stop: int) -> list[tuple[slice, slice]]:
-        """Pair each part of [start, stop), counted from `start`, with its place in a ring."""
-        return [
-            (slice(a - start, b - start), slice(a % self._history, a % self._history + b - a))
-            for a, b in spans.cut(start, stop, self._history, 0)
-        ]
