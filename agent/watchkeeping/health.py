@@ -43,7 +43,9 @@ def priority_of(finding: Finding) -> Priority:
 def fault_conditions(readings: Readings) -> list[Condition]:
     """Return a condition for each fault that the guards have found."""
     conditions = []
-    if not readings.on_station:
+    if readings.in_transit:
+        conditions.append(Condition("Job", Priority.CAUTION, "Not on station"))
+    elif not readings.on_station:
         conditions.append(Condition("Job", Priority.ALARM, "Off station, job abandoned"))
     if Finding(Guard.THRUST) in readings.findings:
         text = "Not enough thrust" + _how_long_ago(short_of_thrust(readings.bridge))
@@ -65,6 +67,8 @@ def limit_conditions(
     conditions = []
     for name, (title, unit) in QUANTITIES.items():
         limit, straying = getattr(limits, name), name in ("deviation", "heading_error")
+        if straying and readings.in_transit:
+            continue
         hold = _STRAYING_HOLD if straying else SHORTFALL_HOLD
         if priority := limit.passed(readings.peak(name, max(hold, unseen))):
             threshold = limit.thresholds()[priority]

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dpsim.log.channels import SensorState, Status
-from dpsim.log.source import span_at
+from dpsim.log.source import read_or_missing, span_at
 from dpsim.scenario import GAINS
 from weather_data.angles import bearing
 from weather_data.clock import MINUTE, SECOND
 
 from ..bridge import guards
-from ..bridge.findings import Finding, Guard, in_last
+from ..bridge.findings import NOT_RECORDED, Finding, Guard, in_last
 from ..bridge.signals import SMOOTHING, Bridge
 from ..bridge.trailing import Series, mean
 from ..drift import INNER_RING
@@ -76,14 +76,23 @@ class Readings:
     """The instruments' series by name, up to and including `tick`. A missing value is NaN.
 
     `truth` holds the latest value of each truth channel, if the source has any. It is kept apart
-    from the series, so that no instrument can show it by mistake.
+    from the series, so that no instrument can show it by mistake. `in_transit` says that a
+    real ship has not been on station in this stretch of her log, so that no setpoint holds.
     """
 
     def __init__(
-        self, bridge: Bridge, tick: int, truth: Mapping[str, float], findings: Sequence[Finding]
+        self,
+        bridge: Bridge,
+        tick: int,
+        truth: Mapping[str, float],
+        findings: Sequence[Finding],
+        in_transit: bool = False,
     ) -> None:
         self.bridge, self.vessel, self.tick, self.truth = bridge, bridge.vessel, tick, dict(truth)
-        self.findings = findings  # the faults that the guards have found in the last few seconds
+        self.in_transit = in_transit
+        # The faults that the guards have found in the last few seconds. To lack a sensor is none.
+        self.findings = [each for each in findings if each.cause != NOT_RECORDED]
+        self.unrecorded = {each.unit for each in findings if each.cause == NOT_RECORDED}
         from_north, from_east = (mean(part, SMOOTHING) for part in bridge.wind)
         self._derived = bridge.limited | {
             "north": bridge.position[0],
@@ -105,7 +114,9 @@ class Readings:
         truth = {name: values.item() for name, values in source.read(tick, tick + 1, names).items()}
         found = in_last(guards.checks(bridge, circle), _FAULT_HOLD)
         faults = [finding for finding in found if finding.guard is not Guard.SETTINGS]
-        return cls(bridge, tick, truth, faults)
+        first = Bridge(source.vessel, read_or_missing(source, span[0], span[0] + 1, ["status"]), 1)
+        off_station = (each.reports(Status.OFF_STATION)[-1] for each in (first, bridge))
+        return cls(bridge, tick, truth, faults, not source.simulated and all(off_station))
 
     def series(self, name: str) -> Series:
         """Return a derived signal, or else the bridge's channel of that name."""

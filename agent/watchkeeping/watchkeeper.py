@@ -2,7 +2,7 @@
 
 from enum import Enum, auto
 
-from agent.advice.verdict import Advice, Verdict
+from agent.advice.verdict import FREEING, Advice, Verdict
 
 from ..bridge.limits import OperatingLimits, Priority
 from .alerts import Alert, AlertList, Condition
@@ -25,6 +25,10 @@ class Tone(Enum):
     URGENT_RECALL = auto()
 
 
+def _low_risk(advice: Advice) -> bool:
+    return advice.risk is not None and advice.risk <= advice.cap
+
+
 class Watchkeeper:
     """Takes readings and advice as they come. `now` is the operator's time in seconds."""
 
@@ -41,7 +45,7 @@ class Watchkeeper:
         self.presence = Presence()
         self.recall = ""  # why the operator is being called back
         self.briefing: Briefing | None = None
-        self._verdict_when_away = Verdict.NO_ADVICE
+        self._shown_when_away = self.shown
         self._basis: object = None
         self._found: list[Condition] = []
 
@@ -78,12 +82,15 @@ class Watchkeeper:
         return self._found
 
     def _reason_to_recall(self, conditions: list[Condition]) -> str:
-        before, verdict = self._verdict_when_away, self.shown.verdict
-        self._verdict_when_away = verdict
+        earlier, self._shown_when_away = self._shown_when_away, self.shown
+        before, verdict = earlier.verdict, self.shown.verdict
         # Whoever left against the advice is recalled only when it gets worse.
-        worse = verdict in (Verdict.NO_ADVICE, Verdict.RETURN_NOW) or before is Verdict.MAY_LEAVE
+        worse = verdict in (Verdict.NO_ADVICE, Verdict.RETURN_NOW) or before in FREEING
         if verdict is not before and worse:
             return self.shown.reason or "The advice to leave is withdrawn."
+        # On a real ship the card always says "stay", so only the risk shows that it gets worse.
+        if earlier.real_ship and _low_risk(earlier) and not _low_risk(self.shown):
+            return self.shown.reason or "The risk has risen."
         known = {alert.source: alert.cause for alert in self.alerts.ordered() if alert.active}
         if not self.audible and _NO_SOUND.source not in known:
             return "The sound has failed, so a recall could not be heard."
@@ -102,7 +109,7 @@ class Watchkeeper:
             return
         self.absence, self.briefing = Absence(self.readings, self.shown), None
         self.presence.left()
-        self._verdict_when_away = self.shown.verdict
+        self._shown_when_away = self.shown
         self.journal.follow_advice("leave desk", f"the card said {self.shown.verdict.text}")
 
     def come_back(self) -> None:

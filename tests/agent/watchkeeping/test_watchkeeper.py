@@ -253,3 +253,15 @@ def test_words():
     assert certainty_level(LEAVE) == (3, "High certainty")
     assert certainty_level(Advice(0, Verdict.STAY, "", level=Level.LOW)) == (1, "Low certainty")
     assert certainty_level(Advice(0, Verdict.STAY, "", unfamiliar=True))[0] == 0
+
+
+def test_whoever_leaves_a_real_ship_is_recalled_when_the_risk_rises(keeper, readings):
+    def stay(risk):
+        return Advice(10_000, Verdict.STAY, f"Risk {risk}.", risk=risk, real_ship=True)
+
+    keeper.observe(readings(), stay(0.01), "", 0)
+    keeper.leave()
+    keeper.observe(readings(), stay(0.04), "", 1)
+    assert not keeper.recall
+    keeper.observe(readings(), stay(0.2), "", 2)
+    assert keeper.recall == "Risk 0.2."

@@ -15,6 +15,8 @@ from ..models.console import Console
 from .pen import Box, Pen
 from .theme import Theme
 
+NO_VESSEL = "No data: there is no vessel file for her"
+
 
 class Picture(QWidget):
     """A widget that is drawn by its `draw` method, and again whenever `depends_on` changes.
@@ -141,13 +143,16 @@ class Instrument(Picture):
     """A picture of the sensors' readings. Without fresh ones it says "No data"."""
 
     needs: ClassVar[tuple[str, ...]] = ()  # the series without which there is nothing to draw
+    needs_vessel = False  # whether it draws her hull and thrusters, which may be stand-ins
 
     def depends_on(self) -> object:
         return self.console.readings
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         readings = self.console.readings
-        if readings is None or readings.lacks(*self.needs):
+        if self.needs_vessel and self.console.session.vessel.unknown:
+            pen.placeholder(width, height, NO_VESSEL)
+        elif readings is None or readings.lacks(*self.needs):
             pen.placeholder(width, height, "No data")
         else:
             self.show_readings(pen, width, height, readings)

@@ -81,6 +81,16 @@ def tick_sign(pen: Pen, centre: Point, size: float, colour: Colour) -> None:
         pen.curve(_TICK, colour, 2)
 
 
+def pointer(length: float) -> QPainterPath:
+    """Return an arrowhead that points up, to stand for a vessel whose hull is not known."""
+    x, y = length / 8, length / 2
+    path = QPainterPath()
+    path.moveTo(0, -y)
+    for corner in (x, y), (0, 0.7 * y), (-x, y), (0, -y):
+        path.lineTo(*corner)
+    return path
+
+
 def hull(length: float, breadth: float) -> QPainterPath:
     """Return a ship's outline with midships at the origin and the bow up."""
     x, y = breadth / 2, length / 2

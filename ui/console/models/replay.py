@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 import agent
 import dpsim
-from agent.advice.verdict import Advice
+from agent.advice.verdict import HYPOTHETICAL, Advice
 from agent.replay.bookmarks import Bookmarks
 from agent.replay.outcome import Drift, outcome, real_motion
 from agent.replay.review import Review
@@ -78,7 +78,7 @@ class Replay(Session):
         self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in events]
         self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
         super().__init__(log.vessel, log.path.name, tick, circle)
-        self.source = log
+        self.source, self.caveat = log, "" if log.simulated else HYPOTHETICAL
         self.true_drift = False  # whether the timeline shows the truth, or what the GPS measured
         self.envelope: Envelope | None = None
         self.review: Review | None = None

@@ -72,6 +72,7 @@ class Session:
 
     def __init__(self, vessel: Vessel, title: str, tick: int, circle: float) -> None:
         self.vessel, self.title = vessel, title
+        self.caveat = ""  # what must stand beside the advice, if the ship is a real one
         self.circle = circle  # m, the radius of the watch circle
         self.source: Source | None = None
         self.advisor: Advisor | None = None

@@ -27,7 +27,7 @@ MARGIN = 12
 _REASON_HEIGHT = 58  # three lines
 _CERTAINTY_HEIGHT = 58
 _PROMPT_HEIGHT = 58
-_NOTE_HEIGHT = _TRUST_HEIGHT = 24
+_NOTE_HEIGHT = _STRIP_HEIGHT = 24
 _BUTTON_WIDTH = 70
 
 
@@ -37,34 +37,36 @@ class AdviceCard(Picture):
     def depends_on(self) -> object:
         shown = self.console.keeper.shown
         words = shown.reason, shown.claim, shown.trend, _countdown(shown)
-        return shown.verdict, words, certainty_level(shown), self.console.assistance.prompt
+        notes = self.console.assistance.prompt, shown.score, self.console.session.caveat
+        return shown.verdict, words, certainty_level(shown), notes
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         advice, assistance = self.console.keeper.shown, self.console.assistance
         colours, inner, prompt = pen.colours, width - 2 * MARGIN, assistance.prompt
         certainty = _CERTAINTY_HEIGHT if advice.unfamiliar or advice.claim else 0
-        trust = _TRUST_HEIGHT if self.console.library.trust_position else 0
+        prompt = prompt or (Prompt(advice.score.text, current=False) if advice.score else None)
+        last, strips = _PROMPT_HEIGHT if prompt else _NOTE_HEIGHT, standing_notes(self.console)
+        bottom = height - _STRIP_HEIGHT * len(strips)
         if assistance.disclosed:  # Each part keeps its room, so that the band does not jump about.
             below = _REASON_HEIGHT + _CERTAINTY_HEIGHT + _PROMPT_HEIGHT
         else:
-            below = _REASON_HEIGHT * bool(advice.reason) + certainty + _NOTE_HEIGHT
-        top = height - below - trust
+            below = _REASON_HEIGHT * bool(advice.reason) + certainty + last
+        top = bottom - below
         draw_verdict(pen, (4, 4, width - 8, top - 12), advice, _countdown(advice))
-        last = _PROMPT_HEIGHT if prompt else _NOTE_HEIGHT
         if advice.reason:
             room = (MARGIN, top, inner, below - certainty - last - 4)
             top += max(_REASON_HEIGHT, pen.paragraph(room, advice.reason, 15) + 4)
         if certainty:
             self._certainty(pen, (MARGIN, top, inner, certainty - 6), advice)
-        rest = (MARGIN, top + certainty, inner, height - top - certainty - trust - 4)
+        rest = (MARGIN, top + certainty, inner, bottom - top - certainty - 4)
         if prompt:
             self._prompt(pen, rest, prompt)
         elif advice.may_leave:
             pen.text(rest, FAULTS_NOTE, 13, colours.neutral, CENTRE)
-        if trust:
-            strip = (MARGIN, height - trust, inner, trust - 4)
+        for index, note in enumerate(strips):
+            strip = (MARGIN, bottom + index * _STRIP_HEIGHT, inner, _STRIP_HEIGHT - 4)
             pen.box(strip, colours.doubt, colours.caution, 4)
-            pen.text(strip, TRUST_NOTE, 12, None, CENTRE, True)
+            pen.text(strip, note, 12, None, CENTRE, True)
 
     def _prompt(self, pen: Pen, box: Box, prompt: Prompt) -> None:
         """Write what would help, with the button that puts its orders up for confirmation."""
@@ -104,9 +106,16 @@ class AdviceCard(Picture):
             first, second = words, advice.claim or "No certainty can be given"
         else:
             first = advice.claim if advice.trend is None else f"{advice.claim}, {advice.trend.text}"
-            second = f"{words} in this advice"
+            live_ship = advice.real_ship and not advice.hypothetical
+            second = f"{words} in this {'forecast' if live_ship else 'advice'}"
         pen.text((left + 62, top + 4, width - 68, 24), first, 18, bold=True)
         pen.text((left + 62, top + 28, width - 68, 20), second, 15, colours.neutral)
+
+
+def standing_notes(console: Console) -> list[str]:
+    """Return the sentences that must be in view wherever the advice is."""
+    notes = console.session.caveat, TRUST_NOTE * console.library.trust_position
+    return [note for note in notes if note]
 
 
 def _countdown(advice: Advice) -> str:

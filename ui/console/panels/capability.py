@@ -14,6 +14,7 @@ class CapabilityPlot(Instrument):
     title = "Capability"
     min_size = (400, 300)
     needs = ("heading", "wind", "wind_from")
+    needs_vessel = True
 
     def depends_on(self) -> object:
         return self.isVisible() and self.console.revision

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..drawing.pen import RIGHT, Box, Pen
-from ..drawing.pictures import Picture
+from ..drawing.pictures import NO_VESSEL, Picture
 from ..drawing.symbols import hull, upward, watch_rings
 
 if TYPE_CHECKING:
@@ -29,6 +29,9 @@ class FailurePanel(Picture):
     def draw(self, pen: Pen, width: float, height: float) -> None:
         assistance, readings, colours = self.console.assistance, self.console.readings, pen.colours
         outlook = assistance.outlook
+        if self.console.session.vessel.unknown:
+            pen.placeholder(width, height, NO_VESSEL)
+            return
         if outlook is None or readings is None:
             note = "Nothing has been simulated yet" if assistance.disclosed else "Switched off"
             pen.placeholder(width, height, note)

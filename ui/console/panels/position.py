@@ -18,7 +18,7 @@ from weather_data import clock
 from ..drawing.outlook import RISK_BAND, draw_footprint, draw_legend, draw_risk_ring
 from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, Point, faded, polar
 from ..drawing.pictures import Instrument
-from ..drawing.symbols import alert_sign, draw_forces, hull, placed, upward, watch_rings
+from ..drawing.symbols import alert_sign, draw_forces, hull, placed, pointer, upward, watch_rings
 
 # From the setpoint to the edge of the plot, at the usual watch circle. They grow with the circle.
 RANGES_M = (12.5, *(step * 10.0**power for power in range(6) for step in (25, 50, 100)))
@@ -116,7 +116,8 @@ class PositionPlot(Instrument):
         trace = place(*track[:, np.isfinite(track).all(axis=0)])
         # The hull is a symbol: to scale it would be longer than the plot is wide.
         length = 0.62 * radius
-        outline = hull(length, length * min(0.4, vessel.hull.beam / vessel.hull.length))
+        slimness = min(0.4, vessel.hull.beam / vessel.hull.length)
+        outline = pointer(length) if vessel.unknown else hull(length, length * slimness)
         if not readings.lacks("heading"):
             with pen.at(*trace[-1], readings.now("heading")):
                 edge = Dashed(colours.accent) if readings.dead_reckoning else colours.accent
@@ -190,19 +191,28 @@ class PositionPlot(Instrument):
             pen.text((12, 0, 110, 16), "Off position", 12, colours.muted)
         pen.text((12, 14, 110, 36), deviation_text(readings), 30, bold=True)
         growth = readings.growth("deviation")
-        if priority := console.keeper.limits.deviation.passed(deviation):
+        if not readings.in_transit and (
+            priority := console.keeper.limits.deviation.passed(deviation)
+        ):
             alert_sign(pen, (22, 80), 18, priority)
         if abs(growth) > 0.5 and not readings.put_back:
             with pen.at(18, 59, 0 if growth > 0 else 180):
                 pen.polygon([(0, -4), (5, 4), (-5, 4)], colours.neutral)
             pen.text((28, 50, 70, 18), "growing" if growth > 0 else "closing", 12, colours.neutral)
-        if not (readings.on_station or readings.put_back):
+        if readings.in_transit:
+            pen.text((12, 71, 100, 18), "not on station", 12, colours.neutral)
+        elif not (readings.on_station or readings.put_back):
             pen.text((36, 71, 100, 18), "OFF STATION", 12, colours.alarm, bold=True)
         right = width - 122
         pen.text((right, 0, 110, 16), "Heading", 12, colours.muted, RIGHT)
-        pen.text((right, 14, 110, 36), bearing_text(readings.now("heading")), 30, None, RIGHT, True)
+        if readings.lacks("heading"):
+            pen.text((right, 14, 110, 36), "No data", 15, colours.muted, RIGHT)
+        else:
+            heading = bearing_text(readings.now("heading"))
+            pen.text((right, 14, 110, 36), heading, 30, None, RIGHT, True)
         pen.text((right, 50, 110, 18), _heading_order(readings), 12, colours.neutral, RIGHT)
-        pen.text((12, height - 52, 110, 18), f"{readings.gain} gain", 12, colours.neutral)
+        if not readings.lacks("gain"):
+            pen.text((12, height - 52, 110, 18), f"{readings.gain} gain", 12, colours.neutral)
         if readings.bridge.setpoint_moves[-1]:
             pen.text((12, height - 68, 110, 18), "setpoint moving", 12, colours.accent)
         switch = (10, height - 32, 72, 24)
@@ -229,4 +239,6 @@ def _heading_order(readings: Readings) -> str:
         return "weathervaning"
     if readings.turning:
         return f"turning to {bearing_text(readings.now('heading_planned'))}"
+    if readings.lacks("heading_setpoint"):
+        return ""
     return f"set {bearing_text(readings.now('heading_setpoint'))}"

@@ -9,7 +9,7 @@ from agent.watchkeeping.health import priority_of, sensor_health
 from agent.watchkeeping.readings import Readings, SensorReading
 from dpsim.log.channels import SensorState
 
-from ..drawing.pen import RIGHT, Box, Pen
+from ..drawing.pen import RIGHT, Box, Dashed, Pen
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, tick_sign
 
@@ -45,10 +45,18 @@ class SensorPanel(Instrument):
         for name, (left, row, wide) in cells.items():
             x, y, sensor = 12 + left * zoom, row * _ROW_HEIGHT * zoom, redundant.get(name)
             with pen.at(x, y, zoom=zoom):
-                self._sensor(pen, wide - 4, name, sensor, health[name])
+                if name in readings.unrecorded and not health[name]:
+                    self._unrecorded(pen, wide - 4, name)
+                else:
+                    self._sensor(pen, wide - 4, name, sensor, health[name])
             if sensor:
                 box: Box = (x, y, wide * zoom, _ROW_HEIGHT * zoom)
                 self.on_click_propose(box, partial(orders.switch_sensors, sensors=[sensor]))
+
+    def _unrecorded(self, pen: Pen, wide: float, name: str) -> None:
+        pen.box((0, 0, wide, _ROW_HEIGHT - 2), None, Dashed(pen.colours.divider), 4)
+        pen.text((5, 0, wide - 46, 17), name, 11, pen.colours.muted)
+        pen.text((wide - 43, 0, 40, 17), "no data", 10, pen.colours.muted, RIGHT)
 
     def _sensor(
         self, pen: Pen, wide: float, name: str, sensor: SensorReading | None, fault: Finding | None

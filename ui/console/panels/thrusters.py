@@ -23,6 +23,7 @@ _ROW_HEIGHTS = 18, 40  # The text shrinks in a lower row than the first, and no 
 class ThrusterPanel(Instrument):
     title = "Thrusters"
     min_size = (400, 150)
+    needs_vessel = True
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         colours, vessel, health = pen.colours, readings.vessel, thruster_health(readings)
@@ -51,7 +52,7 @@ class ThrusterPanel(Instrument):
             for target in line, (x + across - half, y + along - half, plan.symbol, plan.symbol):
                 switch = partial(orders.switch_thrusters, thrusters=[thruster])
                 self.on_click_propose(target, switch)
-        if not readings.lacks("power"):
+        if "power" in readings.bridge:
             self._power(pen, (left, height - 25, room, 20), readings)
 
     def _load_colour(self, pen: Pen, name: str, share: float) -> str:
@@ -66,9 +67,7 @@ class ThrusterPanel(Instrument):
         colours = pen.colours
         actual = _thrust(thruster, thruster.feedback, thruster.angle)
         ordered = _thrust(thruster, thruster.order, thruster.angle_order)
-        if _unread(thruster):
-            actual, ordered = "No data", ""
-        elif thruster.lost:
+        if thruster.lost:
             actual, ordered = "Stopped", "by order" if thruster.stopped_by_order else ""
         pen.line((left, top), (left + width, top), colours.divider)
         size = 13 if height >= _ROW_HEIGHTS[0] else max(8, int(13 * height / _ROW_HEIGHTS[0]) + 1)
@@ -89,23 +88,24 @@ class ThrusterPanel(Instrument):
     def _symbol(self, pen: Pen, thruster: ThrusterReading, fault: Finding | None) -> None:
         """Draw the feedback as a bar in the direction of thrust, and the order as a triangle."""
         colours, half = pen.colours, 0.44 * _SYMBOL
-        idle = thruster.lost or _unread(thruster)
+        reported = not math.isnan(thruster.feedback + thruster.angle)
+        idle = thruster.lost or not reported
         face, edge = (None, Dashed(colours.muted)) if idle else (colours.face, colours.muted)
         edge = colours.of(priority_of(fault))[0] if fault else edge
         if thruster.azimuth:
             pen.circle((0, 0), half, face, edge, 1.3)
         else:
             pen.box((-half, -8, 2 * half, 16), face, edge, 3)
+        actual, ordered = (
+            -half * max(-1, min(1, share / 100)) for share in (thruster.feedback, thruster.order)
+        )
         if not idle:
-            actual, ordered = (
-                -half * max(-1, min(1, share / 100))
-                for share in (thruster.feedback, thruster.order)
-            )
             with pen.at(0, 0, thruster.angle):
                 if thruster.azimuth:
                     pen.line((0, 0), (0, -half), colours.muted, 1.3)
                 pen.box((-4.5, 0, 9, actual), self._load_colour(pen, "thrust", thruster.feedback))
                 pen.line((-7, 0), (7, 0), colours.text, 1.3)
+        if not (thruster.lost or math.isnan(thruster.order + thruster.angle_order)):
             with pen.at(0, 0, thruster.angle_order):
                 pen.polygon([(-7, ordered), (-15, ordered - 4), (-15, ordered + 4)], colours.text)
         if fault:
@@ -117,6 +117,10 @@ class ThrusterPanel(Instrument):
         power, available = float(readings.bridge["power"][-1]), readings.now("power_limit")
         share, start, track = 100 * power / max(available, 1.0), left + 42, width - 160
         pen.text((left, top, 42, height), "Power", 12, colours.neutral)
+        if math.isnan(share):
+            text = "No data" if math.isnan(power) else f"{power:,.0f} kW"
+            pen.text(box, text, 13, None, RIGHT, True)
+            return
         pen.box((start, top + 6, track, 8), colours.divider, radius=2)
         used = (start, top + 6, track * min(share, 100) / 100, 8)
         pen.box(used, self._load_colour(pen, "power", share), radius=2)
@@ -127,11 +131,9 @@ class ThrusterPanel(Instrument):
         pen.text((left + width - 114, top, 114, height), text, 13, None, RIGHT, True)
 
 
-def _unread(thruster: ThrusterReading) -> bool:
-    return math.isnan(thruster.order + thruster.feedback + thruster.angle_order + thruster.angle)
-
-
 def _thrust(thruster: ThrusterReading, share: float, angle: float) -> str:
+    if math.isnan(share):
+        return "No data"
     if thruster.azimuth:
         return f"{abs(share):.0f}% {bearing_text(angle)}"
     return f"{abs(share):.0f}%" + ("" if abs(share) < 0.5 else " stbd" if share > 0 else " port")

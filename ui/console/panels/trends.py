@@ -80,7 +80,9 @@ class Trend(pg.PlotItem):
             self.getAxis("left").setTicks([[(0, "0"), (top, text)]])
         limits = getattr(console.keeper.limits, self.quantity).thresholds().values()
         self.limit.setValue(factor * min(limits, default=-1))
-        self.caption.setText(f"{title}, {shown_unit}")
+        self.caption.setText(
+            f"{title}: no data" if np.isnan(series).all() else f"{title}, {shown_unit}"
+        )
 
 
 def _round_up(value: float) -> float:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from agent.advice.verdict import Advice, SimilarCase
-from agent.bridge.findings import BLINDING
+from agent.bridge.findings import BLINDING, STANDING
 from agent.drift import drift_class
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import class_titles
@@ -22,11 +22,10 @@ def _no_forecast(advice: Advice) -> str:
     """Say why there is no risk to explain."""
     if advice.guards & BLINDING:
         return "No risk is given, because the readings that it rests on cannot be believed."
-    if advice.guards:
-        return (
-            "No risk is given, because the forecast does not allow for what the card reports. "
-            "Once that is over, leave needs ten minutes with a low risk."
-        )
+    if advice.guards & ~STANDING:
+        why = "No risk is given, because the forecast does not allow for what the card reports."
+        then = "Once that is over, leave needs ten minutes with a low risk."
+        return why if advice.real_ship else f"{why} {then}"
     return "There is no forecast to explain."
 
 

@@ -13,6 +13,12 @@ from ..drawing.pictures import Picture
 from ..models.replay import Replay
 
 ROW = 17
+_TITLES = "Time freed", "Wrong \u201cmay leave\u201d", "Recalls"
+_WOULD_BE = (
+    "Time it would have freed",
+    "Leave that would have been wrong",
+    "Recalls it would have made",
+)
 
 
 def _share(part: int, whole: int, digits: int) -> str:
@@ -72,9 +78,10 @@ class ScorecardPicture(Picture):
             note = "Nothing in view can be scored" + (" yet." if hidden else ".")
         if not card.scored:
             return {}, note
+        freed, wrong, recalls = _WOULD_BE if replay.caveat else _TITLES
         return {
-            "Time freed": _share(card.free, card.scored, 1),
-            "Wrong \u201cmay leave\u201d": _share(card.wrong, card.free, 2),
+            freed: _share(card.free, card.scored, 1),
+            wrong: _share(card.wrong, card.free, 2),
             "Wrong if always leaving": _share(card.exceeded, card.scored, 2),
-            "Recalls": f"{card.recalls:,}",
+            recalls: f"{card.recalls:,}",
         }, note

@@ -56,7 +56,8 @@ class TimelinePicture(Picture):
         for name, box in boxes.items():
             pen.box(box, colours.section)
             top = box[1] + box[3] - LANE
-            pen.text((10, top, GUTTER - 12, LANE), name, 11, colours.muted)
+            title = "Would be" if name == "Advice" and self.replay.caveat else name
+            pen.text((10, top, GUTTER - 12, LANE), title, 11, colours.muted)
         self._axis(pen, body)
         self._overview(pen, height - 5)
         self._lanes(pen, drift, advice)

@@ -39,6 +39,8 @@ class DialogActions:
             warnings.append(f"{trouble} A recall will be shown, but you will not hear it.")
         if keeper.disclosure > Disclosure.NONE and not keeper.shown.may_leave:
             warnings.append(f"The card says \u201c{keeper.shown.verdict.text}\u201d.")
+        if caveat := self.console.session.caveat:
+            warnings.append(caveat)
         if not warnings:
             self.console.leave()
             return

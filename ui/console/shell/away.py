@@ -10,7 +10,7 @@ from agent.bridge.limits import Priority
 from agent.watchkeeping.briefing import deviation_text, duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.watchkeeper import RECALL
-from agent.watchkeeping.wording import FAULTS_NOTE, TRUST_NOTE
+from agent.watchkeeping.wording import FAULTS_NOTE
 
 from ..drawing.controls import button, column
 from ..drawing.pen import CENTRE, RIGHT, Box, Pen
@@ -18,7 +18,7 @@ from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign
 from ..drawing.theme import DESIGN_WIDTH, Theme
 from ..models.console import Console
-from ..panels.advice import draw_verdict
+from ..panels.advice import draw_verdict, standing_notes
 
 
 class AwayPicture(Picture):
@@ -55,10 +55,11 @@ class AwayPicture(Picture):
         else:
             shown = keeper.shown
             draw_verdict(pen, band, shown)
-            words = shown.claim if shown.may_leave else shown.reason
+            calm = shown.may_leave or shown.real_ship
+            words = shown.claim if calm and shown.claim else shown.reason
         pen.paragraph((40, height - 232, width - 80, 84), words, 34, centred=True)
         self._figures(pen, width, height - 144)
-        note = f"{TRUST_NOTE} {FAULTS_NOTE}" if self.console.library.trust_position else FAULTS_NOTE
+        note = " ".join([*standing_notes(self.console), FAULTS_NOTE])
         pen.text((0, height - 34, width, 26), note, 18, colours.neutral, CENTRE)
 
     def _recall(self, pen: Pen, band: Box, priority: Priority, lit: bool) -> None:

@@ -37,6 +37,7 @@ class Banner(Picture):
         alert_width = max(300, min(460, width - 420))
         room = width - alert_width - 190
         mode = "REPLAY" if isinstance(session, Replay) else "LIVE SIMULATION"
+        mode += " OF A REAL SHIP" * bool(session.caveat)
         pace = f"{session.speed}\N{MULTIPLICATION SIGN}" if session.playing else "PAUSED"
         middle = height / 2
         pen.text((12, middle - 17, room, 19), session.vessel.name, 14, bold=True)

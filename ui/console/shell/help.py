@@ -68,6 +68,21 @@ def _card(circle: float) -> list[Entry]:
     ]
 
 
+def _real_ship(circle: float) -> list[Entry]:
+    return [
+        _verdict(Verdict.WOULD_ALLOW_LEAVE, "In replay only: here a simulated vessel would have "
+                 "got leave. The card, timeline and scorecard all show what would have been."),
+        Entry("No leave", "The model has never been proved on a real ship. Live, the card says "
+              "stay however low the risk is."),
+        Entry("So far", f"How often this ship has passed {circle:g} m, beside how often the "
+              "forecast expected her to."),
+        Entry("No data", "The ship does not send or record this. That raises no alert, but a "
+              "sensor that falls silent does."),
+        Entry("Setpoint", "Live, you set it with F2, and it stays until you set it again. The "
+              "console only listens, and gives no order to the ship."),
+    ]
+
+
 def _orders(circle: float) -> list[Entry]:
     return [
         Entry("What would help", "The card names the best action. Its button, or F8, puts that up "
@@ -198,6 +213,7 @@ class HelpWindow(QDialog):
             "Acting": _orders,
             "Alerts": _alerts,
             "The timeline": _timeline,
+            "A real ship": _real_ship,
         }
         self.pages = Slot(
             [("Keys", KeyList(console, theme, menus))]
