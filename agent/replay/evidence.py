@@ -37,7 +37,7 @@ _SUDDEN = {
 
 def overview(log: Log) -> tuple[str, ...]:
     """Return the channels for a look at the log, or at a day or week of it."""
-    return _recorded(log, ["anemometer_speed", "measured_wave_height", "power", *_HEADING])
+    return _recorded(log, ["anemometer_speed", "measured_wave_height", "power"])
 
 
 def channels(log: Log, found: Iterable[Finding], start: int, stop: int) -> tuple[str, ...]:

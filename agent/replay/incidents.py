@@ -60,6 +60,11 @@ class Incident(NamedTuple):
     warning: float = np.nan
     events: tuple[str, ...] = ()
 
+    @property
+    def duration(self) -> int:
+        """The ticks that it lasted."""
+        return self.stop - self.tick
+
 
 class Period(NamedTuple):
     """A day or a week, in UTC, from `tick` to `stop`, with the incidents that began in it."""

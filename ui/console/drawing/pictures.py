@@ -120,20 +120,43 @@ class Listing(Picture):
     """A picture with rows that the mouse wheel scrolls."""
 
     ROW = 24
+    ROWS_A_NOTCH = 1
     first = 0  # the first row in view
+    _track: tuple[QRectF, int] = QRectF(), 0  # the scroll bar's, and the rows that it spans
+    _scrolling = False
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self.first += -1 if event.angleDelta().y() > 0 else 1
+        self.first += self.ROWS_A_NOTCH * (-1 if event.angleDelta().y() > 0 else 1)
         self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._scrolling = self._track[0].contains(event.position() / self.zoom)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self._scrolling:
+            super().mouseMoveEvent(event)
+            return
+        track, count = self._track
+        share = (event.position().y() / self.zoom - track.top()) / track.height()
+        self.first = round(share * count - track.height() / self.ROW / 2)
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if not self._scrolling:
+            super().mouseReleaseEvent(event)
+        self._scrolling = False
 
     def rows[Item](self, pen: Pen, box: Box, items: Sequence[Item]) -> Iterator[tuple[Box, Item]]:
         """Yield the box and the item of each row that is in view, and draw the scroll bar."""
         left, top, width, height = box
         room = max(1, int(height / self.ROW))
         self.first = max(0, min(self.first, len(items) - room))
+        self._track = QRectF(left + width, top, 14, room * self.ROW), len(items)
         if len(items) > room:
-            step = room * self.ROW / len(items)
-            thumb = (left + width + 6, top + self.first * step, 4, max(6, room * step))
+            long = max(12, room * room * self.ROW / len(items))
+            down = (room * self.ROW - long) * self.first / (len(items) - room)
+            thumb = (left + width + 6, top + down, 4, long)
             pen.box(thumb, pen.colours.frame, radius=2)
         for row, item in enumerate(items[self.first : self.first + room]):
             yield (left, top + row * self.ROW, width, self.ROW), item

@@ -174,6 +174,9 @@ class Palette:
         self.lane_drift = pick(self.muted, self.muted, "#286550")
         self.lane_stay = pick(self.stay, self.stay, "#3D526D")
         self.lane_warning = pick(self.warning, self.warning, self.warning_text)
+        # The channels on one axis of a plot. None is the colour of an alert.
+        second, third = pick("#A0479E", "#DFA0DD", "#6F8FC0"), pick("#5A8F7B", "#8CC9B0", "#96688F")
+        self.traces = self.accent_soft, second, third
         self.drift_classes = self.accent_soft, self.warning, self.alarm
 
     def of(self, priority: Priority) -> tuple[str, str]:

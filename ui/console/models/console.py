@@ -26,6 +26,7 @@ from .live import Live
 from .orders import OrderDesk
 from .preferences import Preferences
 from .replay import Replay
+from .review import ReviewPage
 from .session import Session, explain, no_advice
 from .signals import Signal
 
@@ -87,6 +88,7 @@ class Console:
         self.journal.begin(", ".join([session.title, *unusual]), session.tick)
         self._pace: tuple[bool, int] | None = None  # whether playing, and the speed, as journalled
         self._last_tick = session.tick
+        self.review = ReviewPage(self, session) if isinstance(session, Replay) else None
         if isinstance(session, Replay):
             self.journal.name_log(session.log.identity)
             session.journal_doubted.observe(self.journal_doubted)
@@ -148,6 +150,15 @@ class Console:
         return first, session.log.stop if session.playing or self.blind else first + _COVERED_TICKS
 
     @property
+    def reviewing(self) -> bool:
+        """Whether the review is on show in place of the desk."""
+        return self.review is not None and self.review.open
+
+    def show_review(self, shown: bool) -> None:
+        if self.review:
+            self.review.show(shown)
+
+    @property
     def secrets_kept(self) -> bool:
         """Whether past events, bookmarks and a journal's actions are hidden as well."""
         return self.blind and not self.outcome_shown
@@ -185,6 +196,8 @@ class Console:
             session.set_speed(1)  # the operator walks back to the desk in real time
         self._record()
         self.assistance.update()
+        if self.review:
+            self.review.update()
         if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
         if failure := self.journal.take_failure():

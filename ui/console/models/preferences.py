@@ -28,6 +28,8 @@ class Preferences(BaseModel):
     speeds: SpeedUnit = SpeedUnit.KNOTS
     head_up: bool = False
     limits: dict[str, OperatingLimits] = {}  # by the vessel's name
+    channels: list[str] = []  # the user's own choice of what the review plots
+    own_channels: bool = False  # whether it plots those, or the ones that suit the incident
     recent: list[str] = []
     layout: dict[str, str] = {}  # window and splitter states from Qt, in base 64
 

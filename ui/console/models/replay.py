@@ -28,6 +28,7 @@ from weather_data.spans import Span
 
 from .session import WORKING, Frame, Session, explain, no_advice
 from .signals import Signal
+from .worker import Worker
 
 if TYPE_CHECKING:
     from agent import Advisor, OperatingLimits
@@ -81,7 +82,8 @@ class Replay(Session):
         self.source, self.caveat = log, "" if log.simulated else HYPOTHETICAL
         self.true_drift = False  # whether the timeline shows the truth, or what the GPS measured
         self.envelope: Envelope | None = None
-        self.review: Review | None = None
+        self.surveyed: tuple[AdviceTimeline, Review] | None = None  # as far as it has got
+        self.reviewer = Worker("console review")  # reads for the review's list and plots
         self.excursions: NDArray[np.int64] | None = None
         self.bookmarks = Bookmarks(log.identity)
         self.actions: list[journal.Action] = []
@@ -100,6 +102,17 @@ class Replay(Session):
     def advice(self) -> Advice:
         """The advice on show. It is withdrawn at the log's end, where no recall could follow."""
         return no_advice(self.frame.tick, ENDED) if self._ran_out else super().advice
+
+    @property
+    def review(self) -> Review | None:
+        """The advice for as much of the log as is worked out, unless the vessel can get none."""
+        if self.surveyed and self.surveyed[0].advisor.knows(self.vessel):
+            return self.surveyed[1]
+        return None
+
+    @property
+    def settled(self) -> bool:
+        return super().settled and self.reviewer.idle
 
     @property
     def complete(self) -> bool:
@@ -136,9 +149,9 @@ class Replay(Session):
             self._begin_survey()
 
     def _begin_survey(self) -> None:
-        advisor, self.review = self.advisor, None
-        self.surveying = advisor is not None and advisor.knows(self.vessel)
-        if advisor is None or not self.surveying:
+        advisor, self.surveyed = self.advisor, None
+        self.surveying = advisor is not None
+        if advisor is None:
             return
         self._survey(lambda: AdviceTimeline(self.log, advisor, self.limits), self._continue_survey)
 
@@ -153,7 +166,7 @@ class Replay(Session):
         def take(review: Review) -> None:
             if survey.limits != self.limits:  # A survey under the new limits has begun.
                 return
-            self.review = review
+            self.surveyed = survey, review
             self.revision += 1
             if review.progress < 1:
                 self._continue_survey(survey)
@@ -168,14 +181,17 @@ class Replay(Session):
             self._start_background(self._load_advisor)
             self._load_advisor = None
         super().poll()
+        self.reviewer.deliver()
         self._ask_for_envelope()
         if self._sought:
             self._look_for(*self._sought)
 
+    def close(self) -> None:
+        super().close()
+        self.reviewer.close()
+
     def _ask_for_envelope(self) -> None:
-        view, name = self.view, drift_channel(self.log) if self.true_drift else GPS_DRIFT
-        # With fewer bins than columns, every bin has a column, so that every peak is drawn.
-        wanted = name, math.floor(view.start), math.ceil(view.stop), max(1, view.columns - 2)
+        wanted = drift_channel(self.log) if self.true_drift else GPS_DRIFT, *self.view.bins
         if wanted == self._viewed:
             return
         self._viewed = wanted
@@ -377,6 +393,12 @@ class View:
     @property
     def width(self) -> float:
         return self.stop - self.start
+
+    @property
+    def bins(self) -> tuple[int, int, int]:
+        """The start, the stop and the number of bins of an envelope for this view."""
+        # With fewer bins than columns, every bin has a column, so that every peak is drawn.
+        return math.floor(self.start), math.ceil(self.stop), max(1, self.columns - 2)
 
     def show(self, start: float, width: float) -> None:
         """Show `width` ticks from `start`, moved or narrowed as needed to stay within the log."""

@@ -14,7 +14,7 @@ from PySide6.QtGui import QColor, QImage
 
 from agent.advice.verdict import Verdict
 from agent.replay.review import Review
-from dpsim.log.source import Envelope
+from dpsim.log.source import Envelope, Values
 from weather_data import clock
 from weather_data.spans import Span
 
@@ -46,10 +46,8 @@ def advice_colour(colours: Palette, verdict: Verdict) -> str:
 
 def drift_top(envelope: Envelope, covered: Span, circle: float) -> float:
     """Return the drift at the top of the lane, in m. Peaks within `covered` do not count."""
-    ticks, _, maxima = envelope
-    stops = ticks + (ticks[1] - ticks[0] if len(ticks) > 1 else 1)
-    seen = np.maximum(ticks, covered[0]) >= np.minimum(stops, covered[1])  # no overlap with it
-    return float(np.ceil(np.fmax.reduce(maxima[seen], initial=_LEAST_TOP * circle)))
+    maxima = uncovered(envelope, covered).maxima
+    return float(np.ceil(np.fmax.reduce(maxima, initial=_LEAST_TOP * circle)))
 
 
 def drift_height(
@@ -59,26 +57,35 @@ def drift_height(
     return np.asarray(np.interp(drift, (0, 2 * circle, top), (0, _OUTER_HEIGHT, 1)))
 
 
-def column_peaks(envelope: Envelope, edges: Edges) -> NDArray[np.float32]:
-    """Return the largest drift in each column, in m, or NaN where there is no data."""
-    ticks, _, maxima = envelope
-    step = ticks[1] - ticks[0] if len(ticks) > 1 else edges[-1] - edges[0]
-    padded = np.concatenate(([np.nan], maxima, [np.nan])).astype(np.float32)
+def column_extremes(envelope: Envelope, edges: Edges) -> tuple[Values, Values]:
+    """Return the least and the greatest value in each column, or NaN where there is no data."""
+    ticks, minima, maxima = envelope
+    step = ticks[1] - ticks[0] if len(ticks) > 1 else edges[-1] - min(edges[0], ticks[0])
     sides = np.append(ticks, ticks[-1] + step)
-    left = padded[np.searchsorted(sides, edges[:-1], side="right")]
-    return np.fmax(left, padded[np.searchsorted(sides, edges[1:], side="left")])
+    left = np.searchsorted(sides, edges[:-1], side="right")
+    right = np.searchsorted(sides, edges[1:], side="left")
+    lows, highs = (np.pad(each, 1, constant_values=np.nan) for each in (minima, maxima))
+    return np.fmin(lows[left], lows[right]), np.fmax(highs[left], highs[right])
+
+
+def uncovered(envelope: Envelope, covered: Span) -> Envelope:
+    """Return `envelope` with NaN in each bin that overlaps the `covered` ticks."""
+    ticks, minima, maxima = envelope
+    stops = ticks + (ticks[1] - ticks[0] if len(ticks) > 1 else 1)
+    hidden = np.maximum(ticks, covered[0]) < np.minimum(stops, covered[1])
+    return Envelope(ticks, np.where(hidden, np.nan, minima), np.where(hidden, np.nan, maxima))
 
 
 def drift_image(
     envelope: Envelope, edges: Edges, top: float, circle: float, rows: int, colours: Palette
 ) -> QImage:
     """Draw the drift as columns, `rows` pixels high at `top` m, that change colour at each ring."""
-    heights = np.nan_to_num(drift_height(column_peaks(envelope, edges), top, circle))
+    heights = np.nan_to_num(drift_height(column_extremes(envelope, edges)[1], top, circle))
     levels = np.arange(rows)[::-1] / rows
     rings = drift_height(np.array([circle, 2 * circle]), top, circle)
     band = np.searchsorted(rings, levels + 1 / rows)
-    inks = _pixels(*drift_colours(colours))[band]
-    return _image(inks[:, None] * (levels[:, None] < heights))
+    inks = pixel_values(*drift_colours(colours))[band]
+    return image_of(inks[:, None] * (levels[:, None] < heights))
 
 
 def advice_image(review: Review, edges: Edges, rows: int, colours: Palette) -> QImage:
@@ -88,17 +95,17 @@ def advice_image(review: Review, edges: Edges, rows: int, colours: Palette) -> Q
     shares = review.shares(edges)
     for verdict in reversed(HEIGHTS):
         ceiling = floor + shares[verdict] * HEIGHTS[verdict]
-        (ink,) = _pixels(advice_colour(colours, verdict))
+        (ink,) = pixel_values(advice_colour(colours, verdict))
         pixels[(floor <= levels) & (levels < ceiling)] = ink
         floor = ceiling
-    return _image(pixels)
+    return image_of(pixels)
 
 
-def _pixels(*colours: str) -> NDArray[np.uint32]:
+def pixel_values(*colours: str) -> NDArray[np.uint32]:
     return np.array([QColor(colour).rgba() for colour in colours], np.uint32)
 
 
-def _image(pixels: NDArray[np.uint32]) -> QImage:
+def image_of(pixels: NDArray[np.uint32]) -> QImage:
     rows, columns = pixels.shape
     form = QImage.Format.Format_ARGB32_Premultiplied
     return QImage(np.ascontiguousarray(pixels).data, columns, rows, form).copy()

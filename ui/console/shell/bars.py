@@ -138,7 +138,8 @@ class Transport(Styled):
         for landmark in (Landmark.EXCURSION, Landmark.MISS, Landmark.RECALL):
             tools.append(label(f"   {landmark.capitalize()}", "note"))
             tools += [self._button(f"{way} {landmark}", glyph=way) for way in ("previous", "next")]
-        tools += [label("  "), self._button("outcome", "Show outcome")]
+        tools += [label("  "), self._button("review", "Review")]
+        tools.append(self._button("outcome", "Show outcome"))
         tools += [self._button(n, n.capitalize()) for n in ("bookmark", "export", "whole log")]
         self._live_parts = [
             self._button("instructor", "Instructor"),

@@ -132,6 +132,8 @@ def _timeline(circle: float) -> list[Entry]:
         Entry("Events", "The scenario's squalls, faults and changes."),
         Entry("Actions", "What the operator and the instructor did, once a journal is open. Rest "
               "the pointer on a mark to read all that happened there."),
+        Entry("Review", "A list of the log's incidents, days and weeks, and plots of any channels. "
+              "Click a heading to sort, and a row to go there."),
         Entry("Mouse", "Click to go to a time, drag to pan, and turn the wheel to zoom. Drag the "
               "cursor to scrub. Drag with the right button to select."),
     ]

@@ -29,6 +29,7 @@ from .bars import TopBar, Transport
 from .desk import Desk
 from .dialogs import Dialog
 from .menus import Menus
+from .review import ReviewView
 from .sound import Sounder
 
 POLL_INTERVAL_MS = 10
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         self.dialog_actions = DialogActions(self, console, self.sounder)
         self.top_bar = TopBar(console, theme, self.dialog_actions.test_sound)
         self.desk, self.away = Desk(console, theme), AwayView(console, theme)
+        self.review = ReviewView(console, theme)
         self.instructor = InstructorDock(console, theme, self)
         self.menus = Menus(
             self.top_bar.menus, self.dialog_actions, self.desk, self.instructor, self.reset_layout
@@ -74,6 +76,7 @@ class Window(QMainWindow):
         self.views = QStackedWidget()
         self.views.addWidget(self.desk)
         self.views.addWidget(self.away)
+        self.views.addWidget(self.review)
         self.split = splitter(Qt.Orientation.Vertical, self.views, self.transport)
         self.body = QWidget()
         self.body.setObjectName("desk")
@@ -105,7 +108,8 @@ class Window(QMainWindow):
             self._fit_scale()
         self.setWindowTitle(f"dpwatch - {console.title}".replace("[*]", "[*][*]"))
         self.instructor.keep_clear_of(self.top_bar)
-        view = self.away if console.keeper.absence else self.desk
+        at_desk = self.review if console.reviewing else self.desk
+        view = self.away if console.keeper.absence else at_desk
         if view is not self.views.currentWidget():
             self.views.setCurrentWidget(view)
             self.body.setFocus()
@@ -133,13 +137,14 @@ class Window(QMainWindow):
 
     def reset_layout(self) -> None:
         self.desk.reset()
+        self.review.reset()
         self.split.setSizes([100 * (720 - _TIMELINE_HEIGHT), 100 * _TIMELINE_HEIGHT])
         self.instructor.setFloating(False)
 
     def _splitters(self) -> dict[str, QSplitter]:
         # A live run has no timeline, so it shares out its height differently.
         mode = type(self.console.session).__name__.lower()
-        splitters = [self.split, *self.desk.splitters]
+        splitters = [self.split, *self.desk.splitters, self.review.split]
         return {f"{mode} {index}": each for index, each in enumerate(splitters)}
 
     def _restore_layout(self) -> None:

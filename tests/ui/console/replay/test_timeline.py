@@ -11,7 +11,7 @@ from dpsim.log.source import Envelope
 from ui.console.drawing.theme import PALETTES
 from ui.console.replay.lanes import (
     advice_colour,
-    column_peaks,
+    column_extremes,
     drift_colours,
     drift_top,
     fit_names,
@@ -30,9 +30,11 @@ def test_every_peak_is_kept_at_every_zoom(log):
         first = chance.integers(0, len(drift) - width + 1)
         start = log.start + int(first)
         edges = np.linspace(start, start + width, columns + 1)
-        drawn = column_peaks(log.envelope("drift", start, start + width, int(columns) - 2), edges)
+        envelope = log.envelope("drift", start, start + width, int(columns) - 2)
+        lows, highs = column_extremes(envelope, edges)
         column = np.searchsorted(edges, np.arange(start, start + width) + 0.001) - 1
-        assert (drawn[column] >= drift[first : first + width]).all()
+        assert (highs[column] >= drift[first : first + width]).all()
+        assert (lows[column] <= drift[first : first + width]).all()
 
 
 @pytest.mark.parametrize("columns", [40, 900])
