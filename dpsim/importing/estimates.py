@@ -99,7 +99,8 @@ def allow_for_rounding(ship: Installation, entries: dict[str, list[Entry]]) -> N
                 entry["noise"] = max(error, 0.03)
                 if group == "references":
                     entry["wander"] = max(error, ship.vessel.sensors.gps)
-    ship.repeats += [np.inf] * (not ship.gyros) + [_REPEATS["anemometers"]] * len(ship.anemometers)
+    ship.repeats += [np.inf] * (not ship.gyros)
+    ship.repeats += [max(each.interval, _REPEATS["anemometers"]) for each in ship.anemometers]
 
 
 def find_targets(ship: Installation) -> None:

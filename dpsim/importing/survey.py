@@ -10,6 +10,7 @@ from weather_data.table.columns import plain
 
 from ..log import channels as glossary
 from ..log.channels import Channel
+from ..nmea.geodesy import offset_of
 from ..nmea.sentences import THEORETICAL, Quantity, thruster_numbers
 from ..settings import validate
 from ..vessel import Vessel, load_vessel
@@ -70,6 +71,8 @@ def _choose_redundant(found: dict[str, list[Sensor]], vessel: Vessel) -> Install
         winds = winds or found.get(Quantity.TRUE_WIND, [])
     if not references:
         raise NoPositionError("There is no valid position.")
+    for each in references:
+        _refuse_a_mixture(each)
     quickest = min(each.interval for each in references)
     ship = Installation(vessel, references, gyros, relative or winds)
     if not gyros:
@@ -89,6 +92,20 @@ def _choose_redundant(found: dict[str, list[Sensor]], vessel: Vessel) -> Install
             f"every {BRIDGED[1]:g} s."
         )
     return ship
+
+
+def _refuse_a_mixture(receiver: Sensor) -> None:
+    """Refuse fixes that keep jumping to and fro between two antennas."""
+    time, places = receiver.series[0].opening
+    if receiver.is_receiver and len(places) > 20:
+        steps = offset_of(places[1:], places[:-1])
+        at_once = (abs(steps) > 1) & (abs(np.diff(time)) < 0.001)
+        and_back = (abs(steps[1:]) > 3) & (abs(steps[1:] + steps[:-1]) < abs(steps[1:]) / 3)
+        if max(at_once.mean(), and_back.mean()) > 0.3:
+            raise InputError(
+                f"{receiver.series[0].file} seems to mix two receivers that nothing tells apart. "
+                "Give each a file of its own, or a name in its prefix or tag block."
+            )
 
 
 def _match(ship: Installation, group: str) -> list[Entry]:

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import dpsim
+from weather_data import InputError
+from weather_data.clock import MINUTE, to_tick
+
+STILL = np.zeros(300, complex)
+
+
+def sample(log):
+    return {name: each[0] for name, each in log.read(log.start + MINUTE, log.stop).items()}
+
+
+def test_columns_are_read_by_their_names_and_units(ship, imported):
+    slow = np.where(np.arange(300) % 60, np.nan, 7.0)
+    columns = {
+        "Heading (deg)": 90 + np.arange(300) % 2 / 50,
+        "Wind speed [kn]": 20,
+        "Wind direction": "SE",
+        "Hs (ft)": slow,
+        "Tz": slow,
+        "Current speed (m/s)": 0.5,
+        "Current direction (from)": 10,
+        "roll": -1.5,
+        "Winch load (t)": 12345.6,
+        "Remark": "CTD down",
+    }
+    log = imported(ship.table("log.csv", STILL, **columns))
+    expected = {
+        "gyro_heading": 90,
+        "anemometer_speed": 10.3,
+        "anemometer_angle": 45,
+        "measured_wave_height": 2.13,
+        "measured_wave_period": 9.84,
+        "measured_current_direction": 190,
+        "mru_roll": -1.5,
+        "winch_load": 12345.6,
+    }
+    assert {name: sample(log)[name] for name in expected} == pytest.approx(expected, abs=0.06)
+    assert log.channels["winch_load"]["unit"] == "t"
+    assert any("'Remark'" in note and "Left out" in note for note in log.notes)
+
+
+def test_metres_are_mapped_and_give_no_place(ship, imported, tmp_path):
+    north = 6_650_000 + np.where(np.arange(900) < 800, 0, 4.0) + np.arange(900) % 2 / 20
+    rows = {"Zeit": ship.times(900).strftime("%d.%m.%Y %H:%M:%S"), "Y": north, "X": 500_000}
+    pd.DataFrame(rows).to_csv(tmp_path / "utm.csv", sep=";", decimal=",", index=False)
+    log = imported(tmp_path / "utm.csv", columns={"north": "Y", "east": "X"}, time_zone="+02:00")
+    assert log.start == to_tick("2024-05-28T21:40")
+    assert log.origin is None and log.stations[0].latitude is None
+    assert log.read(log.stop - 10, log.stop)["gps_north"][0] == pytest.approx(4, abs=0.1)
+
+
+def test_numbered_columns_are_sensors_of_their_own(ship, imported):
+    latitude, longitude = ship.degrees(STILL + 10)
+    log = imported(ship.table("log.csv", STILL, lat2=latitude, lon2=longitude, hdg=90))
+    assert (log.vessel.references[1].x, log.vessel.references[1].y) == pytest.approx(
+        (0, -10), abs=0.1
+    )
+
+
+def test_a_logs_own_export_gives_back_what_the_bridge_saw(small_log, imported, tmp_path):
+    span = small_log.start, small_log.start + 20 * MINUTE
+    dpsim.export(small_log, tmp_path / "log.csv", *span)
+    log = imported(tmp_path / "log.csv", vessel=small_log.vessel)
+    names = "gps_east", "gyro_heading", "anemometer_speed", "thruster_2_feedback", "measured_depth"
+    for name in (*names, "measured_current_speed", "power"):
+        ours, theirs = (each.read(*span, [name])[name] for each in (log, small_log))
+        np.testing.assert_allclose(ours, theirs, atol=0.06, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    "columns, options, message",
+    [
+        ({"latitude": 6000.5}, {}, "line 2, column 'latitude': '6000.5' is no latitude in decimal"),
+        ({"heading": "abc"}, {}, "line 2, column 'heading'"),
+        ({"setpoint_north": 1}, {}, "none of setpoint_east"),
+        ({"Hs (cubits)": 1}, {}, "--unit wave_height"),
+        ({}, {"columns": {"heading": "HDG"}}, "--column heading has no effect"),
+        ({}, {"columns": {"bearing": "HDG"}}, "--column: 'bearing'"),
+        ({}, {"units": {"wind_speed": "knots"}}, "--unit wind_speed has no effect"),
+        ({"time": pd.date_range("2024-01-01", periods=300, freq="min")}, {}, "60 s apart"),
+    ],
+)
+def test_a_mistake_is_named(ship, imported, columns, options, message):
+    with pytest.raises(InputError, match=message):
+        imported(ship.table("log.csv", STILL, **columns), **options)
+
+
+def test_empty_cells_zeros_and_missing_codes_are_no_positions(ship, imported):
+    path = ship.table("log.csv", STILL)
+    rows = pd.read_csv(path)
+    for first, value in (100, np.nan), (150, 0), (200, -999):
+        rows.loc[first : first + 9, ["latitude", "longitude"]] = value
+    rows.to_csv(path, index=False)
+    log = imported(path, missing=[-999])
+    drift = log.read(log.start, log.stop, ["gps_drift"])["gps_drift"]
+    assert np.isnan(drift[[210, 310, 410]]).all() and np.nanmax(drift) < 0.3
