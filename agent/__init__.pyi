@@ -14,6 +14,7 @@ from .evaluation.causal import RowPredictor as RowPredictor
 from .evaluation.causal import WindowPredictor as WindowPredictor
 from .evaluation.evaluate import evaluate as evaluate
 from .evaluation.evaluate import quick_scores as quick_scores
+from .holding.assessment import assess_holding as assess_holding
 from .paper.reproduction import reproduce as reproduce
 from .replay.export import export_advice as export_advice
 from .replay.incidents import Incident as Incident

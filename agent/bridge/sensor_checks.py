@@ -52,7 +52,7 @@ _DP_SYSTEM = (
     *("gain", "power", "power_limit", "status", "thrusters_lost"),
 )
 # Of several faults of one sensor, the first of these is named.
-_CAUSES = {
+CAUSES = {
     SensorState.DESELECTED: "deselected",
     SensorState.SILENT: "no reading",
     SensorState.FROZEN: "frozen",
@@ -153,7 +153,7 @@ def _votes(
             continue
         believed = np.logical_or.reduce(list(sound.values()))
         state = np.nan_to_num(states[number], nan=SensorState.SILENT)
-        for bit, cause in _CAUSES.items():
+        for bit, cause in CAUSES.items():
             faulty = unnamed & has_bits(state, bit)
             unnamed = unnamed & ~faulty
             if bit is SensorState.DESELECTED:

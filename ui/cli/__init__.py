@@ -17,6 +17,7 @@ from .importing import import_
 from .moe import moe
 from .operability import operability
 from .outputs import claims
+from .report import report
 from .reproduce import reproduce
 from .simulate import simulate
 from .train import train
@@ -36,6 +37,7 @@ app.command()(operability)
 app.command()(simulate)
 app.command("import")(import_)
 app.command()(export)
+app.command()(report)
 app.command()(dataset)
 app.command()(train)
 app.command()(evaluate)

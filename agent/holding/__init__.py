@@ -1,0 +1,1 @@
+"""How a ship held station, and how her sensors agreed, from her log."""
