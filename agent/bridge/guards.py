@@ -84,7 +84,7 @@ def findings(
     span = span_at(source, stop - 1)
     if span is None or start >= stop:
         return []
-    bridge = Bridge.read(source, max(span[0], start - LOOK_BACK), stop)
+    bridge = Bridge.read(source, max(span[0], start - LOOK_BACK), stop, held=True)
     return in_last(chain(checks(bridge, circle), _limits_passed(bridge, limits)), stop - start)
 
 

@@ -14,6 +14,7 @@ from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND
 
 from ..drift import INNER_RING
+from . import dropouts
 from .findings import NOT_RECORDED, Checks, Finding, Guard
 from .signals import Bridge
 from .trailing import Flags, Series, always, change, ever, mean
@@ -168,8 +169,9 @@ def _value_in_use(bridge: Bridge, title: str) -> Checks:
     noise = bridge.vessel.sensors
     # A sensor that is described as free of noise may well repeat itself.
     exact = {"Waves": noise.wave_direction < 1, "Current": noise.current_direction < 1}
-    if not bridge.simulated:  # A real one may report a mean only a few times an hour.
-        exact = dict.fromkeys(exact, True)
+    if not bridge.simulated:
+        exact = dict.fromkeys(exact, True)  # A real one may report only a few times an hour.
+        frozen_after += dropouts.LONGEST * bool(frozen_after)  # A reading that is held repeats.
     if frozen_after and not exact.get(title):
         yield Finding(guard, title, "frozen"), _frozen(frozen_after, [bridge[n] for n in channels])
     if guard is Guard.GPS:

@@ -13,6 +13,7 @@ from dpsim.log.source import gps_drift, magnitude
 from weather_data.angles import signed
 from weather_data.clock import SECOND
 
+from . import dropouts
 from .trailing import Flags, Series, change, mean
 
 RADIANS = np.float32(np.pi / 180)  # in a degree
@@ -40,14 +41,22 @@ class Bridge:
         self.thrusters = () if vessel.unknown else vessel.thrusters  # Stand-ins do not count.
 
     @classmethod
-    def read(cls, source: Source, start: int, stop: int, details: bool = False) -> Self:
+    def read(
+        cls, source: Source, start: int, stop: int, details: bool = False, held: bool = False
+    ) -> Self:
         """Read the ticks [start, stop) of the channels of `source` that are not truth.
 
-        Each redundant sensor's own reading and weight are read only with `details`.
+        Each redundant sensor's own reading and weight are read only with `details`. With `held`, as
+        for advice, a real ship's last readings stand in for those lost in a short dropout.
         """
         names = [name for name, channel in source.channels.items() if not channel["truth"]]
         names = [name for name in names if details or not _DETAIL.fullmatch(name)]
-        return cls(source.vessel, source.read(start, stop, names), stop - start, source.simulated)
+        if source.simulated or not held:
+            samples = source.read(start, stop, names)
+        else:
+            samples = dropouts.held(source.read(start - dropouts.LONGEST, stop, names))
+            samples = {name: values[dropouts.LONGEST :] for name, values in samples.items()}
+        return cls(source.vessel, samples, stop - start, source.simulated)
 
     def __getitem__(self, name: str) -> Series:
         return self._samples[name] if name in self._samples else self._absent

@@ -48,7 +48,7 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
         empty = dict.fromkeys([*NAMES, *PEAKS.values()], np.empty(0, np.float32))
         bits: Columns = {"guards": np.empty(0, np.uint32), "lacking": np.empty(0, np.uint8)}
         return {"tick": ticks, **empty, **bits, "real_ship": np.empty(0, bool)}
-    bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1)
+    bridge = Bridge.read(source, int(ticks[0]) - LOOK_BACK + 1, int(ticks[-1]) + 1, held=True)
     weather, weather_features = sea_state(bridge)
     columns = weather_features | handling(bridge)
     tripped = np.bitwise_or.reduce(by_minute(guards.trips(bridge, circle)), axis=1)

@@ -112,7 +112,7 @@ class _AdviceSamples:
     def _tripped_since_minute(self, first: int, count: int) -> NDArray[np.uint32]:
         """Return the guards that have tripped since the whole minute, by minute and sample."""
         advisor = self._advisor
-        bridge = Bridge.read(self._log, first - guards.LOOK_BACK, first + count * MINUTE)
+        bridge = Bridge.read(self._log, first - guards.LOOK_BACK, first + count * MINUTE, held=True)
         bits = guards.trips(bridge, advisor.watch_circle, self._limits)[guards.LOOK_BACK :]
         bits &= ~np.uint32(Guard.UNCONFIRMED * advisor.trust_position)
         return np.bitwise_or.accumulate(bits.reshape(count, MINUTE), axis=1)

@@ -9,7 +9,8 @@ import dpsim
 from agent import Advisor, Level, Verdict, WhatIf, features
 from agent.bridge.findings import Guard
 from agent.features.groups import Group
-from weather_data.clock import HOUR, MINUTE
+from dpsim.log.channels import SensorState
+from weather_data.clock import HOUR, MINUTE, SECOND
 
 SHIPPED = "default", "supply"
 
@@ -128,3 +129,20 @@ def test_rounded_fixes_are_no_jump_but_a_larger_step_is(bundled, run, samples):
     timeline = bundled.timeline(ship)
     tripped = timeline["tick"][timeline["guards"] & Guard.DRIFT > 0]
     assert tripped[0] == run.start + 171 * MINUTE
+
+
+@pytest.mark.parametrize("seconds", [10, 11])
+def test_a_dropout_of_up_to_ten_seconds_keeps_the_forecast(bundled, run, samples, seconds):
+    own = {name: values.copy() for name, values in samples.items()}
+    began = 150 * MINUTE - 3 * SECOND
+    for name, values in own.items():
+        silent = SensorState.SELECTED | SensorState.SILENT if name.endswith("_state") else np.nan
+        values[began : began + seconds * SECOND] = silent
+    ship = dpsim.Recording(run.vessel, run.start, own)
+    watch, timeline = bundled.watch(ship), bundled.timeline(ship)
+    assert watch.advise(run.start + began + 5 * SECOND).risk is not None
+    assert (watch.advise(run.start + began + 11 * SECOND).risk is None) == (seconds > 10)
+    assert np.isnan(timeline["risk"]).any() == (seconds > 10)
+    assert [watch.advise(tick).verdict for tick in timeline["tick"][85:95]] == list(
+        timeline["verdict"][85:95]
+    )

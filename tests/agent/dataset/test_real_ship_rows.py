@@ -47,7 +47,7 @@ def test_a_missing_position_is_never_a_quiet_outcome(as_real_ship, small_log, tm
         samples["gps_east"][90 * MINUTE] = np.nan
 
     labels = labels_by_minute(as_real_ship(small_log, 2, edit=lose_a_fix), tmp_path)
-    assert list(labels) == [*range(60, 75), *range(91, 105)]
+    assert list(labels) == [*range(60, 75), *range(90, 105)]
 
 
 def test_what_cannot_work_is_told_so(as_real_ship, small_log, tmp_path):

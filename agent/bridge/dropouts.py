@@ -1,0 +1,41 @@
+"""Ride through the short dropouts of a real ship's readings, by holding the last one.
+
+Real loggers and networks lose a few seconds all the time, and one missing sample would otherwise
+void a minute's features. Outcomes are not read this way: a missing position is never a quiet one.
+"""
+
+import numpy as np
+
+from dpsim.log.channels import SensorState, Status, has_bits
+from dpsim.log.source import Samples
+from weather_data.clock import SECOND
+
+from .trailing import Flags, Series
+
+LONGEST = 10 * SECOND  # about one wave
+
+
+def held(samples: Samples) -> Samples:
+    """Return `samples` with each missing reading, or silent state, held for up to `LONGEST`."""
+    filled = {
+        name: _held(
+            values,
+            has_bits(values, SensorState.SILENT) if name.endswith("_state") else np.isnan(values),
+        )
+        for name, values in samples.items()
+    }
+    if "status" in filled and "gps_north" in filled:
+        ridden = np.isnan(samples["gps_north"]) & ~np.isnan(filled["gps_north"])
+        ridden &= has_bits(filled["status"], Status.GPS_DROPOUT)
+        filled["status"] = np.where(
+            ridden, filled["status"] - Status.GPS_DROPOUT.value, filled["status"]
+        )
+    return filled
+
+
+def _held(values: Series, missing: Flags) -> Series:
+    if not missing.any():
+        return values
+    places = np.arange(len(values))
+    latest = np.maximum.accumulate(np.where(missing, 0, places))
+    return np.where(places - latest <= LONGEST, values[latest], values)
