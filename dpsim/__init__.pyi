@@ -4,6 +4,7 @@ from .capability import assess_capability as assess_capability
 from .engine.recorded import judge_sensors as judge_sensors
 from .engine.run import Run as Run
 from .exporting import export as export
+from .feed.feed import Feed as Feed
 from .importing.importer import import_log as import_log
 from .live import LiveRun as LiveRun
 from .log.reader import Log as Log

@@ -14,14 +14,12 @@ from .batch.writing import simulate_log
 from .engine.run import settled
 from .log import source
 from .log.channels import Channel
-from .log.ring import Ring
+from .log.ring import HISTORY, Ring
 from .log.source import Envelope, Samples
 from .parallel import Progress
 from .scenario import AnyEvent, Scenario, editing, saving
 from .scenario.setup import Setup
 from .vessel import Vessel
-
-HISTORY = 36 * HOUR
 
 
 class LiveRun:

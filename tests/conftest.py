@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +40,13 @@ def dpwatch(monkeypatch, capsys):
         return Outcome(stop.value.code or 0, out, err)
 
     return run
+
+
+@pytest.fixture
+def free_port():
+    """A port on 127.0.0.1 that nothing has taken."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 @pytest.fixture(scope="session")

@@ -39,6 +39,7 @@ class Watchkeeper:
         self.speeds = SpeedUnit.KNOTS
         self.alerts = AlertList()
         self.audible = True  # whether the console can make a sound
+        self.cautions: list[str] = []  # what else is amiss with the console, as "What: how"
         self.readings: Readings | None = None
         self.shown = Advice(0, Verdict.NO_ADVICE, "Starting.")
         self.absence: Absence | None = None
@@ -52,6 +53,9 @@ class Watchkeeper:
     def observe(self, readings: Readings | None, advice: Advice, fault: str, now: float) -> None:
         """Take the present state. `fault` says what has stalled or failed, if anything."""
         conditions = [Condition("Console", Priority.WARNING, fault)] if fault else []
+        conditions += [
+            Condition(each.partition(":")[0], Priority.CAUTION, each) for each in self.cautions
+        ]
         if not self.audible:
             conditions.append(_NO_SOUND)
         if readings is not None:

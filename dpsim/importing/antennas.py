@@ -17,7 +17,7 @@ from weather_data.variables import Ticks
 from ..nmea.geodesy import Points, facing, offset_of
 from .sensors import Sensor
 
-_SURVEY = 5 * MINUTE
+SURVEY = 5 * MINUTE
 _TRIES = 12  # This many surveys in a row may fail for want of readings.
 _TURN_STEP, _TURN_STEPS = 10 * SECOND, 12  # Turns are measured over two minutes.
 _LEAST_TURN = 0.17  # rad
@@ -36,7 +36,7 @@ def steady(difference: Callable[[Ticks], Points], *covered: list[Span]) -> compl
     shared = covered[0]
     for other in covered[1:]:
         shared = spans.as_list(spans.intersect(shared, other))
-    surveys = (part for span in shared for part in spans.cut(*span, _SURVEY, span[0]))
+    surveys = (part for span in shared for part in spans.cut(*span, SURVEY, span[0]))
     for _, survey in zip(range(_TRIES), surveys, strict=False):
         if np.isfinite(found := difference(np.arange(*survey))).any():
             return median(found)
@@ -56,7 +56,7 @@ def metres(receiver: Sensor, origin: complex, ticks: Ticks) -> Points:
 
 def place_at(receiver: Sensor, tick: int) -> complex | None:
     """Return a place where `receiver` was soon after `tick`."""
-    _, places = receiver.read(tick / SECOND - 10, (tick + _SURVEY) / SECOND)
+    _, places = receiver.read(tick / SECOND - 10, (tick + SURVEY) / SECOND)
     return next(iter(places[np.isfinite(places)]), None)
 
 

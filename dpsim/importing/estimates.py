@@ -33,8 +33,13 @@ def offsets(ship: Installation, group: str, entries: list[Entry]) -> None:
             entry |= {"offset": degrees} if abs(degrees) <= _LARGEST_OFFSET[group] else {}
 
 
-def place_antennas(ship: Installation, entries: list[Entry], stated: list[Sensor]) -> None:
-    """Say where each reference sits: by the vessel file, by the recording, or by estimate."""
+def place_antennas(
+    ship: Installation, entries: list[Entry], stated: list[Sensor], steady: bool
+) -> None:
+    """Say where each reference sits: by the vessel file, by the recording, or by estimate.
+
+    With `steady`, midships is found from the receiver that was heard first, and not the best one.
+    """
     gyro = fullest(ship.gyros) if ship.gyros else None
     places = {(each.series[0].file, each.origin.name): each.series[0] for each in stated}
     for sensor, entry in zip(ship.references, entries, strict=True):
@@ -49,10 +54,13 @@ def place_antennas(ship: Installation, entries: list[Entry], stated: list[Sensor
     if not receivers:
         return
     placed = [pair for pair in receivers if "x" in pair[1]]
-    main, its = max(placed or receivers, key=lambda pair: _merit(pair[0]))
+    main, its = max(
+        placed or receivers,
+        key=lambda pair: (-pair[0].covered[0][0],) if steady else _merit(pair[0]),
+    )
     if not placed:
         # A setpoint in the files is for a point on board that need not be the pivot.
-        arm = antennas.from_the_pivot(main, gyro) if gyro and not ship.orders else None
+        arm = antennas.from_the_pivot(main, gyro) if gyro and not steady else None
         its |= _on_board(arm or 0)
         name = main.label or "the GNSS"
         ship.notes.append(

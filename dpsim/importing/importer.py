@@ -36,7 +36,7 @@ from .tables import TableReader
 
 LONGEST = 1100 * DAY  # from a log's first fix to its last
 _LEAD_IN = 10 * MINUTE  # The vote settles for this long before a segment of the log.
-_SETPOINT_JUMP = 2.0  # m; a setpoint that moves further at once begins a new station
+SETPOINT_JUMP = 2.0  # m; a setpoint that moves further at once begins a new station
 _READING_SHARE = 0.8  # of the time that an import takes
 
 
@@ -125,7 +125,7 @@ class _Voyage:
         for before, stay in zip([None, *self.stays], self.stays, strict=False):
             setpoints = value_at(self.since, self.setpoints, np.array([stay.start - 1, stay.start]))
             came_back = before and before.ending == "unexplained"
-            if not came_back or abs(offset_of(*setpoints)) > _SETPOINT_JUMP:
+            if not came_back or abs(offset_of(*setpoints)) > SETPOINT_JUMP:
                 ticks.add(stay.start)
         return sorted(ticks)
 
@@ -191,7 +191,7 @@ def _track(ship: Installation, span: Span, orders: tuple[Ticks, Points] | None) 
     if orders:
         since, places = orders
         setpoints = value_at(since, places, ends)
-        jumps = since[1:][abs(offset_of(places[1:], places[:-1])) > _SETPOINT_JUMP]
+        jumps = since[1:][abs(offset_of(places[1:], places[:-1])) > SETPOINT_JUMP]
         released = np.isnan(setpoints) | np.isin(ends // TRACK_STEP, jumps // TRACK_STEP)
     if flag := ship.orders.get(Quantity.ON_STATION):
         released |= np.concatenate([flag.held(part) for part in _days(ends)]) == 0

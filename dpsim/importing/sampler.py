@@ -55,13 +55,13 @@ class Sampler:
     """Samples the sensors of `ship` for one stretch of time after another, without gaps."""
 
     def __init__(self, ship: Installation) -> None:
-        self._ship = ship
+        self.ship = ship
         self._judge = SensorJudge(ship.vessel, ship.repeats)
         self._anchor = 0j
 
     def take(self, start: int, stop: int) -> Judged:
         """Return the ticks [start, stop). The readings should reach a few seconds beyond them."""
-        ship, ticks = self._ship, np.arange(start, stop)
+        ship, ticks = self.ship, np.arange(start, stop)
         self._follow(start)
         readings, has_fix = self._single(ticks), {}
         for index, entry in enumerate(ship.vessel.references):
@@ -101,7 +101,7 @@ class Sampler:
 
     def _follow(self, tick: int) -> None:
         """Keep the origin of the metres near her, so that they stay true and fine."""
-        found = (antennas.place_at(each, tick) for each in self._ship.receivers)
+        found = (antennas.place_at(each, tick) for each in self.ship.receivers)
         place = next(filter(None, found), self._anchor)
         if abs(step := complex(offset_of(place, self._anchor))) > _ANCHOR_RANGE:
             self._judge.move_origin(step if self._anchor else 0j)
@@ -113,17 +113,17 @@ class Sampler:
 
     def _fix(self, index: int, ticks: Ticks) -> Points:
         """Return the metres from the anchor to the reference with this index."""
-        sensor = self._ship.references[index]
-        if index not in self._ship.targets:
+        sensor = self.ship.references[index]
+        if index not in self.ship.targets:
             return antennas.metres(sensor, self._anchor, ticks)
-        since = [tick for tick, _ in self._ship.targets[index]]
-        places = np.array([np.nan, *(place for _, place in self._ship.targets[index])], complex)
+        since = [tick for tick, _ in self.ship.targets[index]]
+        places = np.array([np.nan, *(place for _, place in self.ship.targets[index])], complex)
         target = offset_of(places[np.searchsorted(since, ticks, "right")], self._anchor)
-        return target - self._ship.to_target(sensor, ticks)
+        return target - self.ship.to_target(sensor, ticks)
 
     def _single(self, ticks: Ticks) -> dict[str, np.ndarray]:
         """Return the channels that one sensor each gives. A value that no log holds is missing."""
-        ship = self._ship
+        ship = self.ship
         values = {name: sensor.held(ticks) for name, sensor in ship.single.items()}
         readings = {name: np.where(np.isfinite(v), v.real, np.nan) for name, v in values.items()}
         if Quantity.CURRENT in readings:

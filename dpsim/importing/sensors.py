@@ -55,13 +55,18 @@ class Sensor:
         steps = np.diff(np.unique(self.series[0].opening.time))
         return float(np.median(steps)) if len(steps) else STEP
 
+    @property
+    def bridged(self) -> float:
+        """The longest time between two readings that `between` interpolates, in seconds."""
+        return float(np.clip(_MISSED * self.interval, *BRIDGED))
+
     def read(self, start: float, stop: float) -> Readings:
         """Return its readings between two times, in seconds since 1970."""
         return self.store.read(self.series, start, stop)
 
     def between(self, ticks: Ticks, convert: Callable[[Points], Points] = np.asarray) -> Points:
         """Return its readings at `ticks`, interpolated after `convert`. A gap gives NaN."""
-        longest = float(np.clip(_MISSED * self.interval, *BRIDGED))
+        longest = self.bridged
         time, value, before = self._around(ticks, longest)
         value = convert(value)
         gap, since = time[before + 1] - time[before], ticks * STEP - time[before]

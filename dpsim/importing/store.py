@@ -37,6 +37,7 @@ class Series:
     covered: list[Span] = field(default_factory=list)  # the ticks, with short gaps closed
     opening: Readings = field(default_factory=lambda: joined([]))
     pieces: list[_Piece] = field(default_factory=list)
+    held: int = 0  # This many of the first pieces are never forgotten.
 
 
 class Store:
@@ -81,8 +82,16 @@ class Store:
     def forget(self, before: float) -> None:
         """Drop the readings from before the time `before`, but for each sensor's latest."""
         for each in self.series.values():
-            *earlier, latest = each.pieces
-            each.pieces = [*(piece for piece in earlier if piece.last >= before), latest]
+            loose = slice(each.held, max(each.held, len(each.pieces) - 1))
+            each.pieces[loose] = [piece for piece in each.pieces[loose] if piece.last >= before]
+
+    def hold(self) -> None:
+        """Spare the present readings from `forget`."""
+        for each in self.series.values():
+            if loose := each.pieces[each.held :]:
+                rows = np.concatenate([self._fetch(piece.rows) for piece in loose])
+                whole = _Piece(rows["time"].min(), rows["time"].max(), self._keep(rows))
+                each.pieces[each.held :], each.held = [whole], each.held + 1
 
     def _keep(self, rows: np.ndarray) -> np.ndarray | slice:
         if self._scratch is None:

@@ -1,5 +1,6 @@
 """Match the sensors that were found with those of a vessel, and choose which are used."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from .installation import GROUPS, Entry, Installation
 from .sensors import BRIDGED, Sensor, find_sensors, fullest
 from .store import Store
 
+_ADDRESS = re.compile(r"\d+(\.\d+){3}")  # A feed's sender is no name for a sensor.
 _CURRENT = "measured_current_speed", "measured_current_direction"
 
 
@@ -27,19 +29,24 @@ class NoPositionError(InputError):
 
 
 def survey(
-    store: Store, vessel: Vessel | None = None, further: Mapping[str, Channel] = {}
+    store: Store,
+    vessel: Vessel | None = None,
+    further: Mapping[str, Channel] = {},
+    steady: bool = False,
 ) -> Installation:
     """Work out the installation from the readings so far.
 
     Args:
         vessel: The ship's description, if there is one.
         further: Channels that the simulator does not have.
+        steady: Whether midships must stay the same point as more readings come. It must wherever a
+            setpoint is given.
 
     Raises:
         NoPositionError: There is no position reference.
     """
     found = find_sensors(store)
-    ship = _choose_redundant(found, vessel or _unknown_vessel())
+    ship = _choose_redundant(found, vessel or unknown_vessel())
     ship.orders = {
         name: fullest(found[name])
         for name in (Quantity.SETPOINT, Quantity.ON_STATION)
@@ -48,7 +55,8 @@ def survey(
     entries = {group: _match(ship, group) for group in GROUPS}
     estimates.offsets(ship, "gyros", entries["gyros"])
     estimates.offsets(ship, "anemometers", entries["anemometers"])
-    estimates.place_antennas(ship, entries["references"], found.get(Quantity.ANTENNA, []))
+    stated = found.get(Quantity.ANTENNA, [])
+    estimates.place_antennas(ship, entries["references"], stated, steady or bool(ship.orders))
     estimates.allow_for_rounding(ship, entries)
     _name(ship, entries)
     fitted = {group: own or [{"name": f"No {group}"}] for group, own in entries.items()}
@@ -58,7 +66,8 @@ def survey(
     return ship
 
 
-def _unknown_vessel() -> Vessel:
+def unknown_vessel() -> Vessel:
+    """Return a vessel whose hull and thrusters are only stand-ins."""
     return load_vessel().model_copy(update={"name": "Unknown vessel", "estimated": ("all",)})
 
 
@@ -151,8 +160,9 @@ def _name(ship: Installation, entries: dict[str, list[Entry]]) -> None:
     for group, (_, word) in GROUPS.items():
         for sensor, entry in zip(getattr(ship, group), entries[group], strict=True):
             kind = "Acoustic" if entry.get("kind") == "acoustic" else word
-            stem = sensor.label[-28:].strip() or kind
-            spare = f"{stem} {sensor.origin.quantity}"[:40] if sensor.label else stem
+            label = "" if _ADDRESS.fullmatch(sensor.label) else sensor.label
+            stem = label[-28:].strip() or kind
+            spare = f"{stem} {sensor.origin.quantity}"[:40] if label else stem
             names = (stem, spare, *(f"{stem} {number}" for number in range(2, 20)))
             entry.setdefault("name", next(name for name in names if name.casefold() not in taken))
             taken.add(entry["name"].casefold())

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from weather_data import spans
+from weather_data.clock import HOUR
 
 from . import packing
 from .channels import Channel
 from .layout import blank, decode, missing_code
 from .source import Samples, Values, gather
+
+HISTORY = 36 * HOUR  # what is kept by default
 
 
 class Ring:

@@ -15,6 +15,7 @@ from weather_data import InputError
 from weather_data.clock import MINUTE, SECOND
 
 from ..log.channels import SensorState, Status, has_bits, sensor_channels
+from ..log.ship import ShipLog
 from ..log.source import Source, read_or_missing
 from ..sensors.monitor import interval_of
 from ..vessel import Vessel
@@ -22,10 +23,10 @@ from ..vessel.sensors import PositionReference
 from . import formatting
 from .formatting import Text, date, direction, either, number, position, time_of_day
 from .geodesy import facing, place_of
+from .sentences import KNOT, thruster_numbers
 
 # Degrees north and east for a log that lies nowhere: the place of the bundled hindcast.
 DEFAULT_ORIGIN = 53.324, 1.32
-KNOT = 1852 / 3600  # m/s
 _DP_SYSTEM = "DP"
 _SATELLITES = 12  # A log does not hold their number, but gpsd sees no fix without one.
 _SLOW = 10 * SECOND  # A value that seldom changes is repeated this often.
@@ -51,6 +52,8 @@ class _Stretch:
         self.ticks = np.arange(start, stop)
         north, east = (np.nan_to_num(self[name]) for name in _SETPOINT)
         self.setpoint = north + 1j * east
+        stations = source.stations if isinstance(source, ShipLog) else []
+        self.leaves = np.isin(self.ticks, [s.stop for s in stations if s.ending == "deliberate"])
         self.off_station = has_bits(self["status"], Status.OFF_STATION)
         self.put_back = self.off_station & ~has_bits(self["status"], Status.EXCURSION)
 
@@ -165,18 +168,20 @@ def _redundant_sensors(vessel: Vessel, seen: set[str]) -> Iterator[_Talker]:
                 write = partial(_headings if group == "gyro" else _winds, interval_of(sensor.rate))
             channels = tuple(f"{group}_{count}_{part}" for part in parts)
             talkers.append(_Talker(name, channels, write))
-        if any(seen.issuperset(each.channels) for each in talkers):
-            yield from talkers
-        else:
-            yield talkers[0]._replace(channels=tuple(parts.values()))
+        if not any(seen.issuperset(each.channels) for each in talkers):
+            talkers = [talkers[0]._replace(channels=tuple(parts.values()))]
+        for sensor, talker in zip(members, talkers, strict=False):
+            if isinstance(sensor, PositionReference):
+                yield talker._replace(sentences=partial(_place_on_board, sensor))
+            yield talker
 
 
 def _thrusters(vessel: Vessel, seen: set[str]) -> Iterator[_Talker]:
-    for count in range(1, len(vessel.thrusters) + 1):
+    for count, its_number in enumerate(thruster_numbers(vessel), start=1):
         for part in "order", "feedback":
             angle = f"thruster_{count}_angle_{part}"
             channels = f"thruster_{count}_{part}", *[angle] * (angle in seen)
-            yield _Talker("Thrusters", channels, partial(_thrust, count, part == "order"))
+            yield _Talker("Thrusters", channels, partial(_thrust, its_number, part == "order"))
 
 
 def _since(*parts: NDArray[np.inexact]) -> NDArray[np.intp]:
@@ -247,6 +252,11 @@ def _fixes(
     return _Sentences(due, gga if sensor.kind == "gnss" else ssb)
 
 
+def _place_on_board(sensor: PositionReference, stretch: _Stretch, _: tuple[str, ...]) -> _Sentences:
+    due = (stretch.ticks % _SLOW == 0) & np.isfinite(stretch["gyro_heading"]).any()
+    return _Sentences(due, lambda _: ("PDPWA", f"{sensor.x:.2f}", f"{sensor.y:.2f}"))
+
+
 def _headings(interval: int, stretch: _Stretch, channels: tuple[str, ...]) -> _Sentences:
     (heading,), due, _ = _reading(stretch, channels, interval)
     return _Sentences(
@@ -285,14 +295,16 @@ def _current(stretch: _Stretch, channels: tuple[str, ...]) -> _Sentences:
     return _Sentences(_due(_since(speed, going_to), _SLOW) & np.isfinite(speed + going_to), vdr)
 
 
-def _thrust(count: int, ordered: bool, stretch: _Stretch, channels: tuple[str, ...]) -> _Sentences:
+def _thrust(
+    its_number: int, ordered: bool, stretch: _Stretch, channels: tuple[str, ...]
+) -> _Sentences:
     """Give the order or the response, as for a propeller whose thrust goes by its rpm squared."""
     thrust, *angle = (stretch[name] for name in channels)
     rpm = np.copysign(10 * np.sqrt(np.abs(thrust)), thrust)  # per cent
 
     def fields(rows: NDArray[np.intp]) -> Sequence[Text | str]:
         azimuth = direction(angle[0][rows], 1) if angle else ""
-        shared = str(count), number(rpm[rows], 2), "P,,V", azimuth
+        shared = str(its_number), number(rpm[rows], 2), "P,,V", azimuth
         return ("IITRC", *shared, "B,R") if ordered else ("IITRD", *shared)
 
     return _Sentences(np.isfinite(thrust), fields)
@@ -317,7 +329,8 @@ def _clock(stretch: _Stretch, _: tuple[str, ...]) -> _Sentences:
 def _setpoint(stretch: _Stretch, _: tuple[str, ...]) -> _Sentences:
     due = _due(_since(stretch.setpoint, stretch.off_station.astype(float)), MINUTE)
     due[_VOTE_DELAY] = True  # It is the first thing that a reader needs.
+    setpoint = np.where(stretch.leaves & stretch.off_station, np.nan, stretch.setpoint)
     return _Sentences(
-        due & ~stretch.off_station,
-        lambda rows: ("PDPWS", position(place_of(stretch.setpoint[rows], stretch.origin)), ""),
+        due & ~stretch.off_station | stretch.leaves,
+        lambda rows: ("PDPWS", position(place_of(setpoint[rows], stretch.origin)), ""),
     )

@@ -1,4 +1,4 @@
-"""`dpwatch console`: replay a log, or keep watch on a live simulation."""
+"""`dpwatch console`: replay a log, or keep watch on a live simulation or a real ship."""
 
 import re
 from dataclasses import replace
@@ -31,6 +31,24 @@ def console(
     log: Annotated[Path | None, argument("LOG", "The log to replay.")] = None,
     model: Model = None,
     at: Annotated[str | None, option("TIME", "The time to open at, in UTC.")] = None,
+    listen: Annotated[
+        str | None,
+        option(
+            "ADDRESS",
+            "Follow a ship's NMEA feed: udp://HOST:PORT is this machine's address or a multicast "
+            "group, and tcp://HOST:PORT is the ship's server. Nothing is ever sent.",
+        ),
+    ] = None,
+    record: Annotated[
+        Path | None,
+        option("FILE", "The new file to record the feed in.  [default: in your folder for data]"),
+    ] = None,
+    setpoint: Annotated[
+        str | None,
+        option(
+            "here|LAT,LON", "The setpoint of the ship that is followed.  [default: set it with F2]"
+        ),
+    ] = None,
     scenario: ScenarioName = None,
     vessel: VesselName = None,
     seed: Seed = None,
@@ -56,18 +74,27 @@ def console(
         option("day|dusk|night", "The colours to use.  [default: the last ones used]"),
     ] = None,
     screenshot: Annotated[Path | None, option("PNG", "Save a picture here and exit.")] = None,
-    size: Annotated[str, option("WxH", "The screenshot's size in pixels.")] = "1920x1080",
+    size: Annotated[
+        str | None, option("WxH", "The screenshot's size in pixels.  [default: 1920x1080]")
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Open the operator's console, on a log or a live simulation.
+    """Open the operator's console, on a log, a live simulation or a ship's feed.
 
-    With LOG it replays that log. Without, it runs a live simulation, which --scenario, --vessel,
-    --seed and --weather set up. Unless --at is given, it opens early in the log, or on an ordinary
-    working day. --screenshot needs no display. --show or --journal begins a study, in which replay
-    hides the log's name, events and future.
+    With LOG it replays that log. With --listen it follows and records a real ship, which --vessel
+    may describe. Otherwise it runs a live simulation, which --scenario, --vessel, --seed and
+    --weather set up. Unless --at is given, it opens early in the log, or on an ordinary working
+    day. --screenshot needs no display. --show or --journal begins a study, in which replay hides
+    the log's name, events and future.
     """
-    from ui.console.launch import MAKER, open_console
+    from ui.console.launch import MAKER, check_feed_options, open_console
 
+    not_for_feed: dict[str, object] = {
+        "--weather or its options": weather.files or weather.options or None
+    }
+    not_for_feed |= {"LOG": log, "--at": at, "--scenario": scenario, "--seed": seed, "--size": size}
+    not_for_feed |= {"--screenshot": screenshot, "--trust-position": trust_position or None}
+    check_feed_options(listen, not_for_feed, {"--record": record, "--setpoint": setpoint})
     if weather.files and log and log.is_file():  # in "--weather a b", b arrives as LOG
         weather, log = replace(weather, files=[*weather.files, log]), None
     live = {"weather": weather.files or None, "vessel": vessel, "scenario": scenario, "seed": seed}
@@ -81,8 +108,8 @@ def console(
     if journal:
         claim_output(journal, Kind("journal", (".csv",), "wall_time,log_time,kind"), overwrite)
 
-    pixels = _pixels(size)
-    live_weather = None if log else weather.load()
+    pixels = _pixels(size or "1920x1080")
+    live_weather = None if log or listen is not None else weather.load()
     for note in live_weather.notes if live_weather and weather.files else ():
         typer.echo(f"Weather: {note}")
 
@@ -101,6 +128,9 @@ def console(
         show=show,
         journal=journal,
         palette=palette,
+        listen=listen,
+        record=record,
+        setpoint=setpoint,
     )
     if screenshot:
         typer.echo(f"Saved {screenshot}")

@@ -7,6 +7,7 @@ library or the display is missing.
 import ctypes
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
@@ -36,8 +37,11 @@ def open_console(
     show: str | None = None,
     journal: str | Path | None = None,
     palette: str | None = None,
+    listen: str | None = None,
+    record: str | Path | None = None,
+    setpoint: str | None = None,
 ) -> None:
-    """Open the console on a log or a live simulation, and return when its window is closed.
+    """Open the console on a log, a live simulation or a ship's feed, until its window is closed.
 
     Args:
         log: The log to replay. Without one, a live simulation is run.
@@ -56,10 +60,16 @@ def open_console(
             "explanation". This or `journal` begins a study, which hides a log's name and future.
         journal: A CSV file in which to record what is shown and done.
         palette: "day", "dusk" or "night". The default is the one last used.
+        listen: The address of a ship's NMEA feed to follow, as for `dpsim.Feed`. `vessel` then
+            describes her.
+        record, setpoint: The file to record that feed in, and her setpoint, as for `dpsim.Feed`.
 
     Raises:
         InputError: An input cannot be used, or the machine lacks a display or a system library.
     """
+    unheeded = {"log": log, "at": at, "screenshot": screenshot, "weather": weather, "seed": seed}
+    unheeded |= {"scenario": scenario, "trust_position": trust_position or None}
+    check_feed_options(listen, unheeded, {"record": record, "setpoint": setpoint})
     if screenshot is None and not has_display() and "QT_QPA_PLATFORM" not in os.environ:
         raise InputError("There is no display to open the console on. Try --screenshot X.png.")
     check_libraries(window=screenshot is None and has_display())
@@ -68,6 +78,7 @@ def open_console(
     from dpsim.log.source import as_tick
 
     from .models.console import Console
+    from .models.following import Following
     from .models.library import Library
     from .models.preferences import PaletteName, Preferences, default_path
     from .models.session import Session
@@ -82,10 +93,18 @@ def open_console(
     tick = None if at is None else as_tick(at)
     if model or watch_circle is not None:
         library.advisor()  # report a wrong path or circle now, before the window opens
-    if log is None:
-        session: Session = library.live(weather, vessel, scenario, seed, tick)
+    if listen is not None:
+        session: Session = library.follow(
+            listen, vessel, Path(record) if record else None, setpoint
+        )
+    elif log is None:
+        session = library.live(weather, vessel, scenario, seed, tick)
     else:
         session = library.replay(Path(log), tick)
+    if isinstance(session, Following):
+        print(
+            f"Listening on {session.title}, and recording in {session.feed.recording}", flush=True
+        )
     settings, settings_error = default_path() if screenshot is None else None, ""
     try:
         preferences = Preferences.load(settings) if settings else Preferences()
@@ -113,6 +132,16 @@ def open_console(
         run(app, window)
     finally:
         console.close()
+
+
+def check_feed_options(
+    listen: str | None, not_for_feed: Mapping[str, object], only_for_feed: Mapping[str, object]
+) -> None:
+    """Refuse the options, given by name, that cannot take effect. None stands for one not given."""
+    refused = only_for_feed if listen is None else not_for_feed
+    if given := " and ".join(name for name, value in refused.items() if value is not None):
+        unless = "unless" if listen is None else "when"
+        raise InputError(f"{given} cannot take effect {unless} the console listens to a ship.")
 
 
 # Debian's and Ubuntu's package for each library that Qt loads and a bare system may lack.

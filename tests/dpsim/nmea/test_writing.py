@@ -64,7 +64,7 @@ def ship(samples, start="2026-12-31T23:59"):
 def test_each_sensor_speaks_under_its_name_at_its_rate(small_log):
     start = small_log.start + 5 * HOUR
     lines, own = heard(small_log, start, start + MINUTE), small_log.read(start, start + MINUTE)
-    counts = {key: len(each) for key, each in lines.items() if key[1] != "PDPWC"}
+    counts = {key: len(each) for key, each in lines.items() if key[1] not in ("PDPWC", "PDPWA")}
     assert counts == {
         **{(name, "GPGGA"): 120 for name in ("GNSS1", "GNSS2")},
         **{(name, "HEHDT"): 120 for name in ("Gyro1", "Gyro2", "Gyro3")},
@@ -94,6 +94,7 @@ def test_each_sensor_speaks_under_its_name_at_its_rate(small_log):
     close(knots * 0.514444, own["measured_current_speed"][1::20], 1e-3)
     transducer = own["reference_3_north"] - np.cos(np.radians(own["gyro_heading"]))  # 1 m aft
     close(fields_of(lines["Acoustic", "PSIMSSB"], 8), -transducer[::4], 1e-3)
+    assert list(fields_of(lines["Thrusters", "IITRD"][:4], 1)) == [2, 4, 1, 3]  # odd at the bow
     rpm = fields_of(lines["Thrusters", "IITRD"][2::4], 2)
     close(rpm * np.abs(rpm) / 100, own["thruster_3_feedback"], 0.02)
     named = {sentence.split(",")[1] for _, sentence in lines["DP", "PDPWC"]}
@@ -106,6 +107,7 @@ def test_a_fix_is_the_antennas_and_follows_the_setpoint():
     lines = heard(ship(samples | {"setpoint_north": [0, 100, 100]}))
     fixes = lines["Mast1", "GPGGA"]
     assert metres(fixes[:2]) == pytest.approx([21 - 5j, 106 + 20j], abs=0.005)
+    assert lines["Mast1", "PDPWA"][0][1].startswith("$PDPWA,20.00,-5.00*")
     assert fixes[2][1].startswith("$GPGGA,235901.00,,,,,0,00,")
     assert [sentence[:26] for _, sentence in lines["DP", "PDPWS"]] == [
         "$PDPWS,5319.440000,N,00119",
@@ -181,7 +183,7 @@ def test_rounding_carries_into_the_degrees():
 def test_only_the_chosen_channels_are_written(small_log):
     names = ["gps_north", "gps_east", "gain"]
     lines = heard(small_log, stop=small_log.start + 1, names=writable(small_log, names))
-    assert [kind for _, kind in lines] == ["GPZDA", "PDPWS", "GPGGA", "PDPWC"]
+    assert [kind for _, kind in lines] == ["GPZDA", "PDPWS", "PDPWA", "GPGGA", "PDPWC"]
 
 
 @pytest.mark.parametrize("name", ["drift", "gps_north", "gyro_1_weight", "gps_drift"])

@@ -11,6 +11,7 @@ from agent.watchkeeping.exercise import plan
 from dpsim.scenario import Scenario, Squall, ThrusterRunaway
 from dpsim.scenario.description import HeadingPlan
 from ui.console.models.console import Console
+from ui.console.models.following import Following
 from ui.console.models.library import Library
 from ui.console.models.live import Live
 from ui.console.models.preferences import Preferences
@@ -169,6 +170,8 @@ def operate(qtbot, advisor, caplog):
         library = Library(advisor=advisor)
         if isinstance(source, dpsim.Log):
             session = library.replay(source.path, tick)
+        elif isinstance(source, dpsim.Feed):
+            session = Following(source, advisor)
         else:
             session = Live(source, advisor)
             session.play(False)

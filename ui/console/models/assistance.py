@@ -65,7 +65,8 @@ class Assistance:
         self.prompt = prompt
 
     def _prompt(self) -> Prompt | None:
-        if (readings := self._console.readings) is None or not self.disclosed:
+        readings = self._console.readings
+        if readings is None or not (self.disclosed and self._console.session.LOOKS_AHEAD):
             return None
         return (
             prompts.about_faults(readings)

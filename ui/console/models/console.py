@@ -21,6 +21,7 @@ from weather_data.clock import HOUR, to_text
 from weather_data.spans import Span
 
 from .assistance import Assistance
+from .following import Following
 from .library import Library
 from .live import Live
 from .orders import OrderDesk
@@ -106,7 +107,7 @@ class Console:
         """The session's name for the operator. That of a scenario would give its events away."""
         if isinstance(self.session, Live):
             return "live simulation"
-        return "replay" if self.blind else self.session.title
+        return "replay" if self.blind and isinstance(self.session, Replay) else self.session.title
 
     @property
     def loss(self) -> str:
@@ -114,6 +115,8 @@ class Console:
         session = self.session
         if session.writing:
             return "A file is still being written."
+        if isinstance(session, Following):
+            return f"The watch on the ship will end. Her feed is in {session.feed.recording}."
         if isinstance(session, Live) and (session.unsaved or self.journal.unsaved):
             return "This run and its journal are not saved up to now."
         return "The journal is not saved up to now." if self.blind and self.journal.unsaved else ""
@@ -189,7 +192,7 @@ class Console:
         if isinstance(session, Replay):
             session.true_drift = self.truth or self.outcome_shown
         session.poll()
-        recalled = bool(keeper.recall)
+        keeper.cautions, recalled = session.cautions, bool(keeper.recall)
         readings = None if session.seeking else self.readings
         keeper.observe(readings, session.advice, session.fault, self._watch_time)
         if keeper.recall and not recalled:
@@ -259,6 +262,8 @@ class Console:
 
     def can_open(self, case: SimilarCase) -> bool:
         """Return whether the log that `case` comes from can be found."""
+        if isinstance(self.session, Following):
+            return False  # A replay's "may leave" must not stand beside a real ship's watch.
         return self._in_this_log(case) or self.library.find(case.log) is not None
 
     def _in_this_log(self, case: SimilarCase) -> bool:
@@ -331,6 +336,12 @@ class Console:
     def end_faults(self) -> None:
         self.live.end_faults()
         self.journal.act("instructor: End faults")
+
+    def set_setpoint(self, place: str) -> None:
+        """Set the setpoint of the ship that is followed to "here", or to the `place` as typed."""
+        assert isinstance(self.session, Following)
+        self.session.feed.set_setpoint(place)
+        self.journal.act("set setpoint", place)
 
     def ask_to_leave(self) -> None:
         if self.can_leave:

@@ -11,6 +11,7 @@ from agent.drift import INNER_RING
 from dpsim.log.layout import LEDGER
 from weather_data import InputError
 
+from .following import Following
 from .live import Live
 from .replay import Replay
 
@@ -69,6 +70,13 @@ class Library:
         settings = dpsim.load_vessel(vessel), dpsim.load_scenario(scenario)
         advisor, weather = self.advisor(), weather or weather_data.Weather.bundled()
         return Live(plan(advisor, weather, *settings, seed, tick), advisor)
+
+    def follow(
+        self, address: str, vessel: str | Path | None, record: Path | None, setpoint: str | None
+    ) -> Following:
+        """Start to follow a ship's feed. The arguments are those of `dpsim.Feed`."""
+        advisor, known = self.advisor(), None if vessel is None else dpsim.load_vessel(vessel)
+        return Following(dpsim.Feed(address, known, record, setpoint), advisor)
 
     def find_logs(self, recent: Iterable[str]) -> None:
         """Look for logs among the `recent` paths, in the working folder, and beside the model."""

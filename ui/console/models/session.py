@@ -69,6 +69,7 @@ class Session:
     """
 
     SPEEDS: ClassVar[tuple[int, ...]]
+    LOOKS_AHEAD: ClassVar = True  # whether it works out what would help
 
     def __init__(self, vessel: Vessel, title: str, tick: int, circle: float) -> None:
         self.vessel, self.title = vessel, title
@@ -116,6 +117,11 @@ class Session:
         return "The data or the advisor has stalled." if self.stalled else self.frame.fault
 
     @property
+    def cautions(self) -> list[str]:
+        """A few words on each thing that is amiss, but does not stop the advice."""
+        return []
+
+    @property
     def settled(self) -> bool:
         """Whether the frame on show is complete and belongs to the present tick."""
         asked = self.source is None or self._asked == self.tick
@@ -139,10 +145,12 @@ class Session:
 
     @property
     def _advised_now(self) -> bool:
-        """Whether the frame on show has fresh readings and the advisor's answer to them."""
+        """Whether the frame on show has fresh readings and advice, from which to look ahead."""
         frame = self.frame
         waiting = self.starting or self.seeking or frame.pending
-        return bool(frame.readings and self.advisor) and not (waiting or self.fault)
+        return bool(self.LOOKS_AHEAD and frame.readings and self.advisor) and not (
+            waiting or self.fault
+        )
 
     def play(self, playing: bool) -> None:
         self.playing = playing

@@ -34,6 +34,11 @@ class FailurePanel(Picture):
             return
         if outlook is None or readings is None:
             note = "Nothing has been simulated yet" if assistance.disclosed else "Switched off"
+            note = (
+                note
+                if self.console.session.LOOKS_AHEAD
+                else "Not simulated for a ship that is followed"
+            )
             pen.placeholder(width, height, note)
             return
         after, radius = outlook.after_failure, min(height - 12, 0.36 * width) / 2

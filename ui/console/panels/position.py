@@ -19,6 +19,7 @@ from ..drawing.outlook import RISK_BAND, draw_footprint, draw_legend, draw_risk_
 from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, Point, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull, placed, pointer, upward, watch_rings
+from ..models.following import Following
 
 # From the setpoint to the edge of the plot, at the usual watch circle. They grow with the circle.
 RANGES_M = (12.5, *(step * 10.0**power for power in range(6) for step in (25, 50, 100)))
@@ -48,6 +49,9 @@ class PositionPlot(Instrument):
 
     def show_readings(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         console, assistance = self.console, self.console.assistance
+        if readings.in_transit and isinstance(console.session, Following):
+            pen.placeholder(width, height, "No setpoint yet: press F2")
+            return
         up, outlook = upward(readings, console.preferences.head_up), assistance.outlook
         radius = min(width - 50, height) / 2 - 28 - RISK_BAND
         farthest = np.fmax.reduce(readings.motion("deviation")[-TRACE_TICKS:], initial=0)

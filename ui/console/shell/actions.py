@@ -12,6 +12,7 @@ from weather_data import InputError, clock
 
 from ..drawing.controls import button
 from ..models.console import Console
+from ..models.following import Following
 from ..models.library import is_log
 from ..models.live import Live
 from ..models.replay import Replay
@@ -70,7 +71,7 @@ class DialogActions:
             action()
             return
         dialog = Dialog(self.window, "End this session?", console.loss)
-        if console.session.writing:
+        if console.session.writing or isinstance(console.session, Following):
             dialog.offer(f"{verb} anyway", action)
             return
 
@@ -146,6 +147,14 @@ class DialogActions:
         kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF", "nmea": "NMEA 0183"}
         advised = self.console.keeper.disclosure >= Disclosure.CERTAINTY
         self._save(what, "selection", kinds, partial(replay.export, *span, advised))
+
+    def set_setpoint(self) -> None:
+        prompt = (
+            "Where midships is meant to be. Write here, or a latitude and a longitude such as "
+            "63 26.304 N 10 24.539 E. It stays until you set it again, and is not sent to the ship."
+        )
+        dialog = TextDialog(self.window, "Set the setpoint", prompt, "here")
+        dialog.offer("Set", lambda: self.console.set_setpoint(dialog.field.text()))
 
     def go_to(self) -> None:
         replay = self.replay

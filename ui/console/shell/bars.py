@@ -14,6 +14,7 @@ from ..drawing.pen import RIGHT, Pen
 from ..drawing.pictures import Picture
 from ..drawing.theme import Theme
 from ..models.console import Console
+from ..models.following import Following
 from ..models.replay import Landmark, Replay
 from ..panels.alerts import alert_states, draw_alert
 from ..replay.scorecard import ScorecardPicture
@@ -39,6 +40,8 @@ class Banner(Picture):
         mode = "REPLAY" if isinstance(session, Replay) else "LIVE SIMULATION"
         mode += " OF A REAL SHIP" * bool(session.caveat)
         pace = f"{session.speed}\N{MULTIPLICATION SIGN}" if session.playing else "PAUSED"
+        if isinstance(session, Following):
+            mode, pace = "REAL SHIP", session.title
         middle = height / 2
         pen.text((12, middle - 17, room, 19), session.vessel.name, 14, bold=True)
         pen.text((12, middle + 1, room, 15), f"{mode}  ·  {pace}", 11, colours.accent)
@@ -95,7 +98,7 @@ _UNLIMITED = 100_000  # pixels
 
 
 class StatusLine(Picture):
-    """The latest notice or, in replay, how much time is selected or in view."""
+    """The latest notice, or else a feed's status, or the time that replay has in view."""
 
     min_size = (120, 22)
 
@@ -104,6 +107,8 @@ class StatusLine(Picture):
 
     def depends_on(self) -> str:
         session = self.console.session
+        if isinstance(session, Following):
+            return self.console.notice or session.status
         if self.console.notice or not isinstance(session, Replay):
             return self.console.notice
         if session.selection:
@@ -145,11 +150,12 @@ class Transport(Styled):
             self._button("instructor", "Instructor"),
             self._button("save log", "Save run"),
         ]
+        setpoint = self._button("setpoint", "Set the setpoint")
         self._replay_parts = [*steps, *tools, self.timeline, self.scorecard]
         self._shape: object = None
 
         playback = steps[0], self.play, steps[1], self.speed
-        controls = row(*playback, *tools, *self._live_parts, self.status, spacing=3)
+        controls = row(*playback, *tools, *self._live_parts, setpoint, self.status, spacing=3)
         pictures = row(self.timeline, self.scorecard)
         pictures.setStretch(0, 39)
         pictures.setStretch(1, 10)
@@ -178,14 +184,17 @@ class Transport(Styled):
 
     def _refresh(self) -> None:
         session = self.console.session
-        replay = isinstance(session, Replay)
+        replay, following = isinstance(session, Replay), isinstance(session, Following)
         full = replay and self.console.keeper.absence is None  # the away view stays simple
-        if (shape := (replay, full, self.theme.scale)) != self._shape:
+        if (shape := (type(session), full, self.theme.scale)) != self._shape:
             self._shape = shape
             for part in self._replay_parts:
                 part.setVisible(full)
             for part in self._live_parts:
-                part.setVisible(not replay)
+                part.setVisible(not (replay or following))
+            for part in self.play, self.speed:
+                part.setVisible(not following)
+            self.buttons["setpoint"].setVisible(following)
             self.setMaximumHeight(
                 _UNLIMITED if full else self.speed.sizeHint().height() + self.theme.px(10)
             )

@@ -7,6 +7,7 @@ from ..drawing.controls import Styled, column, row, splitter
 from ..drawing.theme import Theme
 from ..live.order_form import OrderBar, OrderForm
 from ..models.console import Console
+from ..models.live import Live
 from ..models.replay import Replay
 from ..panels import COLUMNS, PANELS
 from .away import BriefingCard
@@ -61,7 +62,7 @@ class Desk(QWidget):
 
     def _fit_session(self) -> None:
         replay = isinstance(self.console.session, Replay)
-        self.order_bar.setVisible(not replay)
+        self.order_bar.setVisible(isinstance(self.console.session, Live))
         for slot in self.slots.values():
             for index in range(slot.stack.count()):
                 replay_only = getattr(slot.stack.widget(index), "replay_only", False)

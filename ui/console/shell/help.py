@@ -20,6 +20,7 @@ from ..drawing.pictures import Picture
 from ..drawing.symbols import alert_sign, verdict_colours, verdict_sign
 from ..drawing.theme import Theme
 from ..models.console import Console
+from ..models.following import Following
 from ..replay import marks
 from .desk import Slot
 
@@ -80,6 +81,21 @@ def _real_ship(circle: float) -> list[Entry]:
               "sensor that falls silent does."),
         Entry("Setpoint", "Live, you set it with F2, and it stays until you set it again. The "
               "console only listens, and gives no order to the ship."),
+    ]
+
+
+def _followed_ship(circle: float) -> list[Entry]:
+    """The card of a ship that is followed live, on which there is never any leave."""
+    card, ship = ({each.term: each for each in page(circle)} for page in (_card, _real_ship))
+    return [
+        _verdict(Verdict.STAY, "The model has never been proved on a real ship, so the card says "
+                 "stay however low the risk is."),
+        _verdict(Verdict.NO_ADVICE, "There is no setpoint, the feed has stalled, a reading cannot "
+                 "be believed, or the first hour on station has not passed."),
+        card["Risk"],
+        Entry("Certainty", "How sure it is that the forecast is right."),
+        card["Why"],
+        *(ship[term] for term in ("So far", "No data", "Setpoint")),
     ]
 
 
@@ -217,6 +233,8 @@ class HelpWindow(QDialog):
             "The timeline": _timeline,
             "A real ship": _real_ship,
         }
+        if isinstance(console.session, Following):
+            legends = {"The card": _followed_ship, "Alerts": _alerts}
         self.pages = Slot(
             [("Keys", KeyList(console, theme, menus))]
             + [(title, Legend(console, theme, entries)) for title, entries in legends.items()]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
+from types import UnionType
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -17,6 +18,7 @@ from ..drawing.theme import PALETTES
 from ..live.instructor import InstructorDock
 from ..live.order_form import CONTROLS
 from ..models.console import Console
+from ..models.following import Following
 from ..models.live import Live
 from ..models.replay import Landmark, Replay
 from .actions import DialogActions
@@ -35,6 +37,7 @@ _STEPS = {  # name: (text, ticks to move, key)
     "minute on": ("A minute on", clock.MINUTE, "Shift+Right"),
     "minute back": ("A minute back", -clock.MINUTE, "Shift+Left"),
 }
+_PLAYED = Live | Replay  # A ship that is followed cannot be paused.
 _FULL_SCREEN = Qt.WindowState.WindowFullScreen
 _DISCLOSURES = {
     Disclosure.NONE: "Show no advice",
@@ -52,7 +55,7 @@ class Command(NamedTuple):
     keys: str  # shortcuts, separated by "; "
     run: Callable[[], object]
     checked: Callable[[], bool] | None = None
-    only: type | None = None  # the kind of session that it needs
+    only: type | UnionType | None = None  # the kind of session that it needs
     repeats: bool = False  # whether holding the key down repeats it
 
 
@@ -87,6 +90,8 @@ def _watch(console: Console, actions: DialogActions) -> Menu:
         Command("silence", "Silence for 30 seconds", "S; Shift+F12", console.silence),
         Command("dismiss", "Close the briefing", "Esc", console.close_briefing),
         None,
+        Command("setpoint", "Set the ship's setpoint...", "F2", actions.set_setpoint,
+                only=Following),
         Command("limits", "Operating limits...", "Ctrl+L", actions.edit_limits),
         Command("test sound", "Test the recall tone", "", actions.test_sound),
     ]
@@ -113,9 +118,9 @@ def _go(console: Console, actions: DialogActions) -> Menu:
 
     return [
         Command("play", "Play or pause", "Space",
-                lambda: console.session.play(not console.session.playing)),
-        Command("faster", "Faster", "Up", lambda: console.session.change_speed(1)),
-        Command("slower", "Slower", "Down", lambda: console.session.change_speed(-1)),
+                lambda: console.session.play(not console.session.playing), only=_PLAYED),
+        Command("faster", "Faster", "Up", lambda: console.session.change_speed(1), only=_PLAYED),
+        Command("slower", "Slower", "Down", lambda: console.session.change_speed(-1), only=_PLAYED),
         None,
         *(Command(name, text, key, partial(step, ticks), only=Replay, repeats=True)
           for name, (text, ticks, key) in _STEPS.items()),
