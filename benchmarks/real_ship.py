@@ -59,8 +59,9 @@ def coarsened(samples, random):
 
 
 def scored_minutes(advisor, ship):
-    """Return the minutes on station that have a forecast and an outcome."""
+    """Return the minutes on station that have a forecast, and an outcome without a gap."""
     minutes = advisor.timeline(ship, with_features=True)
+    ship.simulated = True  # Or a far excursion with a gap would count, and a quiet time would not.
     outcomes = read_outcomes(ship, int(minutes["tick"][0]), len(minutes["tick"]))
     kept = (outcomes.label != UNKNOWN) & ~outcomes.off_station & ~np.isnan(minutes["risk"])
     names = "risk", "drift_mean_30", *PROBABILITIES

@@ -25,7 +25,7 @@ from .verdict import ShipScore
 class _Quarters(NamedTuple):
     tick: NDArray[np.int64]  # at which each begins
     risk: NDArray[np.float32]  # that the predictor gave then
-    passed: NDArray[np.bool_]  # whether she was then measured outside the watch circle
+    left: NDArray[np.float64]  # 1 if she then left the watch circle, 0 if not, NaN if not known
 
 
 class Scorekeeper:
@@ -53,11 +53,12 @@ class Scorekeeper:
         first = (now - SPAN) // BLOCK * BLOCK
         self._blocks = {start: each for start, each in self._blocks.items() if start >= first}
         parts = [self._block(start, stop) for start, stop in cut(first, now, BLOCK, 0)]
-        ticks, risk, passed = map(np.concatenate, zip(*parts, strict=True))
-        risk, passed = risk[ticks >= now - SPAN], passed[ticks >= now - SPAN]
+        ticks, risk, left = map(np.concatenate, zip(*parts, strict=True))
+        recent, hidden = ticks >= now - SPAN, np.isnan(left)
+        risk, passed = risk[recent & ~hidden], left[recent & ~hidden] > 0
         missed = np.count_nonzero(passed & (risk <= self._judge.cap))
         counts = len(risk), int(passed.sum()), float(risk.sum()), int(missed)
-        return ShipScore(*counts, self._judge.circle)
+        return ShipScore(*counts, int((recent & hidden).sum()), self._judge.circle)
 
     def _block(self, start: int, stop: int) -> _Quarters:
         if stop - start < BLOCK:
@@ -67,11 +68,10 @@ class Scorekeeper:
         return self._blocks[start]
 
     def _read(self, start: int, stop: int) -> _Quarters:
-        """Return the quarters that begin in [start, stop) and have a forecast and an outcome."""
+        """Return the quarters that begin in [start, stop) and have a forecast."""
         minutes = self._minutes(start, stop - SLOT + MINUTE)
         minutes = cases.rows_of(minutes, (minutes["tick"] % SLOT == 0) & ~cases.blinded(minutes))
         ticks, risk = minutes["tick"], self._judge.forecast(minutes)[:, 1:].sum(axis=1)
         left = [left_circle(self._source, tick, self._judge.circle) for tick in ticks.tolist()]
-        passed = np.array(left, float)  # None, for an outcome that is not known, becomes NaN.
-        known = ~np.isnan(risk + passed)
-        return _Quarters(ticks[known], risk[known], passed[known] > 0)
+        known = ~np.isnan(risk)
+        return _Quarters(ticks[known], risk[known], np.array(left, float)[known])

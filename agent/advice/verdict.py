@@ -80,20 +80,21 @@ class ShipScore:
     passed: int  # those in which she was measured outside the watch circle
     expected: float  # how many the forecast expected: the sum of its risks
     unforeseen: int  # those of `passed` whose forecast risk was at or under the cap
+    unchecked: int = 0  # further ones, in which she was not seen outside but her position has a gap
     watch_circle: float = INNER_RING  # m
 
     @property
     def text(self) -> str:
         if not self.quarters:
             return "The forecast has not been checked on this ship yet."
+        gaps = f" Gaps in her position hide {self.unchecked:,} more." * bool(self.unchecked)
         quarters = f"{self.quarters:,} quarter{'s' * (self.quarters > 1)} of an hour"
         counted = (
             f"So far this ship passed {self.watch_circle:g} m in {self.passed or 'none'} of "
             f"{quarters}, against {self.expected:.1f} forecast."
         )
-        if not self.passed:
-            return counted
-        return f"{counted} The forecast missed {self.unforeseen or 'none'} of them."
+        missed = f" The forecast missed {self.unforeseen or 'none'} of them." * bool(self.passed)
+        return counted + missed + gaps
 
 
 @dataclass(frozen=True)

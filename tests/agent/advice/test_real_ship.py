@@ -85,7 +85,7 @@ def test_a_gap_hides_a_quiet_quarter_from_the_score_but_not_an_excursion(bundled
     north[[65 * MINUTE, 95 * MINUTE]], north[96 * MINUTE] = np.nan, 6
     ship = dpsim.Recording(run.vessel, run.start, samples | {"gps_north": north})
     score = bundled.advise(ship, run.start + 105 * MINUTE).score
-    assert (score.quarters, score.passed) == (2, 1)
+    assert (score.quarters, score.passed) == (2, 1) and score.text.endswith("hide 1 more.")
 
 
 @pytest.mark.parametrize("described", [False, True])
