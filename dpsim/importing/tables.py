@@ -15,7 +15,7 @@ from weather_data.reading.formats.tabular import columns as weather_columns
 from weather_data.reading.formats.tabular import rows, times
 from weather_data.reading.names import PEAK_RATIO, Meaning
 from weather_data.reading.options import Options
-from weather_data.reading.units import converter
+from weather_data.reading.units import converter, wind_at_ten_metres
 from weather_data.table import Table, parse_tables, plain
 from weather_data.table.columns import bare_name
 from weather_data.variables import VARIABLES, Floats
@@ -139,6 +139,9 @@ class TableReader:
         spare = [column for column in spare if column not in used]
         meanings = weather_columns.meanings_of(table, {}, self._options)
         weather = {m.quantity: i for i, m in _best_last(meanings) if i in spare}
+        for pair in ({f"{stem}_speed", f"{stem}_direction"} for stem in ("wind", "current")):
+            if not pair <= weather.keys():  # One alone is kept or left out as any other column is.
+                weather = {name: i for name, i in weather.items() if name not in pair}
         values = {
             name: self._weather(table, i, meanings[i], notes)
             for name, i in weather.items()
@@ -243,6 +246,8 @@ class TableReader:
         if not (meaning.unit or name in self.units or kind.unit == "degree"):
             notes.append(_no_unit(table, column, kind.unit))
         values = np.where((values >= kind.lowest) & (values <= kind.highest), values, np.nan)
+        if name == "wind_speed" and meaning.level:
+            return wind_at_ten_metres(values, meaning.level)
         self._options.applied.add(f"--convention {name}")
         ours = "to" if name == "current_direction" else "from"
         if name.endswith("direction") and self.conventions.get(name, meaning.convention) not in (
