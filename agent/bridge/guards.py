@@ -41,6 +41,7 @@ _HEADING_LIMIT = 15.0  # degrees
 _WIND_CHANGE = 2.5, 0.35  # m/s, plus this share of the wind before: about five standard deviations
 _WIND_VEER = 0.8, 0.25  # likewise, for the part of a minute's mean wind that is across the former
 _WAVE_CHANGE = 0.2, 6.0  # m of Hs, plus this many standard deviations of a reading
+_WAVE_GROWTH = 0.1, 4.0  # likewise, for the rise of its five-minute mean in ten minutes
 _CURRENT_CHANGE = 0.25, 6.0  # m/s, likewise
 
 POWER_CUT = "The power limit has been cut."  # the one change of settings that is not an order
@@ -198,7 +199,12 @@ def _sudden_sea(bridge: Bridge) -> Flags:
     height, speed = bridge["measured_wave_height"], bridge["measured_current_speed"]
     waves = _WAVE_CHANGE[0] + _WAVE_CHANGE[1] * noise.wave_height * height
     current = _CURRENT_CHANGE[0] + _CURRENT_CHANGE[1] * noise.current_speed
-    return (change(height, _BEFORE // 3) > waves) | (change(speed, _BEFORE // 3) > current)
+    sudden = (change(height, _BEFORE // 3) > waves) | (change(speed, _BEFORE // 3) > current)
+    # A sea that builds this fast outruns the forecast, which has learnt only from slower ones.
+    lately = mean(height, _BEFORE // 3)
+    before = earlier(lately, 2 * _BEFORE // 3)
+    least, times = _WAVE_GROWTH
+    return sudden | (lately - before > least + times * noise.wave_height * before)
 
 
 def _settings(bridge: Bridge) -> Checks:

@@ -44,6 +44,7 @@ DRILLS = [
     (events.ThrusterReversed(thruster="all"), Guard.DRIFT, 40),
     (events.CurrentSurge(direction=270), Guard.SUDDEN_SEA, 60),
     (events.WeatherChange(wave_height=2.5, wave_period=9), Guard.SUDDEN_SEA, 240),
+    (events.WeatherChange(wave_height=2.8, wave_period=7.5, ramp=30), Guard.SUDDEN_SEA, 600),
     (events.WeatherChange(current_speed=1.5), Guard.SUDDEN_SEA, 150),
 ]
 
