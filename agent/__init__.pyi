@@ -21,4 +21,5 @@ from .replay.incidents import Incident as Incident
 from .replay.incidents import IncidentKind as IncidentKind
 from .replay.timeline import list_incidents as list_incidents
 from .training import train as train
+from .watchkeeping.debrief import debrief_log as debrief_log
 from .whatif.ahead import WhatIf as WhatIf

@@ -134,7 +134,7 @@ def soak(frames: int) -> bool:
         if frame % 2000 == 100 and console.keeper.shown.may_leave:
             console.leave()
         if frame % 2000 == 200:
-            console.inject(next(events))
+            console.drill.inject(next(events))
         if frame % 2000 == 1000 and console.orders.available:
             console.orders.propose(choose_gain)
             console.orders.confirm()

@@ -137,11 +137,11 @@ class LiveRun:
         saving.save_scenario(Path(path), *self.so_far(), overwrite)
 
     def so_far(self) -> tuple[Setup, int]:
-        """Return `setup` and `stop` as they are at one moment. Together they repeat the run."""
-        with self._lock:
-            if self.stop == self._setup.start:
-                raise InputError("The run has not begun, so there is nothing to save.")
-            return self.setup, self.stop
+        """Return a `setup` and a `stop` that repeat the run so far. This never waits."""
+        stop = self.stop  # It is read first, as any later setup has the same past.
+        if stop == self._setup.start:
+            raise InputError("The run has not begun, so there is nothing to save.")
+        return self.setup, stop
 
     def _pass_gap_if_due(self) -> None:
         if self.stop == self._ahead[0][1]:

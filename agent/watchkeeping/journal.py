@@ -1,13 +1,16 @@
 """The journal of a watch, as CSV: what was shown, what was done, and when."""
 
 import csv
+import io
 import math
+import re
 import tempfile
 import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from agent.advice.verdict import Advice
 from agent.drift import PROBABILITIES
@@ -18,12 +21,18 @@ from .alerts import Alert
 from .disclosure import Disclosure
 from .wording import certainty_level
 
+if TYPE_CHECKING:
+    from dpsim import Log
+    from weather_data.table import Table
+
 FORMAT = Format("journal", 1)
 COLUMNS = (
     "wall_time", "log_time", "kind", "event", "detail", "response_s", "disclosure", "advice",
     *PROBABILITIES, "certainty", "claim", "why", "format_version",
 )  # fmt: skip
 _FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
+HEADER = "\N{BYTE ORDER MARK}" + ",".join(COLUMNS) + "\r\n"  # The mark makes Excel read UTF-8.
+_COUNTDOWN = re.compile(r"(?<=Leave comes in )(a minute|\d+ minutes)")
 
 
 class Action(NamedTuple):
@@ -43,12 +52,32 @@ class Action(NamedTuple):
         return "" if self.response is None else f"after {self.response:.1f} s"
 
 
+class Row(NamedTuple):
+    """A row of a journal, as it is read back."""
+
+    tick: int
+    wall_time: datetime | None  # None if a spreadsheet has saved it in another form
+    kind: str
+    event: str
+    detail: str
+    response: float | None
+    verdict: str  # that on the card
+
+    @property
+    def action(self) -> Action:
+        return Action(self.tick, self.event, self.detail, self.response)
+
+
 class Recorded(NamedTuple):
     """One session in a journal. `logs` holds the identity of each log that it is known to be of."""
 
     title: str
     logs: set[str]
-    actions: list[Action]
+    rows: list[Row]
+
+    @property
+    def actions(self) -> list[Action]:
+        return [row.action for row in self.rows if row.kind == "action"]
 
 
 def beside(log: Path) -> Path:
@@ -56,16 +85,24 @@ def beside(log: Path) -> Path:
     return log.resolve().with_name(f"{log.resolve().name}.journal.csv")
 
 
+def check_unused(log: Path, own_journal: Path | None = None) -> None:
+    """Refuse to save a run as `log` if that exists, or has a journal other than `own_journal`."""
+    for path in log, beside(log):
+        if path.exists() and path != own_journal:
+            raise InputError(f"{path} exists. Choose another name.")
+
+
 class Journal:
     """The journal being written. It goes to a temporary file until `keep_at` names a file.
 
-    Each row is flushed at once.
+    Each row is flushed at once, and is also passed to `copy` as a line of text.
     """
 
     def __init__(self) -> None:
         self.path: Path | None = None
         self.tick = 0
-        self.actions = 0  # the number of actions in this session
+        self.actions: list[Action] = []  # those of this session
+        self.copy: Callable[[str], object] = lambda line: None
         self._actions_saved = 0
         self._file: IO[str] = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
         self._shown: dict[str, str] = {}
@@ -74,12 +111,11 @@ class Journal:
         self._raised: dict[str, float] = {}  # when each source last raised an alert
         self._failure: OSError | None = None
         self._failed = False
-        self._file.write("\N{BYTE ORDER MARK}")  # makes Excel read it as UTF-8
-        csv.writer(self._file).writerow(COLUMNS)
+        self._file.write(HEADER)
 
     def begin(self, title: str, tick: int) -> None:
         self.tick, self._shown = tick, {}
-        self.actions = self._actions_saved = 0
+        self.actions, self._actions_saved = [], 0
         self.note("begin", title)
 
     def note(self, event: str, detail: str = "") -> None:
@@ -93,10 +129,10 @@ class Journal:
     @property
     def unsaved(self) -> bool:
         """Whether this session has actions that are in no file."""
-        return self.actions > self._actions_saved and (self.path is None or self._failed)
+        return len(self.actions) > self._actions_saved and (self.path is None or self._failed)
 
     def show(self, advice: Advice, disclosure: Disclosure) -> None:
-        """Note what the card shows, if that has changed."""
+        """Note what the card shows, if that has changed. A countdown that goes on is no change."""
         self.tick = advice.tick
         shown = {"disclosure": disclosure.name.lower(), "advice": advice.verdict.text}
         if advice.probabilities is not None:
@@ -104,10 +140,11 @@ class Journal:
             shown.update(zip(PROBABILITIES, chances, strict=True))
         if advice.claim or advice.unfamiliar:
             shown.update(certainty=certainty_level(advice)[1], claim=advice.claim, why=advice.why)
-        if (shown, advice.reason) != (self._shown, self._reason):
+        reason = _COUNTDOWN.sub(str(advice.leave_at), advice.reason)
+        if (shown, reason) != (self._shown, self._reason):
             if shown["advice"] != self._shown.get("advice"):
                 self._verdict_since = time.monotonic()
-            self._shown, self._reason = shown, advice.reason
+            self._shown, self._reason = shown, reason
             self._write("shown", "advice", advice.reason)
 
     def show_prompt(self, text: str) -> None:
@@ -128,18 +165,13 @@ class Journal:
         self._write("action", event, detail, self._verdict_since)
 
     def _write(self, kind: str, event: str, detail: str, since: float | None = None) -> None:
-        self.actions += kind == "action"
-        row = self._shown | {
-            "wall_time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "log_time": f"{clock.to_times(self.tick)}+00:00",
-            "kind": kind,
-            "event": event,
-            "detail": detail,
-            "response_s": "" if since is None else f"{time.monotonic() - since:.2f}",
-            "format_version": str(FORMAT.version),
-        }
+        response = None if since is None else time.monotonic() - since
+        if kind == "action":
+            self.actions.append(Action(self.tick, event, detail, response))
+        line = _line(self.tick, kind, event, detail, response, self._shown)
+        self.copy(line)
         try:
-            csv.writer(self._file).writerow(_inert(row.get(column, "")) for column in COLUMNS)
+            self._file.write(line)
             self._file.flush()
         except OSError as error:  # a full disk must not end the watch
             self._failure = None if self._failed else error
@@ -154,11 +186,13 @@ class Journal:
         """Copy the journal so far to `path`."""
         if self.path and path.resolve() == self.path:
             return
+        _write_text(path, self.text())
+        self._actions_saved = len(self.actions)
+
+    def text(self) -> str:
+        """Return the journal so far, as its file holds it."""
         self._file.seek(0)
-        text = self._file.read()  # to the end, where the next row belongs even if this fails
-        with replacing(path) as scratch:
-            scratch.write_text(text, encoding="utf-8", newline="")
-        self._actions_saved = self.actions
+        return self._file.read()  # to the end, where the next row belongs
 
     def keep_at(self, path: Path) -> None:
         """Save the journal to `path`, and write all further rows there."""
@@ -172,6 +206,35 @@ class Journal:
             self._file.close()
 
 
+def _line(
+    tick: int, kind: str, event: str, detail: str, response: float | None, shown: dict[str, str]
+) -> str:
+    row = shown | {
+        "wall_time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "log_time": f"{clock.to_times(tick)}+00:00",
+        "kind": kind,
+        "event": event,
+        "detail": detail,
+        "response_s": "" if response is None else f"{response:.2f}",
+        "format_version": str(FORMAT.version),
+    }
+    csv.writer(line := io.StringIO()).writerow(_inert(row.get(column, "")) for column in COLUMNS)
+    return line.getvalue()
+
+
+def _write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def copy_journal(source: Path, path: Path, log: Log | None = None) -> None:
+    """Copy the journal at `source` to `path`, noting that its last session was saved as `log`."""
+    text = source.read_bytes().decode("utf-8", "replace")
+    whole = text[: text.rfind("\n") + 1]  # A power cut can tear the last row.
+    named = _line(log.stop - 1, "session", "log", log.identity, None, {}) if log else ""
+    _write_text(path, whole + named)
+
+
 def _inert(cell: str) -> str:
     """Return `cell` in a form that a spreadsheet will not run as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_MARKS) else cell
@@ -181,27 +244,55 @@ def read_sessions(path: Path) -> list[Recorded]:
     """Return the sessions in the journal at `path`. One window can hold several, in turn."""
     from weather_data.table import read_table
 
-    table = read_table(path, expect=COLUMNS)
+    return _sessions(read_table(path, expect=COLUMNS), path)
+
+
+def parse_sessions(text: str) -> list[Recorded]:
+    """Return the sessions in what `Journal.text` gives."""
+    from weather_data.table import parse_tables
+
+    name = "The journal"
+    return _sessions(parse_tables(name, text.encode(), COLUMNS.__contains__)[0], name)
+
+
+def sessions_of(log: Log, sessions: list[Recorded], path: Path) -> list[Recorded] | None:
+    """Return those `sessions` of the journal at `path` that are of `log`; None if it is in doubt.
+
+    A journal that names no log at all is trusted if it lies beside this one.
+    """
+    if own := [each for each in sessions if log.identity in each.logs]:
+        return own
+    unnamed = not any(each.logs for each in sessions)
+    return sessions if unnamed and path.resolve() == beside(log.path) else None
+
+
+def _sessions(table: Table, source: Path | str) -> list[Recorded]:
     if not all(table.find(column) for column in (*COLUMNS[:6], "format_version")):
-        raise InputError(f"{path} is not a dpwatch journal.")
-    whole = table.text(table.require("format_version")) != ""  # a power cut can tear the last row
-    kinds = table.text(table.require("kind"))
-    table = table.select(whole & ((kinds == "action") | (kinds == "session")))
+        raise InputError(f"{source} is not a dpwatch journal.")
+    table = table.select(table.text(table.require("format_version")) != "")  # not a torn last row
     for version in set(table.numbers(table.require("format_version")).astype(int).tolist()):
-        FORMAT.check(FORMAT.stamp() | {"format_version": version}, path)
-    times, kinds, events, details = (table.text(table.require(name)) for name in COLUMNS[1:5])
+        FORMAT.check(FORMAT.stamp() | {"format_version": version}, source)
     sessions = [Recorded("", set(), [])]  # for any rows before the first "begin"
-    for row, response in enumerate(table.numbers(table.require("response_s")).tolist()):
-        event, detail = events[row], details[row].removeprefix("'")
-        if kinds[row] == "action":
-            try:
-                tick = clock.to_tick(times[row])
-            except InputError:
-                raise table.error(table.require("log_time"), row, "is not a time") from None
-            answered = None if math.isnan(response) else response
-            sessions[-1].actions.append(Action(tick, event, detail, answered))
-        elif event == "begin":
-            sessions.append(Recorded(detail, set(), []))
-        elif event == "log":
-            sessions[-1].logs.add(detail)
+    for row in _rows(table):
+        if (row.kind, row.event) == ("session", "begin"):
+            sessions.append(Recorded(row.detail, set(), []))
+        elif (row.kind, row.event) == ("session", "log"):
+            sessions[-1].logs.add(row.detail)
+        sessions[-1].rows.append(row)
     return [each for each in sessions if each.title or each.actions]
+
+
+def _rows(table: Table) -> Iterator[Row]:
+    walls, times, kinds, events, details = (table.text(table.require(name)) for name in COLUMNS[:5])
+    verdicts = table.text(column) if (column := table.find("advice")) else [""] * len(table)
+    for row, response in enumerate(table.numbers(table.require("response_s")).tolist()):
+        try:
+            tick = clock.to_tick(times[row])
+        except InputError:
+            raise table.error(table.require("log_time"), row, "is not a time") from None
+        wall_time = None
+        with suppress(ValueError):
+            wall_time = datetime.fromisoformat(walls[row])
+        detail = details[row].removeprefix("'")
+        answered = None if math.isnan(response) else response
+        yield Row(tick, wall_time, kinds[row], events[row], detail, answered, verdicts[row])

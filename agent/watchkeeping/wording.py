@@ -1,9 +1,13 @@
 """The words that go with the advice wherever it is shown."""
 
+from collections.abc import Collection
+
 from agent.advice.verdict import Advice, Level, Verdict
 from agent.drift import HORIZON
-from dpsim.scenario import AnyEvent
-from dpsim.scenario.events import unit_of
+from dpsim.scenario import AnyEvent, SensorEvent, ThrusterEvent
+from dpsim.scenario.events import SensorOrder, unit_of
+from dpsim.scenario.setup import affected_sensors, affected_thrusters
+from dpsim.vessel import Vessel
 
 FAULTS_NOTE = "Sudden faults cannot be foreseen. Stay within earshot."
 TRUST_NOTE = "The position is trusted: a slow sensor fault would go unseen."
@@ -56,16 +60,29 @@ def event_title(kind: str) -> str:
     return title + (" fault" if kind.endswith(("_sensor", "gyro")) else "")
 
 
+def event_name(event: AnyEvent, vessel: Vessel) -> str:
+    """Return an event's title with what it strikes, such as "Thruster loss: Bow tunnel"."""
+    struck: list[str] = []
+    if isinstance(event, ThrusterEvent):
+        struck = [vessel.thrusters[index].name for index in affected_thrusters(event, vessel)]
+    elif isinstance(event, SensorEvent):
+        sensors = vessel.sensor_groups[event.group]
+        struck = [sensors[index].name for index in affected_sensors(event, vessel)]
+    elif isinstance(event, SensorOrder):
+        struck = [event.sensor]
+    return ": ".join(filter(None, (event_title(event.kind), ", ".join(struck))))
+
+
 def field_title(kind: str, name: str) -> str:
     """Return the name of an event's field in words, such as "extra wind" for a squall's `wind`."""
     return _FIELD_TITLES.get(f"{kind}.{name}") or _FIELD_TITLES.get(name, name.replace("_", " "))
 
 
-def event_settings(event: AnyEvent) -> str:
+def event_settings(event: AnyEvent, without: Collection[str] = ()) -> str:
     """Describe an event's fields, such as "duration 20 min, extra wind 12 m/s"."""
     fields, parts = type(event).model_fields, []
-    for name, value in event.model_dump(exclude_none=True, exclude={"kind"}).items():
-        text = f"{value:g} {unit_of(fields[name])}" if isinstance(value, float) else value
+    for name, value in event.model_dump(exclude_none=True, exclude={"kind", *without}).items():
+        text = f"{value:g} {unit_of(fields[name])}" if type(value) in (int, float) else value
         title = field_title(event.kind, name)
         parts.append(f"{title} {text}".replace(" °", "°").strip())
     return ", ".join(parts)

@@ -102,6 +102,11 @@ def _codecs(name: str, itemsize: int) -> list[Any]:
     return [BloscCodec(typesize=itemsize, **shards.compression(name)), Crc32cCodec()]
 
 
+def save_weather(folder: Path, records: xr.Dataset) -> None:
+    """Store weather `records` in `folder` as a log does, for `load_weather`."""
+    _add_weather(zarr.create_group(folder), records)
+
+
 def _add_weather(root: zarr.Group, records: xr.Dataset) -> None:
     plain = to_jsonable_python(records.attrs, fallback=lambda value: np.asarray(value).tolist())
     group = root.create_group(WEATHER, attributes=plain)

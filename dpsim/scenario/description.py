@@ -12,6 +12,7 @@ from ..settings import Settings, load_named
 from .events import AnyEvent, Gain, HeadingChange, is_unset
 
 LONGEST_NAME = 80  # characters
+_SHIPPED = Path(__file__).with_name("shipped")
 Bearing = Annotated[float, Field(ge=0, le=360)]
 
 
@@ -114,4 +115,9 @@ def load_scenario(name_or_path: str | Path | None = None) -> Scenario:
     Raises:
         InputError: The file does not exist, or a field is missing, unknown or out of range.
     """
-    return load_named(name_or_path or "default", Path(__file__).with_name("shipped"), Scenario)
+    return load_named(name_or_path or "default", _SHIPPED, Scenario)
+
+
+def shipped_scenarios() -> list[str]:
+    """Return the names of the scenarios that come with dpwatch."""
+    return sorted(file.stem for file in _SHIPPED.glob("*.toml"))

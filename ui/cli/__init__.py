@@ -9,6 +9,7 @@ from .advise import advise
 from .capability import capability
 from .console import console
 from .dataset import dataset
+from .debrief import debrief
 from .demo import demo
 from .evaluate import evaluate
 from .export import export
@@ -45,6 +46,7 @@ app.command()(advise)
 app.command()(moe)
 app.command()(reproduce)
 app.command()(console)
+app.command()(debrief)
 app.add_typer(vessel, name="vessel")
 app.add_typer(weather, name="weather")
 use_plain_help(app)

@@ -74,6 +74,7 @@ def open_console(
         raise InputError("There is no display to open the console on. Try --screenshot X.png.")
     check_libraries(window=screenshot is None and has_display())
 
+    from agent.watchkeeping.autosave import default_folder
     from agent.watchkeeping.disclosure import Disclosure
     from dpsim.log.source import as_tick
 
@@ -110,7 +111,7 @@ def open_console(
         preferences = Preferences.load(settings) if settings else Preferences()
     except InputError as error:
         preferences, settings_error = Preferences(), str(error)
-    console = Console(library, preferences, session)
+    console = Console(library, preferences, session, None if screenshot else default_folder())
     try:
         if show or journal:
             console.disclose(Disclosure[(show or "explanation").upper()])
@@ -129,6 +130,8 @@ def open_console(
             return
         if settings_error:
             console.failed("The settings were reset", settings_error)
+        # No dialog may cover the watch on a real ship.
+        (console.recovery.offer if listen is None else console.recovery.tidy)()
         run(app, window)
     finally:
         console.close()

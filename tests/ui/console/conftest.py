@@ -166,7 +166,9 @@ def operate(qtbot, advisor, caplog):
     windows = []
     application(offscreen=True)
 
-    def open_window(source, tick=None, settings=None, advisor=advisor, size=(1366, 768)):
+    def open_window(
+        source, tick=None, settings=None, advisor=advisor, size=(1366, 768), kept_in=None
+    ):
         library = Library(advisor=advisor)
         if isinstance(source, dpsim.Log):
             session = library.replay(source.path, tick)
@@ -176,7 +178,7 @@ def operate(qtbot, advisor, caplog):
             session = Live(source, advisor)
             session.play(False)
         preferences = Preferences.load(settings) if settings else Preferences()
-        windows.append(window := Window(Console(library, preferences, session), settings))
+        windows.append(window := Window(Console(library, preferences, session, kept_in), settings))
         if not window.placed:
             window.resize(*size)
         window.show()

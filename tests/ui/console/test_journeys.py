@@ -23,8 +23,8 @@ def squall_and_recall(operator):
     operator.leave()
     operator.click(window.transport.buttons["instructor"])
     instructor = window.instructor.panel
-    instructor.fault.setCurrentText("Squall")
-    instructor.fault_form.fields["wind"].setValue(45)
+    instructor.kind.setCurrentText("Squall")
+    instructor.form.fields["wind"].setValue(45)
     operator.click(instructor.inject)
     session.set_speed(100)
     operator.click(window.transport.play)
@@ -117,7 +117,7 @@ def test_the_instructor_ends_a_fault_and_saves_twice(operate, exercise, tmp_path
         operator.settle()
 
     operator.click(instructor.inject)
-    instructor.fault.setCurrentText("Thruster loss")
+    instructor.kind.setCurrentText("Thruster loss")
     operator.click(instructor.inject)
     run_on(lambda: live.frame.readings.thrusters[0].lost)
     operator.click(instructor.end)

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QLocale, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QValidator
+from PySide6.QtCore import QLocale, QSize, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QPainter, QPaintEvent, QValidator
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -121,6 +121,11 @@ class NumberField(QDoubleSpinBox):
 
     def set_unit(self, unit: str) -> None:
         self.setSuffix(unit if unit in ("", "°", "%") else f" {unit}")
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Select the entry once the click is over, so that typing replaces it."""
+        super().focusInEvent(event)
+        QTimer.singleShot(0, self, self.selectAll)
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         return super().validate(text.replace(",", "."), position)

@@ -1,104 +1,124 @@
-"""The instructor's panel, which injects faults and changes the weather, heading and gain."""
+"""The instructor's panel: the drill, its pending and active events, and a form for a new one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QApplication, QDockWidget, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QShowEvent
+from PySide6.QtWidgets import QApplication, QDockWidget, QPushButton, QScrollArea, QWidget
 
 from agent.watchkeeping.wording import event_title
-from dpsim.scenario import EVENTS, GAINS, AnyEvent, GainChange, HeadingChange, Order, WeatherChange
-from weather_data import clock
+from dpsim.scenario import EVENTS, AnyEvent, GainChange, HeadingChange, Order, WeatherChange
+from weather_data.clock import MINUTE
 
-from ..drawing.controls import Choice, button, label, row
+from ..drawing.controls import Choice, NumberField, Part, button, column, label, row
 from ..drawing.theme import Theme
 from ..models.console import Console
+from ..models.live import Live
 from .event_form import EventForm
+from .schedule import ScheduleList
 
-_SETTINGS = (WeatherChange, Order)  # every other kind of event is a fault
+_SETTINGS = WeatherChange, HeadingChange, GainChange  # These hold for good, unless told otherwise.
+_FAULTS = [kind for kind in EVENTS.values() if not issubclass(kind, WeatherChange | Order)]
+_COMMANDS = {
+    "open scenario": "Open",
+    "save drill": "Save",
+    "restart": "Restart",
+    "debrief": "Debrief",
+}
+_LONGEST_DELAY = 1440  # minutes
+_REFUSED = "Nothing was changed"
 
 
 class InstructorPanel(QWidget):
-    def __init__(self, console: Console, theme: Theme) -> None:
+    """`commands` holds the menus' actions by name, some of which get a button here."""
+
+    def __init__(self, console: Console, theme: Theme, commands: Mapping[str, QAction]) -> None:
         super().__init__()
-        self.console = console
-        setup = console.live.exercise.setup
-        faults = [kind for kind in EVENTS.values() if not issubclass(kind, _SETTINGS)]
-        self.fault_forms = [EventForm(console, theme, kind) for kind in faults]
-        titles = [event_title(kind.model_fields["kind"].default) for kind in faults]
-        self.fault = Choice(theme, titles)
-        self.fault.setMaxVisibleItems(len(faults))
-        self.weather = EventForm(console, theme, WeatherChange, without=["duration"])
-        self.heading = EventForm(console, theme, HeadingChange, without=["duration"])
-        self.inject = self._button("Inject", lambda: self.fault_form.entered())
-        self.change_weather = self._button("Change", self.weather.entered)
-        self.turn = self._button("Turn", self.heading.entered)
-        self.gains = [self._button(g.capitalize(), lambda g=g: GainChange(gain=g)) for g in GAINS]
-        self.end = button("End faults", self._end_faults, "small", "End all faults but squalls")
-        self.last = label(role="note", wrap=True)
-        self.scenario = label(f"Scenario: {setup.scenario.name}, seed {setup.seed}", "note", True)
+        self.console, self.theme = console, theme
+        self.scenario = label(role="note", wrap=True)
+        self.commands = {
+            name: button(text, commands[name].trigger, "small", commands[name].text().rstrip("."))
+            for name, text in _COMMANDS.items()
+        }
+        self.schedule = ScheduleList(console, theme)
+        end_faults = partial(console.attempt, _REFUSED, console.drill.end_faults)
+        self.end = button("End faults", end_faults, "small", "End all active faults but squalls")
         self._filled = False
 
-        column = QVBoxLayout(self)
-        column.setSpacing(4)
-        column.addLayout(row(label("SQUALLS AND FAULTS", "heading"), 1, self.inject))
-        for part in (self.fault, *self.fault_forms):
-            column.addWidget(part)
-        column.addLayout(row(1, self.end))
-        column.addSpacing(10)
-        present = button("As now", self.fill, "small", "Fill in the present weather and heading")
-        column.addLayout(row(label("WEATHER", "heading"), 1, present, self.change_weather))
-        column.addWidget(self.weather)
-        column.addSpacing(10)
-        vane = self._button("Weathervane", HeadingChange)
-        column.addLayout(row(label("HEADING", "heading"), 1, vane, self.turn))
-        column.addWidget(self.heading)
-        column.addSpacing(10)
-        column.addLayout(row(label("GAIN", "heading"), 1, *self.gains))
-        column.addSpacing(6)
-        column.addWidget(self.last)
-        column.addWidget(self.scenario)
-        column.addStretch(1)
-        self.fault.currentIndexChanged.connect(self._show_fault_form)
-        self._show_fault_form()
+        parts: tuple[Part, ...] = (
+            self.scenario,
+            row(*self.commands.values(), spacing=3),
+            row(label("EVENTS", "heading"), 1, self.end, margins=(0, 8, 0, 0)),
+            self.schedule,
+            self._new_event(),
+        )
+        self.setLayout(column(*parts, 1, spacing=4, margins=(9, 6, 9, 6)))
+        self._show_form()
         console.changed.observe(self._refresh)
 
+    def _new_event(self) -> Part:
+        kinds = [*_FAULTS, *_SETTINGS]
+        self.forms = {kind: EventForm(self.console, self.theme, kind) for kind in kinds}
+        for kind in _SETTINGS:
+            self.forms[kind].fill({"duration": 0})
+        self.kind = Choice(self.theme, [event_title(k.model_fields["kind"].default) for k in kinds])
+        self.kind.setMaxVisibleItems(len(kinds))
+        self.kind.currentIndexChanged.connect(self._show_form)
+        self.delay = NumberField(0, _LONGEST_DELAY, 1, "min")
+        self.delay.setSpecialValueText("now")
+        self.delay.setToolTip("Minutes from the moment on show; 0 is now")
+        self.inject = self._button("Inject", lambda: self.form.entered())
+        self.vane = self._button("Weathervane", self._weathervaning)
+        self.as_now = button(
+            "As now", self.fill, "small", "Fill in the present weather and heading"
+        )
+        starts = row(label("Starts in"), self.delay, spacing=3)
+        for place in range(2):
+            starts.setStretch(place, 1)
+        heading = row(label("NEW EVENT", "heading"), 1, self.inject, margins=(0, 8, 0, 0))
+        extras = row(1, self.vane, self.as_now)
+        return column(heading, self.kind, starts, *self.forms.values(), extras, spacing=4)
+
     @property
-    def fault_form(self) -> EventForm:
-        return self.fault_forms[self.fault.currentIndex()]
+    def form(self) -> EventForm:
+        """The form of the chosen kind of event."""
+        return list(self.forms.values())[self.kind.currentIndex()]
 
-    def _show_fault_form(self) -> None:
-        for form in self.fault_forms:
+    def _show_form(self) -> None:
+        for form in self.forms.values():
             form.hide()
-        self.fault_form.show()
+        self.form.show()
+        self.vane.setVisible(self.form.kind is HeadingChange)
+        self.as_now.setVisible(self.form.kind in (WeatherChange, HeadingChange))
 
-    def _button(self, text: str, make: Callable[..., AnyEvent]) -> QWidget:
+    def _weathervaning(self) -> AnyEvent:
+        return self.forms[HeadingChange].entered().model_copy(update={"heading": None})
+
+    def _button(self, text: str, make: Callable[[], AnyEvent]) -> QPushButton:
         def act() -> None:
             if focused := self.focusWidget():
                 focused.clearFocus()  # so that a number still being typed is used
-            self.console.inject(event := make())
-            self._note(event_title(event.kind))
+            self.console.drill.inject(make(), round(self.delay.value() * MINUTE))
+            self.delay.setValue(0)  # or the next event, meant for now, would wait too
 
-        return button(text, lambda: self.console.attempt("Nothing was changed", act), "small")
-
-    def _end_faults(self) -> None:
-        if self.console.attempt("Nothing was changed", self.console.end_faults):
-            self._note("Faults ended")
-
-    def _note(self, done: str) -> None:
-        self.last.setText(f"{done} at {clock.to_text(self.console.session.frame.tick)[11:]}")
+        return button(text, lambda: self.console.attempt(_REFUSED, act), "small")
 
     def fill(self) -> None:
         """Fill the forms with the present weather and heading."""
         if readings := self.console.readings:
             self._filled = True
-            self.weather.fill(readings.truth | {"wind_speed": readings.now("wind")})
-            self.heading.fill({"heading": readings.now("heading_setpoint")})
+            self.forms[WeatherChange].fill(readings.truth | {"wind_speed": readings.now("wind")})
+            self.forms[HeadingChange].fill({"heading": readings.now("heading_setpoint")})
 
     def _refresh(self) -> None:
-        if not self.isVisible():
+        if not (self.isVisible() and isinstance(live := self.console.session, Live)):
             return
-        for form in (self.weather, *self.fault_forms):
+        setup = live.exercise.setup
+        self.scenario.setText(f"Scenario: {setup.scenario.name}, seed {setup.seed}")
+        self.schedule.setFixedHeight(self.theme.px(self.schedule.min_size[1]))
+        self.inject.setText("Inject" if self.delay.text() == "now" else "Schedule")
+        for form in self.forms.values():
             form.follow_unit()
         if not self._filled:
             self.fill()
@@ -120,6 +140,12 @@ class InstructorDock(QDockWidget):
         self.area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidget(self.area)
         self.panel: InstructorPanel | None = None
+        self._commands: Mapping[str, QAction] = {}
+
+    def take_commands(self, commands: Mapping[str, QAction]) -> None:
+        """Take the menus' actions, for the panel's buttons and for its keys while it floats."""
+        self._commands = commands
+        self.addActions(list(commands.values()))
 
     def _title_bar(self) -> QWidget:
         """Make a title bar. Qt's own has black symbols, which are lost on the dark palettes."""
@@ -132,7 +158,7 @@ class InstructorDock(QDockWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.panel is None:  # built only now, to keep the console's start quick
-            self.panel = InstructorPanel(self.console, self.theme)
+            self.panel = InstructorPanel(self.console, self.theme, self._commands)
             self.area.setWidget(self.panel)
             self.theme.space(self.panel)
         super().showEvent(event)

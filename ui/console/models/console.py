@@ -10,22 +10,23 @@ from agent.advice.verdict import SimilarCase
 from agent.bridge.limits import OperatingLimits, Priority
 from agent.drift import CIRCLES, INNER_RING
 from agent.watchkeeping.alerts import Alert
+from agent.watchkeeping.autosave import Autosave
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.journal import Journal, beside
 from agent.watchkeeping.readings import Readings
 from agent.watchkeeping.watchkeeper import Tone, Watchkeeper
-from agent.watchkeeping.wording import event_settings, event_title
-from dpsim.scenario import AnyEvent
 from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 from weather_data.spans import Span
 
 from .assistance import Assistance
+from .drill import DrillDesk
 from .following import Following
 from .library import Library
 from .live import Live
 from .orders import OrderDesk
 from .preferences import Preferences
+from .recovery import Recovery
 from .replay import Replay
 from .review import ReviewPage
 from .session import Session, explain, no_advice
@@ -42,14 +43,22 @@ class Console:
     """The session, the watchkeeper (alerts, absence and recall), the journal and the settings.
 
     Widgets read its attributes, call its methods, and redraw when it signals `changed`. `revision`
-    counts changes to the session, and `settings_revision` those made by the user.
+    counts changes to the session, and `settings_revision` those made by the user. Each session is
+    kept in the folder `kept_in` as it goes, if that is given.
     """
 
-    def __init__(self, library: Library, preferences: Preferences, session: Session) -> None:
+    def __init__(
+        self,
+        library: Library,
+        preferences: Preferences,
+        session: Session,
+        kept_in: Path | None = None,
+    ) -> None:
         self.library, self.preferences = library, preferences
         self.journal = Journal()
         self.keeper = Watchkeeper(self.journal)
         self.orders, self.assistance = OrderDesk(self), Assistance(self)
+        self.drill, self.recovery = DrillDesk(self), Recovery(self, kept_in)
         self._truth = False  # whether the simulator's true values are drawn over the readings
         self.outcome_shown = False
         self.blind = False  # whether, for a study, the log's name, events and future are hidden
@@ -86,10 +95,14 @@ class Console:
         self.keeper.speeds = self.preferences.speeds
         unusual = [f"watch circle {session.circle:g} m"] * (session.circle != INNER_RING)
         unusual += ["position trusted"] * self.library.trust_position
+        self.autosave = Autosave(self.recovery.root, session.title)
+        self.journal.copy = self.autosave.add_row
         self.journal.begin(", ".join([session.title, *unusual]), session.tick)
         self._pace: tuple[bool, int] | None = None  # whether playing, and the speed, as journalled
         self._last_tick = session.tick
         self.review = ReviewPage(self, session) if isinstance(session, Replay) else None
+        if isinstance(session, Live):
+            self.drill.exercise = session.exercise
         if isinstance(session, Replay):
             self.journal.name_log(session.log.identity)
             session.journal_doubted.observe(self.journal_doubted)
@@ -189,6 +202,7 @@ class Console:
         session, keeper, now = self.session, self.keeper, time.monotonic()
         self._watch_time += (now - self._polled_at) * self.attentive
         self._polled_at = now
+        self._keep()  # first, so that no failure below can stop it
         if isinstance(session, Replay):
             session.true_drift = self.truth or self.outcome_shown
         session.poll()
@@ -203,11 +217,17 @@ class Console:
             self.review.update()
         if now - self._noticed_at > NOTICE_SECONDS:
             self.notice = ""
-        if failure := self.journal.take_failure():
-            self.failed("The journal has stopped", explain(failure))
+        if stopped := self.journal.take_failure():
+            self.failed("The journal has stopped", explain(stopped))
+        if failure := self.autosave.take_failure():
+            self.failed("A crash would lose this session", explain(failure))
         seen = session.frame, session.revision, session.stalled
         self.revision += seen != self._seen
         self._seen = seen
+
+    def _keep(self, now: bool = False) -> None:
+        run = self.session.run if isinstance(self.session, Live) else None
+        self.autosave.update(bool(self.loss), run.so_far() if run else None, now)
 
     def _record(self) -> None:
         """Journal the pace and the logs that were saved, and note when a drill has gone on."""
@@ -254,11 +274,22 @@ class Console:
 
     def open_log(self, path: Path, tick: int | None = None) -> None:
         """Replay the log at `path`. If it cannot be opened, the present session carries on."""
-        replay = self.library.replay(path, tick)
-        self.session.close()
+        self.replace_session(self.library.replay(path, tick))
+
+    def replace_session(self, session: Session) -> None:
+        self._end_session()
         self.outcome_shown, self.notice = False, ""
-        self._adopt(replay)
+        self.orders.cancel()
+        self._adopt(session)
+        self.recovery.tidy()
         self.session_replaced()
+
+    def _end_session(self) -> None:
+        """End the session. It stays on disk, unless it is a replay in which nothing was done."""
+        self._keep(now=True)
+        idle = isinstance(self.session, Replay) and not (self.journal.actions or self.blind)
+        self.autosave.close(keep=not idle)
+        self.session.close()
 
     def can_open(self, case: SimilarCase) -> bool:
         """Return whether the log that `case` comes from can be found."""
@@ -328,15 +359,6 @@ class Console:
         self.journal.act("show outcome" if shown else "hide outcome")
         self._after_setting()
 
-    def inject(self, event: AnyEvent) -> None:
-        """Start an instructor's event. The journal records it, but the operator is not told."""
-        self.live.inject(event)
-        self.journal.act(f"instructor: {event_title(event.kind)}", event_settings(event))
-
-    def end_faults(self) -> None:
-        self.live.end_faults()
-        self.journal.act("instructor: End faults")
-
     def set_setpoint(self, place: str) -> None:
         """Set the setpoint of the ship that is followed to "here", or to the `place` as typed."""
         assert isinstance(self.session, Following)
@@ -370,5 +392,5 @@ class Console:
 
     def close(self) -> None:
         self.changed.clear()
-        self.session.close()
+        self._end_session()
         self.journal.close()

@@ -9,6 +9,8 @@ import dpsim
 import weather_data
 from agent.drift import INNER_RING
 from dpsim.log.layout import LEDGER
+from dpsim.scenario import Scenario
+from dpsim.vessel import Vessel
 from weather_data import InputError
 
 from .following import Following
@@ -59,17 +61,18 @@ class Library:
     def live(
         self,
         weather: weather_data.Weather | None,
-        vessel: str | Path | None,
-        scenario: str | Path | None,
+        vessel: Vessel | str | Path | None,
+        scenario: Scenario | str | Path | None,
         seed: int | None,
         tick: int | None,
     ) -> Live:
         """Start a live simulation that opens at `tick`. None stands for the default."""
         from agent.watchkeeping.exercise import plan
 
-        settings = dpsim.load_vessel(vessel), dpsim.load_scenario(scenario)
+        vessel = vessel if isinstance(vessel, Vessel) else dpsim.load_vessel(vessel)
+        scenario = scenario if isinstance(scenario, Scenario) else dpsim.load_scenario(scenario)
         advisor, weather = self.advisor(), weather or weather_data.Weather.bundled()
-        return Live(plan(advisor, weather, *settings, seed, tick), advisor)
+        return Live(plan(advisor, weather, vessel, scenario, seed, tick), advisor)
 
     def follow(
         self, address: str, vessel: str | Path | None, record: Path | None, setpoint: str | None

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from agent.watchkeeping import journal
+from agent.watchkeeping.drill import LIVE
 from agent.watchkeeping.orders import Orders
-from dpsim.scenario import Order
+from dpsim.scenario import Order, saving
+from dpsim.scenario.editing import with_event_added
 from weather_data import InputError
-from weather_data.clock import HOUR
+from weather_data.clock import HOUR, to_text
 from weather_data.spans import between, length
 
 from .session import Advise, Frame, Session, explain, no_advice
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from agent.watchkeeping.exercise import Exercise
     from dpsim import LiveRun
     from dpsim.scenario import AnyEvent
+    from dpsim.scenario.setup import Setup
 
 
 class Live(Session):
@@ -28,7 +31,7 @@ class Live(Session):
 
     def __init__(self, exercise: Exercise, advisor: Advisor) -> None:
         setup, opening = exercise.setup, exercise.opening
-        title = f"live: {setup.scenario.name}, seed {setup.seed}"
+        title = f"{LIVE}{setup.scenario.name}, seed {setup.seed}"
         super().__init__(setup.vessel, title, opening, advisor.watch_circle)
         self.exercise = exercise
         self.run: LiveRun | None = None
@@ -77,44 +80,63 @@ class Live(Session):
         super()._show(frame)
         self._move(max(self._cursor, frame.tick))  # the run skips gaps in the weather
 
-    def _begun(self) -> LiveRun:
+    @property
+    def begun(self) -> LiveRun:
+        """The run. Until it has begun, this is an `InputError`."""
         if self.run is None:
             raise InputError("The simulation has not begun yet.")
         return self.run
 
     def inject(self, event: AnyEvent) -> None:
-        """Start `event` at the next sample."""
-        self._change(partial(self._begun().add, event))
-        if isinstance(event, Order):
-            self.look_ahead.order_given(self.tick)
+        """Start `event` at the next sample. One that the run cannot take is an `InputError`."""
+        with_event_added(self.begun.setup, event, self.tick)
+        self._change(partial(self.begun.add, event), event)
+
+    def schedule(self, event: AnyEvent, tick: int) -> None:
+        """Start `event` at `tick`. One that the run cannot take then is an `InputError`."""
+        if not with_event_added(self.begun.setup, event, tick).weather.usable(tick):
+            raise InputError(f"The run has no weather at {to_text(tick)} UTC. Choose another time.")
+        self._change(partial(self.begun.add, event, tick))
+
+    def end(self, event: AnyEvent) -> None:
+        """End one of the scenario's events at the next sample, or cancel it if it is pending."""
+        self._change(partial(self.begun.end, event), event)
 
     def give(self, orders: Orders) -> None:
         """Give `orders` from the next sample. If one is forbidden, raise and give none."""
-        scenario = self._begun().setup.scenario
+        scenario = self.begun.setup.scenario
         for order in orders:
             scenario.with_event(order)  # raises an InputError for a heading outside the sector
         for order in orders:
             self.inject(order)
 
     def end_faults(self) -> None:
-        self._change(self._begun().end_faults)
+        self._change(self.begun.end_faults)
 
-    def _change(self, change: Callable[[], None]) -> None:
+    def _change(self, change: Callable[[], None], event: AnyEvent | None = None) -> None:
+        """Have the worker make a `change`, by which `event` begins or ends now."""
         self.unsaved = True
+        if isinstance(event, Order):
+            self.look_ahead.order_given(self.tick)
         self.worker.submit(object(), change, lambda _: None, lambda e: self.failed(explain(e)))
 
     def save_log(self, path: Path, watch: journal.Journal) -> None:
         """Write the run so far as an ordinary log, with the journal beside it."""
-        run, beside = self._begun(), journal.beside(path)
-        if path.exists() or (beside.exists() and beside != watch.path):
-            raise InputError(f"{path if path.exists() else beside} exists. Choose another name.")
-        watch.save(beside)
+        run = self.begun
+        journal.check_unused(path, watch.path)
+        watch.save(journal.beside(path))
         self._save(path, lambda: self.logged.append((path, run.save_log(path).identity)))
 
     def save_scenario(self, path: Path) -> None:
         """Write a scenario file that repeats this run, with its orders and events."""
-        run = self._begun()
+        run = self.begun
         self._save(path, lambda: run.save_scenario(path, overwrite=True))
+
+    def save_drill(self, path: Path, drill: Setup) -> None:
+        """Write a scenario file of `drill`. It is not this run, so the run stays unsaved."""
+        self._write(
+            "Saving", path, partial(saving.save_scenario, path, drill, self.begun.stop, True)
+        )
 
     def _save(self, path: Path, write: Callable[[], object]) -> None:
         was_unsaved, self.unsaved = self.unsaved, False

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from agent.watchkeeping.drill import journal_entry
 from agent.watchkeeping.orders import Orders, Proposal, alert_source, in_words
 from agent.watchkeeping.readings import Readings
-from agent.watchkeeping.wording import event_settings, event_title
 from weather_data import InputError
 
 from .live import Live
@@ -50,8 +50,7 @@ class OrderDesk:
         console.keeper.presence.seen()
         alerted = {alert.source for alert in console.keeper.alerts.ordered()}
         for order in orders:
-            event = f"operator: {event_title(order.kind)}"
-            detail = event_settings(order) or "weathervane"  # the one order without a setting
+            event, detail = journal_entry(order)
             if (source := alert_source(order)) in alerted:
                 console.journal.act(event, detail, answers=source)
             else:

@@ -352,11 +352,10 @@ class Replay(Session):
         """
 
         def take(sessions: list[journal.Recorded]) -> None:
-            own = [each for each in sessions if self.log.identity in each.logs]
-            named = any(each.logs for each in sessions)
-            if own or (not named and path.resolve() == journal.beside(self.log.path)):
-                self._show_actions(own or sessions, go)
+            if (own := journal.sessions_of(self.log, sessions, path)) is not None:
+                self._show_actions(own, go)
                 return
+            named = any(each.logs for each in sessions)
             doubt = "was recorded on another run" if named else "does not say which log it is of"
             titles = "; ".join(dict.fromkeys(each.title for each in sessions if each.title))
             self.journal_doubted(

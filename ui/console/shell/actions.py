@@ -19,6 +19,8 @@ from ..models.replay import Replay
 from .dialogs import Dialog, LimitsDialog, TextDialog, choose_file, choose_folder, choose_new_file
 from .sound import Sounder
 
+_KEPT = " The session stays under File > Earlier sessions for a time."
+
 
 class DialogActions:
     """Each public method asks the user what it needs to know, and then acts on the console."""
@@ -70,15 +72,17 @@ class DialogActions:
         if not console.loss:
             action()
             return
-        dialog = Dialog(self.window, "End this session?", console.loss)
-        if console.session.writing or isinstance(console.session, Following):
-            dialog.offer(f"{verb} anyway", action)
-            return
+        kept = _KEPT if console.autosave.folder else ""
+        dialog = Dialog(self.window, "End this session?", console.loss + kept)
 
         def discard() -> None:
             dialog.accept()
-            action()
+            with console.autosave.waiving():
+                action()
 
+        if console.session.writing or isinstance(console.session, Following):
+            dialog.offer(f"{verb} anyway", discard)
+            return
         save = self.save_log if isinstance(console.session, Live) else self.save_journal
         dialog.offer("Save...", lambda: save(action), button(f"{verb} without saving", discard))
         dialog.ok.setFocus()  # or Space, the key for pausing, would discard the run
@@ -104,13 +108,14 @@ class DialogActions:
     def choose_journal(self) -> None:
         choose_file(self.window, "Open a journal", "Journal (*.csv)", self.replay.open_journal)
 
-    def _save(
+    def save_as(
         self,
         what: str,
         name: str,
         kinds: dict[str, str],
         write: Callable[[Path], object],
         then: Callable[[], object] | None = None,
+        parent: QWidget | None = None,
     ) -> None:
         """Ask for a file and `write` it. Once all is saved, `then` ends the session, if given."""
 
@@ -127,17 +132,17 @@ class DialogActions:
             if self.console.attempt(failure, lambda: write_outside_logs(path)):
                 self._after_saving = then
 
-        choose_new_file(self.window, f"Save the {what}", name, kinds, attempt)
+        choose_new_file(parent or self.window, f"Save the {what}", name, kinds, attempt)
 
     def save_log(self, then: Callable[[], object] | None = None) -> None:
         write = partial(self.console.live.save_log, watch=self.console.journal)
-        self._save("run", "exercise", {"zarr": "Log"}, write, then)
+        self.save_as("run", "exercise", {"zarr": "Log"}, write, then)
 
     def save_scenario(self) -> None:
-        self._save("scenario", "exercise", {"toml": "Scenario"}, self.console.live.save_scenario)
+        self.save_as("scenario", "exercise", {"toml": "Scenario"}, self.console.live.save_scenario)
 
     def save_journal(self, then: Callable[[], object] | None = None) -> None:
-        self._save("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at, then)
+        self.save_as("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at, then)
 
     def export(self) -> None:
         replay = self.replay
@@ -146,7 +151,7 @@ class DialogActions:
         what += f" from {clock.to_text(span[0])} to {clock.to_text(span[1])} UTC"
         kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF", "nmea": "NMEA 0183"}
         advised = self.console.keeper.disclosure >= Disclosure.CERTAINTY
-        self._save(what, "selection", kinds, partial(replay.export, *span, advised))
+        self.save_as(what, "selection", kinds, partial(replay.export, *span, advised))
 
     def set_setpoint(self) -> None:
         prompt = (

@@ -33,12 +33,23 @@ def application(offscreen: bool) -> QApplication:
 
 def run(app: QApplication, window: Window) -> None:
     """Show `window`, and return when it is closed or on Ctrl-C."""
+
+    def interrupt(*_: object) -> None:
+        console = window.console
+        if console.loss and console.autosave.folder is None:  # Nothing is kept, so it must ask.
+            signal.signal(signal.SIGINT, lambda *_: app.exit())
+            window.close()
+            return
+        if console.loss:
+            print("The session is kept. The console offers it at its next start.", file=sys.stderr)
+        app.exit()
+
     if window.placed:
         window.show()
     else:
         window.showMaximized()
     window.sounder.switched_on = True
-    before = signal.signal(signal.SIGINT, lambda *_: app.exit())
+    before = signal.signal(signal.SIGINT, interrupt)
     try:
         app.exec()
     finally:

@@ -149,6 +149,7 @@ class Transport(Styled):
         self._live_parts = [
             self._button("instructor", "Instructor"),
             self._button("save log", "Save run"),
+            self._button("debrief", "Debrief"),
         ]
         setpoint = self._button("setpoint", "Set the setpoint")
         self._replay_parts = [*steps, *tools, self.timeline, self.scorecard]

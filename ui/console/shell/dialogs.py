@@ -50,6 +50,11 @@ class Dialog(QDialog):
         self.ok.setDefault(True)
         self.open()
 
+    def tell(self, text: str) -> None:
+        """Show `text` in place of the dialog's own."""
+        self.text.setText(text)
+        self.text.show()
+
     def _try(self) -> None:
         try:
             if self._confirm:

@@ -23,6 +23,7 @@ from ..models.live import Live
 from ..models.replay import Landmark, Replay
 from .actions import DialogActions
 from .desk import Desk
+from .drills import DrillActions
 from .help import HelpWindow
 
 _LANDMARK_KEYS = {
@@ -75,6 +76,7 @@ def _file(actions: DialogActions, recent: QMenu) -> Menu:
         None,
         Command("open journal", "Open a journal...", "", actions.choose_journal, only=Replay),
         Command("save journal", "Save the journal...", "Ctrl+J", actions.save_journal),
+        Command("earlier", "Earlier sessions...", "", actions.console.recovery.find),
         None,
         Command("quit", "Quit", "Ctrl+Q", actions.window.close),
     ]
@@ -181,16 +183,27 @@ def _view(console: Console, actions: DialogActions, desk: Desk,
     ]
 
 
-def _study(console: Console, dock: InstructorDock) -> Menu:
-    def level(each: Disclosure, text: str) -> Command:
-        return Command(f"show {each.name.lower()}", text, "", lambda: console.disclose(each),
-                       lambda: console.keeper.disclosure is each)
-
+def _drill(drills: DrillActions, dock: InstructorDock) -> Menu:
     return [
         Command("instructor", "Instructor's panel", "F9", lambda: dock.setVisible(dock.isHidden()),
                 dock.isVisible, Live),
         Command("other screen", "Move it to the other screen", "Shift+F9", dock.to_other_screen,
                 only=Live),
+        None,
+        Command("open scenario", "Open a scenario...", "", drills.choose_scenario),
+        Command("save drill", "Save the drill as a scenario...", "", drills.save, only=Live),
+        Command("restart", "Restart the drill", "Ctrl+R", drills.restart, only=Live),
+        None,
+        Command("debrief", "Debrief...", "Ctrl+D", drills.debrief),
+    ]
+
+
+def _study(console: Console) -> Menu:
+    def level(each: Disclosure, text: str) -> Command:
+        return Command(f"show {each.name.lower()}", text, "", lambda: console.disclose(each),
+                       lambda: console.keeper.disclosure is each)
+
+    return [
         Command("truth", "Show the truth", "T", lambda: console.show_truth(not console.truth),
                 lambda: console.truth),
         None,
@@ -228,7 +241,8 @@ class Menus:
             "&Orders": _orders(console),
             "&Go": _go(console, actions),
             "&View": _view(console, actions, desk, reset_layout),
-            "&Study": _study(console, instructor),
+            "&Drill": _drill(DrillActions(actions, desk.theme), instructor),
+            "&Study": _study(console),
             "&Help": [Command("help", "Keys and meanings", "F1", lambda: self.help.bring_up())],
         }
         for title, commands in self.contents.items():

@@ -28,6 +28,7 @@ from .away import AwayView
 from .bars import TopBar, Transport
 from .desk import Desk
 from .dialogs import Dialog
+from .earlier import EarlierSessions
 from .menus import Menus
 from .review import ReviewView
 from .sound import Sounder
@@ -57,6 +58,7 @@ class Window(QMainWindow):
         )
         self.transport = Transport(console, theme, self.menus.actions)
         AlertKeys(self, [self.menus.actions[name] for name in ("acknowledge", "silence")])
+        EarlierSessions(self.dialog_actions)
         self._assemble()
         self._may_close = False
 
@@ -86,7 +88,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.body)
         self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.instructor)
         self.instructor.hide()
-        self.instructor.addActions(list(self.menus.actions.values()))  # keys work while it floats
+        self.instructor.take_commands(self.menus.actions)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.body.setFocus()
         self.setMinimumSize(1120, 600)
@@ -126,9 +128,8 @@ class Window(QMainWindow):
 
         def open_window() -> None:
             replay = console.library.replay(log, tick)
-            other = Window(
-                Console(console.library, console.preferences.model_copy(deep=True), replay)
-            )
+            preferences = console.preferences.model_copy(deep=True)
+            other = Window(Console(console.library, preferences, replay, console.recovery.root))
             other.sounder.switched_on = self.sounder.switched_on
             self.others.append(other)
             other.show()

@@ -24,7 +24,8 @@ def test_a_acknowledges_from_a_number_field_docked_floating_or_in_a_dialog(opera
     operator.console.set_limits(THREE_ALARMS)
     operator.press(Key.Key_F9)
     dock = operator.window.instructor
-    field = dock.panel.weather.fields["wave_height"]
+    dock.panel.kind.setCurrentText("Weather")
+    field = dock.panel.form.fields["wave_height"]
     assert waiting_after(operator, field, Key.Key_A) == 2
     dock.to_other_screen()
     assert waiting_after(operator, field, Key.Key_A) == 1

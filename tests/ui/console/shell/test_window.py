@@ -50,12 +50,13 @@ def test_nothing_is_clipped_beside_the_instructor(operate, exercise):
     operator.press(Key.Key_F9)
     assert_nothing_is_clipped(operator)
     panel = operator.window.instructor.panel
-    for form in (*panel.fault_forms, panel.weather, panel.heading):
+    for form in panel.forms.values():
         assert isinstance(form.entered(), form.kind)
-    field = panel.weather.fields["wave_height"]
+    panel.kind.setCurrentText("Weather")
+    field = panel.form.fields["wave_height"]
     field.selectAll()
     operator.qtbot.keyClicks(field, "3,5\r")
-    assert panel.weather.entered().wave_height == 3.5
+    assert panel.form.entered().wave_height == 3.5
 
 
 def test_the_study_setting_withholds_on_every_display(operate, log):

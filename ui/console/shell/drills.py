@@ -1,0 +1,83 @@
+"""The dialogs of a drill: opening, saving and restarting a scenario, and the debrief."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QTextBrowser
+
+from dpsim.scenario import load_scenario
+from dpsim.scenario.description import shipped_scenarios
+
+from ..drawing.controls import Choice, button, label
+from ..drawing.theme import Theme
+from ..models.drill import DebriefPage
+from .actions import DialogActions
+from .dialogs import Dialog, choose_file
+
+_PAGE_WIDTH = 1080  # pixels, which hold the page's plot
+_PAGE_STYLE = "QTextBrowser { background: white; color: #1f1f1f; font-size: 15px; border: none; }"
+
+
+class DrillActions:
+    """Each public method asks the instructor what it needs to know, and then acts."""
+
+    def __init__(self, actions: DialogActions, theme: Theme) -> None:
+        self._actions, self._theme = actions, theme
+        self._window, self._console = actions.window, actions.console
+        self._console.drill.debriefed.observe(self._show_debrief)
+
+    def choose_scenario(self) -> None:
+        def from_file() -> None:
+            dialog.accept()
+            choose_file(self._window, "Open a scenario", "Scenario (*.toml)", self._open)
+
+        def describe() -> None:
+            description.setText(load_scenario(choice.currentText()).description)
+
+        dialog = Dialog(self._window, "Open a scenario", "These come with dpwatch.")
+        choice, description = Choice(self._theme, shipped_scenarios()), label(wrap=True)
+        choice.setMaxVisibleItems(choice.count())
+        choice.currentIndexChanged.connect(describe)
+        description.setMinimumHeight(3 * description.fontMetrics().height())
+        dialog.column.addWidget(choice)
+        dialog.column.addWidget(description)
+        describe()
+        dialog.offer(
+            "Open", lambda: self._open(choice.currentText()), button("From a file...", from_file)
+        )
+
+    def _open(self, name_or_path: str | Path) -> None:
+        console, failure = self._console, "The scenario could not be opened"
+        # A file with a mistake is refused before anyone is asked to give up the present run.
+        if console.attempt(failure, partial(load_scenario, name_or_path)):
+            begin = partial(console.drill.open, name_or_path)
+            self._actions.confirm_loss("Open", partial(console.attempt, failure, begin))
+
+    def save(self) -> None:
+        self._actions.save_as("drill", "drill", {"toml": "Scenario"}, self._console.drill.save)
+
+    def restart(self) -> None:
+        console, failure = self._console, "The drill could not be restarted"
+        self._actions.confirm_loss(
+            "Restart", partial(console.attempt, failure, console.drill.restart)
+        )
+
+    def debrief(self) -> None:
+        self._console.attempt("There is no debrief", self._console.drill.debrief)
+
+    def _show_debrief(self, page: DebriefPage) -> None:
+        def export() -> None:
+            self._actions.save_as("debrief", "debrief", {"html": "Page"}, save, parent=dialog)
+
+        def save(path: Path) -> None:
+            page.save(path)
+            dialog.tell(f"Saved {path}")
+
+        dialog = Dialog(self._window, "Debrief", "")
+        browser = QTextBrowser(openLinks=False)
+        browser.setStyleSheet(_PAGE_STYLE)
+        browser.setHtml(page.html)
+        dialog.column.addWidget(browser, 1)
+        room = self._window.size() * 0.95
+        dialog.resize(min(room.width(), _PAGE_WIDTH), room.height())
+        dialog.offer("Close", None, button("Export...", export))
