@@ -4,7 +4,6 @@ A cache that is damaged, stale or unwritable costs time, and never a result or a
 """
 
 import hashlib
-import json
 import math
 import os
 import time
@@ -21,7 +20,6 @@ from .errors import InputError
 from .outputs import replacing
 
 _SAVE_EVERY_SECONDS = 30
-_RECORDS = "records.json"  # their name in the archive, which no array can have
 
 
 def cache_folder() -> Path:
@@ -51,7 +49,7 @@ class Cache:
             are filled in place with what it had.
 
     Attributes:
-        records: Results of no fixed number, which are saved with the arrays, as JSON.
+        further: The arrays of no fixed size that an earlier run gave to `save`.
     """
 
     def __init__(self, topic: str, key: object, **arrays: NDArray[Any]) -> None:
@@ -60,25 +58,29 @@ class Cache:
         name = hashlib.sha256(identity.encode()).hexdigest()[:32]
         self.path = cache_folder() / topic / f"{name}.npz"
         self._arrays, self._saved_at = arrays, -math.inf
-        self.records: list[Any] = []
+        self.further: dict[str, NDArray[Any]] = {}
         # A damaged archive can raise almost any kind of error.
         with suppress(Exception), self.path.open("rb") as file, np.load(file) as archive:
             kept = {name: archive[name] for name in arrays}
             if layout == [(name, array.shape, array.dtype) for name, array in kept.items()]:
-                self.records = json.loads(archive[_RECORDS].item())
+                self.further = {name: archive[name] for name in archive if name not in arrays}
                 for name, array in arrays.items():
                     array[...] = kept[name]
 
-    def save(self) -> None:
-        """Store the arrays as they are now, if the cache can be written."""
+    @property
+    def due(self) -> bool:
+        """Whether nothing has been saved within the last half minute."""
+        return time.monotonic() > self._saved_at + _SAVE_EVERY_SECONDS
+
+    def save(self, **further: NDArray[Any]) -> None:
+        """Store the arrays as they are now, and any `further` ones, if the cache can be written."""
         with suppress(OSError, InputError), replacing(self.path) as scratch:
-            records = {_RECORDS: np.array(json.dumps(self.records).encode())}
-            np.savez(scratch, allow_pickle=False, **self._arrays | records)
+            np.savez(scratch, allow_pickle=False, **self._arrays, **further)
         self._saved_at = time.monotonic()
 
     def checkpoint(self) -> None:
-        """Save, unless that was done within the last half minute. Call it after each step."""
-        if time.monotonic() > self._saved_at + _SAVE_EVERY_SECONDS:
+        """Save, if that is `due`. Call it after each step."""
+        if self.due:
             self.save()
 
     def discard(self) -> None:

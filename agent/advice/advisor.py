@@ -14,7 +14,7 @@ from dpsim import Log, Source, Vessel
 from dpsim.log.source import as_tick, span_at
 from dpsim.parallel import in_order
 from weather_data import InputError
-from weather_data.clock import DAY, MINUTE, Time
+from weather_data.clock import HOUR, MINUTE, Time
 from weather_data.spans import Span, clip, cut, join
 
 from .. import features
@@ -39,7 +39,7 @@ Columns = dict[str, NDArray[Any]]
 # A `Watch` reads this far back as it follows a live run. It keeps the ship's older record itself.
 LOOK_BACK = rule.RECALL + judgement.LOOK_BACK + record.BLOCK + features.LOOK_BACK
 
-_FEATURE_PIECE = DAY
+_FEATURE_PIECE = 8 * HOUR  # as quick as a day at a time, in a third of the memory
 _JUDGED_BY = "drift_now", "drift_soon", "drift_peak_60", "group_share"
 
 
@@ -155,7 +155,7 @@ class Advisor:
         if not self.knows(source.vessel):
             stop = start
 
-        archive, live = self._archive(source), _is_live(source)
+        archive, live = self.archive(source), _is_live(source)
 
         def judged(piece: Span) -> Columns:
             first, last = piece
@@ -235,7 +235,7 @@ class Advisor:
         pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
         return cases.joined([features.minutes(source, *each, self.watch_circle) for each in pieces])
 
-    def _archive(self, source: Source) -> record.Archive:
+    def archive(self, source: Source) -> record.Archive:
         """Return an archive of the ship's record. A log never changes, so the latest is kept."""
         archive = self._latest_archive
         if archive is None or archive.source is not source:
@@ -255,7 +255,7 @@ class Watch:
     def __init__(self, advisor: Advisor, source: Source) -> None:
         self._advisor, self._source, self._limits = advisor, source, advisor.limits
         self._stranger = advisor.model.unfamiliar_vessel(source.vessel)
-        self._archive = advisor._archive(source)
+        self._archive = advisor.archive(source)
         self._minutes = advisor.minutes(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute

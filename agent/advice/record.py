@@ -4,7 +4,7 @@ Only a quarter of an hour that follows an hour with some drift is kept. That cho
 the outcome is known, so the record is fair. Calm days never enter it, and need not be worked out.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -74,8 +74,22 @@ class Archive:
 
     def keep(self, minutes: Columns, start: int, stop: int) -> None:
         """Keep the cases in `minutes`, which cover all from the boundary `start` up to `stop`."""
-        found = cases_in(minutes, self._circle)
-        for first in range(start, stop - BLOCK, BLOCK):
+        self._fill(range(start, stop - BLOCK, BLOCK), cases_in(minutes, self._circle))
+
+    def stored(self) -> dict[str, NDArray[Any]]:
+        """Return all that has been read, as arrays for `restore`."""
+        blocks = dict(sorted(self._blocks.copy().items()))
+        parts = [part for block in blocks.values() for part in block]
+        found = cases.joined(parts) if parts else {"tick": np.empty(0, np.int64)}
+        return found | {"blocks": np.array(list(blocks), np.int64)}
+
+    def restore(self, stored: Columns) -> None:
+        """Take up what `stored` gave for the same source and circle, so as not to read it again."""
+        found = dict(stored)
+        self._fill(found.pop("blocks").tolist(), found)
+
+    def _fill(self, starts: Iterable[int], found: Columns) -> None:
+        for first in starts:
             rows = slice(*np.searchsorted(found["tick"], [first, first + BLOCK]))
             self._blocks[first] = [cases.rows_of(found, rows)] if rows.start < rows.stop else []
 

@@ -4,7 +4,6 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d
 
 from dpsim import Source
 from dpsim.log.channels import PLAN_MINUTES, Status
@@ -160,6 +159,8 @@ def _jumped(bridge: Bridge) -> Flags:
         jumped &= step > least + times * mean(step, _BEFORE)
         jumped[:2] = False  # The first two fixes have none before them to predict them.
     if jumped.any() and not bridge.simulated:
+        from scipy.ndimage import maximum_filter1d  # It takes 15 MB, and is seldom needed.
+
         # A receiver that rounds its fixes coarsely takes steps of one size all the time.
         before = np.nan_to_num(earlier(step, _STEP_SETTLES))
         usual = maximum_filter1d(before, _BEFORE, origin=(_BEFORE - 1) // 2, mode="nearest")

@@ -1,5 +1,6 @@
 """Work out the advice, the labels and the incidents of a log, a piece at a time, and cache them."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -81,6 +82,12 @@ class AdviceTimeline:
             self.limits.warnings(),
         )
         self.cache = Cache("timelines", key, table=self._table, risk=self._risk)
+        self._onsets: list[Incident] = []
+        # The ship's record is cached too, or each first seek would read up to 30 days for it.
+        self._archive = advisor.archive(log)
+        if stored := self.cache.further:
+            self._onsets = [_restored(*each) for each in json.loads(stored.pop("onsets").item())]
+            self._archive.restore(stored)
 
     def review(self) -> Review:
         verdicts, labels = self._table
@@ -88,7 +95,7 @@ class AdviceTimeline:
 
     def incidents(self, review: Review) -> IncidentList:
         """List the incidents in as much of the log as `review` covers."""
-        onsets = (_restored(*each) for each in self.cache.records.copy())
+        onsets = self._onsets.copy()
         covered = (
             each for each in onsets if review.covers(each.tick - each.tick % MINUTE, each.tick + 1)
         )
@@ -100,9 +107,9 @@ class AdviceTimeline:
         if len(missing):
             minute = (near - self.log.start) // MINUTE
             self._work_out(int(missing[np.abs(missing + PIECE // 2 - minute).argmin()]))
-            if len(missing) == 1:
-                self.cache.save()
-            self.cache.checkpoint()
+            if len(missing) == 1 or self.cache.due:
+                onsets = np.array(json.dumps(self._onsets).encode())
+                self.cache.save(onsets=onsets, **self._archive.stored())
         return self.review()
 
     def _work_out(self, first: int) -> None:
@@ -127,7 +134,7 @@ class AdviceTimeline:
 
         review = Review(since, verdicts, labels, [], risk)
         onsets = Onsets(log, advice, self.drift, self.limits).between(start, stop, review)
-        self.cache.records += list(onsets)
+        self._onsets += list(onsets)
         inner = slice(MARGIN // MINUTE, MARGIN // MINUTE + count)
         self._risk[own], self._table[:, own] = risk[inner], table[:, inner]
 
@@ -135,5 +142,5 @@ class AdviceTimeline:
 def _restored(
     kind: str, tick: int, stop: int, cause: str, channels: list[str], *rest: Any
 ) -> Incident:
-    """Return an incident that the cache may have stored as plain values."""
+    """Return an incident from its fields as JSON holds them."""
     return Incident(IncidentKind(kind), tick, stop, cause, tuple(channels), *rest)

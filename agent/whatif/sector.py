@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from dpsim import LiveRun, SimulatedLog, Source
+import dpsim
+from dpsim import Log, SimulatedLog, Source
 from weather_data import InputError
 from weather_data.angles import signed
 
@@ -25,9 +26,11 @@ class Sector:
     @classmethod
     def of(cls, source: Source) -> Sector:
         """Return the sector of the source's scenario, which is an order that the operator knows."""
-        if isinstance(source, LiveRun):
+        if isinstance(source, Log):  # asked first, since `LiveRun` loads all that writes a log
+            return cls(source.scenario.heading.sector if isinstance(source, SimulatedLog) else None)
+        if isinstance(source, dpsim.LiveRun):
             return cls(source.setup.scenario.heading.sector)
-        return cls(source.scenario.heading.sector if isinstance(source, SimulatedLog) else None)
+        return cls()
 
     def allows(self, heading: float) -> bool:
         return abs(self._off_middle(heading)) <= self._reach + _SLACK

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import LinearConstraint, milp
 
 from ..thrusters.losses import USABLE, forbidden_zones
 from ..vessel import Thruster, Vessel
@@ -62,6 +61,8 @@ def margin(
     rows = np.vstack([forces, np.pad(np.array(limits, float), ((0, 0), (0, 1)))])
     upper = np.r_[np.zeros(3), np.ones(len(limits))]
     cost = np.append(_POWER_PRICE * power / power.max(), -1)
+
+    from scipy.optimize import LinearConstraint, milp  # The advisor does without its 25 MB.
 
     best = 0.0
     pending = [(np.inf, np.ones(len(owner), bool))]

@@ -17,7 +17,9 @@ from .disk import size_on_disk
 from .header import arrays, attributes, load_header
 from .layout import (
     HEADER,
+    HOURS,
     LEDGER,
+    MINUTES,
     SAMPLES,
     SEGMENT,
     SUMMARIES,
@@ -35,7 +37,9 @@ if TYPE_CHECKING:
 
     from ..vessel import Vessel
 
-CACHED_CHUNKS = 400  # for each level: 35 MB of samples, which is two days of every channel
+# The chunks that are kept: 22 MB of samples, which is 18 hours of every channel; 8 MB of minutes;
+# and 2 MB of hours, which is two years of 24 channels.
+CACHED_CHUNKS = {SAMPLES: 256, MINUTES: 200, HOURS: 2520}
 MAX_WINDOW_BYTES = 2 * 10**9
 
 
@@ -77,8 +81,8 @@ class Log:
         self.credits: list[str] = self.header["credits"]
         self._usable = spans.clip(self.header["spans"], self.start, self.stop)
         self._chunks = {
-            level: lru_cache(CACHED_CHUNKS)(partial(self._files.chunk, level))
-            for level in (SAMPLES, *SUMMARIES)
+            level: lru_cache(count)(partial(self._files.chunk, level))
+            for level, count in CACHED_CHUNKS.items()
         }
 
     def __repr__(self) -> str:

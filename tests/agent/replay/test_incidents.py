@@ -54,6 +54,17 @@ def test_the_list_is_the_same_from_small_pieces_and_from_the_cache(
     assert repr(agent.list_incidents(eventful, bundled)) == repr(listed)
 
 
+def test_the_cache_spares_a_seek_the_reading_of_the_ships_record(small_log, monkeypatch):
+    tick = small_log.start + 156 * HOUR
+    expected = agent.Advisor.load().advise(small_log, tick)
+    assert any(case.recent and case.tick < tick - DAY for case in expected.cases)
+    AdviceTimeline(small_log, agent.Advisor.load()).extend(tick)
+
+    AdviceTimeline(small_log, advisor := agent.Advisor.load())
+    monkeypatch.setattr("agent.advice.record.read_or_missing", None)
+    assert advisor.advise(small_log, tick) == expected
+
+
 def test_a_day_sums_up_its_incidents(eventful, bundled, listed):
     (day,), (week,) = listed.days, listed.weeks
     samples = eventful.read(eventful.start, eventful.stop, ["drift", "anemometer_speed"])

@@ -53,6 +53,7 @@ class LookAhead:
     def __init__(self, explain: Callable[[Exception], str]) -> None:
         self.worker = Worker("console look-ahead")
         self.failure = ""  # why the latest outlook could not be worked out
+        self.wanted = True  # Nothing is worked out while no panel could show it.
         self._explain = explain
         self._outlook: Outlook | None = None
         self._asked: Advice | None = None
@@ -68,7 +69,7 @@ class LookAhead:
     def due(self, advice: Advice) -> bool:
         """Whether an outlook for `advice` has yet to be asked for."""
         asked = self._asked
-        if advice.tick < self._first_tick:
+        if advice.tick < self._first_tick or not self.wanted:
             return False
         if asked is None or not self._holds(asked, advice):
             return True

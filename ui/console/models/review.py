@@ -1,5 +1,6 @@
 """The review of a log: its list of incidents, and the plots that explain the chosen one."""
 
+from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,7 @@ _LOWEST_FIRST = "tick", "kind", "cause", "warning", "freed"  # The others begin 
 _RELIST_AFTER = (
     0.05  # While the advice is worked out, the list is renewed at this share of the log.
 )
+_PATIENCE_SECONDS = 0.02  # The screen waits this long for the plots' data.
 _AROUND_TICKS = 15 * MINUTE  # The plots show this much before an incident, and after it.
 
 
@@ -66,6 +68,7 @@ class ReviewPage:
     def show(self, shown: bool) -> None:
         """Open or close the review. To open it is to ask for the outcome, except in a study."""
         console, self.open = self._console, shown
+        self.replay.look_ahead.wanted = not shown
         console.journal.act("open review" if shown else "close review")
         if shown and not (console.outcome_shown or console.blind):
             console.show_outcome(True)
@@ -186,11 +189,14 @@ class ReviewPage:
     def _ask_for_plots(self) -> None:
         replay, names = self.replay, self.channels
         wanted = replay.review, names, replay.view.bins, replay.tick
-        if wanted != self._read:
-            self._read = wanted
-            replay.reviewer.submit(
-                "plots", lambda: plots.read(self._traces, *wanted), self._take_plots, self._fail
-            )
+        if wanted == self._read:
+            return
+        self._read, reviewer, free = wanted, replay.reviewer, replay.reviewer.idle
+        work = partial(plots.read, self._traces, *wanted)
+        reviewer.submit("plots", work, self._take_plots, self._fail)
+        if free:  # Drawing on with the old data would starve the reading thread during a drag.
+            reviewer.wait(_PATIENCE_SECONDS)
+            reviewer.deliver()
 
     def _take_plots(self, plotted: Plotted) -> None:
         self.plotted = plotted

@@ -1,9 +1,24 @@
 """A background thread that drops superseded requests."""
 
+import ctypes
+import platform
 import queue
 import threading
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cache, partial
+
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+
+
+@cache
+def _share_one_heap() -> None:
+    """Let each thread reuse what another has freed.
+
+    glibc gives each thread a heap that stays as large as it ever was, which costs a long replay
+    about 70 MB. Python's threads take turns anyway, so they lose nothing by sharing.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 class Worker:
@@ -17,6 +32,7 @@ class Worker:
         self._answers: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._changed = threading.Condition()
         self._working = self._closed = False
+        _share_one_heap()
         # A daemon, because a request that hangs must not keep the program from ending.
         self._thread = threading.Thread(target=self._serve, name=name, daemon=True)
         self._thread.start()

@@ -22,6 +22,7 @@ from ..drawing.symbols import verdict_colours
 from ..drawing.theme import Palette
 
 _OUTER_HEIGHT = 0.75  # the share of the lane for drift up to the outer ring
+_NO_DATA = np.array([np.nan], np.float32)
 _LEAST_TOP = 3.0  # watch circles
 # Height as well as colour tells the verdicts apart.
 HEIGHTS = {
@@ -64,7 +65,7 @@ def column_extremes(envelope: Envelope, edges: Edges) -> tuple[Values, Values]:
     sides = np.append(ticks, ticks[-1] + step)
     left = np.searchsorted(sides, edges[:-1], side="right")
     right = np.searchsorted(sides, edges[1:], side="left")
-    lows, highs = (np.pad(each, 1, constant_values=np.nan) for each in (minima, maxima))
+    lows, highs = (np.concatenate([_NO_DATA, each, _NO_DATA]) for each in (minima, maxima))
     return np.fmin(lows[left], lows[right]), np.fmax(highs[left], highs[right])
 
 
