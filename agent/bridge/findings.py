@@ -96,6 +96,7 @@ BLINDING |= Guard.WIND_SENSOR | Guard.OTHER_SENSOR | Guard.MISSING
 # These withhold leave, but say nothing against the forecast, which is still shown.
 STANDING = Guard.UNCONFIRMED | Guard.SINGLE_FAILURE
 
+NO_READING = "no reading"  # the cause given for a sensor that has fallen silent
 NOT_RECORDED = "not recorded"  # the cause given for a unit whose channels the source lacks
 
 

@@ -15,7 +15,7 @@ from weather_data.clock import MINUTE, SECOND
 
 from ..drift import INNER_RING
 from . import dropouts
-from .findings import NOT_RECORDED, Checks, Finding, Guard
+from .findings import NO_READING, NOT_RECORDED, Checks, Finding, Guard
 from .signals import Bridge
 from .trailing import Flags, Series, always, change, ever, mean
 
@@ -55,7 +55,7 @@ _DP_SYSTEM = (
 # Of several faults of one sensor, the first of these is named.
 CAUSES = {
     SensorState.DESELECTED: "deselected",
-    SensorState.SILENT: "no reading",
+    SensorState.SILENT: NO_READING,
     SensorState.FROZEN: "frozen",
     SensorState.VOTED_OUT: "voted out",
     SensorState.DISPUTED: "in conflict",
@@ -135,7 +135,7 @@ def _missing(bridge: Bridge) -> Checks:
         for name in watched:
             missing |= np.isnan(bridge[name])
         for unit in units:
-            yield Finding(Guard.MISSING, unit, "no reading"), missing
+            yield Finding(Guard.MISSING, unit, NO_READING), missing
             if len(watched) < len(names):
                 yield Finding(Guard.UNCONFIRMED, unit, NOT_RECORDED), np.ones_like(missing)
 
@@ -175,7 +175,7 @@ def _value_in_use(bridge: Bridge, title: str) -> Checks:
     if frozen_after and not exact.get(title):
         yield Finding(guard, title, "frozen"), _frozen(frozen_after, [bridge[n] for n in channels])
     if guard is Guard.GPS:
-        yield Finding(guard, title, "no reading"), bridge.reports(Status.GPS_DROPOUT)
+        yield Finding(guard, title, NO_READING), bridge.reports(Status.GPS_DROPOUT)
         yield Finding(guard, title, "rejected"), always(bridge.reports(Status.GPS_REJECTED), SECOND)
     if guard is Guard.GYRO:
         jerk = np.abs(change(signed(change(bridge["gyro_heading"]))))

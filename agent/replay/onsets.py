@@ -18,7 +18,7 @@ from weather_data.spans import Span
 
 from ..advice import causes, objections
 from ..bridge import guards, sensor_checks
-from ..bridge.findings import BLINDING, STANDING, Finding, Guard, guards_in
+from ..bridge.findings import BLINDING, NO_READING, STANDING, Finding, Guard, guards_in
 from ..bridge.limits import OperatingLimits
 from ..bridge.signals import Bridge
 from ..drift import HORIZON
@@ -101,10 +101,10 @@ class Onsets:
         while waiting:
             first = waiting[0]
             together = waiting[: bisect_left(waiting, first.start + MINUTE, key=itemgetter(0))]
-            alike = [each for each in together if each.finding.cause == first.finding.cause]
+            alike = [each for each in together if each.cause == first.cause]
             waiting[: len(together)] = [each for each in together if each not in alike]
             found, end = [each.finding for each in alike], max(each.stop for each in alike)
-            cause = f"{', '.join(sorted(each.unit for each in found))}: {first.finding.cause}."
+            cause = f"{', '.join(sorted(each.unit for each in found))}: {first.cause}."
             before = first.start - MINUTE, first.start
             yield self._incident(IncidentKind.SENSOR_FAULT, first.start, end, cause, found, before)
 
@@ -122,7 +122,7 @@ class Onsets:
                 for finding, flags in sensor_checks.sensor_checks(bridge, self._drift.circle):
                     if finding.guard not in _SENSOR_GUARDS:
                         continue
-                    held = spans.where(flags[first - since :], first)
+                    held = _not_at_ends(finding, spans.where(flags[first - since :], first), span)
                     if held and evidence.of_sensor(log, finding.unit):
                         found.setdefault(finding.unit, {}).setdefault(finding, []).extend(held)
         return found
@@ -175,15 +175,23 @@ class _Fault(NamedTuple):
     start: int
     stop: int
     finding: Finding
+    cause: str
+
+
+def _not_at_ends(finding: Finding, held: list[Span], span: Span) -> list[Span]:
+    """Leave out what only shows that a recording begins or ends: loggers start and stop apart."""
+    heard = [each for each in held if each[0] > span[0] or finding.cause != NO_READING]
+    return [(a, b) for a, b in heard if b > span[0] + MINUTE and a < span[1] - MINUTE]
 
 
 def _faults_of_one_sensor(findings: dict[Finding, list[Span]]) -> Iterator[_Fault]:
     """Join the times at which each finding held. A fault is named by the one that held longest."""
-    for start, stop in spans.join(
-        (a, b + FAULT_GAP) for each in findings.values() for a, b in each
-    ):
+    faulty = spans.join(span for each in findings.values() for span in each)
+    for start, stop in spans.join((a, b + FAULT_GAP) for a, b in faulty):
         held = {each: spans.length(spans.clip(findings[each], start, stop)) for each in findings}
-        yield _Fault(start, stop - FAULT_GAP, max(held, key=held.__getitem__))
+        longest, stop = max(held, key=held.__getitem__), stop - FAULT_GAP
+        fitful = spans.length(spans.clip(faulty, start, stop)) < (stop - start) / 2
+        yield _Fault(start, stop, longest, longest.cause + ", on and off" * fitful)
 
 
 def _mean(readings: Values) -> float:

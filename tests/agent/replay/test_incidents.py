@@ -81,7 +81,8 @@ def test_on_a_real_ship_a_departure_is_an_excursion_and_a_transit_is_not(bundled
     north += np.maximum(HOUR - ticks, 0) / 50 + np.maximum(ticks - 3 * HOUR, 0) / 100
     off = (ticks < HOUR) | (ticks > 3 * HOUR + 10 * MINUTE)
     status = off * (Status.OFF_STATION | Status.EXCURSION)
-    north[2 * HOUR + 7 : 2 * HOUR + 3 * MINUTE] = np.nan
+    north[: 2 * MINUTE] = north[-50:] = np.nan  # Her logger starts late and stops early.
+    north[2 * HOUR + 7 :][: 20 * MINUTE].reshape(4, -1)[:, :40] = np.nan
     samples = {"gps_north": north, "gps_east": north * 0, "status": status}
     log = dpsim.Recording(dpsim.load_vessel(), start, samples).save_log(tmp_path / "ship")
 
@@ -90,7 +91,7 @@ def test_on_a_real_ship_a_departure_is_an_excursion_and_a_transit_is_not(bundled
     assert (gap.kind, gap.tick, gap.cause) == (
         "sensor fault",
         start + 2 * HOUR + 7,
-        "GPS: no reading.",
+        "GPS: no reading, on and off.",
     )
     assert (departure.kind, departure.cause) == ("excursion", UNEXPLAINED)
     assert (departure.tick, departure.stop) == (start + 3 * HOUR + 3 * MINUTE, log.stop)

@@ -99,9 +99,11 @@ class ReviewPage:
         self.revision += 1
 
     @property
-    def withheld(self) -> bool:
-        """Whether the list is hidden, because it would give the outcome away."""
-        return not self._console.outcome_shown
+    def withheld(self) -> str:
+        """Why the list is hidden, or "" if it is not."""
+        if self._console.keeper.disclosure is Disclosure.NONE:
+            return "No list while the advice is switched off"
+        return "" if self._console.outcome_shown else "Hidden until the outcome is shown"
 
     @property
     def available(self) -> list[str]:

@@ -109,7 +109,7 @@ class IncidentTable(Listing):
 
     def _why_empty(self, page: ReviewPage) -> str:
         if page.withheld:
-            return "Hidden until the outcome is shown"
+            return page.withheld
         if page.replay.surveying or (page.replay.surveyed and page.found is None):
             return "Working out the advice..."
         return "There are none in this log" if page.found else "No list without the advisor"

@@ -47,8 +47,8 @@ class ChannelPlots(TimePicture):
         if (page := self.console.review) is None:
             return
         self.replay = replay = page.replay
-        view, pixels = replay.view, self.zoom * self.devicePixelRatio()
-        self._width = view.columns / pixels  # as wide as the timeline's lanes
+        view = replay.view
+        self._width = view.columns / self._pixels  # as wide as the timeline's lanes
         body = (GUTTER, AXIS, self._width, height - AXIS - 4)
         axes = list(self._axes(page, body))
         if not axes:
@@ -72,7 +72,9 @@ class ChannelPlots(TimePicture):
         for names, weight in zip(groups, weights, strict=True):
             tall = (height + _GAP) * weight / sum(weights)
             shown = {name: self._shown(name, page.plotted.envelopes.get(name)) for name in names}
-            yield Axis((left, top, width, tall - _GAP), shown)
+            # On whole screen pixels, because an image that is stretched loses rows.
+            y, high = (round(each * self._pixels) / self._pixels for each in (top, tall - _GAP))
+            yield Axis((left, y, width, high), shown)
             top += tall
 
     def _shown(self, name: str, envelope: Envelope | None) -> Envelope | None:
@@ -90,13 +92,12 @@ class ChannelPlots(TimePicture):
     def _traces(self, pen: Pen, axes: list[Axis], body: Box) -> None:
         view, colours = self.replay.view, pen.colours
         edges = np.linspace(view.start, view.stop, view.columns + 1)
-        pixels = self.zoom * self.devicePixelRatio()
         for axis in axes:
             pen.box(axis.box, colours.section, colours.divider)
         self._axis(pen, body)
         for box, envelopes in axes:
             scale, limit = self._scale(envelopes)
-            rows, thickness = max(2, round(box[3] * pixels)), max(1, round(_LINE * pixels))
+            rows, thickness = (max(1, round(each * self._pixels)) for each in (box[3], _LINE))
             for envelope, ink in zip(envelopes.values(), colours.traces, strict=False):
                 if envelope is not None:
                     image = scales.trace_image(envelope, edges, scale, rows, thickness, ink)
@@ -168,6 +169,8 @@ class ChannelPlots(TimePicture):
         log, (_, unit) = self.replay.log, self._unit(name)
         if math.isnan(low):
             return "--"
+        if name == RISK and high < scales.RISK_SCALE.low:
+            return f"under {scales.RISK_SCALE.low:g}%"
         step = 0.1 if name == RISK else log.arrays[name]["resolution"]
         decimals = min(max(0, math.ceil(-math.log10(step) - 1e-9)), 2 if unit != "kn" else 1)
         if is_direction(log, name):

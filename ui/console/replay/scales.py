@@ -61,11 +61,11 @@ def circular(envelopes: Sequence[Envelope], least_range: float) -> Scale:
         return Scale(0, 360, circular=True)
     middle = math.degrees(np.angle(np.exp(1j * np.radians(lows + highs) / 2).sum()))
     turns = _turns(lows, highs, middle)
-    low, high = (lows + turns).min(), (highs + turns).max()
+    low, high, *_ = _rounded((lows + turns).min(), (highs + turns).max(), least_range)
     if high - low > _WIDEST_ARC:
         cut = 180 * round(middle / 180) - 180  # at north or at south
         return Scale(cut, cut + 360, circular=True)
-    return _rounded(low, high, least_range)._replace(circular=True)
+    return Scale(low, high, circular=True)
 
 
 def trace_image(

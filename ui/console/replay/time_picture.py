@@ -33,6 +33,11 @@ class TimePicture(Picture):
     _pressed = QPointF()
     _moved = False
 
+    @property
+    def _pixels(self) -> float:
+        """The device's pixels in one design pixel."""
+        return self.zoom * self.devicePixelRatio()
+
     def place(self, tick: float) -> float:
         """Return the x of `tick` in design pixels, kept to just beyond the edges of the view."""
         view = self.replay.view

@@ -29,7 +29,7 @@ class Timeline(TimePicture):
         if not isinstance(self.console.session, Replay):
             return
         self.replay, self._width, colours = self.console.session, width - GUTTER - 8, pen.colours
-        self.replay.view.columns = round(self._width * self.zoom * self.devicePixelRatio())
+        self.replay.view.columns = round(self._width * self._pixels)
         marked = self._marked_lanes()
         drift = (GUTTER, AXIS, self._width, height - AXIS - (1 + len(marked)) * (LANE + 2) - 8)
         boxes = {"Drift": drift} | {
@@ -65,8 +65,7 @@ class Timeline(TimePicture):
         replay, colours = self.replay, pen.colours
         view, envelope, circle = replay.view, replay.envelope, replay.circle
         review = replay.review if self.console.keeper.disclosure > Disclosure.NONE else None
-        pixels = self.zoom * self.devicePixelRatio()
-        rows = [max(1, round(box[3] * pixels)) for box in (drift, advice)]
+        rows = [max(1, round(box[3] * self._pixels)) for box in (drift, advice)]
         top = lanes.drift_top(envelope, self.console.covered, circle) if envelope else 0.0
         extent = view.start, view.stop, view.columns, top, rows
         key = replay, replay.revision, extent, colours, review

@@ -40,7 +40,7 @@ def test_three_clicks_explain_the_worst_wrong_advice(operate, log):
     drift = log.read(worst.tick, worst.tick + 1, ["drift"])["drift"].item()
     shown = operator.read(view.plots)
     assert f"{drift:.2f} m | True drift" in shown
-    assert f"{replay.advice.risk:.1%} | Risk" in shown
+    assert page.plotted.values["risk"] == pytest.approx(100 * replay.advice.risk, rel=1e-4)
     assert np.nanmax(page.plotted.envelopes["drift"].maxima) == worst.drift
 
     operator.press(Qt.Key.Key_E)  # The plots follow the keys too.
@@ -111,6 +111,8 @@ def test_a_study_hides_the_list_the_future_the_truth_and_the_risk(operate, log):
     operator.press(Qt.Key.Key_O)
     operator.settle()
     assert top_of_drift_axis() > 20 and "Excursion" in operator.read(view.table)
+    operator.console.disclose(Disclosure.NONE)
+    assert "switched off" in operator.read(view.table)
 
 
 def test_readings_of_one_quantity_share_an_axis(log):
@@ -141,4 +143,5 @@ def test_a_direction_that_passes_north_does_not_cross_the_axis(turns):
     assert (scale.label(scale.low), scale.label(scale.high)) == ("356", "004")
     scale, ink = inked(360 * turns + np.arange(0, 800, 9), lambda each: scales.circular(each, 1))
     assert scale.high - scale.low == 360
+    assert inked([20, 165, 165, 310], lambda each: scales.circular(each, 1))[0][:2] == (0, 360)
     assert 2 <= ink.sum(axis=0).min() <= ink.sum(axis=0).max() <= 7
