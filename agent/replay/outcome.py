@@ -89,9 +89,9 @@ class Drift:
         return self._outside[slice(*np.searchsorted(self._outside, [start - MINUTE + 1, stop]))]
 
     def _minutes(self, start: int, stop: int) -> slice:
-        return slice(
-            max(0, (start - self._start) // MINUTE), max(0, -((self._start - stop) // MINUTE))
-        )
+        """Return the places of the minutes that [start, stop) touches."""
+        first, last = (start - self._start) // MINUTE, -((self._start - stop) // MINUTE)
+        return slice(max(0, first), max(0, last))
 
 
 def real_motion(log: Log, name: str, start: int, stop: int, points: int) -> Envelope:

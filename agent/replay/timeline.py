@@ -95,10 +95,8 @@ class AdviceTimeline:
 
     def incidents(self, review: Review) -> IncidentList:
         """List the incidents in as much of the log as `review` covers."""
-        onsets = self._onsets.copy()
-        covered = (
-            each for each in onsets if review.covers(each.tick - each.tick % MINUTE, each.tick + 1)
-        )
+        onsets = ((each, each.tick - each.tick % MINUTE) for each in self._onsets.copy())
+        covered = (each for each, minute in onsets if review.covers(minute, minute + 1))
         return listed(self.log, covered, review, self.drift)
 
     def extend(self, near: int) -> Review:

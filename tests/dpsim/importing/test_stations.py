@@ -3,6 +3,7 @@ import pytest
 
 from agent.dataset.labels import read_outcomes
 from agent.drift import UNKNOWN
+from agent.replay.outcome import Drift
 from weather_data import InputError
 from weather_data.clock import MINUTE, to_text
 
@@ -35,6 +36,12 @@ def test_a_deliberate_departure_gives_no_label(ship, imported, deliberate):
     log = imported(ship.table("track.csv", ship.track(*TWO_STATIONS)), deliberate=deliberate)
     assert minutes(log) == [(0, 29, "deliberate"), (35, 60, "end of data")]
     assert set(labels(log)) == {0, UNKNOWN}
+
+
+@pytest.mark.parametrize(("deliberate", "excursions"), [((), 1), ("all", 0)])
+def test_only_an_unexplained_departure_is_an_excursion(ship, imported, deliberate, excursions):
+    log = imported(ship.table("track.csv", ship.track(*TWO_STATIONS)), deliberate=deliberate)
+    assert len(Drift(log).excursions) == excursions
 
 
 def test_a_time_that_names_no_departure_is_refused_with_those_that_do(ship, imported):

@@ -1,5 +1,6 @@
 """The review of a log: its list of incidents, and the plots that explain the chosen one."""
 
+import math
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -34,11 +35,13 @@ LISTS = ALL, *KINDS, DAYS, WEEKS
 
 _BY_DRIFT = "drift", True
 _LOWEST_FIRST = "tick", "kind", "cause", "warning", "freed"  # The others begin with the highest.
-_RELIST_AFTER = (
-    0.05  # While the advice is worked out, the list is renewed at this share of the log.
-)
+_RELIST_AFTER = 0.05  # The list is renewed each time that this share of the log has been searched.
 _PATIENCE_SECONDS = 0.02  # The screen waits this long for the plots' data.
 _AROUND_TICKS = 15 * MINUTE  # The plots show this much before an incident, and after it.
+
+
+def is_nan(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)
 
 
 class ReviewPage:
@@ -56,6 +59,7 @@ class ReviewPage:
         self.listing = ALL
         self.order = _BY_DRIFT  # the field that the rows are sorted by, and whether downwards
         self.found: IncidentList | None = None
+        self.failure = ""  # why there is no list, if making it failed
         self.rows: list[Row] = []
         self.chosen: Row | None = None
         self.plotted = Plotted({}, {})
@@ -153,6 +157,11 @@ class ReviewPage:
             self.found = found
             self._sort()
 
+        def fail(error: Exception) -> None:
+            self.failure = f"The list could not be made. {explain(error)}"
+            self.found = None
+            self._sort()
+
         if self.replay.surveyed is None:
             if self._listed:
                 self._listed, self.found = None, None
@@ -161,8 +170,8 @@ class ReviewPage:
         survey, review = self.replay.surveyed
         state = survey, -1 if review.progress == 1 else int(review.progress / _RELIST_AFTER)
         if state != self._listed:
-            self._listed = state
-            self.replay.reviewer.submit("list", lambda: survey.incidents(review), take, self._fail)
+            self._listed, self.failure = state, ""
+            self.replay.reviewer.submit("list", lambda: survey.incidents(review), take, fail)
 
     def _sort(self) -> None:
         """Fill `rows`. Those without a figure in the sorted column come last."""
@@ -172,8 +181,8 @@ class ReviewPage:
             kinds = [KINDS[self.listing]] if self.listing in KINDS else list(IncidentKind)
             rows = [each for each in found.incidents if each.kind in kinds]
         key = attrgetter(field)
-        known = sorted((row for row in rows if key(row) == key(row)), key=key, reverse=downwards)
-        self.rows = known + [row for row in rows if key(row) != key(row)]
+        known = sorted((row for row in rows if not is_nan(key(row))), key=key, reverse=downwards)
+        self.rows = known + [row for row in rows if is_nan(key(row))]
         self.revision += 1
 
     def _follow_cursor(self) -> None:

@@ -1,6 +1,5 @@
 """The review's list: incidents, days or weeks. A click sorts by a heading, or goes to a row."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
@@ -13,7 +12,7 @@ from weather_data import clock
 
 from ..drawing.pen import LEFT, RIGHT, Pen
 from ..drawing.pictures import Listing
-from ..models.review import DAYS, WEEKS, ReviewPage, Row
+from ..models.review import DAYS, WEEKS, ReviewPage, Row, is_nan
 
 _HEADING = 20  # design pixels
 _GAP = 16
@@ -108,8 +107,8 @@ class IncidentTable(Listing):
             self.on_click(box, partial(page.go_to, row))
 
     def _why_empty(self, page: ReviewPage) -> str:
-        if page.withheld:
-            return page.withheld
+        if reason := page.withheld or page.failure:
+            return reason
         if page.replay.surveying or (page.replay.surveyed and page.found is None):
             return "Working out the advice..."
         return "There are none in this log" if page.found else "No list without the advisor"
@@ -148,7 +147,7 @@ def _same(row: Row, other: Row | None) -> bool:
 
 def _cell(row: Row, column: Column) -> str:
     value = getattr(row, column.field)
-    if isinstance(value, float) and math.isnan(value):
+    if is_nan(value):
         return _NO_FIGURE
     if column.field == "cause" and isinstance(row, Incident) and row.events:
         return f"{value} Scenario: {', '.join(map(event_title, row.events))}."

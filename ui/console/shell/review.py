@@ -6,7 +6,6 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QTabBar, QTreeWidget, QTreeWidgetItem, QWidget
 
-from agent.advice.verdict import HYPOTHETICAL
 from weather_data import InputError
 
 from ..drawing.controls import Styled, button, column, label, row, splitter
@@ -73,8 +72,7 @@ class ReviewView(QWidget):
         self.tabs.setCurrentIndex(LISTS.index(page.listing))
         self.suited.setChecked(not self.console.preferences.own_channels)
         done = page.replay.surveyed[1].progress if page.replay.surveyed else 0
-        caveat = "" if page.replay.log.simulated else HYPOTHETICAL
-        note = f"{done:.0%} of the log searched" if page.replay.surveying else caveat
+        note = f"{done:.0%} of the log searched" if page.replay.surveying else page.replay.caveat
         self.note.setText(f"{note}  ")
         if (state := (page, page.revision, page.withheld)) != self._counted:
             self._counted, found = state, None if page.withheld else page.found
