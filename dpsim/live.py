@@ -42,6 +42,7 @@ class LiveRun:
         self._history = history
         self._ring = Ring(setup.channels, setup.start, history)
         self._lock = threading.RLock()
+        self._ended_early: dict[AnyEvent, AnyEvent] = {}  # each with what it was before
         self._ahead = spans.clip(setup.weather.spans, setup.start, setup.weather.stop)
         self._run, _ = settled(setup, self._ahead[0][0])
 
@@ -49,6 +50,14 @@ class LiveRun:
     def setup(self) -> Setup:
         """The setup, with every event that was added."""
         return self._run.setup
+
+    @property
+    def setup_as_planned(self) -> Setup:
+        """The same, but each event that was ended early lasts as long as it was meant to."""
+        setup = self.setup
+        return editing.with_events(
+            setup, (self._ended_early.get(e, e) for e in setup.scenario.events)
+        )
 
     @property
     def vessel(self) -> Vessel:
@@ -104,9 +113,15 @@ class LiveRun:
         """Let the faults that are under way end now."""
         self._edit(editing.with_faults_ended)
 
+    def name_after(self, path: Path) -> None:
+        """Give the scenario the name that it has when it is saved as `path`."""
+        self._edit(lambda setup, _: saving.named_after(path, setup))
+
     def _edit(self, edit: Callable[[Setup, int], Setup]) -> None:
         with self._lock:
-            self._run.setup = edit(self.setup, self._run.tick)
+            edited = edit(self.setup, self._run.tick)
+            self._ended_early |= editing.shortened(self.setup, edited)
+            self._run.setup = edited
 
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """Return the channels `names`, or all, from `start` to `stop`; NaN outside the spans."""

@@ -16,12 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import dpsim
-from dpsim.batch.segments import UnbrokenRun, pieces
-from dpsim.log.layout import Segment
 from dpsim.scenario.editing import untimed
 from dpsim.scenario.schedule import Occurrence, schedule
 from dpsim.scenario.setup import Setup
-from weather_data import InputError
+from weather_data import InputError, spans
 from weather_data.clock import HOUR, MINUTE
 from weather_data.spans import Span
 
@@ -30,12 +28,18 @@ from ..drift import HORIZON, INNER_RING
 from . import journal
 from .drill import INSTRUCTOR, LIVE, OPERATOR, without_orders
 from .journal import Recorded, Row
+from .watchkeeper import NO_SOUND
 from .wording import event_name, event_settings
 
 Drift = NDArray[np.float32]  # m, for each tick from the opening on
 
 AFTERMATH = HORIZON * MINUTE  # An event is followed for this many ticks after its end.
-_SAME_DRIFT = 0.05  # m; another kind of processor repeats a log more closely than this
+# A run that is repeated this closely is the same one, but for another processor's rounding.
+_SAME_METRES, _SAME_SHARE = 0.05, 0.001
+_NOT_REPEATED = (
+    "This dpwatch does not repeat the logged run, which another version may have simulated. "
+    "So the drift with no action cannot be given."
+)
 _RESPONSES = "return to desk", "acknowledge", "silence", OPERATOR
 _SAID_ELSEWHERE = "thruster", "switchboard", "sensor", "duration", "cut_short"
 
@@ -62,9 +66,9 @@ class Entry(NamedTuple):
 
     @property
     def is_sign(self) -> bool:
-        """Whether it tells the trainee that something is wrong."""
+        """Whether it tells the trainee that something is wrong with the vessel."""
         relief = self.origin is Origin.CARD and self.row.verdict == Verdict.MAY_LEAVE.text
-        return self.origin is not Origin.TRAINEE and not relief
+        return not (self.origin is Origin.TRAINEE or relief or self.row.detail == NO_SOUND.text)
 
     @property
     def is_response(self) -> bool:
@@ -152,16 +156,13 @@ def debrief(
     if stop <= opening + 1:
         raise InputError("The drill has not begun, so there is nothing to debrief.")
     drill = without_orders(setup, session.actions)
-    drift = _simulated_drift(setup, opening, stop)
+    drift = _simulated_drift(setup, opening, stop) if logged is None else logged
     alone: Drift | None = drift
     if drill.scenario != setup.scenario:
-        alone = _simulated_drift(drill, opening, stop)
-    if logged is not None and not np.allclose(drift, logged, 1e-3, _SAME_DRIFT, equal_nan=True):
-        drift, alone = logged, None
-        warning = (
-            "This dpwatch does not repeat the logged run, which another version has simulated. "
-            "So the drift with no action cannot be given."
-        )
+        if logged is None or _same(logged, _simulated_drift(setup, opening, stop)):
+            alone = _simulated_drift(drill, opening, stop)
+        else:
+            alone, warning = None, _NOT_REPEATED
     entries, verdicts = list(_entries(rows)), _verdicts(rows, stop)
     absences = list(_absences(rows, stop))
 
@@ -199,10 +200,19 @@ def largest(drift: Drift) -> float:
     return float(np.fmax.reduce(drift))
 
 
+def _same(one: Drift, other: Drift) -> bool:
+    return np.allclose(one, other, rtol=_SAME_SHARE, atol=_SAME_METRES, equal_nan=True)
+
+
 def _simulated_drift(setup: Setup, opening: int, stop: int) -> Drift:
-    drift = np.full(stop - setup.start, np.nan, np.float32)
-    for tick, samples, _ in pieces(setup, Segment(0, setup.start, stop), HOUR, UnbrokenRun()):
-        drift[tick - setup.start :][: len(samples["drift"])] = samples["drift"]
+    """Return the drift of a live run, which is rounded as its log's is."""
+    run, drift = dpsim.LiveRun(setup, HOUR), np.full(stop - setup.start, np.nan, np.float32)
+    for span in spans.clip(setup.weather.spans, setup.start, stop):
+        for first, last in spans.cut(*span, HOUR, span[0]):
+            run.advance(last - first)
+            drift[first - setup.start : last - setup.start] = run.read(first, last, ["drift"])[
+                "drift"
+            ]
     return drift[opening - setup.start :]
 
 

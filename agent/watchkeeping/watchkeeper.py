@@ -15,7 +15,7 @@ from .readings import Readings
 from .units import SpeedUnit
 
 RECALL = "Recall"
-_NO_SOUND = Condition("Sound", Priority.CAUTION, "No sound: alerts cannot be heard")
+NO_SOUND = Condition("Sound", Priority.CAUTION, "No sound: alerts cannot be heard")
 
 
 class Tone(Enum):
@@ -57,7 +57,7 @@ class Watchkeeper:
             Condition(each.partition(":")[0], Priority.CAUTION, each) for each in self.cautions
         ]
         if not self.audible:
-            conditions.append(_NO_SOUND)
+            conditions.append(NO_SOUND)
         if readings is not None:
             conditions += self._conditions_of(readings)
         alerted = any(each.priority > Priority.CAUTION for each in conditions)
@@ -96,7 +96,7 @@ class Watchkeeper:
         if earlier.real_ship and _low_risk(earlier) and not _low_risk(self.shown):
             return self.shown.reason or "The risk has risen."
         known = {alert.source: alert.cause for alert in self.alerts.ordered() if alert.active}
-        if not self.audible and _NO_SOUND.source not in known:
+        if not self.audible and NO_SOUND.source not in known:
             return "The sound has failed, so a recall could not be heard."
         new = (c for c in conditions if c.priority > known.get(c.source, Priority.CAUTION))
         return next((f"{condition.text.rstrip('.')}." for condition in new), "")

@@ -69,6 +69,17 @@ def with_faults_ended(setup: Setup, tick: int) -> Setup:
     return with_events(setup, events)
 
 
+def shortened(before: Setup, after: Setup) -> dict[AnyEvent, AnyEvent]:
+    """Return each event that an edit has ended early, with what it was `before` that."""
+
+    def endless(event: AnyEvent) -> AnyEvent:
+        return event.model_copy(update={"duration": None, "cut_short": None})
+
+    old, new = set(before.scenario.events), set(after.scenario.events)
+    gone = {endless(event): event for event in old - new}
+    return {event: gone[endless(event)] for event in new - old if endless(event) in gone}
+
+
 def _ended(event: AnyEvent, setup: Setup, tick: int) -> list[AnyEvent]:
     """Return what is left of `event` if it ends at `tick`: nothing if it has not begun."""
     start, stop, _ = occurrence_of(event, setup)

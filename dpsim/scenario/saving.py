@@ -1,15 +1,16 @@
 """Save a run as a scenario file that repeats it, with the time of day beside each event."""
 
-from datetime import UTC
+from dataclasses import replace
+from datetime import UTC, timedelta
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from weather_data.clock import DAY, to_text, to_times
+from weather_data.clock import DAY, SECOND, to_text, to_times
 from weather_data.outputs import ANY_FILE, replacing
 
-from .description import LONGEST_NAME, Scenario
+from .description import LONGEST_NAME, Scenario, shipped_scenarios
 from .events import AnyEvent
 from .schedule import occurrence_of
 from .setup import Setup
@@ -27,10 +28,18 @@ def repeating_scenario(setup: Setup, stop: int) -> Scenario:
     return setup.scenario.model_copy(update=dict(setup.scenario) | timing)
 
 
+def named_after(path: Path, setup: Setup) -> Setup:
+    """Return `setup` with its scenario named as the file `path` is."""
+    scenario, words = setup.scenario, {"name": path.stem[:LONGEST_NAME]}
+    if scenario.name in shipped_scenarios():  # Its description knows nothing of added events.
+        words["description"] = f"Saved from a live run of the scenario {scenario.name}."
+    return replace(setup, scenario=scenario.model_copy(update=words))
+
+
 def save_scenario(path: Path, setup: Setup, stop: int, overwrite: bool = False) -> None:
     """Write `repeating_scenario` as a TOML file, under the name of that file."""
-    scenario, weather = repeating_scenario(setup, stop), setup.weather
-    fields = scenario.model_dump(exclude_none=True) | {"name": path.stem[:LONGEST_NAME]}
+    scenario, weather = repeating_scenario(named_after(path, setup), stop), setup.weather
+    fields = scenario.model_dump(exclude_none=True)
     fields["days"] = _commented(scenario.days, f"until {to_text(stop)} UTC")
     if scenario.look_back is not None:
         opening = f"minutes; it opens at {to_text(setup.opening)} UTC, and `after` counts from then"
@@ -48,8 +57,11 @@ def save_scenario(path: Path, setup: Setup, stop: int, overwrite: bool = False) 
 def _event_table(event: AnyEvent, setup: Setup) -> dict[str, Any]:
     table = {"kind": event.kind} | event.model_dump(exclude_none=True)
     if event.after is not None:
-        begins = to_text(occurrence_of(event, setup).start)
-        table["after"] = _commented(event.after, f"minutes: at {begins} UTC")
+        start, stop, _ = occurrence_of(event, setup)
+        since = timedelta(seconds=(start - setup.opening) // SECOND)
+        table["after"] = _commented(event.after, f"minutes: {since} in, at {to_text(start)} UTC")
+        if event.duration:
+            table["duration"] = _commented(event.duration, f"minutes: until {to_text(stop)} UTC")
     return table
 
 

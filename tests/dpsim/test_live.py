@@ -74,7 +74,10 @@ def test_the_saved_scenario_repeats_the_run(lesson, tmp_path):
     assert_same_samples(lesson, log)
     assert_same_samples(lesson, again)
     assert log.scenario.name == "lesson"
-    assert 'kind = "squall"\nafter = 60.142 # minutes: at 2009-03-01 11:00:08' in file.read_text()
+    assert (
+        'kind = "squall"\nafter = 60.142 # minutes: 1:00:08 in, at 2009-03-01 11:00:08'
+        in file.read_text()
+    )
     with pytest.raises(InputError, match="exists"):
         lesson.save_scenario(file)
 

@@ -5,6 +5,7 @@ import pytest
 
 import agent
 import dpsim
+import weather_data
 from agent.advice.verdict import Advice, Verdict
 from agent.watchkeeping import journal
 from agent.watchkeeping.debrief import debrief
@@ -15,12 +16,14 @@ from dpsim.scenario import (
     GainChange,
     GpsDropout,
     Scenario,
+    Squall,
     ThrusterRunaway,
     ThrusterStop,
     ThrusterWear,
     WaveSensorFault,
 )
 from dpsim.simulation import prepare
+from ui.report.debrief import debrief_page
 from weather_data import Weather
 from weather_data.clock import HOUR, MINUTE, SECOND
 
@@ -79,7 +82,7 @@ def test_each_event_has_its_sign_its_response_and_both_drifts(drill):
     firsts = runaway.sign, runaway.response, runaway.order
     assert [(each.tick - start) / SECOND for each in firsts] == [4, 7, 9]
     assert 0 <= runaway.order.seconds_after(runaway.sign) < 60
-    assert [runaway.drift, runaway.drift_without_action] == pytest.approx(drifts, abs=0.01)
+    assert [runaway.drift, runaway.drift_without_action] == drifts
     assert drifts[0] < 5 and drifts[1] > 20
     assert made.absences == [(drill.setup.opening, start + 7 * SECOND)]
 
@@ -113,6 +116,18 @@ def test_a_log_that_does_not_repeat_keeps_its_own_drift_and_gets_no_comparison(d
     made = debrief(drill.setup, drill.stop, session, logged)
     assert [(each.drift, each.drift_without_action) for each in made.events] == [(7, None)] * 2
     assert "does not repeat" in made.warning
+
+
+def test_a_drill_without_orders_across_a_gap_in_the_weather():
+    records = weather_data.bundled().isel(time=[0, 1, 2, 30, 31])
+    setup = prepare(
+        weather=records, scenario=Scenario(events=(Squall(after=600), Squall(after=1810)))
+    )
+    begin = journal.Row(setup.start, None, "session", "begin", "live: gap", None, "")
+    made = debrief(setup, setup.weather.stop, journal.Recorded("live: gap", set(), [begin]))
+    in_gap, after_gap = made.events
+    assert np.isnan(in_gap.drift) and after_gap.drift == after_gap.drift_without_action > 0
+    assert "The trainee gave no order" in debrief_page(made)
 
 
 def test_only_the_operators_orders_are_taken_out():

@@ -35,6 +35,10 @@ def test_any_event_scheduled_ended_or_cancelled_at_any_tick_repeats_from_the_fil
             live.end(event)
     live.advance(3 * MINUTE)
     assert [each.kind for each in live.setup.scenario.events] == list(EVENTS)
+    assert [each.duration for each in live.setup_as_planned.scenario.events] == [
+        kind.model_fields["duration"].default for kind in EVENTS.values()
+    ]
+    assert "cut_short" not in live.setup_as_planned.scenario.model_dump_json()
     assert max(each.stop for each in timed_events(live.setup)) < live.stop
 
     live.save_scenario(tmp_path / "drill.toml")

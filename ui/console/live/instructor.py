@@ -114,7 +114,7 @@ class InstructorPanel(QWidget):
     def _refresh(self) -> None:
         if not (self.isVisible() and isinstance(live := self.console.session, Live)):
             return
-        setup = live.exercise.setup
+        setup = live.setup
         self.scenario.setText(f"Scenario: {setup.scenario.name}, seed {setup.seed}")
         self.schedule.setFixedHeight(self.theme.px(self.schedule.min_size[1]))
         self.inject.setText("Inject" if self.delay.text() == "now" else "Schedule")

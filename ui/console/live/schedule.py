@@ -12,6 +12,7 @@ from weather_data.clock import SECOND
 
 from ..drawing.pen import Box, Pen
 from ..drawing.pictures import Listing
+from ..models.live import Live
 
 _BUTTON_WIDTH = 52
 
@@ -22,8 +23,8 @@ class ScheduleList(Listing):
     _double_click = False
 
     def depends_on(self) -> object:
-        run = getattr(self.console.session, "run", None)
-        return self.isVisible() and (self.console.revision, run and run.setup.scenario)
+        shown = self.isVisible() and isinstance(self.console.session, Live)
+        return shown and (self.console.revision, self.console.live.setup.scenario)
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         pen.box((0.5, 0.5, width - 1, height - 1), pen.colours.section, pen.colours.divider, 4)

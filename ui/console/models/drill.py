@@ -47,17 +47,16 @@ class DrillDesk:
         return self._console.session.frame.tick + 1
 
     @property
-    def setup(self) -> Setup:
-        """The live run's setup with every event so far, but for the operator's orders."""
-        live = self._console.live
-        setup = live.run.setup if live.run else live.exercise.setup
-        return without_orders(setup, self._console.journal.actions)
-
-    @property
     def planned(self) -> list[Planned]:
-        """The events that are pending or active."""
-        is_live = isinstance(self._console.session, Live)
-        return planned(self.setup, self.next_tick) if is_live else []
+        """The events that are pending or active, but for the operator's orders."""
+        if not isinstance(live := self._console.session, Live):
+            return []
+        return planned(without_orders(live.setup, self._console.journal.actions), self.next_tick)
+
+    def _for_another_trainee(self) -> Setup:
+        """Return the setup without what came of this one: orders, and faults ended early."""
+        setup = self._console.live.begun.setup_as_planned
+        return without_orders(setup, self._console.journal.actions)
 
     def inject(self, event: AnyEvent, delay: int = 0) -> None:
         """Start `event` now, or `delay` ticks after the moment on show."""
@@ -84,11 +83,11 @@ class DrillDesk:
 
     def save(self, path: Path) -> None:
         """Write the drill as a scenario for another trainee: without the operator's orders."""
-        self._console.live.save_drill(path, self.setup)
+        self._console.live.save_drill(path, self._for_another_trainee())
 
     def restart(self) -> None:
         """Go back to the opening, with the same events and without the operator's orders."""
-        exercise = self._console.live.exercise._replace(setup=self.setup)
+        exercise = self._console.live.exercise._replace(setup=self._for_another_trainee())
         self._begin(Live(exercise, self._console.library.advisor()))
 
     def open(self, name_or_path: str | Path) -> None:

@@ -10,6 +10,7 @@ from agent.watchkeeping.drill import LIVE
 from agent.watchkeeping.orders import Orders
 from dpsim.scenario import Order, saving
 from dpsim.scenario.editing import with_event_added
+from dpsim.scenario.schedule import timed_events
 from weather_data import InputError
 from weather_data.clock import HOUR, to_text
 from weather_data.spans import between, length
@@ -81,6 +82,11 @@ class Live(Session):
         self._move(max(self._cursor, frame.tick))  # the run skips gaps in the weather
 
     @property
+    def setup(self) -> Setup:
+        """The setup, with every event and order so far."""
+        return self.run.setup if self.run else self.exercise.setup
+
+    @property
     def begun(self) -> LiveRun:
         """The run. Until it has begun, this is an `InputError`."""
         if self.run is None:
@@ -118,6 +124,9 @@ class Live(Session):
         self.unsaved = True
         if isinstance(event, Order):
             self.look_ahead.order_given(self.tick)
+        self._edit(change)
+
+    def _edit(self, change: Callable[[], None]) -> None:
         self.worker.submit(object(), change, lambda _: None, lambda e: self.failed(explain(e)))
 
     def save_log(self, path: Path, watch: journal.Journal) -> None:
@@ -133,10 +142,11 @@ class Live(Session):
         self._save(path, lambda: run.save_scenario(path, overwrite=True))
 
     def save_drill(self, path: Path, drill: Setup) -> None:
-        """Write a scenario file of `drill`. It is not this run, so the run stays unsaved."""
-        self._write(
-            "Saving", path, partial(saving.save_scenario, path, drill, self.begun.stop, True)
-        )
+        """Write `drill` as a scenario, and name the run after it. The run itself stays unsaved."""
+        run = self.begun
+        stop = max([run.stop, *(each.start + HOUR for each in timed_events(drill))])
+        self._write("Saving", path, partial(saving.save_scenario, path, drill, stop, True))
+        self._edit(partial(run.name_after, path))
 
     def _save(self, path: Path, write: Callable[[], object]) -> None:
         was_unsaved, self.unsaved = self.unsaved, False

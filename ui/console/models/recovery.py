@@ -22,7 +22,7 @@ class Recovery:
     def __init__(self, console: Console, root: Path | None) -> None:
         self._console, self.root = console, root
         self.found: Signal[[list[EarlierSession]]] = Signal()
-        self.saved: Signal[[str]] = Signal()  # It passes on what to tell the user.
+        self.told: Signal[[str]] = Signal()  # how the saving of a session is going
 
     def find(self) -> None:
         """Signal `found` with the earlier sessions, the latest first."""
@@ -58,8 +58,9 @@ class Recovery:
             if session.has_run:
                 self._console.preferences.remember(path)
                 self._console.unsaved_preferences = True
-            self.saved(f"Saved {path}. {warning}".strip())
+            self.told(f"Saved {path}\n{warning}".strip())
 
+        self.told(f"Saving {path.name}...")
         self._submit(write, finish, f"{path.name} was not saved")
 
     def debrief(self, session: EarlierSession) -> None:

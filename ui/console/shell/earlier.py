@@ -23,7 +23,7 @@ class EarlierSessions:
         self._actions = actions
         self._dialog: EarlierDialog | None = None
         actions.console.recovery.found.observe(self._show)
-        actions.console.recovery.saved.observe(self._tell)
+        actions.console.recovery.told.observe(self._tell)
 
     def _show(self, sessions: list[EarlierSession]) -> None:
         self._dialog = EarlierDialog(self._actions, sessions)
@@ -33,7 +33,7 @@ class EarlierSessions:
         self._dialog = None
 
     def _tell(self, message: str) -> None:
-        self._actions.console.show_notice(message)
+        self._actions.console.show_notice(message.partition("\n")[0])
         if self._dialog:
             self._dialog.tell(message)
             self._dialog.refresh()

@@ -67,8 +67,10 @@ def test_a_drill_is_scheduled_run_debriefed_saved_and_restarted(operate, exercis
     operator.choose(tmp_path / "Night watch")
     operator.settle()
     saved = dpsim.load_scenario(tmp_path / "Night watch.toml")
-    assert saved.name == "Night watch"
-    assert [(each.after, each.duration) for each in saved.events] == [(1, 1.008), (9.5, 20)]
+    assert first.setup.scenario.events[0].duration == 1.008
+    assert saved.name == "Night watch" and "Night watch" in panel.scenario.text()
+    assert "Weather only" not in saved.description
+    assert [(each.after, each.duration) for each in saved.events] == [(1, 10), (9.5, 20)]
 
     operator.click(panel.commands["restart"])
     press_button(operator, "Restart without saving")
