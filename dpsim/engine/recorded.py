@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from weather_data import InputError
 from weather_data.clock import STEP
 
-from ..angles import rotate
+from ..angles import rotate, wrap
 from ..compiled import Record, block, jit
 from ..control.observer import (
     LONGEST_WAIT,
@@ -72,8 +72,12 @@ class _Heard(Record):
 
 
 class _Track(Record):
-    """A position reference's last fix, by which a vessel under way is told from a jump."""
+    """A reference's place on board, and its last fix, which tells steady motion from a jump."""
 
+    x: float  # m
+    y: float
+    offset_north: float  # m
+    offset_east: float
     tick: int
     north: float
     east: float
@@ -101,7 +105,12 @@ class SensorJudge:
         self._observer = observer_of(inertia_of(vessel), STEP, FAR_RANGE)
         self._monitors, self._sensors = monitors_of(vessel, STEP), Sensors()
         self._filters, self._heard = tunings(STEP), _Heard()
-        self._tracks = _Track.table(_Track() for _ in vessel.references)
+        self._tracks = _Track.table(
+            _Track(x=each.x, y=each.y, offset_north=each.offset[0], offset_east=each.offset[1])
+            for each in vessel.references
+        )
+        for each in self._monitors.references:
+            each.x = each.y = 0.0  # `_turn_arms` takes care of them.
 
     def move_origin(self, step: complex) -> None:
         """Measure positions from a point that lies `step` metres north + i east of the last one."""
@@ -161,7 +170,8 @@ def _judge(
         heard.wind |= _receive_all(anemometers, readings, repeats, first_anemometer, at) >= 0
         if compass >= 0 and not heard.heading:
             restart_observer(observer, gyros[compass].first - gyros[compass].offset_first)
-            heard.heading = True
+            heard.heading, sensors.heading = True, observer.heading.position
+        _turn_arms(references, tracks, _heading_now(gyros, sensors))
         for index in range(len(references)):
             each = references[index]
             each.fresh &= heard.heading  # An antenna cannot be moved to midships without it.
@@ -193,6 +203,30 @@ def _judge(
 
 
 @block
+def _heading_now(gyros: list[Monitor], sensors: Sensors) -> float:
+    """Return the new reading of the gyro in use, or the last heading if it has none or jumps."""
+    for each in gyros:
+        heading = each.first - each.offset_first
+        if each.fresh and each.weight > 0 and abs(wrap(heading - sensors.heading)) < each.gate:
+            return heading
+    return sensors.heading
+
+
+@block
+def _turn_arms(references: list[Monitor], tracks: list[_Track], heading: float) -> None:
+    """Add each reference's lever arm to its offset.
+
+    The observer would turn the arm by its predicted heading. Without the thrust, that can be a few
+    degrees off in a seaway, which a long arm would show as motion.
+    """
+    sin, cos = math.sin(heading), math.cos(heading)
+    for index in range(len(references)):
+        each, track = references[index], tracks[index]
+        north, east = rotate(track.x, track.y, sin, cos)
+        each.offset_first, each.offset_second = track.offset_north + north, track.offset_east + east
+
+
+@block
 def _pick_up(
     observer: Observer, reference: Monitor, track: _Track, heard: _Heard, sensors: Sensors
 ) -> None:
@@ -207,9 +241,8 @@ def _pick_up(
     # Without the thrust, dead reckoning is no test of the first fix after a gap.
     after_a_gap = min(seconds, own.since_fix) > LONGEST_WAIT
     if under_way or after_a_gap or not heard.position:
-        north, east = rotate(reference.x, reference.y, own.sin, own.cos)
-        sensors.north = reference.first - reference.offset_first - north
-        sensors.east = reference.second - reference.offset_second - east
+        sensors.north = reference.first - reference.offset_first
+        sensors.east = reference.second - reference.offset_second
         restart(observer.north, sensors.north)
         restart(observer.east, sensors.east)
         if under_way:

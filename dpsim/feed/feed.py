@@ -128,7 +128,7 @@ class Feed:
         """Measure the drift from `place` from now on. Nothing else ever moves the setpoint.
 
         Args:
-            place: "here", which is her mean position in the last 20 s, or a latitude and a
+            place: "here", which is her mean position in the last minute, or a latitude and a
                 longitude, as degrees or as text such as "63 26.304 N 10 24.539 E".
         """
         chosen = _place(place)

@@ -35,7 +35,7 @@ _SURVEYS = 12 * SECOND, 130 * SECOND, antennas.SURVEY + 12 * SECOND
 _MOST_SURVEYS = 300  # More new sensors than these allow for are rubbish.
 _KEPT = MINUTE  # Readings are kept for this long after they are sampled.
 _LEAD_IN = _KEPT // 2  # A new vote settles for this long.
-_HERE = 20 * SECOND  # "Here" is her mean position over this time, which evens out the waves.
+_HERE = MINUTE  # "Here" is her mean position over this time, which evens out the waves.
 # A clock that jumps by more than this many seconds is believed once it has stayed so for as long.
 _CLOCK_JUMP = 10.0
 _TARGETS = Quantity.TARGET, Quantity.TARGET_OFF_BOW

@@ -41,10 +41,9 @@ def place_antennas(
     With `steady`, midships is found from the receiver that was heard first, and not the best one.
     """
     gyro = fullest(ship.gyros) if ship.gyros else None
-    places = {(each.series[0].file, each.origin.name): each.series[0] for each in stated}
     for sensor, entry in zip(ship.references, entries, strict=True):
-        if not entry and (said := places.get((sensor.series[0].file, sensor.origin.name))):
-            entry |= _on_board(said.opening.value[0])
+        if not entry and (said := _said_of(sensor, stated)) is not None:
+            entry |= _on_board(said)
         entry.setdefault("kind", "gnss" if sensor.is_receiver else "acoustic")
         # A receiver's fixes are interpolated to every tick.
         entry["rate"] = None if sensor.is_receiver else max(1 / max(sensor.interval, 0.5), 0.5)
@@ -82,6 +81,13 @@ def place_antennas(
                 entry["offset"] = round(offset.real, 2), round(offset.imag, 2)
 
 
+def _said_of(sensor: Sensor, stated: list[Sensor]) -> complex | None:
+    """Return the first value among `stated` that comes under the name of `sensor`, in its file."""
+    name = sensor.series[0].file, sensor.origin.name
+    own = (each.series[0] for each in stated if (each.series[0].file, each.origin.name) == name)
+    return next((complex(each.opening.value[0]) for each in own), None)
+
+
 def _merit(receiver: Sensor) -> tuple[int, bool]:
     """Rank a receiver by the quarters of an hour that it covers, and then by its resolution."""
     return spans.length(receiver.covered) // (900 * SECOND), _rounding(receiver) < _COARSE_POSITION
@@ -111,10 +117,15 @@ def allow_for_rounding(ship: Installation, entries: dict[str, list[Entry]]) -> N
     ship.repeats += [max(each.interval, _REPEATS["anemometers"]) for each in ship.anemometers]
 
 
-def find_targets(ship: Installation) -> None:
-    """Place each transponder by GNSS, as a DP system does: anew after each long silence."""
+def find_targets(ship: Installation, stated: list[Sensor]) -> None:
+    """Place each transponder where it is `stated` to be, or else by GNSS, as a DP system does.
+
+    That is done anew after each long silence.
+    """
     for index, sensor in enumerate(ship.references):
-        if not sensor.is_receiver and ship.receivers:
+        if not sensor.is_receiver and (place := _said_of(sensor, stated)) is not None:
+            ship.targets[index] = [(0, place)]
+        elif not sensor.is_receiver and ship.receivers:
             places = ((span[0], _target_during(ship, index, span)) for span in sensor.covered)
             ship.targets[index] = [(tick, place) for tick, place in places if place is not None]
         elif not sensor.is_receiver:

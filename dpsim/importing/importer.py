@@ -15,6 +15,7 @@ from weather_data.clock import DAY, HOUR, MINUTE, SECOND, Time, to_text
 from weather_data.spans import Span
 from weather_data.variables import Ticks
 
+from ..log.channels import Status, has_bits
 from ..log.documents import Document
 from ..log.header import make_header
 from ..log.layout import Piece, Segment
@@ -116,6 +117,7 @@ class _Voyage:
                 ticks = first + np.arange(len(judged.places["gps"]))
                 setpoint = value_at(self.since, self.setpoints, ticks)
                 off_station = ~spans.contains(on_station, ticks)
+                off_station |= has_bits(judged.samples.get("status", 0), Status.OFF_STATION)
                 if first >= segment.start:
                     yield Piece(first, judged.about(setpoint, self.setpoints[0], off_station))
 

@@ -61,7 +61,7 @@ def survey(
     _name(ship, entries)
     fitted = {group: own or [{"name": f"No {group}"}] for group, own in entries.items()}
     ship.vessel = validate(ship.vessel.model_dump() | fitted, Vessel, "The ship's sensors")
-    estimates.find_targets(ship)
+    estimates.find_targets(ship, found.get(Quantity.TRANSPONDER, []))
     _choose_single(ship, found, further)
     return ship
 

@@ -35,6 +35,7 @@ class Quantity(StrEnum):
 
     POSITION = "position"  # the place of an antenna
     ANTENNA = "antenna"  # m forward and to starboard of midships
+    TRANSPONDER = "transponder"  # its surveyed place
     TARGET = "target"  # m north and east from the ship to a transponder
     TARGET_OFF_BOW = "target off the bow"  # m forward and to starboard
     HEADING = "heading"  # degrees
@@ -234,6 +235,10 @@ def _antenna(sentences: Sentences) -> Iterator[Said]:
     yield Said(Quantity.ANTENNA, forward + 1j * starboard)
 
 
+def _surveyed_transponder(sentences: Sentences) -> Iterator[Said]:
+    yield Said(Quantity.TRANSPONDER, _place(sentences, 1))
+
+
 def _channel(sentences: Sentences) -> Iterator[Said]:
     names, values = sentences.text(1, 32), sentences.number(2)
     for name in BRIDGE_CHANNELS:
@@ -266,5 +271,6 @@ READERS: dict[str, Reader] = {
     "TRD": partial(_thruster, "feedback"),
     "PDPWS": _setpoint,
     "PDPWA": _antenna,
+    "PDPWT": _surveyed_transponder,
     "PDPWC": _channel,
 }

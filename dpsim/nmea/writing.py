@@ -173,6 +173,8 @@ def _redundant_sensors(vessel: Vessel, seen: set[str]) -> Iterator[_Talker]:
         for sensor, talker in zip(members, talkers, strict=False):
             if isinstance(sensor, PositionReference):
                 yield talker._replace(sentences=partial(_place_on_board, sensor))
+                if sensor.kind != "gnss":
+                    yield talker._replace(sentences=_target)
             yield talker
 
 
@@ -255,6 +257,11 @@ def _fixes(
 def _place_on_board(sensor: PositionReference, stretch: _Stretch, _: tuple[str, ...]) -> _Sentences:
     due = (stretch.ticks % _SLOW == 0) & np.isfinite(stretch["gyro_heading"]).any()
     return _Sentences(due, lambda _: ("PDPWA", f"{sensor.x:.2f}", f"{sensor.y:.2f}"))
+
+
+def _target(stretch: _Stretch, _: tuple[str, ...]) -> _Sentences:
+    place = position(np.array([stretch.origin]))
+    return _Sentences(stretch.ticks % _SLOW == 0, lambda _: ("PDPWT", place))
 
 
 def _headings(interval: int, stretch: _Stretch, channels: tuple[str, ...]) -> _Sentences:

@@ -20,7 +20,7 @@ from dpsim.nmea.writing import sentences, writable
 from dpsim.scenario import Scenario
 from dpsim.vessel.sensors import PositionReference
 from weather_data import InputError
-from weather_data.clock import HOUR, MINUTE, to_tick
+from weather_data.clock import HOUR, MINUTE, to_tick, to_times
 
 # A degree of latitude and of longitude at 53.324 N on the WGS 84 ellipsoid, in metres.
 NORTH, EAST = 111_292.4, 66_632.7
@@ -71,6 +71,7 @@ def test_each_sensor_speaks_under_its_name_at_its_rate(small_log):
         **{(name, "WIMWV"): 60 for name in ("Wind1", "Wind2")},
         **{("Thrusters", kind): 4 * 120 for kind in ("IITRC", "IITRD")},
         ("Acoustic", "PSIMSSB"): 30,
+        ("Acoustic", "PDPWT"): 6,
         ("Motion", "PSXN"): 120,
         ("Depth", "SDDPT"): 6,
         ("Current", "IIVDR"): 6,
@@ -198,3 +199,20 @@ def test_overwrite_replaces_an_export_and_no_ships_file(dpwatch, small_log, tmp_
     assert dpwatch(*command).code == dpwatch(*command).code == 0
     out.write_bytes(b"$HEHDT,58.12,T*21\r\n")
     assert "not an earlier export" in dpwatch(*command).err
+
+
+def test_an_imported_log_keeps_its_place_and_its_deliberate_departure(tmp_path):
+    north = np.r_[np.zeros(20 * MINUTE), np.arange(10 * MINUTE) * 0.5]
+    latitude, times = -47 + north / 111_171, to_times(to_tick("2021-03-12") + np.arange(len(north)))
+    rows = (f"{time},{place:.8f},-8.5" for time, place in zip(times, latitude, strict=True))
+    (tmp_path / "a.csv").write_text("\n".join(["time,latitude,longitude", *rows]), encoding="utf-8")
+    first = dpsim.import_log(tmp_path / "a.csv", tmp_path / "first", deliberate="all")
+    dpsim.export(first, tmp_path / "b.nmea")
+    second = dpsim.import_log(tmp_path / "b.nmea", tmp_path / "second")
+
+    assert second.origin == pytest.approx((-47, -8.5), abs=1e-7)
+    assert [(each.stop, each.ending) for each in second.stations] == [
+        (first.stations[0].stop, "deliberate")
+    ]
+    assert second.channels.keys() == first.channels.keys()
+    np.testing.assert_allclose(second.window().gps_north, north, atol=0.02)

@@ -30,9 +30,11 @@ class Trend(pg.PlotItem):
         self.hideButtons()
         self.setMouseEnabled(False, False)
         self.setXRange(-HISTORY / clock.MINUTE, 0, padding=0)
+        self.setYRange(0, 1, padding=0)
+        self.getAxis("left").setTicks([[]])
         self.getAxis("bottom").setTicks([[(-n, f"\N{MINUS SIGN}{n} min") for n in (10, 20)]])
         self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True, connect="finite")
-        self.limit = pg.InfiniteLine(angle=0)
+        self.limit = pg.InfiniteLine(-1, angle=0)
         self.caption = pg.TextItem(anchor=(0, 0))
         self.addItem(self.curve)
         self.addItem(self.limit)
@@ -64,7 +66,7 @@ class Trend(pg.PlotItem):
         title += " error" * (self.quantity == "heading_error")
         if readings is None:
             self.curve.setData([], [])
-            self.caption.setText(title)
+            self.caption.setText(f"{title}: no data")
             return
         read = readings.motion if self.quantity == "deviation" else readings.series
         speeds, series = console.preferences.speeds, read(self.quantity)

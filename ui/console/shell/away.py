@@ -80,8 +80,10 @@ class AwayPicture(Picture):
         speeds = console.preferences.speeds
         figures = {
             "Off position": deviation_text(readings),
-            "Wind": speeds.text(readings.now("wind")),
-            "Thrust": speeds.text(readings.now("thrust"), "%"),
+            "Wind": "No data" if readings.lacks("wind") else speeds.text(readings.now("wind")),
+            "Thrust": "No data"
+            if readings.lacks("thrust")
+            else speeds.text(readings.now("thrust"), "%"),
             "Away for": duration_text((readings.tick - absence.readings.tick) // 2 * 2),
         }
         wide = (width - 48) / len(figures)
