@@ -54,7 +54,7 @@ class Autosave:
 
     def __init__(self, root: Path | None, title: str) -> None:
         self.folder: Path | None = None  # None while nothing is being kept
-        self._failure: OSError | InputError | None = None
+        self._failure: Exception | None = None
         self._state = FORMAT.stamp() | {"title": title, "unsaved": False, "offer": True}
         self._origin: dict[str, str] = {}  # the hashes of the run's weather and simulator
         self._written: object = None  # what the state on disk was made from, but for the run's end
@@ -119,7 +119,7 @@ class Autosave:
         finally:
             self._state["offer"], self._written = True, None
 
-    def take_failure(self) -> OSError | InputError | None:
+    def take_failure(self) -> Exception | None:
         """Return the error that stopped the keeping. Later calls return None."""
         failure, self._failure = self._failure, None
         return failure
@@ -136,7 +136,7 @@ class Autosave:
     def _writing(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, InputError) as error:
+        except Exception as error:
             self._failure = error
             self.close()
 

@@ -106,7 +106,7 @@ class Journal:
         self._actions_saved = 0
         self._file: IO[str] = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
         self._shown: dict[str, str] = {}
-        self._reason = ""
+        self._words: tuple[str, ...] = ()  # those on the screen, by which a change is known
         self._verdict_since = time.monotonic()
         self._raised: dict[str, float] = {}  # when each source last raised an alert
         self._failure: OSError | None = None
@@ -114,7 +114,7 @@ class Journal:
         self._file.write(HEADER)
 
     def begin(self, title: str, tick: int) -> None:
-        self.tick, self._shown = tick, {}
+        self.tick, self._shown, self._words = tick, {}, ()
         self.actions, self._actions_saved = [], 0
         self.note("begin", title)
 
@@ -132,19 +132,23 @@ class Journal:
         return len(self.actions) > self._actions_saved and (self.path is None or self._failed)
 
     def show(self, advice: Advice, disclosure: Disclosure) -> None:
-        """Note what the card shows, if that has changed. A countdown that goes on is no change."""
+        """Note what the card shows, if that has changed.
+
+        A countdown that goes on is no change, nor are decimals that the screen does not show.
+        """
         self.tick = advice.tick
         shown = {"disclosure": disclosure.name.lower(), "advice": advice.verdict.text}
-        if advice.probabilities is not None:
-            chances = (f"{chance:.4f}" for chance in advice.probabilities)
-            shown.update(zip(PROBABILITIES, chances, strict=True))
         if advice.claim or advice.unfamiliar:
             shown.update(certainty=certainty_level(advice)[1], claim=advice.claim, why=advice.why)
         reason = _COUNTDOWN.sub(str(advice.leave_at), advice.reason)
-        if (shown, reason) != (self._shown, self._reason):
-            if shown["advice"] != self._shown.get("advice"):
-                self._verdict_since = time.monotonic()
-            self._shown, self._reason = shown, reason
+        words = *shown.values(), *advice.class_percents, reason
+        if advice.probabilities is not None:
+            chances = (f"{chance:.4f}" for chance in advice.probabilities)
+            shown.update(zip(PROBABILITIES, chances, strict=True))
+        if shown["advice"] != self._shown.get("advice"):
+            self._verdict_since = time.monotonic()
+        changed, self._shown, self._words = words != self._words, shown, words
+        if changed:
             self._write("shown", "advice", advice.reason)
 
     def show_prompt(self, text: str) -> None:

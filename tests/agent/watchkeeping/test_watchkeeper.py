@@ -215,7 +215,9 @@ def test_the_journal_holds_what_was_shown_and_times_the_responses(
 def test_a_countdown_is_journalled_only_when_its_end_moves(keeper):
     for tick, wait, end in (0, "3 minutes", 360), (240, "a minute", 360), (360, "3 minutes", 720):
         reason = f"Calm. Leave comes in {wait} if the risk stays this low."
-        keeper.journal.show(Advice(tick, Verdict.STAY, reason, leave_at=end), keeper.disclosure)
+        unseen = (1 - tick / 1e6, tick / 1e6, 0)
+        advice = Advice(tick, Verdict.STAY, reason, unseen, leave_at=end)
+        keeper.journal.show(advice, keeper.disclosure)
     assert keeper.journal.text().count("Leave comes in 3 minutes") == 2
     assert "a minute" not in keeper.journal.text()
 
