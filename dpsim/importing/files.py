@@ -5,10 +5,13 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from weather_data import InputError
 from weather_data.clock import SECOND
+from weather_data.table import Table
 from weather_data.table.files import contents
 
 from ..nmea.clock import DAY_SECONDS, Clock, NoDateError
@@ -36,10 +39,6 @@ def read_files(
         day: The first tick of the day on which any file without dates begins.
         progress: It is called with the bytes read and the bytes in all.
     """
-    for path in files:
-        if not path.is_file():
-            fault = "is a folder. Name the files in it" if path.is_dir() else "does not exist"
-            raise InputError(f"{path} {fault}.")
     total, done = sum(path.stat().st_size for path in files), 0
 
     def advance(size: int) -> None:
@@ -106,18 +105,40 @@ def _beginning(store: Store) -> float | None:
 
 
 def _read_table(path: Path, store: Store, tables: TableReader, notes: list[str]) -> None:
+    parts = filter(len, _tables_in(path, tables))
     try:
-        found = [each for file in contents(path) for each in tables.find(*file)]
+        first = next(parts, None)
     except InputError as error:  # A ship's folder holds many files in her instruments' own formats.
         notes.append(f"Left out: {error}")
         return
-    for table in found:
-        store.add(str(path), tables.read(table, notes))
-    if not found:
+    if first is None:
         notes.append(
             f"Left out: {path.name}, which holds neither NMEA sentences nor a table with a column "
             "of times and one of readings."
         )
+    for table in chain([first], parts) if first else ():
+        store.add(str(path), tables.read(table, notes))
+
+
+def _tables_in(path: Path, tables: TableReader) -> Iterator[Table]:
+    """Yield the tables in a file. Plain text comes a block at a time, so it may be of any size."""
+    with path.open("rb") as file:
+        lines = file.readlines(_BLOCK)
+        # Packed files, Parquet and UTF-16 hold zero bytes, and a quoted cell may hold a line break.
+        whole = any(b"\0" in line or line.count(b'"') % 2 for line in lines)
+        if whole or not file.peek(1):
+            yield from (table for each in contents(path) for table in tables.find(*each))
+            return
+        skipped = 0  # the lines before this block, less the header that is put before it
+        while found := tables.find(str(path), b"".join(lines)):
+            yield from (replace(table, lines=table.lines + skipped) for table in found)
+            # The rows go on under the last header, which lies between two tables' rows.
+            after = max((each.line(-1) for each in found[:-1] if len(each)), default=0)
+            head = lines[after : found[-1].line(0) - 1 if len(found[-1]) else None]
+            skipped += len(lines) - len(head)
+            lines = head + file.readlines(_BLOCK)
+            if len(lines) == len(head):
+                return
 
 
 def _decoder_notes(name: str, decoder: Decoder) -> Iterator[str]:

@@ -17,8 +17,8 @@ from weather_data.variables import Ticks
 
 from ..log.channels import Status, has_bits
 from ..log.documents import Document
-from ..log.header import make_header
-from ..log.layout import Piece, Segment
+from ..log.header import load_header, make_header
+from ..log.layout import HEADER, Piece, Segment
 from ..log.ship import ShipLog
 from ..log.source import as_tick
 from ..log.writer import write_log
@@ -77,6 +77,9 @@ def import_log(
     meant = None if deliberate == "all" else [as_tick(time) for time in deliberate]
     day = None if date is None else as_tick(date) // DAY * DAY
     tables = TableReader(**table_options)
+    digest = _digest(paths, [meant, day, tables])
+    if not overwrite and (path / HEADER).exists():  # This spares a long wait for the same answer.
+        _refuse_another_log(path, digest)
 
     def report(start: float, share: float, done: float, total: float) -> None:
         if progress:
@@ -93,7 +96,7 @@ def import_log(
             raise InputError(summary.without_position(paths, store, notes, error)) from None
         voyage = _voyage(ship, meant)
         has_places = bool(ship.receivers) and not tables.in_metres
-        header = _header(voyage, paths, has_places, [meant, day, repr(tables)])
+        header = _header(voyage, digest, has_places)
         header["notes"] = summary.notes(ship, store, notes, has_places)
         writing = partial(report, _READING_SHARE, 1 - _READING_SHARE)
         write_log(path, header, voyage.pieces, overwrite=overwrite, progress=writing)
@@ -213,17 +216,30 @@ def _means(places: Points) -> Points:
     return np.where(counts > 0, place_of(sums / np.maximum(counts, 1), origin), np.nan)
 
 
-def _header(voyage: _Voyage, files: list[Path], has_places: bool, options: list[Any]) -> Document:
+def _digest(files: list[Path], options: list[Any]) -> str:
     content = hashlib.sha256(repr(options).encode())
     for path in files:
+        if not path.is_file():
+            fault = "is a folder. Name the files in it" if path.is_dir() else "does not exist"
+            raise InputError(f"{path} {fault}.")
         with path.open("rb") as file:
             content.update(hashlib.file_digest(file, "sha256").digest())
+    return content.hexdigest()
 
+
+def _refuse_another_log(path: Path, digest: str) -> None:
+    if load_header(path)["settings"].get("samples") != digest:
+        raise InputError(
+            f"{path} holds a log of other files or options. Choose another name or add --overwrite."
+        )
+
+
+def _header(voyage: _Voyage, digest: str, has_places: bool) -> Document:
     def degrees(place: complex) -> tuple[float, float] | tuple[None, None]:
         return (float(place.real), float(place.imag)) if has_places else (None, None)
 
     made_from = {
-        "samples": content.hexdigest(),
+        "samples": digest,
         "origin": list(degrees(voyage.setpoints[0])) if has_places else None,
         "stations": [
             [int(each.start), int(each.stop), *degrees(each.setpoint), each.ending]

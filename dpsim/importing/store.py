@@ -1,7 +1,9 @@
 """Keep timed readings until they are sampled, in memory or in a scratch file."""
 
 import threading
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -38,6 +40,14 @@ class Series:
     opening: Readings = field(default_factory=lambda: joined([]))
     pieces: list[_Piece] = field(default_factory=list)
     held: int = 0  # This many of the first pieces are never forgotten.
+    in_order: bool = True  # whether each piece begins and ends no earlier than the one before
+
+    def near(self, start: float, stop: float) -> list[_Piece]:
+        """Return the pieces that reach into the time from `start` to `stop`."""
+        if not self.in_order:
+            return [piece for piece in self.pieces if piece.last >= start and piece.first <= stop]
+        first = bisect_left(self.pieces, start, key=attrgetter("last"))
+        return self.pieces[first : bisect_right(self.pieces, stop, key=attrgetter("first"))]
 
 
 class Store:
@@ -53,7 +63,10 @@ class Store:
             series = self.series.setdefault((file, origin), Series(file, origin))
             rows = np.empty(len(time), _ROW)
             rows["time"], rows["value"] = time.round(3), value
-            series.pieces.append(_Piece(time.min(), time.max(), self._keep(rows)))
+            piece = _Piece(rows["time"].min(), rows["time"].max(), self._keep(rows))
+            for before in series.pieces[-1:]:
+                series.in_order &= piece.first >= before.first and piece.last >= before.last
+            series.pieces.append(piece)
             valid = rows[np.isfinite(value)]
             series.valid += len(valid)
             series.invalid += len(rows) - len(valid)
@@ -67,8 +80,7 @@ class Store:
 
     def read(self, series: list[Series], start: float, stop: float) -> Readings:
         """Return the readings of `series` from `start` to `stop`, in order and one at a time."""
-        pieces = (piece for each in series for piece in each.pieces)
-        near = [piece for piece in pieces if piece.last >= start and piece.first <= stop]
+        near = [piece for each in series for piece in each.near(start, stop)]
         rows = np.concatenate([np.empty(0, _ROW), *(self._fetch(each.rows) for each in near)])
         rows = rows[(rows["time"] >= start) & (rows["time"] <= stop)]
         time, first = np.unique(rows["time"], return_index=True)

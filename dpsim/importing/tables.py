@@ -101,7 +101,7 @@ class TableReader:
         self.in_metres, self._first_metres = False, 0j
 
     def find(self, name: str, data: bytes) -> list[Table]:
-        """Return the tables in the file `name` that have rows, and two columns of known names."""
+        """Return the tables in the file `name` that have two columns of known names."""
         knows = weather_columns.name_test(self._options)
         told = {plain(label) for label in self.columns.values()}
 
@@ -109,7 +109,7 @@ class TableReader:
             return knows(label) or plain(label) in told or bool(_own_variable(label))
 
         tables = parse_tables(name, data, is_known, units=True)
-        return [each for each in tables if len(each) and sum(map(is_known, each.names)) >= 2]
+        return [each for each in tables if sum(map(is_known, each.names)) >= 2]
 
     def refuse_unused(self) -> None:
         """Raise an error for any option that took no effect."""

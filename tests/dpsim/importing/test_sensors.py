@@ -177,3 +177,11 @@ def test_files_without_a_position_say_what_they_hold_and_leave_the_old_log(ship,
     with pytest.raises(InputError, match=r"(?s)no valid position.*900 readings of heading.*wind"):
         imported(ship.write("gyro", ship.headings(np.zeros(900))), other)
     assert dpsim.open_log(old.path).stop == old.start + 4 * MINUTE
+
+
+def test_lines_out_of_order_give_the_same_log(ship, imported, monkeypatch):
+    monkeypatch.setattr("dpsim.importing.files._BLOCK", 5000)
+    path = ship.write("gps", ship.fixes(STILL))
+    expected, lines = read(imported(path), "reference_1_east"), path.read_text().splitlines()
+    path.write_text("\n".join(lines[500:] + lines[:520]))
+    np.testing.assert_array_equal(read(imported(path), "reference_1_east"), expected)

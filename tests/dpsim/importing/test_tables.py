@@ -98,3 +98,25 @@ def test_empty_cells_zeros_and_missing_codes_are_no_positions(ship, imported):
     log = imported(path, missing=[-999])
     drift = log.read(log.start, log.stop, ["gps_drift"])["gps_drift"]
     assert np.isnan(drift[[210, 310, 410]]).all() and np.nanmax(drift) < 0.3
+
+
+def test_a_long_table_is_read_in_blocks_and_its_lines_keep_their_numbers(
+    ship, imported, monkeypatch
+):
+    path = ship.table("log.csv", STILL, heading=90 + np.arange(300) % 2, load=np.arange(300))
+    path.write_text("Cruise 7\n\n" + path.read_text())
+    expected = imported(path).window().load()
+    monkeypatch.setattr("dpsim.importing.files._BLOCK", 5000)
+    assert imported(path).window().identical(expected)
+    path.write_text(path.read_text().replace(",90,250", ",east,250"))
+    with pytest.raises(InputError, match="line 254, column 'heading'"):
+        imported(path)
+
+
+def test_rows_under_a_later_header_keep_to_it_in_every_block(ship, imported, monkeypatch):
+    monkeypatch.setattr("dpsim.importing.files._BLOCK", 3000)
+    rows = pd.read_csv(path := ship.table("log.csv", STILL))
+    swapped = rows[100:][["time", "longitude", "latitude"]]
+    path.write_text(rows[:100].to_csv(index=False) + swapped.to_csv(index=False))
+    drift = imported(path).window(names=["gps_drift"])["gps_drift"]
+    assert drift.count() > 590 and drift.max() < 0.3
