@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import threading
 import time
 from collections.abc import Iterable, Mapping
@@ -16,6 +17,7 @@ from ..importing.survey import unknown_vessel
 from ..log.channels import Channel
 from ..log.ring import HISTORY
 from ..log.source import Samples, Source, select
+from ..nmea.sentences import READERS
 from ..vessel import Vessel
 from .follower import Follower
 from .listening import Address, listen
@@ -30,6 +32,8 @@ HERE = "here"
 _SAME = 2e-8  # degrees; a sentence rounds a place by less
 _FLOOD_SECONDS = 10.0  # A flood is reported for this long after data was last dropped.
 _LONGEST_QUEUE = 32 * 2**20  # bytes; beyond this, lines are only recorded
+# Only these lines are decoded, as a flood of unknown kinds would cost time for each kind.
+_READ = re.compile(rf"\$(?:..)?(?:{'|'.join(READERS)}),".encode())
 
 logger = logging.getLogger(__name__)
 
@@ -87,7 +91,7 @@ class Feed:
 
     @property
     def samples(self) -> Source | None:
-        """The present sensors' samples, if any. It is replaced when the sensors are surveyed."""
+        """The present sensors' samples, if any. It is replaced when the sensors change."""
         return self._follower.samples
 
     @property
@@ -193,7 +197,7 @@ class Feed:
         """Record `lines` and queue them. Call it with the lock, so that both have one order."""
         self._transcript.add(lines)
         if len(self._queue) < _LONGEST_QUEUE:
-            self._queue += lines
+            self._queue += b"".join(filter(_READ.search, lines.splitlines(keepends=True)))
         else:
             self._overflowed_at = time.monotonic()
 

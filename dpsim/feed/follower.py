@@ -75,7 +75,7 @@ class Follower:
     """Takes lines and makes samples. It has no thread, and no clock but the one that it is told.
 
     Attributes:
-        samples: None until a position has come. It is replaced at each survey of the sensors.
+        samples: None until a position has come. It is replaced when a survey finds a change.
         origin: The place from which the setpoint is measured, which is her first fix.
         obstacle: A sentence on why the last survey failed, or else empty.
     """
@@ -195,6 +195,9 @@ class Follower:
         except InputError as error:
             self.obstacle = str(error)
             return
+        if self._sampler and _findings(ship) == _findings(self._sampler.ship):
+            self.obstacle = ""
+            return
         earlier, first = self.samples, self._unsettled
         samples = ShipSamples(ship, earlier.start if earlier else first, self._history)
         sampler = Sampler(ship)
@@ -228,6 +231,13 @@ class Follower:
                 start, judged.about(value_at(since, places, ticks), self.origin, unset)
             )
             self._track = np.r_[self._track, judged.places["gps"]][-_HERE:]
+
+
+def _findings(ship: Installation) -> object:
+    """Return all that a survey has found which bears on the samples."""
+    used = *ship.named().values(), *ship.single.values()
+    sensors = [(each.origin, round(each.interval, 1)) for each in used]
+    return ship.vessel, ship.channels, ship.targets, ship.repeats, sensors
 
 
 def _vote_at(tick: int) -> int:

@@ -6,6 +6,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
+from contextlib import suppress
 from ipaddress import IPv4Address, ip_address
 from typing import NamedTuple, Self
 from urllib.parse import parse_qsl, urlsplit
@@ -19,7 +20,7 @@ RETRY_SECONDS = 1.0  # between attempts to connect, and for each to succeed
 SILENT_SECONDS = 10.0  # A connection that is silent for this long may be dead, and is made anew.
 
 _LARGEST_DATAGRAM = 65_536  # bytes
-_SMALLEST_COST = 20  # bytes of the budget for one datagram, however short it is
+_SMALLEST_COST = 50  # bytes of the budget for a sentence or a datagram, however short it is
 _LONGEST_LINE = 1024  # bytes; a sentence has 82, and its tag block as many
 _MOST_UNFINISHED = 256  # senders whose last line is waited for
 _ENDS_SENTENCE = re.compile(rb"[$!][^$!\\]*\*[0-9A-Fa-f]{2}\Z")
@@ -95,7 +96,7 @@ class Listener(ABC):
 
     def _lines(self, host: str, stream: object, data: bytes) -> list[bytes]:
         """Return the lines that `data` completes in its `stream`, but none without a sentence."""
-        cost = max(len(data), _SMALLEST_COST)
+        cost = max(len(data), _SMALLEST_COST * max(data.count(b"$"), data.count(b"\n"), 1))
         self._spent[host] += cost
         self._total += cost
         # A datagram of IEC 61162-450 begins with these letters and a zero byte.
@@ -154,6 +155,8 @@ def _bound(address: Address) -> socket.socket:
     opened = socket.socket(family, kind)
     try:
         opened.settimeout(WAIT_SECONDS)
+        with suppress(OSError):  # More room rides out a burst, if the system grants it.
+            opened.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, TOTAL_BUDGET)
         if family == socket.AF_INET6:
             opened.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1)
         if not address.multicast:

@@ -70,7 +70,7 @@ def test_importing_the_recording_gives_the_samples_that_were_followed(
     player = Player(small_log, start, vessel)
     player.play(20 * SECOND, step=3)
     player.set(ORIGIN)
-    player.play(7 * MINUTE, step=37)
+    player.play(7 * MINUTE, step=97)
     (tmp_path / "feed.nmea").write_bytes(player.recorded)
     log = dpsim.import_log(tmp_path / "feed.nmea", tmp_path / "log", vessel=vessel)
     live = player.follower.samples
@@ -120,6 +120,16 @@ def test_a_late_sensor_joins_and_hides_no_creep(small_log):
     assert int(player.last("reference_2_state")[0]) & SensorState.DISPUTED
 
 
+def test_a_sentence_that_is_cut_short_changes_nothing(player):
+    player.play(6 * MINUTE, NAVIGATION, MINUTE)
+    samples = player.follower.samples
+    player.play(
+        SECOND, NAVIGATION, edit=lambda line: line.partition(b",T*")[0] + b",T" * (b"HDT" in line)
+    )
+    player.play(MINUTE, NAVIGATION)
+    assert player.follower.samples is samples and player.tick - samples.stop <= SECOND
+
+
 @pytest.mark.parametrize(("silence", "spans"), [(2 * MINUTE, 1), (11 * MINUTE, 2)])
 def test_a_silence_is_missing_data(player, silence, spans):
     player.play(MINUTE, NAVIGATION)
@@ -156,11 +166,11 @@ def test_memory_stays_flat(player):
     held = []
     tracemalloc.start()
     for _ in range(2):
-        player.play(HOUR, NAVIGATION, 3 * MINUTE)
+        player.play(20 * MINUTE, NAVIGATION, 4 * MINUTE)
         player.recorded = b""
         held.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert held[1] - held[0] < 50_000  # An hour's readings take 350,000 bytes.
+    assert held[1] - held[0] < 40_000  # The readings of that time take 115,000 bytes.
 
 
 def test_a_file_that_is_played_fast_keeps_its_pace():

@@ -81,7 +81,7 @@ def test_a_multicast_group_is_bound_and_joined(opened, monkeypatch):
 
 def test_a_flooding_sender_does_not_drown_another(opened, free_port, monkeypatch):
     listener = opened(f"udp://127.0.0.1:{free_port}")
-    monkeypatch.setattr(listening, "SENDER_BUDGET", 100)
+    monkeypatch.setattr(listening, "SENDER_BUDGET", 250)
     monkeypatch.setattr(listening.time, "monotonic", lambda: 7.0)
     hosts = ["127.0.0.2"] * 20 + ["127.0.0.1"]
     for host in hosts:
