@@ -89,12 +89,19 @@ def console(
     """
     from ui.console.launch import MAKER, check_feed_options, open_console
 
-    not_for_feed: dict[str, object] = {
-        "--weather or its options": weather.files or weather.options or None
+    not_for_feed = {
+        "LOG": log,
+        "--at": at,
+        "--scenario": scenario,
+        "--seed": seed,
+        "--weather or its options": weather.files or weather.options or None,
+        "--trust-position": trust_position or None,
+        "--screenshot": screenshot,
+        "--size": size,
     }
-    not_for_feed |= {"LOG": log, "--at": at, "--scenario": scenario, "--seed": seed, "--size": size}
-    not_for_feed |= {"--screenshot": screenshot, "--trust-position": trust_position or None}
     check_feed_options(listen, not_for_feed, {"--record": record, "--setpoint": setpoint})
+    if record and journal and record.resolve() == journal.resolve():
+        raise InputError("--record and --journal name the same file. Give each its own.")
     if weather.files and log and log.is_file():  # in "--weather a b", b arrives as LOG
         weather, log = replace(weather, files=[*weather.files, log]), None
     live = {"weather": weather.files or None, "vessel": vessel, "scenario": scenario, "seed": seed}

@@ -62,7 +62,10 @@ def test_a_watch_on_a_real_ship(operate, log, free_port, monkeypatch):
         assert words in operator.card
     assert console.keeper.shown.risk < 0.02 and not console.keeper.alerts.ordered()
     assert "may leave" not in everything(operator).lower()
-    assert not any(actions[name].isEnabled() for name in ("play", "order heading", "instructor"))
+    assert not any(
+        actions[name].isEnabled()
+        for name in ("play", "order heading", "instructor", "debrief", "review")
+    )
     assert not console.orders.available and not operator.window.desk.order_bar.isVisible()
 
     operator.leave()

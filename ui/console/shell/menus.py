@@ -38,7 +38,7 @@ _STEPS = {  # name: (text, ticks to move, key)
     "minute on": ("A minute on", clock.MINUTE, "Shift+Right"),
     "minute back": ("A minute back", -clock.MINUTE, "Shift+Left"),
 }
-_PLAYED = Live | Replay  # A ship that is followed cannot be paused.
+_PLAYED = Live | Replay  # Not a ship that is followed.
 _FULL_SCREEN = Qt.WindowState.WindowFullScreen
 _DISCLOSURES = {
     Disclosure.NONE: "Show no advice",
@@ -194,7 +194,7 @@ def _drill(drills: DrillActions, dock: InstructorDock) -> Menu:
         Command("save drill", "Save the drill as a scenario...", "", drills.save, only=Live),
         Command("restart", "Restart the drill", "Ctrl+R", drills.restart, only=Live),
         None,
-        Command("debrief", "Debrief...", "Ctrl+D", drills.debrief),
+        Command("debrief", "Debrief...", "Ctrl+D", drills.debrief, only=_PLAYED),
     ]
 
 
