@@ -20,13 +20,14 @@ def of_kind(listed, kind):
 
 
 def test_each_planted_event_is_listed_with_its_cause(eventful, listed):
-    turn, runaway, freeze = eventful.events
-    ordered, alarmed, frozen = of_kind(listed, IncidentKind.RECALL)
+    turn, runaway, freeze, _ = eventful.events
+    ordered, alarmed, frozen, deselected = of_kind(listed, IncidentKind.RECALL)
     assert 0 <= ordered.tick - turn.start <= MINUTE
     assert ordered.cause == f"{ORDERED} A new heading has been ordered."
     assert "heading_setpoint" in ordered.channels and np.isnan(ordered.warning)
     assert "not following its order" in alarmed.cause and "thruster_1_feedback" in alarmed.channels
     assert frozen.cause == "GNSS 1: frozen."
+    assert deselected.cause.startswith(f"{ORDERED} A sensor has been deselected.")
 
     (fault,) = [each for each in of_kind(listed, "sensor fault") if "gps_freeze" in each.events]
     assert fault.cause == "GNSS 1: frozen." and "reference_3_north" in fault.channels
@@ -69,7 +70,7 @@ def test_a_day_sums_up_its_incidents(eventful, bundled, listed):
     (day,), (week,) = listed.days, listed.weeks
     samples = eventful.read(eventful.start, eventful.stop, ["drift", "anemometer_speed"])
     advice = bundled.timeline(eventful)
-    assert day == week and (day.excursions, day.wrong_advices, day.recalls) == (1, 1, 3)
+    assert day == week and (day.excursions, day.wrong_advices, day.recalls) == (1, 1, 4)
     assert (day.drift, day.wind) == (samples["drift"].max(), samples["anemometer_speed"].max())
     assert day.freed == pytest.approx(advice["may_leave"].sum() / (advice["verdict"] > 0).sum())
 

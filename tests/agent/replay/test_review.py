@@ -45,6 +45,16 @@ def test_shares_equal_a_plain_count():
         assert shares[verdict] == pytest.approx((verdicts == verdict).reshape(-1, 50).mean(axis=1))
 
 
+@pytest.mark.parametrize("points", [1, 7, 5000])
+def test_the_risk_keeps_its_peaks_at_every_zoom(points):
+    risk, verdicts = np.random.default_rng(0).random(600, np.float32), np.ones(600, np.int8)
+    view = START - 1000, START + 601 * MINUTE, points
+    ticks, lows, highs = Review(START, verdicts, verdicts, [], risk).risk_envelope(*view)
+    bins = np.searchsorted(ticks, START + MINUTE * np.arange(600), side="right") - 1
+    assert (lows[bins] <= risk).all() and (risk <= highs[bins]).all()
+    assert set(highs[bins]) <= set(risk)
+
+
 def test_bookmarks_of_two_windows_add_up_and_a_damaged_file_is_not_overwritten(
     monkeypatch, tmp_path
 ):

@@ -43,6 +43,10 @@ def test_three_clicks_explain_the_worst_wrong_advice(operate, log):
     assert page.plotted.values["risk"] == pytest.approx(100 * replay.advice.risk, rel=1e-4)
     assert np.nanmax(page.plotted.envelopes["drift"].maxima) == worst.drift
 
+    over_peak = QPointF(view.plots.place(worst.peak + MINUTE // 2), 60) * view.plots.zoom
+    operator.qtbot.mouseMove(view.plots, over_peak.toPoint())
+    assert f"Pointer | {to_text(worst.peak)[:16]}" in operator.read(view.plots)
+
     operator.press(Qt.Key.Key_E)  # The plots follow the keys too.
     operator.settle()
     assert (page.chosen.kind, page.chosen.tick) == ("excursion", replay.tick)
@@ -61,6 +65,10 @@ def test_a_heading_sorts_and_a_day_is_shown_whole(operate, log):
         known = sorted((each for each in warnings if each == each), reverse=downwards)
         assert warnings[: len(known)] == known and 0 < len(known) < len(warnings)
 
+    view.table.setFixedHeight(70)  # so that the list is too long, and its scroll bar is used
+    operator.read(view.table)
+    operator.click(view.table, QPointF(view.table.width() - 6, 60))
+    assert to_text(page.rows[-1].tick)[:16] in operator.read(view.table) and view.table.first > 0
     page.list_only("Days")
     click_table(operator, 10)
     day, replay = page.rows[0], operator.session
