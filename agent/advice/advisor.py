@@ -19,7 +19,7 @@ from weather_data.spans import Span, clip, cut, join
 
 from .. import features
 from ..bridge import guards
-from ..bridge.findings import Finding, Guard
+from ..bridge.findings import NOT_RECORDED, Finding, Guard
 from ..bridge.limits import OperatingLimits
 from ..dataset.header import weather_of
 from ..drift import INNER_RING, check_circle
@@ -293,6 +293,10 @@ class Watch:
     def _inspect(self, start: int, stop: int) -> list[Finding]:
         advisor = self._advisor
         found = guards.findings(self._source, start, stop, self._limits, advisor.watch_circle)
+        if advisor.model.predictor.needs_any(int(self._minutes["lacking"][-1:].sum())):
+            found = [
+                f._replace(guard=Guard.MISSING) if f.cause == NOT_RECORDED else f for f in found
+            ]
         trusted = Guard.UNCONFIRMED if advisor.trust_position else None
         return [finding for finding in found if finding.guard is not trusted]
 

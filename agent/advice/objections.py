@@ -1,6 +1,6 @@
 """Say why guards stand against leave, with one sentence for each cause."""
 
-from ..bridge.findings import NOT_RECORDED, STANDING, Finding, Guard, by_unit, guards_in
+from ..bridge.findings import STANDING, Finding, Guard, by_unit, guards_in
 
 # The guards that trip as a consequence of another. They go unmentioned beside it.
 _CONSEQUENCES = {
@@ -21,8 +21,6 @@ _CONSEQUENCES = {
 
 def present(bits: int, found: list[Finding]) -> str:
     """Say why the guards `bits` stand, in the words of the findings where there are any."""
-    if bits & Guard.MISSING:  # The model cannot do without a channel that is not recorded.
-        found = [f._replace(guard=Guard.MISSING) if f.cause == NOT_RECORDED else f for f in found]
     sentences = []
     for guard in _causes(bits):
         own = [finding for finding in reversed(found) if finding.guard is guard]

@@ -30,6 +30,13 @@ class Predictor:
     edges: Sequence[float]
     optional: Sequence[Group] = ()
 
+    def needs_any(self, groups: int) -> bool:
+        """Whether it gives no forecast for a source that lacks these groups of channels."""
+        return any(
+            NEEDS[name] & groups and not NEEDS[name] & groups & sum(self.optional)
+            for name in self.inputs
+        )
+
     def bands(self, minutes: Mapping[str, NDArray[Any]]) -> NDArray[np.float32]:
         """Return the chance of each band at each of `minutes`, with shape (rows, bands).
 

@@ -94,7 +94,8 @@ class WhatIf:
         bridge = Bridge.read(self._source, stop - features.LOOK_BACK, stop)
         if lacking(bridge) & NEEDS["effort_60"]:
             raise UnknownSituation(
-                "A simulation needs the channels of wind, waves, current, thrusters and DP system."
+                "A simulation needs the channels of wind, waves, current, thrusters and DP system. "
+                "Record and import them too."
             )
         if not all(bridge.stopped(index)[-1] for index in advice.thrusters):
             raise UnknownSituation(Guard.THRUSTER.text)

@@ -1,6 +1,7 @@
 """A real ship gets a forecast, and never "may leave"."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -146,3 +147,13 @@ def test_a_dropout_of_up_to_ten_seconds_keeps_the_forecast(bundled, run, samples
     assert [watch.advise(tick).verdict for tick in timeline["tick"][85:95]] == list(
         timeline["verdict"][85:95]
     )
+
+
+def test_no_advice_blames_absent_channels_only_if_the_model_needs_them(bundled, run, samples):
+    own = {name: samples[name].copy() for name in ("gps_north", "gps_east")}
+    own["gps_north"][-10 * MINUTE : -3 * MINUTE] = np.nan
+    ship = dpsim.Recording(run.vessel, run.start, own)
+    needy = Advisor.load(Path(__file__).parents[1] / "stored_model_v2")
+    for tick in run.stop - 1, run.stop - 9:
+        assert bundled.advise(ship, tick).reason == Guard.MISSING.text
+        assert needy.advise(ship, tick).reason.endswith("Aft tunnel: not recorded.")
