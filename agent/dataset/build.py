@@ -18,7 +18,7 @@ from dpsim.parallel import Progress, in_order
 from weather_data import InputError
 from weather_data.clock import MINUTE
 from weather_data.outputs import replacing
-from weather_data.spans import Span, as_list, join, length, subtract
+from weather_data.spans import Span, join, length
 
 from . import statistics
 from .dataset import LOGS_KEPT_OPEN, Dataset, load_dataset
@@ -36,7 +36,16 @@ from .header import (
     StoredFile,
     weather_of,
 )
-from .rows import BREAK, REAL_REASONS, REASONS, Stretch, features_of, make_rows, stretches
+from .rows import (
+    BREAK,
+    REAL_REASONS,
+    REASONS,
+    Stretch,
+    features_of,
+    make_rows,
+    stations_of,
+    stretches,
+)
 from .splits import AHEAD, SPLITS, Period, Split, plan_splits, plan_stations
 from .tracks import POSITION_FEATURES
 
@@ -148,7 +157,7 @@ def _check_logs(logs: Sequence[Log]) -> None:
                 f"Only one of {logs[0].path} and {log.path} is simulated, so their labels rest on "
                 "different things. Build a dataset of each kind; `dpwatch train` takes both."
             )
-        if not (log.simulated or _stations(log)):
+        if not (log.simulated or stations_of(log)):
             raise InputError(
                 f"{log.path} has no time on station, so there is nothing to forecast. Import a "
                 "recording in which she holds her position for over 75 minutes."
@@ -173,17 +182,13 @@ def _check_logs(logs: Sequence[Log]) -> None:
             )
 
 
-def _stations(log: Log) -> list[Span]:
-    return as_list(subtract(log.spans, log.abandonments))
-
-
 def _all_for_testing(logs: Sequence[Log]) -> list[Period]:
     return [Period(min(log.start for log in logs), max(log.stop for log in logs) + AHEAD, "test")]
 
 
 def _planned(logs: Sequence[Log]) -> list[Period]:
     if not logs[0].simulated:
-        return plan_stations(join(span for log in logs for span in _stations(log)))
+        return plan_stations(join(span for log in logs for span in stations_of(log)))
     spans_by_weather: dict[str, list[Span]] = collections.defaultdict(list)
     for log in logs:
         spans_by_weather[weather_of(log)] += log.spans

@@ -12,7 +12,7 @@ from dpsim.log.channels import Status, has_bits
 from dpsim.log.source import Samples, drift_channel, read_or_missing, span_at
 from weather_data.clock import HOUR, MINUTE
 
-from ..drift import CLASSES, HORIZON, INNER_RING, UNKNOWN, drift_class
+from ..drift import CLASSES, HORIZON, INNER_RING, OUTER_RING, UNKNOWN, drift_class
 
 _ABANDONED = np.int8(len(CLASSES) - 1)
 
@@ -35,8 +35,8 @@ def read_outcomes(source: Source, first: int, count: int, circle: float = INNER_
     reaches past the end of the unbroken stretch that holds `first`. The classes are those of
     the watch `circle` (m).
 
-    A horizon with a missing sample has no label. On a real ship it has one if the samples that
-    are there already give the worst class, since her log often ends soon after a departure.
+    A horizon with a missing sample has no label. On a real ship it has one if she departs in it or
+    is seen beyond 10 m, since her log often ends soon after that.
     """
     samples = _samples(source, first, count)
     found = outcomes(samples, count, circle)
@@ -44,7 +44,7 @@ def read_outcomes(source: Source, first: int, count: int, circle: float = INNER_
         return found
     drift = samples["drift"]
     least = outcomes(samples | {"drift": np.where(np.isnan(drift), 0, drift)}, count, circle)
-    worst = least.label == _ABANDONED
+    worst = (least.label == _ABANDONED) | (least.max_drift > OUTER_RING)
     return found._replace(
         label=np.where(worst, least.label, found.label),
         max_drift=np.where(worst, least.max_drift, found.max_drift),

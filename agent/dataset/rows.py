@@ -8,12 +8,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from dpsim import Log, SimulatedLog
+from dpsim.log.source import span_at
 from weather_data.clock import DAY, MINUTE, to_times
+from weather_data.spans import Span, between
 
 from .. import features
 from ..bridge.findings import Guard
 from ..bridge.signals import Bridge
-from ..drift import CLASSES
+from ..drift import CLASSES, UNKNOWN
 from ..features.groups import NEEDS, lacking
 from . import labels
 from .splits import HISTORY, SPLITS, Period, assign
@@ -44,6 +46,11 @@ def stretches(logs: Sequence[Log]) -> Iterator[Stretch]:
                 yield Stretch(index, piece, min(piece + _STRETCH, end))
 
 
+def stations_of(log: Log) -> list[Span]:
+    """Return the unbroken stretches in which the vessel is on station."""
+    return [part for span in log.spans for part in between(log.abandonments, *span)]
+
+
 def features_of(log: Log) -> list[str]:
     """Name the features that the channels and the vessel of `log` give."""
     if log.simulated:
@@ -69,6 +76,8 @@ def make_rows(log: Log, stretch: Stretch, periods: Sequence[Period]) -> pa.Table
         del minutes["lacking"], minutes["real_ship"]  # These are the same in all simulated logs.
     else:
         wave_height, wind_speed = minutes["wave_height"], minutes["wind_speed"]
+        if not between(log.abandonments, *span_at(log, stretch.start) or (0, 0)):
+            truth.minute_class[:] = UNKNOWN  # A transit is no episode of drift.
         unknown = np.isnan([minutes[name] for name in features_of(log)]).any(axis=0)
         causes.append(unknown | (minutes["guards"] & np.uint32(Guard.MISSING) > 0))
     reason = np.select(causes, range(len(causes)), -1)

@@ -16,6 +16,7 @@ from weather_data.clock import HOUR, MINUTE
 
 from ..bridge.signals import Bridge
 from ..bridge.trailing import Series
+from ..dataset.rows import stations_of
 from ..predictor.cases import SLOT
 from . import simulated
 from .agreement import Pair, SensorTime, pairs_of, sensors_of
@@ -97,7 +98,7 @@ def _stations(log: Log) -> list[Station]:
     departures = {start for start, _ in log.abandonments}
     return [
         Station(start, stop, None, None, "unexplained" if stop in departures else "end of data")
-        for start, stop in spans.as_list(spans.subtract(log.spans, log.abandonments))
+        for start, stop in stations_of(log)
     ]
 
 

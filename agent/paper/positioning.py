@@ -32,6 +32,11 @@ def run(
 
     The memories are drawn from all rows outside the test split.
     """
+    if dataset.real_ship:
+        raise InputError(
+            f"{dataset.path} is of a real ship, and the paper's experiment is on a simulated one. "
+            "Leave out --dataset."
+        )
     if not all(advisor.knows(log.vessel) for log in dataset.logs):
         raise InputError(
             f"{dataset.path} is of a vessel that the model was not trained for. Train one with "

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import agent
+from agent.evaluation.trial import Trial
 from dpsim.log.channels import Status
 from weather_data import InputError
 from weather_data.clock import MINUTE
@@ -40,6 +41,7 @@ def test_a_deliberate_departure_and_the_transit_give_no_label(as_real_ship, smal
     spans = [(0, 100.005), (100.005, 240)]
     log = as_real_ship(small_log, 4, edit=leaving_at(100), spans=spans)
     assert labels_by_minute(log, tmp_path) == dict.fromkeys(range(60, 86), "<5m")
+    assert agent.load_dataset(tmp_path / "rows").header.figures["test"].episodes[1:] == [0, 0]
 
 
 def test_a_missing_position_is_never_a_quiet_outcome(as_real_ship, small_log, tmp_path):
@@ -48,6 +50,15 @@ def test_a_missing_position_is_never_a_quiet_outcome(as_real_ship, small_log, tm
 
     labels = labels_by_minute(as_real_ship(small_log, 2, edit=lose_a_fix), tmp_path)
     assert list(labels) == [*range(60, 75), *range(90, 105)]
+
+
+def test_a_far_excursion_with_a_gap_is_one_at_any_watch_circle(as_real_ship, small_log, tmp_path):
+    def edit(samples):
+        samples["gps_north"][90 * MINUTE : 90 * MINUTE + 2] = 12, np.nan
+
+    rows = agent.build_dataset(as_real_ship(small_log, 2, edit=edit), tmp_path / "rows")
+    assert rows.header.figures["test"].rows == [29, 0, 15]
+    assert np.bincount(Trial(rows, "test", circle=10).label).tolist() == [29, 15]
 
 
 def test_what_cannot_work_is_told_so(as_real_ship, small_log, tmp_path):

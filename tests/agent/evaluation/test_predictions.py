@@ -84,7 +84,7 @@ def test_a_leak_is_pointed_out_without_the_oracle(small_dataset, filled, tmp_pat
     assert "scores far better than the boosting baseline" in report["warnings"][-1]
     ranks = {each["name"]: each["rank"] for each in report["ranking"]}
     assert list(ranks.values()) == [1, 2, 3, 4, None]
-    assert ranks["leaky.parquet"] is None
+    assert ranks["leaky.parquet"] is None and report["models"][0]["moe"]["verdict"] == "leak"
     assert [model["verified"] for model in report["models"]] == [False, False]
 
 
