@@ -33,6 +33,7 @@ from .predictor.model import (
     save_model,
 )
 from .predictor.network import ADAPTING, PRESETS, Preset
+from .predictor.predictor import withheld
 
 DatasetOrPath = Dataset | str | Path
 
@@ -93,7 +94,7 @@ def train(
     with claim(Path(out), MODEL, overwrite=True):
         opened = [load_dataset(each, track) for each in given]
         _check_tracks(opened, start_from)
-        experience = _experience(opened, _inputs(opened, start))
+        experience = _experience(opened, _inputs(opened, start), sum(settings.optional))
         save_model(fit_model(experience, settings, risk, seed, progress, start), out)
         return Advisor.load(out)
 
@@ -142,9 +143,9 @@ def _inputs(datasets: Sequence[Dataset], start: Model | None) -> list[str]:
     return INPUTS
 
 
-def _experience(datasets: list[Dataset], inputs: list[str]) -> Experience:
+def _experience(datasets: list[Dataset], inputs: list[str], optional: int) -> Experience:
     _check_splits_agree(datasets)
-    rows = {split: _rows(datasets, split, [*inputs, "lacking"]) for split in _SEEN}
+    rows = {split: _rows(datasets, split, inputs, optional) for split in _SEEN}
     _check_enough(datasets, rows)
     credits = [line for each in datasets for line in each.credits]
     seen = list(_logs_in(datasets, _SEEN))
@@ -180,10 +181,14 @@ def _distinct(vessels: Iterable[Vessel]) -> list[Vessel]:
     return found
 
 
-def _rows(datasets: Sequence[Dataset], split: str, names: Sequence[str]) -> Rows:
+def _rows(datasets: Sequence[Dataset], split: str, names: Sequence[str], optional: int) -> Rows:
+    """Return the rows that have the features `names`, but for those of the `optional` groups."""
     inputs, drift = [], []
     for dataset in datasets:
-        frame = dataset.rows(split, [*names, "max_drift"])
+        frame = dataset.rows(split, [*names, "lacking", "max_drift"])
+        if dataset.real_ship:
+            excused = withheld(names, frame["lacking"].to_numpy() & np.uint8(optional))
+            frame = frame[(frame[names].notna() | excused).all(axis=1)]
         drift.append(frame.pop("max_drift").to_numpy(np.float32))
         inputs.append(np.ascontiguousarray(frame.to_numpy(np.float32)))
     return np.concatenate(inputs), np.concatenate(drift)

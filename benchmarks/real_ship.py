@@ -16,6 +16,7 @@ from fleet import percent, table
 
 import agent
 import dpsim
+from agent.bridge.dropouts import hold
 from agent.dataset.labels import read_outcomes
 from agent.drift import CLASSES, INNER_RING, PROBABILITIES, UNKNOWN, drift_class
 from agent.fleet.runs import Fleet
@@ -38,7 +39,7 @@ COARSE = "Position, coarse and with gaps"
 STEPS = {"gps_north": 2.2, "gps_east": 1.5}  # m
 # The mean seconds from one dropout to the next, and the least and most that each lasts.
 DROPOUTS = {25: (2, 5), 3600: (10, 260)}
-BRIDGED = 6 * SECOND  # The import interpolates over this time.
+BRIDGED = 5  # ticks; the import interpolates over this time.
 
 
 def coarsened(samples, random):
@@ -61,9 +62,13 @@ def coarsened(samples, random):
 def scored_minutes(advisor, ship):
     """Return the minutes on station that have a forecast, and an outcome without a gap."""
     minutes = advisor.timeline(ship, with_features=True)
-    ship.simulated = True  # Or a far excursion with a gap would count, and a quiet time would not.
     outcomes = read_outcomes(ship, int(minutes["tick"][0]), len(minutes["tick"]))
-    kept = (outcomes.label != UNKNOWN) & ~outcomes.off_station & ~np.isnan(minutes["risk"])
+    # A far excursion has a label in spite of a gap. A quiet time has none, so both are left out.
+    drift = ship.read(ship.start, ship.stop, "gps_drift")["gps_drift"]
+    gaps = np.append(0, np.cumsum(np.isnan(hold(drift, np.isnan(drift), 6 * SECOND))))
+    first = minutes["tick"] - ship.start + 1
+    whole = gaps[first] == gaps.take(first + SLOT, mode="clip")
+    kept = whole & (outcomes.label != UNKNOWN) & ~outcomes.off_station & ~np.isnan(minutes["risk"])
     names = "risk", "drift_mean_30", *PROBABILITIES
     return rows_of({name: minutes[name] for name in names} | {"label": outcomes.label}, kept)
 

@@ -70,6 +70,7 @@ class Advisor:
         self.columns = list(dict.fromkeys([*cases.COLUMNS, *_JUDGED_BY, *used]))
         self.judge = judgement.Judge(model, self.watch_circle, trust_position, own_record)
         self._latest_archive: record.Archive | None = None
+        self._latest_scorekeeper: Scorekeeper | None = None
 
     @classmethod
     def load(
@@ -244,6 +245,15 @@ class Advisor:
             self._latest_archive = archive
         return archive
 
+    def scorekeeper(self, source: Source) -> Scorekeeper:
+        """Return what scores the forecast on `source`. That of the latest log is kept too."""
+        keeper = self._latest_scorekeeper
+        if keeper is None or keeper.source is not source:
+            keeper = Scorekeeper(source, partial(self.minutes, source), self.judge)
+        if isinstance(source, Log):
+            self._latest_scorekeeper = keeper
+        return keeper
+
 
 class Watch:
     """Advises on one source, and remembers the minutes and the ship's record that it has read.
@@ -259,7 +269,7 @@ class Watch:
         self._minutes = advisor.minutes(source, 0, 0)
         self._held: Span = (0, 0)  # the time that `_minutes` cover
         self._latest: Advice | None = None  # at a whole minute
-        self._scorekeeper = Scorekeeper(source, partial(advisor.minutes, source), advisor.judge)
+        self._scorekeeper = advisor.scorekeeper(source)
 
     def advise(self, time: Time | int, limits: OperatingLimits | None = None) -> Advice:
         """Return the advice at `time`, a UTC time or a tick, under the operating `limits`."""

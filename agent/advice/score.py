@@ -38,16 +38,16 @@ class Scorekeeper:
     def __init__(
         self, source: Source, minutes: Callable[[int, int], Columns], judge: Judge
     ) -> None:
-        self._source, self._minutes, self._judge = source, minutes, judge
+        self.source, self._minutes, self._judge = source, minutes, judge
         self._blocks: dict[int, _Quarters] = {}  # by the tick at which each begins
         self._latest: tuple[int, ShipScore] | None = None
 
     def at(self, tick: int) -> ShipScore:
         """Return the score over the last 30 days' quarters of an hour that have ended by `tick`."""
-        now = min(tick, self._source.stop - 1) // SLOT * SLOT
-        if self._latest is None or self._latest[0] != now:
-            self._latest = now, self._scored(now)
-        return self._latest[1]
+        now = min(tick, self.source.stop - 1) // SLOT * SLOT
+        if (latest := self._latest) is None or latest[0] != now:
+            latest = self._latest = now, self._scored(now)
+        return latest[1]
 
     def _scored(self, now: int) -> ShipScore:
         first = (now - SPAN) // BLOCK * BLOCK
@@ -72,6 +72,6 @@ class Scorekeeper:
         minutes = self._minutes(start, stop - SLOT + MINUTE)
         minutes = cases.rows_of(minutes, (minutes["tick"] % SLOT == 0) & ~cases.blinded(minutes))
         ticks, risk = minutes["tick"], self._judge.forecast(minutes)[:, 1:].sum(axis=1)
-        left = [left_circle(self._source, tick, self._judge.circle) for tick in ticks.tolist()]
+        left = [left_circle(self.source, tick, self._judge.circle) for tick in ticks.tolist()]
         known = ~np.isnan(risk)
         return _Quarters(ticks[known], risk[known], np.array(left, float)[known])

@@ -1,7 +1,7 @@
 """Ride through the short dropouts of a real ship's readings, by holding the last one.
 
 Real loggers and networks lose a few seconds all the time, and one missing sample would otherwise
-void a minute's features. Outcomes are not read this way: a missing position is never a quiet one.
+void a minute's features.
 """
 
 import numpy as np
@@ -18,7 +18,7 @@ LONGEST = 10 * SECOND  # about one wave
 def held(samples: Samples) -> Samples:
     """Return `samples` with each missing reading, or silent state, held for up to `LONGEST`."""
     filled = {
-        name: _held(
+        name: hold(
             values,
             has_bits(values, SensorState.SILENT) if name.endswith("_state") else np.isnan(values),
         )
@@ -33,9 +33,10 @@ def held(samples: Samples) -> Samples:
     return filled
 
 
-def _held(values: Series, missing: Flags) -> Series:
+def hold(values: Series, missing: Flags, longest: int = LONGEST) -> Series:
+    """Return `values` with the last good one in place of each `missing`, for `longest` ticks."""
     if not missing.any():
         return values
     places = np.arange(len(values))
     latest = np.maximum.accumulate(np.where(missing, 0, places))
-    return np.where(places - latest <= LONGEST, values[latest], values)
+    return np.where(places - latest <= longest, values[latest], values)

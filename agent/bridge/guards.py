@@ -1,7 +1,5 @@
 """Checks at 2 Hz that withdraw "may leave" at once. They need no model, only bridge channels."""
 
-from itertools import chain
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,9 +10,9 @@ from weather_data.angles import signed
 from weather_data.clock import MINUTE, SECOND, STEP
 
 from ..drift import INNER_RING
-from .findings import Checks, Finding, Guard, in_last
+from .findings import NO_READING, Checks, Finding, Guard, in_last
 from .limits import QUANTITIES, OperatingLimits
-from .sensor_checks import sensor_checks
+from .sensor_checks import sensor_checks, vital_units
 from .signals import Bridge
 from .trailing import Flags, Series, always, change, earlier, ever, mean
 
@@ -70,8 +68,7 @@ def trips(
 ) -> NDArray[np.uint32]:
     """Return the bits of the guards that are tripped at each sample. `limits` count if given."""
     bits = np.zeros(bridge.length, dtype=np.uint32)
-    passed = _limits_passed(bridge, limits) if limits else ()
-    for finding, flags in chain(checks(bridge, circle), passed):
+    for finding, flags in _for_advice(bridge, circle, limits):
         if flags.any():
             np.bitwise_or(bits, np.uint32(finding.bits), out=bits, where=flags)
     return bits
@@ -85,7 +82,22 @@ def findings(
     if span is None or start >= stop:
         return []
     bridge = Bridge.read(source, max(span[0], start - LOOK_BACK), stop, held=True)
-    return in_last(chain(checks(bridge, circle), _limits_passed(bridge, limits)), stop - start)
+    return in_last(_for_advice(bridge, circle, limits), stop - start)
+
+
+def _for_advice(bridge: Bridge, circle: float, limits: OperatingLimits | None) -> Checks:
+    """Run the guards, and those on any `limits`, as they bear on the advice.
+
+    On a real ship a silent sensor counts as one that is not recorded, unless it takes her position
+    or heading with it. The forecast then goes on without it.
+    """
+    vital = vital_units(bridge)
+    for finding, flags in checks(bridge, circle):
+        spare = finding.guard is Guard.SENSOR_OUT or finding.unit not in vital
+        excused = not bridge.simulated and finding.cause == NO_READING and spare
+        yield finding._replace(guard=Guard.UNCONFIRMED) if excused else finding, flags
+    if limits:
+        yield from _limits_passed(bridge, limits)
 
 
 def _limits_passed(bridge: Bridge, limits: OperatingLimits) -> Checks:

@@ -95,6 +95,11 @@ def sensor_names(bridge: Bridge) -> list[str]:
     return [name for title in _MEASURED for name in _units(bridge, title)]
 
 
+def vital_units(bridge: Bridge) -> list[str]:
+    """Name the sensors of position and heading, as the findings name them."""
+    return [*_units(bridge, "GPS"), *_units(bridge, "Gyro")]
+
+
 def sensor_checks(bridge: Bridge, circle: float = INNER_RING) -> Checks:
     """Run the guards on the sensors, for a watch circle of this radius (m)."""
     yield from _missing(bridge)

@@ -217,7 +217,11 @@ def _check_vessel_splits(
 
 
 def _too_short(logs: Sequence[Log], result: str) -> InputError:
-    remedy = "Simulate a day or more." if logs[0].simulated else "Import a longer station."
+    remedy = (
+        "Simulate a day or more."
+        if logs[0].simulated
+        else "Import a longer station, or one with fewer gaps."
+    )
     return InputError(
         f"{', '.join(str(log.path) for log in logs)}: too little unbroken time on station, which "
         f"leaves {result}. A row needs the hour before it and 15 minutes after. {remedy}"

@@ -10,11 +10,15 @@ from numpy.typing import NDArray
 from dpsim import Source
 from dpsim.log.channels import Status, has_bits
 from dpsim.log.source import Samples, drift_channel, read_or_missing, span_at
-from weather_data.clock import HOUR, MINUTE
+from weather_data.clock import HOUR, MINUTE, SECOND
 
+from ..bridge.dropouts import hold
 from ..drift import CLASSES, HORIZON, INNER_RING, OUTER_RING, UNKNOWN, drift_class
 
 _ABANDONED = np.int8(len(CLASSES) - 1)
+# A real ship counts as measured throughout while her fixes are at most this far apart, which is the
+# slowest receiver that the import takes.
+_FIXES_APART = 6 * SECOND
 
 
 class Outcomes(NamedTuple):
@@ -35,8 +39,8 @@ def read_outcomes(source: Source, first: int, count: int, circle: float = INNER_
     reaches past the end of the unbroken stretch that holds `first`. The classes are those of
     the watch `circle` (m).
 
-    A horizon with a missing sample has no label. On a real ship it has one if she departs in it or
-    is seen beyond 10 m, since her log often ends soon after that.
+    A horizon with a gap in the drift has no label. On a real ship it has one if she departs in it
+    or is seen beyond 10 m, since her log often ends soon after that.
     """
     samples = _samples(source, first, count)
     found = outcomes(samples, count, circle)
@@ -65,10 +69,14 @@ def _samples(source: Source, first: int, count: int) -> Samples:
     """Read the `drift` and `status` that `outcomes` takes. They are NaN after the next break."""
     start, stop = first - MINUTE + 1, first + (count - 1 + HORIZON) * MINUTE + 1
     names = {"drift": drift_channel(source), "status": "status"}
-    samples = read_or_missing(source, start, stop, list(names.values()))
+    lead = 0 if source.simulated else _FIXES_APART
+    read = read_or_missing(source, start - lead, stop, list(names.values()))
+    samples = {key: read[name] for key, name in names.items()}
+    if lead:
+        samples["drift"] = hold(samples["drift"], np.isnan(samples["drift"]), _FIXES_APART)
     _, end = span_at(source, first) or (start, start)
     unbroken = np.arange(start, stop) < end
-    return {key: np.where(unbroken, samples[name], np.nan) for key, name in names.items()}
+    return {key: np.where(unbroken, each[lead:], np.nan) for key, each in samples.items()}
 
 
 def outcomes(

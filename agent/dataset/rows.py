@@ -19,7 +19,7 @@ from ..drift import CLASSES, UNKNOWN
 from ..features.groups import NEEDS, lacking
 from . import labels
 from .splits import HISTORY, SPLITS, Period, assign
-from .tracks import position_columns
+from .tracks import POSITION_FEATURES, position_columns
 
 OFF_STATION, BREAK, GAP = REASONS = ("off station", "cut by a break", "gap between splits")
 # A real ship's horizon may also have a gap in the position, and her last hour too many gaps.
@@ -78,7 +78,7 @@ def make_rows(log: Log, stretch: Stretch, periods: Sequence[Period]) -> pa.Table
         wave_height, wind_speed = minutes["wave_height"], minutes["wind_speed"]
         if not between(log.abandonments, *span_at(log, stretch.start) or (0, 0)):
             truth.minute_class[:] = UNKNOWN  # A transit is no episode of drift.
-        unknown = np.isnan([minutes[name] for name in features_of(log)]).any(axis=0)
+        unknown = np.isnan([minutes[name] for name in POSITION_FEATURES]).any(axis=0)
         causes.append(unknown | (minutes["guards"] & np.uint32(Guard.MISSING) > 0))
     reason = np.select(causes, range(len(causes)), -1)
     return pa.table(

@@ -3,8 +3,12 @@
 The position belongs to no group, because there is no advice without it.
 """
 
+from collections.abc import Mapping
 from enum import IntFlag
 from fnmatch import fnmatchcase
+
+import numpy as np
+from numpy.typing import NDArray
 
 from ..bridge.signals import Bridge
 from .glossary import FEATURES
@@ -69,3 +73,9 @@ def lacking(bridge: Bridge) -> Group:
     absent = sum(g for g, names in channels.items() if not all(n in bridge for n in names))
     no_heading = "gyro_heading" not in bridge
     return Group(absent | _FROM_THE_BOW * no_heading | NEEDING_A_VESSEL * bridge.vessel.unknown)
+
+
+def interrupted(features: Mapping[str, NDArray]) -> NDArray[np.uint8]:
+    """Return, for each minute, the groups whose own features lack the readings that they need."""
+    own = (name for name, groups in NEEDS.items() if groups.bit_count() == 1)
+    return np.bitwise_or.reduce([np.isnan(features[name]) * np.uint8(NEEDS[name]) for name in own])

@@ -47,7 +47,7 @@ class Predictor:
         lacking = np.asarray(minutes.get("lacking", np.zeros(len(features), np.uint8)))
         lacking = lacking & np.uint8(sum(self.optional))
         chances = self.network.probabilities(masked(features, self.inputs, lacking, self.optional))
-        chances[(np.isnan(features) & ~_withheld(self.inputs, lacking)).any(axis=1)] = np.nan
+        chances[(np.isnan(features) & ~withheld(self.inputs, lacking)).any(axis=1)] = np.nan
         return chances
 
 
@@ -63,7 +63,7 @@ def masked(
     where it is lacking, so that the network can tell a withheld feature from an average one.
     """
     flags = lacking[:, None] & np.array(optional, np.uint8) > 0
-    return np.hstack([np.where(_withheld(inputs, lacking), np.nan, features), flags])
+    return np.hstack([np.where(withheld(inputs, lacking), np.nan, features), flags])
 
 
 def randomly_masked(
@@ -86,5 +86,6 @@ def randomly_masked(
     return masked(features, inputs, lacking, optional)
 
 
-def _withheld(inputs: Sequence[str], lacking: NDArray[np.uint8]) -> NDArray[np.bool_]:
+def withheld(inputs: Sequence[str], lacking: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Whether each of the `inputs` needs a group that each row is `lacking`."""
     return lacking[:, None] & np.array([NEEDS[name] for name in inputs], np.uint8) > 0

@@ -83,7 +83,8 @@ def test_the_score_counts_an_excursion_out_of_calm_once_its_quarter_has_ended(
 
 def test_a_gap_hides_a_quiet_quarter_from_the_score_but_not_an_excursion(bundled, run, samples):
     north = samples["gps_north"].copy()
-    north[[65 * MINUTE, 95 * MINUTE]], north[96 * MINUTE] = np.nan, 6
+    north[65 * MINUTE : 66 * MINUTE] = north[95 * MINUTE : 96 * MINUTE] = np.nan
+    north[97 * MINUTE] = 6
     ship = dpsim.Recording(run.vessel, run.start, samples | {"gps_north": north})
     score = bundled.advise(ship, run.start + 105 * MINUTE).score
     assert (score.quarters, score.passed) == (2, 1) and score.text.endswith("hide 1 more.")
@@ -147,6 +148,18 @@ def test_a_dropout_of_up_to_ten_seconds_keeps_the_forecast(bundled, run, samples
     assert [watch.advise(tick).verdict for tick in timeline["tick"][85:95]] == list(
         timeline["verdict"][85:95]
     )
+
+
+def test_the_forecast_goes_on_without_a_sensor_that_falls_silent(bundled, run, samples):
+    own = {name: values.copy() for name, values in samples.items()}
+    for name, values in own.items():
+        if name.startswith(("anemometer", "reference_2", "mru")):
+            values[120 * MINUTE :] = SensorState.SILENT if name.endswith("_state") else np.nan
+    never = {name: each for name, each in samples.items() if not name.startswith(("anem", "mru"))}
+    silent, without = (dpsim.Recording(run.vessel, run.start, each) for each in (own, never))
+    assert not np.isnan(bundled.timeline(silent)["risk"]).any()
+    risk = bundled.advise(silent, run.stop - 1).risk
+    assert risk is not None and risk == bundled.advise(without, run.stop - 1).risk
 
 
 def test_no_advice_blames_absent_channels_only_if_the_model_needs_them(bundled, run, samples):

@@ -10,7 +10,7 @@ import agent
 from agent.evaluation.trial import Trial
 from dpsim.log.channels import Status
 from weather_data import InputError
-from weather_data.clock import MINUTE
+from weather_data.clock import MINUTE, SECOND
 
 AWAY = int(Status.OFF_STATION | Status.EXCURSION)
 
@@ -45,20 +45,21 @@ def test_a_deliberate_departure_and_the_transit_give_no_label(as_real_ship, smal
 
 
 def test_a_missing_position_is_never_a_quiet_outcome(as_real_ship, small_log, tmp_path):
-    def lose_a_fix(samples):
-        samples["gps_east"][90 * MINUTE] = np.nan
+    def lose_fixes(samples):
+        for minute, seconds in (65, 6), (90, 7):  # Fixes 6 s apart still measure her throughout.
+            samples["gps_east"][minute * MINUTE + 1 :][: seconds * SECOND] = np.nan
 
-    labels = labels_by_minute(as_real_ship(small_log, 2, edit=lose_a_fix), tmp_path)
-    assert list(labels) == [*range(60, 75), *range(90, 105)]
+    labels = labels_by_minute(as_real_ship(small_log, 2, edit=lose_fixes), tmp_path)
+    assert list(labels) == [*range(60, 76), *range(91, 105)]
 
 
 def test_a_far_excursion_with_a_gap_is_one_at_any_watch_circle(as_real_ship, small_log, tmp_path):
     def edit(samples):
-        samples["gps_north"][90 * MINUTE : 90 * MINUTE + 2] = 12, np.nan
+        samples["gps_north"][90 * MINUTE : 91 * MINUTE] = 12, *[np.nan] * (MINUTE - 1)
 
     rows = agent.build_dataset(as_real_ship(small_log, 2, edit=edit), tmp_path / "rows")
-    assert rows.header.figures["test"].rows == [29, 0, 15]
-    assert np.bincount(Trial(rows, "test", circle=10).label).tolist() == [29, 15]
+    assert rows.header.figures["test"].rows == [28, 0, 16]
+    assert np.bincount(Trial(rows, "test", circle=10).label).tolist() == [28, 16]
 
 
 def test_what_cannot_work_is_told_so(as_real_ship, small_log, tmp_path):
@@ -108,15 +109,19 @@ def test_a_short_station_is_scored_and_marked_as_what_would_have_been(
 @pytest.fixture(scope="module")
 def stations(as_real_ship, small_log, tmp_path_factory):
     """Stormy days of position, heading and wind, of which she records 5 hours in every 12."""
+
+    def ice_the_anemometer(samples):
+        samples["anemometer_speed"][1560 * MINUTE : 1620 * MINUTE] = np.nan
+
     spans = [(first + 0.3, first + 300) for first in range(0, 84 * 60, 720)]
     log = as_real_ship(small_log, 84, ("gps", "gyro_h", "anemometer_s", "anemometer_a"),
-                       after=116, spans=spans)  # fmt: skip
+                       after=116, spans=spans, edit=ice_the_anemometer)  # fmt: skip
     return agent.build_dataset(log, tmp_path_factory.mktemp("stations") / "rows")
 
 
 def test_short_stations_fill_all_splits_and_are_advised_on_as_their_log_is(stations, bundled):
     assert all(sum(each.rows) > 100 for each in stations.header.figures.values())
-    assert np.isfinite(stations.arrays("train")[0]).all() and "wind_speed" in stations.features
+    assert "wind_speed" in stations.features and "wave_height" not in stations.features
     rows = bundled.advise_rows(stations)
     timeline = pd.DataFrame(bundled.timeline(stations.open_log())).set_index("tick")
     pd.testing.assert_frame_equal(rows.set_index("tick"), timeline.loc[rows["tick"]])
@@ -127,6 +132,7 @@ def test_a_model_is_trained_on_her_channels(stations, small_log, tmp_path, start
     advisor = agent.train(stations, tmp_path / "model", start_from=start_from)
     log = stations.open_log()
     assert advisor.trained_on(log) and not advisor.knows(small_log.vessel)
-    assert np.isfinite(advisor.timeline(log)["risk"]).all()
+    risk = advisor.timeline(log)["risk"]  # Only an adapted model can do without the wind.
+    assert np.isnan(risk).any() == (start_from is None) and np.isnan(risk).mean() < 0.1
     briers = agent.quick_scores(stations, "train", {"own": advisor})["brier"]
     assert briers["own"] < briers["always <5m"] / 2
