@@ -23,6 +23,7 @@ from ..bridge.findings import NOT_RECORDED, Finding, Guard
 from ..bridge.limits import OperatingLimits
 from ..dataset.header import weather_of
 from ..drift import INNER_RING, check_circle
+from ..features import Columns
 from ..predictor import cases
 from ..predictor.model import BUNDLED, Model, load_model
 from . import judgement, record, rule, wording
@@ -33,8 +34,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from ..dataset.dataset import Dataset
-
-Columns = dict[str, NDArray[Any]]
 
 # A `Watch` reads this far back as it follows a live run. It keeps the ship's older record itself.
 LOOK_BACK = rule.RECALL + judgement.LOOK_BACK + record.BLOCK + features.LOOK_BACK

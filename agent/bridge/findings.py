@@ -97,7 +97,6 @@ BLINDING |= Guard.WIND_SENSOR | Guard.OTHER_SENSOR | Guard.MISSING
 STANDING = Guard.UNCONFIRMED | Guard.SINGLE_FAILURE
 
 NO_READING = "no reading"  # the cause given for a sensor that has fallen silent
-NO_READING = "no reading"  # the cause given for a unit that is silent now
 NOT_RECORDED = "not recorded"  # the cause given for a unit whose channels the source lacks
 
 

@@ -91,6 +91,3 @@ class OperatingLimits(Settings):
         limits: dict[str, Limit] = dict(self)
         lowest = {name: limit.warning or limit.alarm for name, limit in limits.items()}
         return {name: value for name, value in lowest.items() if value}
-
-
-DEFAULT_LIMITS = OperatingLimits()

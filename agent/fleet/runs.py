@@ -88,7 +88,9 @@ def simulated_minutes(run: FleetRun, channels: Collection[str] | None = None) ->
     bridge = Recording(run.described, start, seen, simulated=True)
     minutes = features.minutes(bridge, start + features.LOOK_BACK, run.stop - _AHEAD)
     ticks = minutes["tick"]
-    truth = Recording(run.setup.vessel, start, {name: samples[name] for name in _TRUTH})
+    truth = Recording(
+        run.setup.vessel, start, {name: samples[name] for name in _TRUTH}, simulated=True
+    )
     outcomes = read_outcomes(truth, int(ticks[0]), len(ticks))
     usable = ~outcomes.off_station
     for event in run.setup.scenario.events:

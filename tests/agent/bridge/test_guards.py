@@ -5,7 +5,7 @@ import dpsim
 from agent.advice.verdict import Verdict
 from agent.bridge import guards
 from agent.bridge.findings import BLINDING, Guard, guards_in
-from agent.bridge.limits import DEFAULT_LIMITS
+from agent.bridge.limits import OperatingLimits
 from agent.bridge.signals import Bridge
 from dpsim import scenario as events
 from weather_data.clock import DAY, MINUTE, SECOND
@@ -103,7 +103,7 @@ def test_a_thruster_that_the_operator_stopped_withholds_leave_but_is_no_fault(bu
 
 def test_healthy_references_are_not_blamed_when_waves_push_her_out(on_station):
     run = on_station(wave_height=2.2, wave_period=6.5, wave_direction=90)
-    found = guards.findings(run, run.start, run.stop, DEFAULT_LIMITS)
+    found = guards.findings(run, run.start, run.stop, OperatingLimits())
     assert [each.cause for each in found if each.guard is Guard.DRIFT] == [""]
 
 
@@ -145,10 +145,10 @@ def test_stuck_and_implausible_readings_trip(on_station, doctored, channels, val
     def stick(name, ticks, values):
         return np.where((ticks >= since) & name.startswith(channels), value, values)
 
-    assert not guards.findings(run, since, run.stop, DEFAULT_LIMITS)
+    assert not guards.findings(run, since, run.stop, OperatingLimits())
     assert guard in [
         each.guard
-        for each in guards.findings(doctored(run, stick), since, run.stop, DEFAULT_LIMITS)
+        for each in guards.findings(doctored(run, stick), since, run.stop, OperatingLimits())
     ]
 
 
@@ -168,4 +168,4 @@ def test_very_good_and_poor_sensors_raise_no_false_alarm_in_a_flat_calm(on_stati
     vessel = dpsim.load_vessel()
     vessel = vessel.model_copy(update={"sensors": vessel.sensors.model_copy(update=noise)})
     run = on_station(600, vessel, wind_speed=0, wave_height=0, current_speed=0)
-    assert guards.findings(run, run.start, run.stop, DEFAULT_LIMITS) == []
+    assert guards.findings(run, run.start, run.stop, OperatingLimits()) == []
