@@ -14,6 +14,8 @@ from weather_data.clock import MINUTE, SECOND
 from weather_data.spans import Span
 
 from ..nmea.decoder import Origin, Readings, joined
+from ..nmea.geodesy import offset_of
+from ..nmea.sentences import Quantity
 
 LONG_GAP = 10 * MINUTE  # A log has no samples in a longer time without a fix.
 _OPENING = 2000  # This many of a sensor's first readings show its rate and its resolution.
@@ -34,8 +36,8 @@ class Series:
     origin: Origin
     valid: int = 0
     invalid: int = 0
-    total: complex = 0  # of the valid ones, as are the following
-    largest: float = 0
+    largest: float = 0  # of the valid ones, as are the following
+    total: complex = 0  # of positions: their metres from the first
     covered: list[Span] = field(default_factory=list)  # the ticks, with short gaps closed
     opening: Readings = field(default_factory=lambda: joined([]))
     pieces: list[_Piece] = field(default_factory=list)
@@ -70,13 +72,14 @@ class Store:
             valid = rows[np.isfinite(value)]
             series.valid += len(valid)
             series.invalid += len(rows) - len(valid)
-            series.total += valid["value"].sum()
             series.largest = np.abs(valid["value"]).max(initial=series.largest)
             ticks = np.floor(valid["time"] * SECOND)
             series.covered = covering(series.covered, np.column_stack([ticks, ticks + 1]))
             if (room := _OPENING - len(series.opening.time)) > 0:
                 first = Readings(valid["time"][:room], valid["value"][:room])
                 series.opening = joined([series.opening, first])
+            if origin.quantity == Quantity.POSITION and len(valid):
+                series.total += offset_of(valid["value"], series.opening.value[0]).sum()
 
     def read(self, series: list[Series], start: float, stop: float) -> Readings:
         """Return the readings of `series` from `start` to `stop`, in order and one at a time."""

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from weather_data.clock import to_text
 
+from ..nmea.geodesy import offset_of, place_of
 from ..nmea.sentences import Quantity
 from ..vessel.sensors import PositionReference
 from .installation import Installation
@@ -63,6 +66,13 @@ def _readings(sensor: Sensor, has_places: bool = False) -> str:
     last = last.removeprefix(first[:11])
     text = f"{valid:,} {what}{f' ({kind})' * bool(kind)} from {first} to {last}"
     if quantity == Quantity.POSITION and has_places:
-        mean = sum(each.total for each in sensor.series) / valid
+        mean = _mean_place(sensor)
         text += f", about {mean.real:.7f}, {mean.imag:.7f}"
     return text + f", and {invalid:,} that are invalid" * bool(invalid)
+
+
+def _mean_place(receiver: Sensor) -> complex:
+    """Return the mean of the fixes, which a plain mean is not if they lie across 180 degrees."""
+    means = [place_of(each.total / each.valid, each.opening.value[0]) for each in receiver.series]
+    counts = [each.valid for each in receiver.series]
+    return complex(place_of(np.average(offset_of(means, means[0]), weights=counts), means[0]))

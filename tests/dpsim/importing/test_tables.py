@@ -56,6 +56,7 @@ def test_metres_are_mapped_and_give_no_place(ship, imported, tmp_path):
 def test_numbered_columns_are_sensors_of_their_own(ship, imported):
     latitude, longitude = ship.degrees(STILL + 10)
     log = imported(ship.table("log.csv", STILL, lat2=latitude, lon2=longitude, hdg=90))
+    assert [each.name for each in log.vessel.references] == ["GNSS", "GNSS 2"]
     assert (log.vessel.references[1].x, log.vessel.references[1].y) == pytest.approx(
         (0, -10), abs=0.1
     )
@@ -120,3 +121,10 @@ def test_rows_under_a_later_header_keep_to_it_in_every_block(ship, imported, mon
     path.write_text(rows[:100].to_csv(index=False) + swapped.to_csv(index=False))
     drift = imported(path).window(names=["gps_drift"])["gps_drift"]
     assert drift.count() > 590 and drift.max() < 0.3
+
+
+def test_a_station_on_the_date_line_is_one_place(ship, imported):
+    longitude = np.where(np.arange(300) % 2, 179.999999, -179.999997)
+    log = imported(ship.table("log.csv", STILL, longitude=longitude))
+    assert "-179.9999990" in log.notes[0]
+    assert log.window(names=["gps_drift"])["gps_drift"].max() < 0.4
