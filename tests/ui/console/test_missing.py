@@ -5,7 +5,7 @@ import pytest
 
 import dpsim
 from ui.console.drawing.pictures import Picture
-from weather_data.clock import HOUR, MINUTE
+from weather_data.clock import HOUR, MINUTE, to_tick, to_times
 
 POSITION = ("gps_", "gyro_heading")
 
@@ -87,3 +87,12 @@ def test_a_transit_is_no_alarm_but_a_departure_is(operate, log, tmp_path, left_a
     given = {"gps_north": away * 0.1, "status": (away > 0) * 17}
     ship = recorded(log, tmp_path / "ship.zarr", POSITION, **given)
     assert sorted(alerts(operate(ship, ship.stop - 1))) == expected
+
+
+def test_an_imported_log_opens_on_station(operate, tmp_path):
+    times = to_times(to_tick("2021-03-12") + np.arange(0, 50 * MINUTE, 2))
+    east = np.minimum(np.arange(len(times)), 600)  # She arrives after ten minutes.
+    rows = ["time,north,east", *(f"{t},0,{x}" for t, x in zip(times, east, strict=True))]
+    (tmp_path / "a.csv").write_text("\n".join(rows), encoding="utf-8")
+    operator = operate(dpsim.import_log(tmp_path / "a.csv", tmp_path / "ship.zarr"))
+    assert operator.console.readings.on_station and "0.0 m" in operator.read(operator.panel("plot"))

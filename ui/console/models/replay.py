@@ -20,7 +20,7 @@ from agent.replay.review import Review
 from agent.replay.timeline import AdviceTimeline
 from agent.watchkeeping import journal
 from agent.watchkeeping.wording import event_title
-from dpsim import SimulatedLog
+from dpsim import ShipLog, SimulatedLog
 from dpsim.log.source import GPS_DRIFT, Envelope, drift_channel
 from weather_data import InputError, clock
 from weather_data.clock import SECOND
@@ -57,6 +57,14 @@ class EventMarker(NamedTuple):
     title: str
 
 
+def _first_worth_seeing(log: Log) -> Span:
+    """Return a log's first span; of a real ship's, the first station that is long enough."""
+    stations = [each[:2] for each in log.stations] if isinstance(log, ShipLog) else []
+    return max(
+        stations, key=lambda s: min(s[1] - s[0], 2 * DEFAULT_START_TICKS), default=log.spans[0]
+    )
+
+
 class Replay(Session):
     """A session that plays a log, while all of its advice is worked out in the background."""
 
@@ -70,7 +78,7 @@ class Replay(Session):
         self.log = log
         self.view = View(log.start, log.stop)
         if tick is None:
-            first, last = log.spans[0]
+            first, last = _first_worth_seeing(log)
             tick = min(first + DEFAULT_START_TICKS, (first + last) // 2)
         else:
             log.stretch(tick, tick + 1)  # raises an InputError for a time outside the log

@@ -73,6 +73,9 @@ class SensorPanel(Instrument):
         ink = colours.muted if deselected and not fault else colours.text
         is_reference = sensor is not None and sensor.group == "reference"
         room = 0.26 * wide if is_reference else 0.45 * wide
+        if not (is_reference or fault or deselected) and pen.width(name, 9, True) > room:
+            pen.text((17, 0, wide - 20, 17), name, 11, ink, bold=True)  # The name matters more.
+            return
         after = 20 + pen.text((17, 0, room, 17), name, 12 if is_reference else 11, ink, bold=True)
         if sensor and is_reference:
             self._reference(pen, wide, sensor, ink)

@@ -73,7 +73,7 @@ class Trend(pg.PlotItem):
         factor, shown_unit = speeds.shown(1.0, unit)
         # Bins are fixed in time, or the curve would shimmer as it scrolls.
         starts = np.arange((len(series) - 1 - readings.tick) % BIN_TICKS, len(series), BIN_TICKS)
-        peaks = factor * np.maximum.reduceat(series, starts) if len(starts) else np.zeros(0)
+        peaks = factor * np.fmax.reduceat(series, starts) if len(starts) else np.zeros(0)
         self.curve.setData((starts - len(series)) / clock.MINUTE, peaks)
         top = _round_up(max(factor * self.least_top, 0.999 * np.fmax.reduce(peaks, initial=0)))
         if top != self.viewRange()[1][1]:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from agent.advice.verdict import Advice, SimilarCase
-from agent.bridge.findings import BLINDING, STANDING
+from agent.bridge.findings import BLINDING, STANDING, Guard
 from agent.drift import drift_class
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.wording import class_titles
@@ -20,6 +20,8 @@ _TALLY = 14  # pixels, the height of the row of marks, which has one for each ca
 
 def _no_forecast(advice: Advice) -> str:
     """Say why there is no risk to explain."""
+    if Guard.OFF_STATION in advice.guards:
+        return "No risk is given while the vessel is off station."
     if advice.guards & BLINDING:
         return "No risk is given, because the readings that it rests on cannot be believed."
     if advice.guards & ~STANDING:
