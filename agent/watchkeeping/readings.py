@@ -90,6 +90,7 @@ class Readings:
     ) -> None:
         self.bridge, self.vessel, self.tick, self.truth = bridge, bridge.vessel, tick, dict(truth)
         self.in_transit = in_transit
+        self.fix_held = False  # whether her last fix stands in for one lost in a short dropout
         # The faults that the guards have found in the last few seconds. To lack a sensor is none.
         self.findings = [each for each in findings if each.cause != NOT_RECORDED]
         self.unrecorded = {each.unit for each in findings if each.cause == NOT_RECORDED}
@@ -109,14 +110,19 @@ class Readings:
         """
         if (span := span_at(source, tick)) is None:
             return None
-        bridge = Bridge.read(source, max(span[0], tick + 1 - HISTORY), tick + 1, details=True)
+        bridge = Bridge.read(
+            source, max(span[0], tick + 1 - HISTORY), tick + 1, details=True, held=True
+        )
         names = [name for name, channel in source.channels.items() if channel["truth"]]
         truth = {name: values.item() for name, values in source.read(tick, tick + 1, names).items()}
         found = in_last(guards.checks(bridge, circle), _FAULT_HOLD)
         faults = [finding for finding in found if finding.guard is not Guard.SETTINGS]
         first = Bridge(source.vessel, read_or_missing(source, span[0], span[0] + 1, ["status"]), 1)
         off_station = (each.reports(Status.OFF_STATION)[-1] for each in (first, bridge))
-        return cls(bridge, tick, truth, faults, not source.simulated and all(off_station))
+        readings = cls(bridge, tick, truth, faults, not source.simulated and all(off_station))
+        fix = read_or_missing(source, tick, tick + 1, ["gps_north"])["gps_north"]
+        readings.fix_held = math.isnan(fix.item()) and not readings.lacks("gps_north")
+        return readings
 
     def series(self, name: str) -> Series:
         """Return a derived signal, or else the bridge's channel of that name."""

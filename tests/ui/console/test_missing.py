@@ -96,3 +96,12 @@ def test_an_imported_log_opens_on_station(operate, tmp_path):
     (tmp_path / "a.csv").write_text("\n".join(rows), encoding="utf-8")
     operator = operate(dpsim.import_log(tmp_path / "a.csv", tmp_path / "ship.zarr"))
     assert operator.console.readings.on_station and "0.0 m" in operator.read(operator.panel("plot"))
+
+
+def test_a_short_dropout_is_marked_and_only_a_long_one_raises_an_alert(operate, log, tmp_path):
+    ship = recorded(log, tmp_path / "ship.zarr", POSITION, "gps_")
+    operator = operate(ship, ship.stop - MINUTE + 10)
+    assert "Last fix" in operator.read(operator.panel("plot")) and alerts(operator) == []
+    operator.let_pass(6)
+    assert operator.read(operator.panel("plot")) == "No data"
+    assert alerts(operator) == [("WARNING", "GPS: no reading")]

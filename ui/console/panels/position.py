@@ -232,6 +232,8 @@ def _doubt(readings: Readings) -> str:
     """Say why the position on show may be wrong, if there is a reason."""
     if readings.put_back:
         return ""
+    if readings.fix_held:
+        return "Last fix"
     if readings.dead_reckoning:
         return "Dead reckoning"
     disputed = any(SensorState.DISPUTED in each.state for each in readings.references)
