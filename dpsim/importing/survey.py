@@ -161,7 +161,7 @@ def _name(ship: Installation, entries: dict[str, list[Entry]]) -> None:
         for sensor, entry in zip(getattr(ship, group), entries[group], strict=True):
             kind = "Acoustic" if entry.get("kind") == "acoustic" else word
             label = "" if _ADDRESS.fullmatch(sensor.label) else sensor.label
-            stem = label[-28:].strip() or kind
+            stem = f"{kind} {label}" if label.isdigit() else label[-28:].strip() or kind
             spare = f"{stem} {sensor.origin.quantity}"[:40] if label else stem
             names = (stem, spare, *(f"{stem} {number}" for number in range(2, 20)))
             entry.setdefault("name", next(name for name in names if name.casefold() not in taken))
