@@ -1,8 +1,8 @@
 from .batch.simulated_log import SimulatedLog as SimulatedLog
 from .batch.simulated_log import open_log as open_log
 from .capability import assess_capability as assess_capability
-from .engine.recorded import judge_sensors as judge_sensors
 from .engine.run import Run as Run
+from .engine.sensor_judge import judge_sensors as judge_sensors
 from .exporting import export as export
 from .feed.feed import Feed as Feed
 from .importing.importer import import_log as import_log

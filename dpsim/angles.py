@@ -18,13 +18,6 @@ def wrap(angle: float) -> float:
 
 
 @block
-def bearing(angle: float) -> float:
-    """Convert `angle` from radians to degrees in [0, 360]."""
-    turns = angle / math.tau
-    return 360.0 * (turns - np.floor(turns))
-
-
-@block
 def sin_cos(angle: float) -> tuple[float, float]:
     """Sine and cosine of an angle in or near [-pi, pi], from the Taylor series of its half."""
     x = 0.5 * angle

@@ -1,11 +1,12 @@
 """Stream a stretch of a log into a CSV, Parquet, NetCDF or NMEA file."""
 
+import errno
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import chdir, contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,13 +15,14 @@ from pyarrow import csv, parquet
 
 from weather_data import InputError, spans
 from weather_data.clock import Time, to_text, to_tick, to_times
-from weather_data.outputs import Kind, open_netcdf, replacing
+from weather_data.outputs import Kind, replacing
 
 from .log.disk import require_space
 from .log.header import attributes
 from .log.layout import CHUNK, TIME, TIME_ATTRIBUTES, code_type, missing_code
 from .log.reader import Log
 from .log.source import GPS_DRIFT, Samples
+from .parallel import Progress
 
 _SOURCE = "dpwatch log"
 _CSV_START = re.compile(rb"time(,\w+)+\n[-\d]{10} [:\d]{8}\.[05]00,")
@@ -81,10 +83,10 @@ class _Table(NamedTuple):
 def export(
     log: Log,
     path: str | Path,
-    start: Time | int | None = None,
-    end: Time | int | None = None,
+    start: Time | None = None,
+    end: Time | None = None,
     names: Iterable[str] | None = None,
-    progress: Callable[[float, float], None] | None = None,
+    progress: Progress | None = None,
     added: AddedColumns | None = None,
 ) -> int:
     """Write a stretch of `log` to a file, replacing any file at `path`.
@@ -118,8 +120,8 @@ def export(
     rows = spans.length(wanted)
     if not rows:
         raise InputError(
-            f"{log.path} has no samples from {to_text(first)} to {to_text(stop)}: the weather "
-            "has a gap there, or the simulation has not got that far."
+            f"{log.path} has no samples from {to_text(first)} to {to_text(stop)}: it has a gap "
+            "there, or has not been written that far."
         )
     require_space(path, rows * (len(names) + 2 * len(table.added) + 4) * bytes_per_value)
 
@@ -155,7 +157,7 @@ def _is_export(path: Path) -> bool:
         if path.suffix.lower() == ".parquet":
             about = parquet.read_schema(path).metadata or {}
             return bool(about.get(b"source", b"").startswith(_SOURCE.encode()))
-        with open_netcdf(path) as netcdf:
+        with _open_netcdf(path) as netcdf:
             return str(getattr(netcdf, "source", "")).startswith(_SOURCE)
     return False
 
@@ -187,11 +189,28 @@ def _write_parquet(path: Path, table: _Table, batches: Batches) -> None:
             writer.write(table.arrow(times, samples, schema))
 
 
+@contextmanager
+def _open_netcdf(path: Path, mode: Literal["r", "w"] = "r") -> Iterator[Any]:
+    """Yield the `netCDF4.Dataset` at `path`. Any failure of that library becomes an `OSError`."""
+    import netCDF4
+
+    path = path.resolve()
+    # On Windows, the library cannot find a folder whose name is not ASCII, except from inside it.
+    plain = str(path.parent).isascii()
+    try:
+        with nullcontext() if plain else chdir(path.parent):
+            file = netCDF4.Dataset(path if plain else path.name, mode)
+        with file:
+            yield file
+    except RuntimeError as error:
+        raise OSError(errno.EIO, f"{error}. The disk may be full", str(path)) from error
+
+
 def _write_netcdf(path: Path, table: _Table, batches: Batches) -> None:
     log = table.log
     unpacked = {TIME: "i8", GPS_DRIFT: "f4"}
     unpacked |= {name: "i1" if table.words(name) else "f4" for name in table.added}
-    with open_netcdf(path, "w") as file:
+    with _open_netcdf(path, "w") as file:
         file.setncatts(_about(log))
         file.createDimension(TIME, None)
         for name in (TIME, *table.names, *table.added):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from uuid import uuid4
 
 from weather_data import InputError
@@ -59,7 +59,7 @@ def task_runner(
         yield partial(_on_threads, thread_count(workers))
         return
     with _connect(scheduler) as client:
-        run_tasks = partial(_on_cluster, client, (uuid4().hex, probe, _simulator(probe)))
+        run_tasks = partial(_on_cluster, client, _Standard(uuid4().hex, probe, _simulator(probe)))
         # A trial task finds an unfit cluster before the caller gives up an earlier output.
         run_tasks(max, 0, [0], lambda *_: None)
         yield run_tasks
@@ -81,7 +81,8 @@ def in_order[Item, Result](
     with ThreadPoolExecutor(threads) as pool:
         started: deque[Future[Result]] = deque(pool.submit(work, item) for item in items[:threads])
         for done in range(len(items)):
-            started.extend(pool.submit(work, item) for item in items[done + threads :][:1])
+            if done + threads < len(items):
+                started.append(pool.submit(work, items[done + threads]))
             yield started.popleft().result()
             if progress:
                 progress(done + 1, len(items))
@@ -131,8 +132,14 @@ def _connect(address: str) -> Client:
         ) from None
 
 
-# This holds a name for the connection, the probe, and what `_simulator` gave on the client.
-_Standard = tuple[str, Probe, tuple[str, str]]
+class _Standard(NamedTuple):
+    """What a cluster's worker must match before it may run a task."""
+
+    connection: str  # a name for this use of the cluster
+    probe: Probe
+    expected: tuple[str, str]  # what `_simulator` gives on the client
+
+
 _passed: set[str] = set()  # On a worker, these are the connections whose standard it has met.
 
 
@@ -204,4 +211,5 @@ def _checked[Item, Result](
 
 
 def _simulator(probe: Probe) -> tuple[str, str]:
+    """Return a hash of the simulator's source code, and a hash of what it simulates here."""
     return source_digest("weather_data", "dpsim"), probe()

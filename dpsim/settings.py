@@ -92,11 +92,16 @@ def load_toml[Model: BaseModel](path: str | Path, model: type[Model]) -> Model:
     return validate(fields, model, str(path))
 
 
+def shipped_names(folder: Path) -> list[str]:
+    """Return the names by which `load_named` finds the files in `folder`."""
+    return sorted(file.stem for file in folder.glob("*.toml"))
+
+
 def load_named[Model: BaseModel](
     name_or_path: str | Path, shipped: Path, model: type[Model]
 ) -> Model:
     """Read the file of that name in the folder `shipped`, or else the file at that path."""
-    names = sorted(file.stem for file in shipped.glob("*.toml"))
+    names = shipped_names(shipped)
     if str(name_or_path) in names:
         return load_toml(shipped / f"{name_or_path}.toml", model)
     if not Path(name_or_path).is_file():

@@ -9,11 +9,10 @@ import xarray as xr
 
 import weather_data
 from weather_data import InputError, Weather, spans
-from weather_data.clock import DAY, MINUTE, Time, to_text
+from weather_data.clock import DAY, MINUTE, Time, to_text, to_tick
 
 from .batch.simulated_log import SimulatedLog
 from .batch.writing import simulate_log
-from .log.source import as_tick
 from .parallel import Progress
 from .scenario import Scenario, load_scenario
 from .scenario.schedule import check_event_times
@@ -29,7 +28,7 @@ def simulate(
     weather: WeatherLike | None = None,
     vessel: Vessel | str | Path | None = None,
     scenario: Scenario | str | Path | None = None,
-    start: Time | int | None = None,
+    start: Time | None = None,
     days: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
@@ -74,7 +73,7 @@ def prepare(
     weather: WeatherLike | None = None,
     vessel: Vessel | str | Path | None = None,
     scenario: Scenario | str | Path | None = None,
-    start: Time | int | None = None,
+    start: Time | None = None,
     seed: int | None = None,
 ) -> Setup:
     """Return the `Setup` of a run, for `Run` or `LiveRun`. It starts on a whole minute.
@@ -88,7 +87,7 @@ def prepare(
     seed = (scenario.seed or 0) if seed is None else seed
     weather = _as_weather(weather)
     start = scenario.start if start is None else start
-    first = weather.start if start is None else as_tick(start) // MINUTE * MINUTE
+    first = weather.start if start is None else to_tick(start) // MINUTE * MINUTE
     if weather.start - DAY < first < weather.start:  # a buoy's year may open at 00:50
         first = weather.start
     if not weather.start <= first < weather.stop:

@@ -1,10 +1,10 @@
 from ._prior import fit_logistic as fit_logistic
 from ._prior import sigmoid as sigmoid
 from .cases import Cases as Cases
+from .certain_model import CertainModel as CertainModel
 from .counting import Count as Count
 from .counting import CountingICM as CountingICM
 from .measure import ICM as ICM
-from .measure import CertainModel as CertainModel
 from .moe.intervals import BlockBootstrap as BlockBootstrap
 from .moe.intervals import Estimate as Estimate
 from .moe.intervals import wilson as wilson

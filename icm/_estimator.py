@@ -47,6 +47,13 @@ class Estimator:
         if not holds:
             raise ValueError(f"{name} must be {allowed}, not {getattr(self, name)!r}.")
 
+    def _require_counts(self, *names: str) -> None:
+        for name in names:
+            value = getattr(self, name)
+            self._require(
+                name, isinstance(value, int | np.integer) and value > 0, "a whole number above 0"
+            )
+
     def _first_features(self, X: Any) -> np.ndarray:
         """Check the `X` given to `fit`, and record its columns for later calls."""
         features = as_features(X)

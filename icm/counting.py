@@ -90,8 +90,7 @@ class CountingICM(Estimator):
         scores: the classifier's probabilities, with shape (cases, classes).
         truth: the column of `scores` of each case's true class, with shape (cases,).
         """
-        whole = isinstance(self.n_neighbors, int | np.integer)
-        self._require("n_neighbors", whole and self.n_neighbors > 0, "a whole number above 0")
+        self._require_counts("n_neighbors")
         self._require("prior_cases", 0 < self.prior_cases < np.inf, "above 0")
         self._require("unfamiliar_margin", self.unfamiliar_margin >= 0, "at least 0")
         features = as_features(X, missing=True)

@@ -1,4 +1,4 @@
-"""`ICM`, the default certainty measure, and `CertainModel`, which joins it to a classifier."""
+"""`ICM`, the default certainty measure."""
 
 import zlib
 from dataclasses import dataclass
@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from icm import _archive
-from icm._classifier import in_own_units, query
 from icm._estimator import Estimator
 from icm._space import Metric
 from icm._tuning import tune
@@ -26,11 +25,11 @@ from icm._validation import (
 )
 from icm._voting import Parameters, Queries, Tuning, Voting
 from icm.cases import Cases, Sample
+from icm.certain_model import CertainModel
 from icm.results import Explanation, Vote
 
 _TUNING_SIZE = 10_000  # Tuning votes on at most this many cases.
 _RETUNE_SHARE = 0.25  # partial_fit tunes again when the cases have grown by this share.
-_WHOLE = int | np.integer
 _SAVED = "classes_", "n_features_in_", "feature_names_in_", "n_seen_", "_tuned_at", "_n_scores"
 
 
@@ -279,13 +278,12 @@ class ICM(Estimator):
 
     def _start(self, X: Any, predicted: Any, truth: Any, scores: Any) -> None:
         """Check the parameters, and record the columns and classes. The memory stays empty."""
-        for name in "memory_size", "n_neighbors":
-            value = getattr(self, name)
-            self._require(name, isinstance(value, _WHOLE) and value > 0, "a whole number above 0")
+        self._require_counts("memory_size", "n_neighbors")
         self._require("min_case_share", 0 <= self.min_case_share < 1, "at least 0 and below 1")
         self._require("unfamiliar_margin", self.unfamiliar_margin > 0, "above 0")
         self._require("half_life", self.half_life is None or self.half_life > 0, "above 0")
-        self._require("random_state", isinstance(self.random_state, _WHOLE), "a whole number")
+        whole = isinstance(self.random_state, int | np.integer)
+        self._require("random_state", whole, "a whole number")
         alone = self.metric is None or self.feature_weights is None
         self._require("feature_weights", alone, "None when a metric is given")
         n = len(self._first_features(X))
@@ -350,45 +348,3 @@ class ICM(Estimator):
         codes = self._codes(predicted, n)
         first, stop = as_window(window, n, extra)
         return Queries(features, codes, self._scores(scores, n), recent, first, stop)
-
-
-@dataclass(eq=False)
-class CertainModel:
-    """A fitted classifier joined to its ICM, so that each call needs only the inputs.
-
-    `ICM.from_model` makes one. In every method, `X` holds one input for each case or query, in any
-    form that the classifier accepts.
-
-    model: the classifier, which supplies the predictions and the scores.
-    icm: the ICM that judges them.
-    """
-
-    model: Any
-    icm: ICM
-
-    def predict(self, X: Any) -> np.ndarray:
-        """Return the classifier's predicted classes, with shape (queries,)."""
-        return self.model.predict(X)
-
-    def partial_fit(self, X: Any, truth: Any, *, groups: Any = None, ids: Any = None) -> Self:
-        """Add cases to the memory as `ICM.partial_fit` does. The classifier does not change."""
-        features, predicted, scores = query(self.model, self.icm, X)
-        self.icm.partial_fit(features, predicted, truth, scores, groups=groups, ids=ids)
-        return self
-
-    def vote(self, X: Any) -> Vote:
-        """Return the `Vote` on the classifier's predictions for `X`."""
-        return self.icm.vote(*query(self.model, self.icm, X))
-
-    def certainty(self, X: Any) -> np.ndarray:
-        """Return the chance that each prediction is right, with shape (queries,)."""
-        return self.vote(X).certainty
-
-    def unfamiliar(self, X: Any) -> np.ndarray:
-        """Return whether each query is far from every case, with shape (queries,)."""
-        return self.vote(X).unfamiliar
-
-    def explain(self, X: Any, *, n_differences: int = 3) -> list[Explanation]:
-        """Return an `Explanation` for each query, as `ICM.explain` does."""
-        found = self.icm.explain(*query(self.model, self.icm, X), n_differences=n_differences)
-        return [in_own_units(self.model, self.icm, each) for each in found]

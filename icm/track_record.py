@@ -17,12 +17,13 @@ from numpy.typing import ArrayLike
 from icm._validation import Window, as_window
 
 _EXTREME = 1e-4  # Stated chances count as at least this far from 0 and 1.
-# A case has no weight if its odds were under the first share of the query's, and full weight from
-# the second share.
+# A past case has no weight if its stated odds were under 10% of the query's, and full weight from
+# 30% on.
 _EASIER = 0.1, 0.3
-_LEAST_STRENGTH = 1.0  # The term `a` is this many events,
-_STRENGTH_CASES = 20.0  # plus the variance of the count of events in this many like cases.
-# A difference of this many standard deviations is half believed: if it raises, and if it lowers.
+# The term `a` is one event, plus the variance of the number of events in 20 cases like the query.
+_LEAST_STRENGTH, _STRENGTH_CASES = 1.0, 20.0
+# The factor has half its effect if the events differ from the stated chances by this many standard
+# deviations: one if it raises the chance, and two if it lowers it.
 _HALF_BELIEVED = 1.0, 2.0
 _SIGNIFICANT = 3.0  # standard deviations
 

@@ -12,9 +12,9 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, chdir, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from .errors import InputError
@@ -272,20 +272,3 @@ def move(source: Path, target: Path) -> None:
             return
         time.sleep(seconds)
     source.replace(target)
-
-
-@contextmanager
-def open_netcdf(path: Path, mode: Literal["r", "w"] = "r") -> Iterator[Any]:
-    """Yield the `netCDF4.Dataset` at `path`. Any failure of that library becomes an `OSError`."""
-    import netCDF4
-
-    path = path.resolve()
-    # On Windows, the library cannot find a folder whose name is not ASCII, except from inside it.
-    plain = str(path.parent).isascii()
-    try:
-        with nullcontext() if plain else chdir(path.parent):
-            file = netCDF4.Dataset(path if plain else path.name, mode)
-        with file:
-            yield file
-    except RuntimeError as error:
-        raise OSError(errno.EIO, f"{error}. The disk may be full", str(path)) from error

@@ -52,6 +52,11 @@ def where(mask: NDArray[np.bool_], start: int, step: int = 1) -> list[Span]:
     return as_list(edges.reshape(-1, 2))
 
 
+def last_true(mask: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each entry of `mask`, the index of the last true one up to it, or 0 if there is none."""
+    return np.maximum.accumulate(np.where(mask, np.arange(len(mask)), 0))
+
+
 def length(spans: Spans) -> int:
     """The number of ticks in `spans`."""
     return int(np.diff(_as_array(spans)).sum())

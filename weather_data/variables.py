@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 Floats = NDArray[np.float64]
 Ticks = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+
+KNOT = 1852 / 3600  # m/s
+
 Provenance = Literal["assumed", "derived", "stated", "measured"]  # the least certain first
 
 
@@ -54,6 +57,11 @@ REQUIRED = ("wind_speed", "wind_direction", "wave_height")
 
 def is_direction(name: str) -> bool:
     return name.endswith("_direction")
+
+
+def convention_of(direction: str) -> str:
+    """Return "to" for the current, whose direction is where it goes, and otherwise "from"."""
+    return "to" if direction == "current_direction" else "from"
 
 
 def make_records(

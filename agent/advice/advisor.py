@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Log, Source, Vessel
-from dpsim.log.source import as_tick, span_at
+from dpsim.log.source import span_at
 from dpsim.parallel import in_order
 from weather_data import InputError
-from weather_data.clock import HOUR, MINUTE, Time
+from weather_data.clock import HOUR, MINUTE, Time, to_tick
 from weather_data.spans import Span, clip, cut, join
 
 from .. import features
@@ -111,9 +111,7 @@ class Advisor:
         """Return the ticks of `log` whose weather training saw, with any seed."""
         return clip(self.trained_on_weather(weather_of(log)), log.start, log.stop)
 
-    def advise(
-        self, source: Source, time: Time | int, limits: OperatingLimits | None = None
-    ) -> Advice:
+    def advise(self, source: Source, time: Time, limits: OperatingLimits | None = None) -> Advice:
         """Return the advice at one moment. For many moments, `watch` is quicker.
 
         Args:
@@ -131,8 +129,8 @@ class Advisor:
     def timeline(
         self,
         source: Source,
-        start: Time | int | None = None,
-        stop: Time | int | None = None,
+        start: Time | None = None,
+        stop: Time | None = None,
         progress: Callable[[float, float], None] | None = None,
         limits: OperatingLimits | None = None,
         with_features: bool = False,
@@ -150,8 +148,8 @@ class Advisor:
             An array for each column, such as `tick`, `verdict`, `may_leave`, `risk`, `level`
             and `guards`. The figures are NaN where a needed reading is missing.
         """
-        start = source.start if start is None else max(as_tick(start), source.start)
-        stop = source.stop if stop is None else min(as_tick(stop), source.stop)
+        start = source.start if start is None else max(to_tick(start), source.start)
+        stop = source.stop if stop is None else min(to_tick(stop), source.stop)
         if not self.knows(source.vessel):
             stop = start
 
@@ -270,12 +268,12 @@ class Watch:
         self._latest: Advice | None = None  # at a whole minute
         self._scorekeeper = advisor.scorekeeper(source)
 
-    def advise(self, time: Time | int, limits: OperatingLimits | None = None) -> Advice:
+    def advise(self, time: Time, limits: OperatingLimits | None = None) -> Advice:
         """Return the advice at `time`, a UTC time or a tick, under the operating `limits`."""
         limits = limits or self._advisor.limits
         if limits != self._limits:
             self._limits, self._latest = limits, None
-        tick, circle, cap = as_tick(time), self._advisor.watch_circle, self._advisor.risk
+        tick, circle, cap = to_tick(time), self._advisor.watch_circle, self._advisor.risk
         advice = replace(self._advise(tick), watch_circle=circle, cap=cap)
         if self._source.simulated:
             return advice

@@ -9,6 +9,7 @@ import numpy as np
 from dpsim.log.channels import SensorState, Status, has_bits
 from dpsim.log.source import Samples
 from weather_data.clock import SECOND
+from weather_data.spans import last_true
 
 from .trailing import Flags, Series
 
@@ -38,5 +39,5 @@ def hold(values: Series, missing: Flags, longest: int = LONGEST) -> Series:
     if not missing.any():
         return values
     places = np.arange(len(values))
-    latest = np.maximum.accumulate(np.where(missing, 0, places))
+    latest = last_true(~missing)
     return np.where(places - latest <= longest, values[latest], values)

@@ -33,8 +33,8 @@ if TYPE_CHECKING:
 def export_advice(
     log: Log,
     path: str | Path,
-    start: Time | int | None = None,
-    end: Time | int | None = None,
+    start: Time | None = None,
+    end: Time | None = None,
     names: Iterable[str] | None = None,
     progress: Progress | None = None,
     *,

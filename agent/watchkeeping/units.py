@@ -3,7 +3,7 @@
 import math
 from enum import StrEnum
 
-KNOT = 1852 / 3600  # m/s
+from weather_data.variables import KNOT
 
 
 class SpeedUnit(StrEnum):

@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from weather_data.variables import Floats
+
 from ..thrusters.losses import USABLE, forbidden_zones
 from ..vessel import Thruster, Vessel
-
-Floats = NDArray[np.float64]
 
 _TOLERANCE = 1e-3  # relative, on the margin
 _POWER_PRICE = 1e-5  # a small cost on power keeps spare thrust from cancelling itself out

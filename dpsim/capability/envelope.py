@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from weather_data.angles import signed
+from weather_data.variables import Floats
 
 from ..loads.exposure import Exposure, exposure_of, flow_at
 from ..loads.forces import current_load, drift_load, wind_load
 from ..thrusters.losses import POWER_RESERVE, immersion_of, ventilation
 from ..vessel import Vessel
 from . import scale
-from .balance import Floats, margin, thrust_region
+from .balance import margin, thrust_region
 
 DIRECTIONS = tuple(range(0, 360, 10))  # degrees clockwise from the bow that the weather comes from
 

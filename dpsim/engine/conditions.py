@@ -144,18 +144,16 @@ def _set_redundant_sensors(ship: Ship, setup: Setup, present: list[Occurrence], 
     for start, _, event in present:
         if isinstance(event, events.SensorEvent):
             for index in affected_sensors(event, setup.vessel):
-                _strike(groups[event.group][index], event, start, tick)
+                _add_fault(groups[event.group][index], event, start, tick)
 
 
-def _strike(unit: Instrument, event: events.SensorEvent, start: int, tick: int) -> None:
+def _add_fault(unit: Instrument, event: events.SensorEvent, start: int, tick: int) -> None:
     """Add a fault that began at the tick `start` to a sensor."""
 
     def displace(direction: float | None, size: float, rate: float) -> None:
         """Add an error of `size` that grows by `rate` a minute, towards `direction` (degrees)."""
-        first, second = (
-            math.cos(math.radians(direction or 0)),
-            math.sin(math.radians(direction or 0)),
-        )
+        angle = math.radians(direction or 0)
+        first, second = math.cos(angle), math.sin(angle)
         size += 0 if start == -ALWAYS else rate * (unit.origin - start) / MINUTE
         unit.error_first += first * size
         unit.error_second += second * size

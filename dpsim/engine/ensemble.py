@@ -18,14 +18,14 @@ from ..angles import rotate, wrap
 from ..control.guidance import end_return, order_heading
 from ..motion.manoeuvring import put_on_station
 from ..scenario import AnyEvent
-from ..scenario.schedule import ALWAYS, Occurrence, jobs, schedule
+from ..scenario.schedule import ALWAYS, Occurrence, planned_headings, schedule
 from ..scenario.setpoint import track
 from ..scenario.setup import Setup
 from ..scenario.weather import felt_weather
+from .channel_values import recorded_channels
 from .conditions import Plan, apply_conditions
 from .loop import run_ticks
 from .recorder import recorder_of
-from .recording import recorded_channels
 from .ship import Ship, copied, ship_of
 
 _SETTLING = 12 * MINUTE  # The controller's integral takes up the mean load in this time.
@@ -69,7 +69,7 @@ class Ensemble:
         self._setup, self._state, self._stride = setup, state, _JOINING + length
         ticks = _SETTLING + members * self._stride
         span = setup.start, setup.start + ticks
-        self._plan = Plan(schedule(setup, *span), jobs(setup, *span), track(setup))
+        self._plan = Plan(schedule(setup, *span), planned_headings(setup, *span), track(setup))
         self._sea = felt_weather(setup, self._plan.events, *span)
         own, sensors = recorded_channels(setup.vessel)
         self._table = np.empty((len(Tracks._fields), ticks), np.float32)

@@ -26,8 +26,8 @@ from ..sensors.redundant import read_anemometers, read_gyros, read_references
 from ..sensors.voting import VOTE_INTERVAL, vote
 from ..thrusters.drive import command, follow
 from ..thrusters.losses import ventilation
+from .channel_values import record_bridge, record_sensors, record_truth, record_vote
 from .recorder import SLOTS, Recorder, flush
-from .recording import record_bridge, record_sensors, record_truth, record_vote
 from .ship import CONTROL_STEPS, RESUME_SLOT, Ship
 
 Pose = tuple[float, float, float]  # north (m), east (m) and heading (rad)

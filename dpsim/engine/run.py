@@ -14,14 +14,14 @@ from ..log.channels import PLAN_MINUTES, channels
 from ..log.seams import Track, last_minute
 from ..scenario import AnyEvent, Scenario
 from ..scenario.editing import with_event_added
-from ..scenario.schedule import jobs, schedule
+from ..scenario.schedule import planned_headings, schedule
 from ..scenario.setpoint import leg_at, track
 from ..scenario.setup import Setup
 from ..scenario.weather import AFTERMATH, felt_weather
+from .channel_values import CONDITIONS, record_conditions, recorded_channels
 from .conditions import Plan, apply_conditions, with_squalls_joined
 from .loop import run_ticks
 from .recorder import recorder_of
-from .recording import CONDITIONS, record_conditions, recorded_channels
 from .ship import copied, ship_of
 
 LEAD_IN = HOUR  # After this many ticks, a run no longer depends on its starting state.
@@ -59,7 +59,7 @@ class Run:
         events = schedule(setup, start - AFTERMATH, stop)
         plan = Plan(
             with_squalls_joined(events),
-            jobs(setup, start, stop + PLAN_MINUTES * MINUTE),
+            planned_headings(setup, start, stop + PLAN_MINUTES * MINUTE),
             track(setup),
         )
         sea = felt_weather(setup, events, start, stop)

@@ -43,7 +43,8 @@ class Station(Record):
     put_back: bool  # whether the way back from an abandoned job is skipped
     status_on: int  # the bits of the `status` channel that stand while she is on station
     status_off: int  # and while she is off station
-    gain: int  # The channels of the same names record this and the rest.
+    # The scenario sets these too, and the channels of the same names record them.
+    gain: int
     faults: int
     thrusters_lost: int
     thrusters_stopped: int

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from weather_data import InputError, spans
-from weather_data.clock import DAY, HOUR, MINUTE, SECOND, Time, to_text
+from weather_data.clock import DAY, HOUR, MINUTE, SECOND, Time, to_text, to_tick
 from weather_data.spans import Span
 from weather_data.variables import Ticks
 
@@ -20,7 +20,6 @@ from ..log.documents import Document
 from ..log.header import load_header, make_header
 from ..log.layout import HEADER, Piece, Segment
 from ..log.ship import ShipLog
-from ..log.source import as_tick
 from ..log.writer import write_log
 from ..nmea.geodesy import Points, offset_of, place_of
 from ..nmea.sentences import Quantity
@@ -46,7 +45,7 @@ def import_log(
     path: str | Path,
     *,
     vessel: Vessel | str | Path | None = None,
-    deliberate: Sequence[Time | int] | Literal["all"] = (),
+    deliberate: Sequence[Time] | Literal["all"] = (),
     date: Time | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
@@ -74,8 +73,8 @@ def import_log(
     if not paths:
         raise InputError("Give one or more files to import.")
     described = vessel if vessel is None or isinstance(vessel, Vessel) else load_vessel(vessel)
-    meant = None if deliberate == "all" else [as_tick(time) for time in deliberate]
-    day = None if date is None else as_tick(date) // DAY * DAY
+    meant = None if deliberate == "all" else [to_tick(time) for time in deliberate]
+    day = None if date is None else to_tick(date) // DAY * DAY
     tables = TableReader(**table_options)
     digest = _digest(paths, [meant, day, tables])
     if not overwrite and (path / HEADER).exists():  # This spares a long wait for the same answer.

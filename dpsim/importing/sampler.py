@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from weather_data.angles import bearing
 from weather_data.variables import Ticks
 
-from ..engine.recorded import SensorJudge
-from ..log.channels import FAR_RANGE, Status, is_position
+from ..engine.sensor_judge import SensorJudge
+from ..log.channels import FAR_RANGE, LARGEST_CODE, Status, is_position
 from ..log.source import Samples
 from ..nmea.geodesy import Points, offset_of, place_of
 from ..nmea.sentences import Quantity
@@ -19,7 +19,6 @@ from .installation import Installation
 
 _ANCHOR_RANGE = 1000.0  # m; the origin of the vote's metres follows her when she is further off
 _OWN_STATUS = Status.SATURATED | Status.WEATHERVANING  # Only the ship's DP system knows these.
-_LARGEST_CODE = {16: 32_000, 32: 2_000_000_000}
 
 
 class Judged(NamedTuple):
@@ -135,7 +134,7 @@ class Sampler:
             del readings[Quantity.CURRENT]
         for name, reading in readings.items():
             channel = ship.channels[name]
-            largest = _LARGEST_CODE[channel.get("bits", 16)] * channel["resolution"]
+            largest = LARGEST_CODE[channel.get("bits", 16)] * channel["resolution"]
             reading[abs(reading) > largest] = np.nan
         return readings
 

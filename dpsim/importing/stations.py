@@ -7,10 +7,10 @@ import numpy as np
 
 from weather_data import InputError
 from weather_data.clock import MINUTE, SECOND, to_text
+from weather_data.spans import last_true
 from weather_data.variables import Mask, Ticks
 
 from ..log.ship import Ending
-from ..nmea.clock import latest
 from ..nmea.geodesy import Points, offset_of, place_of
 from .antennas import median
 
@@ -124,7 +124,7 @@ def _end(track: Track, start: int, setpoint: complex) -> tuple[int, Ending, int]
         gone = off >= _GONE
         if track.setpoints is None:
             outside = np.cumsum(off >= _ON_STATION)
-            gone |= outside - outside[latest(off < _ON_STATION)] > _LONG_AWAY
+            gone |= outside - outside[last_true(off < _ON_STATION)] > _LONG_AWAY
         if (ended := gone | track.released[ahead]).any():
             stop = int(ended.argmax())
             break
@@ -134,6 +134,6 @@ def _end(track: Track, start: int, setpoint: complex) -> tuple[int, Ending, int]
     if track.released[start + stop]:
         stop = (start + stop) // _PER_MINUTE * _PER_MINUTE
         return stop, "deliberate", stop
-    inside = latest(off[: stop + 1] < _ON_STATION)[-1]
-    at_rest = max(latest(off[: inside + 1] <= _AT_REST)[-1], inside - _SETTLING)
+    inside = last_true(off[: stop + 1] < _ON_STATION)[-1]
+    at_rest = max(last_true(off[: inside + 1] <= _AT_REST)[-1], inside - _SETTLING)
     return start + stop + 1, "unexplained", start + int(at_rest)

@@ -193,7 +193,6 @@ def _choose_single(
     if currents and not ship.single.keys() & _CURRENT:
         ship.single[Quantity.CURRENT] = fullest(currents)
     lacking = ("gyro",) * (not ship.gyros) + ("anemometer",) * (not ship.anemometers)
-    voted = ["gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle"]
-    names = {*voted, *glossary.sensor_channels(ship.vessel), *ship.single}
+    names = {*glossary.IN_USE_CHANNELS, *glossary.sensor_channels(ship.vessel), *ship.single}
     names |= {"status", "setpoint_north", "setpoint_east", *_CURRENT * bool(currents)}
     ship.channels = {n: known[n] for n in known if n in names and not n.startswith(lacking)}

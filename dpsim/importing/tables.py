@@ -18,7 +18,7 @@ from weather_data.reading.options import Options
 from weather_data.reading.units import converter, wind_at_ten_metres
 from weather_data.table import Table, parse_tables, plain
 from weather_data.table.columns import bare_name
-from weather_data.variables import VARIABLES, Floats
+from weather_data.variables import VARIABLES, Floats, convention_of, is_direction
 
 from ..log.channels import BRIDGE_CHANNELS, SHIP_CHANNELS, Channel
 from ..log.folder import PARTS
@@ -249,11 +249,8 @@ class TableReader:
         if name == "wind_speed" and meaning.level:
             return wind_at_ten_metres(values, meaning.level)
         self._options.applied.add(f"--convention {name}")
-        ours = "to" if name == "current_direction" else "from"
-        if name.endswith("direction") and self.conventions.get(name, meaning.convention) not in (
-            ours,
-            None,
-        ):
+        convention = self.conventions.get(name, meaning.convention)
+        if is_direction(name) and convention not in (None, convention_of(name)):
             return (values + 180) % 360
         return values * PEAK_RATIO[meaning.kind or "tp"]
 

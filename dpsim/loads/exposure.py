@@ -22,8 +22,8 @@ class Exposure(Record):
     current_centre: float  # m
     wave_surge: float  # N per m^2 of Hs
     wave_sway: float  # N per m^2 of Hs
-    wave_centre: float  # m, x_Los
-    wave_length: float  # m, Los
+    submerged_centre: float  # m, x_Los
+    submerged_length: float  # m, Los
     bow_shape: float  # h1 in head seas
     stern_shape: float  # h1 in following seas
     surge_period: float  # s, the Tz above which the drift load in surge falls off
@@ -43,8 +43,8 @@ def exposure_of(vessel: Vessel, air_density: float = AIR_DENSITY) -> Exposure:
         current_centre=hull.side_centre,
         wave_surge=0.09 * water * GRAVITY * hull.beam,
         wave_sway=0.09 * water * GRAVITY * hull.submerged_length,
-        wave_centre=hull.submerged_centre,
-        wave_length=hull.submerged_length,
+        submerged_centre=hull.submerged_centre,
+        submerged_length=hull.submerged_length,
         bow_shape=0.8 * math.radians(hull.bow_angle) ** 0.45,
         stern_shape=0.7 * min(max(hull.aft_waterplane, 0.85), 1.15) ** 2,
         surge_period=0.9 * hull.length**0.33,

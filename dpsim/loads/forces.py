@@ -57,7 +57,7 @@ def reflected_load(hull: Exposure, waves: Flow, lengthwise: float, crosswise: fl
     shape = hull.bow_shape + aft * (hull.stern_shape - hull.bow_shape)
     aspect = 0.05 + 0.95 * atan2(1.45 * (off_bow - 1.75), 1.0)
     sway = -hull.wave_sway * crosswise * waves.abeam
-    arm = hull.wave_centre + (0.05 - 0.14 * aft) * hull.wave_length
+    arm = hull.submerged_centre + (0.05 - 0.14 * aft) * hull.submerged_length
     return hull.wave_surge * lengthwise * shape * aspect, sway, sway * arm
 
 

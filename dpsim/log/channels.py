@@ -15,6 +15,7 @@ PLAN_MINUTES = 20  # The bridge knows the next job's heading this long before it
 # No position reading goes further than this many metres north or east of the setpoint, in a channel
 # of 16 bits and in one of 32 bits.
 POSITION_RANGE, FAR_RANGE = 320.0, 1e7
+LARGEST_CODE = {16: 32_000, 32: 2_000_000_000}  # by a channel's bits, with a little to spare
 
 
 class Channel(TypedDict):
@@ -144,13 +145,20 @@ _SENSOR = {
         "angle": ("degree", 0.5, "as it reads, coming from, clockwise from the bow"),
     },
 }
+# For each group of redundant sensors: the parts of a reading, and the channel of the value in use.
+IN_USE = {
+    "reference": {"north": "gps_north", "east": "gps_east"},
+    "gyro": {"heading": "gyro_heading"},
+    "anemometer": {"speed": "anemometer_speed", "angle": "anemometer_angle"},
+}
+IN_USE_CHANNELS = tuple(name for parts in IN_USE.values() for name in parts.values())
 _DISAGREEMENT = ("m", 0.01, "largest distance between selected references on two principles")
 FAULT_BITS = 15  # in each of the channels `faults` and `more_faults`
 # The thrusters' channels follow these, and then the sensors'.
 SHIP_CHANNELS = (*_TRUTH, *_BRIDGE, *ORDER_CHANNELS)
 # A recording may give these as they are. The sensors' vote and the setpoint decide the others.
 BRIDGE_CHANNELS = (
-    *(name for name in _BRIDGE if not name.startswith(("gps", "gyro", "anemometer"))),
+    *(name for name in _BRIDGE if name not in IN_USE_CHANNELS),
     "thrusters_stopped",
 )
 _POSITION = re.compile(r"drift|((gps|estimate|reference_\d+)_)?(north|east)")
@@ -195,5 +203,5 @@ def channels(vessel: Vessel, deepest: float = 0.0, far: bool = False) -> dict[st
         "power_limit": vessel.thruster_power,
     }
     for name, value in largest.items():
-        table[name]["resolution"] *= math.ceil(value / table[name]["resolution"] / 32_000)
+        table[name]["resolution"] *= math.ceil(value / table[name]["resolution"] / LARGEST_CODE[16])
     return table

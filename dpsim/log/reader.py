@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from weather_data import InputError, spans
-from weather_data.clock import Time, to_text, to_times
+from weather_data.clock import Time, to_text, to_tick, to_times
 from weather_data.spans import Span
 
 from . import documents, seams, shards, source
@@ -149,8 +149,8 @@ class Log:
 
     def window(
         self,
-        start: Time | int | None = None,
-        end: Time | int | None = None,
+        start: Time | None = None,
+        end: Time | None = None,
         names: Iterable[str] | None = None,
     ) -> xr.Dataset:
         """Return the channels `names`, or all, as an xarray Dataset on `time`.
@@ -174,10 +174,10 @@ class Log:
         times = to_times(np.arange(first, stop))
         return xr.Dataset(variables, {"time": times}, {"credits": self.credits})
 
-    def stretch(self, start: Time | int | None, end: Time | int | None) -> Span:
+    def stretch(self, start: Time | None, end: Time | None) -> Span:
         """Return the log's ticks from `start` to `end`. If it has none, that is an `InputError`."""
-        first = self.start if start is None else source.as_tick(start)
-        stop = self.stop if end is None else source.as_tick(end)
+        first = self.start if start is None else to_tick(start)
+        stop = self.stop if end is None else to_tick(end)
         if start is not None and end is not None and stop <= first:
             raise InputError(f"The end, {to_text(stop)}, is not after the start, {to_text(first)}.")
         if first >= self.stop or stop <= self.start:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from weather_data import InputError, spans
-from weather_data.clock import MINUTE, Time
+from weather_data.clock import MINUTE, Time, to_tick
 
 from ..parallel import Progress
 from ..vessel import Vessel
@@ -17,7 +17,7 @@ from .channels import Channel
 from .header import make_header
 from .layout import CHUNK, Piece, Segment
 from .reader import Log
-from .source import Samples, Values, as_tick, gather
+from .source import Samples, Values, gather
 from .writer import write_log
 
 
@@ -36,7 +36,7 @@ class Recording:
     def __init__(
         self,
         vessel: Vessel,
-        start: Time | int,
+        start: Time,
         samples: Mapping[str, ArrayLike],
         channels: Mapping[str, Channel] | None = None,
         *,
@@ -55,7 +55,7 @@ class Recording:
         if unknown := samples.keys() - known.keys():
             raise InputError(f"'{min(unknown)}' is not a known channel. Describe it in `channels`.")
         self.vessel, self.channels = vessel, {name: known[name] for name in samples}
-        self.start = as_tick(start)
+        self.start = to_tick(start)
         if self.start % MINUTE:
             raise InputError("A recording must start on a whole minute. Fill the rest with NaN.")
         self.stop = self.start + shapes.pop()[0]

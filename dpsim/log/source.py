@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from weather_data import InputError
-from weather_data.clock import Time, to_tick
 from weather_data.spans import Span
 
 from .channels import Channel
@@ -61,14 +60,9 @@ class Source(Protocol):
         """Return the channels `names`, or all, from `start` to `stop`; NaN where missing."""
 
 
-def as_tick(time: Time | int) -> int:
-    """Return the tick of a time that is given as ISO text, as a datetime or as a tick."""
-    return int(time) if isinstance(time, int | np.integer) else to_tick(time)
-
-
 def readable(channels: Collection[str]) -> list[str]:
     """Return the names that can be read: the `channels`, and `gps_drift` if it can be derived."""
-    return [*channels, *[GPS_DRIFT] * all(axis in channels for axis in _GPS)]
+    return [*channels, GPS_DRIFT] if all(axis in channels for axis in _GPS) else [*channels]
 
 
 def select(names: Iterable[str] | None, channels: Collection[str]) -> list[str]:

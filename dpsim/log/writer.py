@@ -10,7 +10,7 @@ import numpy as np
 import xarray as xr
 
 from weather_data import InputError, spans
-from weather_data.clock import DAY, MINUTE, to_times
+from weather_data.clock import DAY, MILLISECONDS_PER_TICK, MINUTE
 from weather_data.outputs import DISK_FULL, locked
 
 from ..parallel import Probe, Progress, TaskRunner, task_runner
@@ -244,7 +244,6 @@ class _Packed:
 
     @staticmethod
     def _times(level: Level, start: int) -> bytes:
-        first, stop, step = to_times([start, start + level.step * level.rows, level.step]).view(
-            np.int64
-        )
-        return shards.compress(TIME, np.arange(first, stop, step))
+        """Return the chunk of times, in milliseconds since 1970, from the tick `start` on."""
+        first, step = start * MILLISECONDS_PER_TICK, level.step * MILLISECONDS_PER_TICK
+        return shards.compress(TIME, first + step * np.arange(level.rows, dtype=np.int64))

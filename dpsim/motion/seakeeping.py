@@ -18,7 +18,7 @@ from ..compiled import Record, block
 from ..loads.periods import FREQUENCIES, PERIODS
 from ..vessel import GRAVITY, WATER_DENSITY, Vessel
 
-_GAMMA = np.array(3.3)
+_GAMMA = np.array(3.3)  # the peak factor of the mean JONSWAP spectrum
 _HEAVE_DAMPING = 0.25  # share of critical, in heave and pitch; an estimate
 _SPREAD = 0.15  # share of the slope's variance that lies across the waves, as for cos^6 spreading
 _ALONG, _ACROSS = math.sqrt(1 - _SPREAD), math.sqrt(_SPREAD)
@@ -76,9 +76,9 @@ def past_waves() -> Floats:
 def responses_of(vessel: Vessel) -> list[Response]:
     """Return the vessel's response at each of PERIODS."""
     hull, dynamics = vessel.hull, vessel.dynamics
-    block = vessel.mass / (WATER_DENSITY * hull.length * hull.beam * hull.draught)
-    waterplane = (1 + 2 * block) / 3  # Schneekluth's estimate
-    length, depth = waterplane * hull.length, hull.draught * block / waterplane
+    block_coefficient = vessel.mass / (WATER_DENSITY * hull.length * hull.beam * hull.draught)
+    waterplane = (1 + 2 * block_coefficient) / 3  # Schneekluth's estimate
+    length, depth = waterplane * hull.length, hull.draught * block_coefficient / waterplane
     added = math.pi / 8 * waterplane * hull.beam / depth  # added mass of a half cylinder
 
     omega = math.tau * FREQUENCIES

@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from weather_data import InputError
+from weather_data.spans import last_true
 from weather_data.variables import Floats, Mask
 
 DAY_SECONDS = 86_400
@@ -41,11 +42,6 @@ def midnight(year: ArrayLike, month: ArrayLike, day: ArrayLike) -> Floats:
 def nearest(of_day: Any, time: Any) -> Any:
     """Return the time nearest to `time` at which a clock shows `of_day` seconds since midnight."""
     return of_day + DAY_SECONDS * np.round((time - of_day) / DAY_SECONDS)
-
-
-def latest(given: Mask) -> NDArray[np.intp]:
-    """Return, for each row, the last one up to it at which something is `given`, or else 0."""
-    return np.maximum.accumulate(np.where(given, np.arange(len(given)), 0))
 
 
 class Clock:
@@ -97,7 +93,7 @@ class Clock:
         given = np.isfinite(stated)
         if not self._dated:
             stated[given] = np.unwrap(stated[given], period=DAY_SECONDS)
-        shown = stated[latest(given)]
+        shown = stated[last_true(given)]
         self._last = shown[-1]
         return shown[1:]
 
@@ -122,12 +118,12 @@ class Clock:
             self._correct(shown[rows[0]], _typical(found))
             minute = slice(0 if rows[0] == timed[0] else rows[0], rows[-1] + 1)
             offsets[minute], known[minute] = self.offset, True
-        return offsets[latest(known)]
+        return offsets[last_true(known)]
 
     def _is_news(self, of_day: Floats, shown: Floats) -> Mask:
         """Whether each time of day is new. A receiver that has hung repeats its last one."""
         of_day, shown = np.r_[self._stated[0], of_day], np.r_[self._stated[1], shown]
-        since = shown[latest(np.r_[True, np.diff(of_day) != 0])]
+        since = shown[last_true(np.r_[True, np.diff(of_day) != 0])]
         self._stated = of_day[-1], since[-1]
         return (shown - since <= _LATENCY)[1:]
 

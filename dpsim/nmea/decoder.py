@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from weather_data.spans import last_true
 from weather_data.variables import Floats
 
-from .clock import DAY_SECONDS, Clock, latest
+from .clock import DAY_SECONDS, Clock
 from .geodesy import Points
 from .lines import Sentences, find_sentences
 from .prefixes import Prefixes, groups, read_prefixes
@@ -94,7 +95,7 @@ class Decoder:
         if self._name not in prefixes.names:
             prefixes.names.append(self._name)
         passed_on = np.r_[prefixes.names.index(self._name), np.where(tagged, 0, prefixes.name)]
-        passed_on = passed_on[latest(np.r_[True, logged])][1:]
+        passed_on = passed_on[last_true(np.r_[True, logged])][1:]
         self._name = prefixes.names[passed_on[-1]]
         return prefixes._replace(name=np.where(prefixes.name > 0, prefixes.name, passed_on))
 

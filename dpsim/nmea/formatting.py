@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from weather_data.clock import DAY, HOUR, MINUTE, SECOND, to_times
+from weather_data.clock import DAY, HOUR, MILLISECONDS_PER_TICK, MINUTE, SECOND, to_times
 
 from .geodesy import Points
 
@@ -93,7 +93,7 @@ def lines(source: str, ticks: NDArray[np.int64], *fields: Text | str) -> Text:
 
     Each follows a tag block that names its `source` and gives its time in milliseconds since 1970.
     """
-    tag = joined(f"s:{source},c:", number(ticks * (1000 // SECOND), 0, 13))
+    tag = joined(f"s:{source},c:", number(ticks * MILLISECONDS_PER_TICK, 0, 13))
     body = joined(*fields, separator=",")
     return joined("\\", _checked(tag), "\\$", _checked(body), "\r\n")
 

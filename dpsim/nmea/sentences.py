@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from weather_data.variables import Floats, Mask
+from weather_data.spans import last_true
+from weather_data.variables import KNOT, Floats, Mask
 
 from ..log.channels import BRIDGE_CHANNELS
-from .clock import latest, midnight
+from .clock import midnight
 from .geodesy import Points, facing
 from .lines import Sentences
 
 if TYPE_CHECKING:
     from ..vessel import Vessel
 
-KNOT = 1852 / 3600  # m/s
 _SPEED_UNITS = {b"M": 1.0, b"N": KNOT, b"K": 1 / 3.6, b"S": 0.44704}  # m/s
 
 
@@ -165,7 +165,7 @@ def _pashr(sentences: Sentences) -> Iterator[Said]:
 def _psxn(sentences: Sentences) -> Iterator[Said]:
     """Read message 23, unless the message 20 before it marks a value as invalid."""
     message = sentences.number(1)
-    quality = sentences.take(latest(message == 20))
+    quality = sentences.take(last_true(message == 20))
     for said, field in zip(_attitude(2, 3, 4, sentences), (5, 5, 4), strict=True):
         invalid = (quality.number(1) == 20) & (quality.number(field) == 2)
         yield Said(said.quantity, _valid(said.values, ~invalid), message == 23)

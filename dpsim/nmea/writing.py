@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from weather_data import InputError
 from weather_data.clock import MINUTE, SECOND
+from weather_data.spans import last_true
+from weather_data.variables import KNOT, Floats, Mask
 
-from ..log.channels import SensorState, Status, has_bits, sensor_channels
+from ..log.channels import IN_USE, IN_USE_CHANNELS, SensorState, Status, has_bits, sensor_channels
 from ..log.ship import ShipLog
 from ..log.source import Source, read_or_missing
 from ..sensors.monitor import interval_of
@@ -23,7 +25,7 @@ from ..vessel.sensors import PositionReference
 from . import formatting
 from .formatting import Text, date, direction, either, number, position, time_of_day
 from .geodesy import facing, place_of
-from .sentences import KNOT, thruster_numbers
+from .sentences import thruster_numbers
 
 # Degrees north and east for a log that lies nowhere: the place of the bundled hindcast.
 DEFAULT_ORIGIN = 53.324, 1.32
@@ -32,16 +34,7 @@ _SATELLITES = 12  # A log does not hold their number, but gpsd sees no fix witho
 _SLOW = 10 * SECOND  # A value that seldom changes is repeated this often.
 _VOTE_DELAY = 6 * MINUTE  # A silent or frozen sensor is marked as such within this time.
 _BATCH = 30 * MINUTE  # This much is formatted at a time, which takes some 10 MB.
-# For each group, the parts of a sensor's reading and the channels of the value in use.
-_READINGS = {
-    "reference": {"north": "gps_north", "east": "gps_east"},
-    "gyro": {"heading": "gyro_heading"},
-    "anemometer": {"speed": "anemometer_speed", "angle": "anemometer_angle"},
-}
 _SETPOINT = "setpoint_north", "setpoint_east"
-
-type Series = NDArray[np.float64]
-type Flags = NDArray[np.bool_]
 
 
 class _Stretch:
@@ -57,14 +50,14 @@ class _Stretch:
         self.off_station = has_bits(self["status"], Status.OFF_STATION)
         self.put_back = self.off_station & ~has_bits(self["status"], Status.EXCURSION)
 
-    def __getitem__(self, name: str) -> Series:
+    def __getitem__(self, name: str) -> Floats:
         return read_or_missing(self._source, *self._span, [name])[name].astype(float)
 
 
 class _Sentences(NamedTuple):
     """One kind of sentence over a stretch."""
 
-    due: Flags  # the samples at which it is sent
+    due: Mask  # the samples at which it is sent
     # It returns the fields at these indices. The first is the talker and the type.
     fields: Callable[[NDArray[np.intp]], Sequence[Text | str]]
 
@@ -139,8 +132,7 @@ def _talkers(source: Source, names: Collection[str]) -> list[_Talker]:
         *_thrusters(vessel, seen),
     ]
     talkers = [each for each in standard if seen.issuperset(each.channels)]
-    taken = {*_SETPOINT, *sensor_channels(vessel)}
-    taken.update(name for parts in _READINGS.values() for name in parts.values())
+    taken = {*_SETPOINT, *IN_USE_CHANNELS, *sensor_channels(vessel)}
     taken.update(name for each in standard for name in each.channels)
     for name in source.channels:
         if name in seen - taken and re.fullmatch(r"\w+", name, re.ASCII):
@@ -158,7 +150,7 @@ def _redundant_sensors(vessel: Vessel, seen: set[str]) -> Iterator[_Talker]:
     sensors = [each for group in vessel.sensor_groups.values() for each in group]
     tags = [re.sub("[^A-Za-z0-9]", "", each.name) for each in sensors]
     for group, members in vessel.sensor_groups.items():
-        parts, talkers = _READINGS[group], []
+        parts, talkers = IN_USE[group], []
         for count, sensor in enumerate(members, start=1):
             tag = tags[sensors.index(sensor)]
             name = tag if tag and tags.count(tag) == 1 else f"{group}{count}"
@@ -191,10 +183,10 @@ def _since(*parts: NDArray[np.inexact]) -> NDArray[np.intp]:
     changed = np.zeros(len(parts[0]), bool)
     for part in parts:
         changed[1:] |= (part[1:] != part[:-1]) & ~(np.isnan(part[1:]) & np.isnan(part[:-1]))
-    return np.maximum.accumulate(np.arange(len(changed)) * changed)
+    return last_true(changed)
 
 
-def _due(since: NDArray[np.intp], interval: int) -> Flags:
+def _due(since: NDArray[np.intp], interval: int) -> Mask:
     """Whether a value is sent at each sample: when it changes, and then once each `interval`."""
     return (np.arange(len(since)) - since) % interval == 0
 
@@ -202,8 +194,8 @@ def _due(since: NDArray[np.intp], interval: int) -> Flags:
 class _Reading(NamedTuple):
     """What a redundant sensor gave. Its channels hold the last reading until the next comes."""
 
-    parts: list[Series]  # NaN while it was silent
-    due: Flags
+    parts: list[Floats]  # NaN while it was silent
+    due: Mask
     taken_at: NDArray[np.intp]  # the sample itself, or where a frozen reading was first given
 
 
@@ -212,7 +204,7 @@ def _reading(stretch: _Stretch, channels: tuple[str, ...], interval: int) -> _Re
     since, now = _since(*parts), np.arange(len(stretch.ticks))
     state = stretch[channels[0].rpartition("_")[0] + "_state"]
 
-    def held_until(bit: SensorState) -> Flags:
+    def held_until(bit: SensorState) -> Mask:
         """Whether a sample repeats a reading that the vote has marked with `bit`, or will mark."""
         repeats = since < now
         return repeats & np.isin(since, since[repeats & has_bits(state, bit)])

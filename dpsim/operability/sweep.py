@@ -37,7 +37,7 @@ def assess_operability(
     *,
     vessel: Vessel | str | Path | None = None,
     weather: WeatherLike | None = None,
-    start: Time | int | None = None,
+    start: Time | None = None,
     days: float | None = None,
     seed: int = 0,
     seeds: int | None = None,

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from weather_data import InputError
 
-from ..settings import Settings, load_named
+from ..settings import Settings, load_named, shipped_names
 from .events import AnyEvent, Gain, HeadingChange, is_unset
 
 LONGEST_NAME = 80  # characters
@@ -101,8 +101,9 @@ class Scenario(Settings):
     @property
     def is_saved_run(self) -> bool:
         """Whether it states every field, as a scenario that was saved from a live run does."""
+        # Files that the first release saved have no `way_back`, and `look_back` is optional.
         stated = set(self.model_dump(exclude_unset=True, exclude_none=True))
-        return stated | {"way_back", "look_back"} == set(dict(self))  # These two came later.
+        return stated | {"way_back", "look_back"} == set(dict(self))
 
 
 def load_scenario(name_or_path: str | Path | None = None) -> Scenario:
@@ -120,4 +121,4 @@ def load_scenario(name_or_path: str | Path | None = None) -> Scenario:
 
 def shipped_scenarios() -> list[str]:
     """Return the names of the scenarios that come with dpwatch."""
-    return sorted(file.stem for file in _SHIPPED.glob("*.toml"))
+    return shipped_names(_SHIPPED)

@@ -272,7 +272,7 @@ class SetpointChange(Order):
         return self
 
 
-class ThrusterOrder(ThrusterEvent, Order):
+class StopOrStart(ThrusterEvent, Order):
     """An order about one thruster, all of them, or those on one switchboard."""
 
     @model_validator(mode="after")
@@ -282,13 +282,13 @@ class ThrusterOrder(ThrusterEvent, Order):
         return self
 
 
-class ThrusterStop(ThrusterOrder):
+class ThrusterStop(StopOrStart):
     """The operator stops the thruster, and the DP system does without it at once."""
 
     kind: Literal["thruster_stop"] = "thruster_stop"
 
 
-class ThrusterStart(ThrusterOrder):
+class ThrusterStart(StopOrStart):
     """The operator starts a stopped thruster again. A fault that it has stays."""
 
     kind: Literal["thruster_start"] = "thruster_start"

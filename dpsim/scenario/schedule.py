@@ -77,7 +77,7 @@ def schedule(setup: Setup, start: int, stop: int) -> list[Occurrence]:
     return sorted(found, key=lambda each: each.start)
 
 
-def jobs(setup: Setup, start: int, stop: int) -> list[PlannedHeading]:
+def planned_headings(setup: Setup, start: int, stop: int) -> list[PlannedHeading]:
     """Return the planned headings that cover the ticks [start, stop); none when weathervaning."""
     plan = setup.scenario.heading
     if plan.mode != "jobs":

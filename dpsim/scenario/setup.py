@@ -18,8 +18,8 @@ from .events import (
     SensorEvent,
     SensorOrder,
     SetpointChange,
+    StopOrStart,
     ThrusterEvent,
-    ThrusterOrder,
     WrongTarget,
 )
 
@@ -81,7 +81,7 @@ class Setup:
         depths = records["depth"].to_numpy() if "depth" in records else np.zeros(1)
         far = self.scenario.way_back == "simulated"
         table = channels(self.vessel, float(np.fmax.reduce(depths, initial=0.0)), far)
-        if far or any(isinstance(e, SetpointChange | ThrusterOrder) for e in self.scenario.events):
+        if far or any(isinstance(e, SetpointChange | StopOrStart) for e in self.scenario.events):
             return table
         return {name: each for name, each in table.items() if name not in ORDER_CHANNELS}
 

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from dpsim.angles import atan2, bearing, sin_cos, wrap
+from dpsim.angles import atan2, sin_cos, wrap
 
 ANGLES = np.linspace(-math.pi, math.pi, 721)
 
@@ -17,4 +17,3 @@ def test_the_polynomials_agree_with_the_library():
 
 def test_angles_wrap():
     assert wrap(7 * math.pi / 2) == pytest.approx(-math.pi / 2)
-    assert bearing(-math.pi / 2) == pytest.approx(270)

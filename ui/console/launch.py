@@ -76,7 +76,7 @@ def open_console(
 
     from agent.watchkeeping.autosave import default_folder
     from agent.watchkeeping.disclosure import Disclosure
-    from dpsim.log.source import as_tick
+    from weather_data.clock import to_tick
 
     from .models.console import Console
     from .models.following import Following
@@ -91,7 +91,7 @@ def open_console(
     library = Library(
         Path(model) if model else None, trust_position=trust_position, watch_circle=watch_circle
     )
-    tick = None if at is None else as_tick(at)
+    tick = None if at is None else to_tick(at)
     if model or watch_circle is not None:
         library.advisor()  # report a wrong path or circle now, before the window opens
     if listen is not None:

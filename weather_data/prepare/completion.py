@@ -8,7 +8,7 @@ import numpy as np
 import xarray as xr
 from numpy.typing import NDArray
 
-from ..clock import HOUR, MINUTE, to_text
+from ..clock import HOUR, MINUTE, to_text, to_ticks
 from ..errors import InputError
 from ..reading import gaps
 from ..reading.suspects import DROPOUTS, erase_sensor, suspects
@@ -80,7 +80,7 @@ def ticks_of(records: xr.Dataset) -> Ticks:
     """The tick of each record. Times that do not rise are refused."""
     if "time" not in records.coords or records["time"].dtype.kind != "M":
         raise InputError("Weather records need a coordinate 'time' of UTC dates and times.")
-    ticks = records["time"].values.astype("datetime64[ms]").astype(np.int64) // 500
+    ticks = to_ticks(records["time"].values)
     if (np.diff(ticks) <= 0).any():
         raise InputError("The times of weather records must rise, by half a second or more.")
     return ticks

@@ -75,7 +75,7 @@ class Weather:
         current_speed: float = 0.0,
         current_direction: float = 0.0,
         depth: float = 50.0,
-        start: Time | int = "2008-01-01",
+        start: Time = "2008-01-01",
         days: float = 1.0,
     ) -> Self:
         """Return weather whose means never change, and which has no tide.
@@ -92,7 +92,7 @@ class Weather:
             start: The UTC time or the tick at which the weather begins.
             days: How long it lasts.
         """
-        first = start if isinstance(start, int) else to_tick(start)
+        first = to_tick(start)
         if not days * DAY >= MINUTE:
             raise InputError(f"Steady weather must last a minute or more, not {days} days.")
         if wave_direction is None:

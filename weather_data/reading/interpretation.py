@@ -10,7 +10,7 @@ from ..angles import bearing
 from ..clock import DAY
 from ..errors import InputError
 from ..spans import contains
-from ..variables import VARIABLES, Floats, is_direction
+from ..variables import VARIABLES, Floats, convention_of, is_direction
 from . import gaps
 from .cleaning import Removed, clean
 from .names import EITHER_WAY, PEAK_RATIO, convention_in, variable_of
@@ -232,7 +232,7 @@ class Interpreter:
     def _orient(self, field: Field, series: Series) -> None:
         """Turn the directions of `series` to our convention."""
         quantity = field.meaning.quantity
-        ours = "to" if quantity == "current_direction" else "from"
+        ours = convention_of(quantity)
         told = self.options.conventions.get(quantity)
         stated = field.meaning.convention or (ours if self.source.provider.standard else None)
         convention = self._settle(field.label, f"--convention {quantity}", stated, told)

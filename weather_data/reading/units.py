@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..table.columns import squash
-from ..variables import Floats
+from ..variables import KNOT, Floats
 
 _METRE = "(m|mtrs?|met(er|re)s?)"
 _PER_SECOND = "((per|p)?(s|sec|seconds?)1?)"
@@ -15,7 +15,7 @@ _PER_SECOND = "((per|p)?(s|sec|seconds?)1?)"
 UNITS: dict[str, list[tuple[str, str, float]]] = {
     "speed": [
         ("m/s", _METRE + _PER_SECOND, 1),
-        ("knots", "kn|kts?|knts?|knots?", 1852 / 3600),
+        ("knots", "kn|kts?|knts?|knots?", KNOT),
         ("km/h", "(km|kilomet(er|re)s?)(per|p)?(h|hr|hour)1?|kph", 1 / 3.6),
         ("mph", "mph|(mi|miles?)(per)?(h|hr|hour)1?", 0.44704),
         ("cm/s", f"(c|centi){_METRE}{_PER_SECOND}", 0.01),

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..clock import DAY, HOUR, MINUTE, SECOND
+from ..clock import DAY, HOUR, MILLISECONDS_PER_TICK, MINUTE, SECOND, to_ticks
 from ..variables import Floats, Mask, Ticks
 from .cells import Texts, distinct, matches
 from .numbers import CellError, check, to_numbers
@@ -64,7 +64,7 @@ def parse_zone(text: str) -> tzinfo | None:
     return next((ZoneInfo(name) for name in available_timezones() if name.lower() == text), None)
 
 
-def to_times(cells: Texts, order: str | None, mark: str | None) -> Times:
+def parse_times(cells: Texts, order: str | None, mark: str | None) -> Times:
     """Read written dates and times, a spreadsheet's serial days, or Unix times.
 
     `order` is a key of `ORDERS`, if the order of day, month and year is known. `mark` is the
@@ -86,14 +86,14 @@ def to_times(cells: Texts, order: str | None, mark: str | None) -> Times:
     return with_offsets(_dates(parts["date"], clock, order) + clock, pc.utf8_upper(parts["zone"]))
 
 
-def to_times_by(cells: Texts, pattern: str) -> Times:
+def parse_by_pattern(cells: Texts, pattern: str) -> Times:
     """Read times that are spelt as the strftime `pattern` says."""
     stamps = _strptime(cells, pattern)
     check(~np.isnat(stamps), f"does not fit --time-format '{pattern}'")
     return Times(_ticks(stamps), "%z" in pattern.lower())
 
 
-def to_clock(cells: Texts, mark: str | None) -> Times:
+def parse_times_of_day(cells: Texts, mark: str | None) -> Times:
     """Read times of day as ticks since midnight: 13:30, 1:30 PM, 13, 1330, or a part of a day."""
     if not matches(cells, r"^\d+([.,]\d*)?$").all():
         parts = _extract(pc.utf8_lower(cells), f"^{_CLOCK}{_ZONE}$", "is not a time of day")
@@ -146,7 +146,7 @@ def _ticks(stamps: Stamps) -> Ticks:
         (stamps >= first) & (stamps < last + np.timedelta64(1, "Y")),
         f"is not a time from {first} to {last}",
     )
-    return (stamps.astype("datetime64[ms]").astype(np.int64) + 250) // 500
+    return to_ticks(stamps + np.timedelta64(MILLISECONDS_PER_TICK // 2, "ms"))  # the nearest tick
 
 
 def _strptime(cells: Texts, pattern: str) -> Stamps:

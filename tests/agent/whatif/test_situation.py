@@ -6,7 +6,7 @@ from agent.bridge.signals import Bridge
 from agent.whatif.sector import Sector
 from agent.whatif.situation import estimate
 from dpsim import scenario as events
-from dpsim.scenario.schedule import jobs
+from dpsim.scenario.schedule import planned_headings
 from dpsim.simulation import prepare
 from weather_data import Weather
 from weather_data.clock import DAY, HOUR, MINUTE
@@ -60,7 +60,7 @@ def test_a_planned_turn_is_expected_when_it_is_due():
     setup = prepare(weather=Weather.steady(wind_speed=5, days=3), seed=1)
     job = next(
         each
-        for each in jobs(setup, setup.start, setup.start + DAY)
+        for each in planned_headings(setup, setup.start, setup.start + DAY)
         if each.start > setup.start + 2 * HOUR
     )
     run = dpsim.LiveRun(prepare(weather=setup.weather, seed=1, start=job.start - 2 * HOUR))

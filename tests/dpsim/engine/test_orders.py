@@ -11,7 +11,7 @@ from dpsim.engine.run import settled
 from dpsim.log.channels import SensorState, Status, has_bits
 from dpsim.scenario import events
 from dpsim.scenario.editing import with_faults_ended
-from dpsim.scenario.schedule import jobs
+from dpsim.scenario.schedule import planned_headings
 from dpsim.scenario.setpoint import leg_at, track
 from dpsim.settings import validate
 from weather_data import InputError
@@ -161,7 +161,7 @@ def in_sector(headings, first, width):
 def test_jobs_and_the_turns_between_them_stay_in_the_sector(steady_run):
     plan = {"sector": (200, 160), "shortest_job": 1, "longest_job": 1}
     run = steady_run(scenario={"heading": plan}, **LIGHT)
-    planned = [job.heading for job in jobs(run.setup, run.tick, run.tick + DAY)]
+    planned = [job.heading for job in planned_headings(run.setup, run.tick, run.tick + DAY)]
     assert any(160 < a < 270 and 90 < b < 200 for a, b in itertools.pairwise(planned))
     assert in_sector(run.advance(DAY)["heading_setpoint"], 200, 320)
 

@@ -11,7 +11,7 @@ from dpsim.nmea.clock import Clock, NoDateError
 from dpsim.nmea.decoder import Decoder, joined
 from dpsim.nmea.geodesy import facing, offset_of, place_of
 from dpsim.nmea.lines import checksum
-from dpsim.nmea.sentences import KNOT
+from weather_data.variables import KNOT
 
 NOON = datetime(2024, 5, 28, 12, tzinfo=UTC).timestamp()
 PREFIX = "2024-05-28T12:00:00Z "

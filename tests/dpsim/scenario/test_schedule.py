@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dpsim import Scenario, Setup, load_vessel
-from dpsim.scenario.schedule import ALWAYS, jobs, schedule
+from dpsim.scenario.schedule import ALWAYS, planned_headings, schedule
 from weather_data import InputError, Weather
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick
 
@@ -17,7 +17,7 @@ def setup_with(*events, seed=0):
 
 
 def test_jobs_last_twelve_to_twenty_four_hours_on_any_heading():
-    planned = jobs(setup_with(), START, START + 300 * DAY)
+    planned = planned_headings(setup_with(), START, START + 300 * DAY)
     hours = np.diff([job.start for job in planned]) / HOUR
     assert 12 <= hours.min() < 13.5 < 22.5 < hours.max() <= 24
     assert np.histogram([job.heading for job in planned], 4, (0, 360))[0].min() > 70

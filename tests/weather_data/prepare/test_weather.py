@@ -261,3 +261,10 @@ def test_a_depth_that_the_user_gives_is_not_called_assumed():
     assert weather.provenance["depth"] == "stated"
     assert any(note.startswith("depth is stated: 47 m, with an assumed") for note in weather.notes)
     assert weather_of([0, 1], depth=30).provenance["depth"] == "measured"
+
+
+def test_a_tick_serves_wherever_a_time_does():
+    tick = np.int64(to_tick("2009-12-17T21:00"))
+    weather = Weather.steady(start=tick, wave_height=1)
+    assert weather.start == tick
+    assert weather.window(tick, tick + 4)["time"][0] == np.datetime64("2009-12-17T21:00")

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ....clock import to_ticks
 from ....errors import InputError
 from ....table import files, plain
 from ....table.times import parse_zone
@@ -184,4 +185,4 @@ def _ticks(name: str, variables: Variables, clock: Hashable) -> tuple[Ticks, Mas
         ) from None
     # Days and hours that are stored as floats just miss the second that they mean.
     step = "s" if re.match("(?i)d|h|min", units) else "500ms"
-    return pd.DatetimeIndex(times).round(step).as_unit("ms").asi8 // 500, timed
+    return to_ticks(pd.DatetimeIndex(times).round(step)), timed

@@ -22,7 +22,7 @@ _FLAG_ENDINGS = ("_QC", "_qc", "_qc_agg", "_quality_control", "_flag")
 def flagged(
     file: str, variables: Variables, label: Hashable, quantity: str, options: Options, usual: bool
 ) -> Mask:
-    """Find the values of `label` that are flagged bad. `usual` is as in `flags.bad_flags`."""
+    """Find the values of `label` that are flagged bad. `usual` is as in `bad_flags`."""
     variable = variables[label]
     names = str(variable.attrs.get("ancillary_variables", "")).replace(",", " ").split()
     found = np.zeros(variable.shape, bool)

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ....clock import DAY, HOUR, MINUTE, SECOND, to_text, to_times
+from ....clock import DAY, HOUR, MINUTE, SECOND, to_text, to_ticks, to_times
 from ....errors import InputError
 from ....table import Table, times
 from ....table.cells import Texts
@@ -148,7 +148,7 @@ def row_times(
         return found.ticks, np.ones(len(table), bool)
     zone = _settled_zone(table, zone, found.named_zone or _local_in(label), options, notes)
     utc = _to_utc(table.name, found.ticks, zone, notes)
-    ticks = np.where(found.absolute, found.ticks, utc.as_unit("ms").asi8 // 500)
+    ticks = np.where(found.absolute, found.ticks, to_ticks(utc.tz_convert(None)))
     return ticks, found.absolute | ~utc.isna()
 
 
@@ -162,7 +162,7 @@ def _as_written(table: Table, columns: TimeColumns, label: str, options: Options
             alone = pd.notna(pd.to_datetime(first, format=pattern, errors="coerce", utc=True))
             date, clock = date if alone else date + clock, []
         with table.placing(date[0]):
-            found = times.to_times_by(_joined(table, date), pattern)
+            found = times.parse_by_pattern(_joined(table, date), pattern)
     elif len(date) == 1:
         with table.placing(date[0]):
             found = _from_stamps(table, date[0], label, options)
@@ -173,7 +173,7 @@ def _as_written(table: Table, columns: TimeColumns, label: str, options: Options
         return found._replace(ticks=found.ticks + since_midnight)
     if clock:
         with table.placing(clock[0]):
-            ticks, absolute, zone = times.to_clock(table.strings(clock[0]), table.decimal)
+            ticks, absolute, zone = times.parse_times_of_day(table.strings(clock[0]), table.decimal)
         return times.Times(found.ticks + ticks, found.absolute | absolute, zone)
     return found
 
@@ -201,7 +201,7 @@ def _from_stamps(table: Table, column: int, label: str, options: Options) -> tim
     """Read the times in one column, whose `label` may say how they are counted or spelt."""
     if since := _SINCE.search(label):
         seconds = table.numbers(column) * _COUNTED[since[1].lower()] / SECOND
-        origin = times.to_times(pa.array([since[2].strip()]), None, None).ticks
+        origin = times.parse_times(pa.array([since[2].strip()]), None, None).ticks
         check(np.abs(origin / SECOND + seconds) < 7e9, f"is no count of {since[0]}")
         return times.Times(origin + np.rint(seconds).astype(np.int64) * SECOND)
     cells, order = table.strings(column), options.date_order
@@ -209,7 +209,7 @@ def _from_stamps(table: Table, column: int, label: str, options: Options) -> tim
         options.applied.add("--date-order")
     if not order and (spelt := _SPELT_OUT.search(label)):
         order = "".join(filter(None, spelt.groups())).lower()
-    return times.to_times(cells, order, table.decimal)
+    return times.parse_times(cells, order, table.decimal)
 
 
 def _zone_column(table: Table) -> Texts | None:

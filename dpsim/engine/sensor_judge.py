@@ -22,27 +22,20 @@ from ..control.observer import (
 )
 from ..control.wave_filter import Tuning, restart, tunings
 from ..loads.periods import period_index
-from ..log.channels import FAR_RANGE, channels, sensor_channels
+from ..log.channels import FAR_RANGE, IN_USE, IN_USE_CHANNELS, channels, sensor_channels
 from ..log.source import Samples
 from ..motion.manoeuvring import inertia_of
 from ..sensors.instruments import Sensors
 from ..sensors.monitor import SELECTED, Monitor, Monitors, monitors_of, receive, use_wind
 from ..sensors.voting import VOTE_INTERVAL, vote
 from ..vessel import Vessel
+from .channel_values import record_sensors, record_vote
 from .recorder import SLOTS, Recorder, flush, put, recorder_of
-from .recording import record_sensors, record_vote
 
-# The channels that hold the reading itself, for a sensor of each group.
-_PARTS = {
-    "reference": ("north", "east"),
-    "gyro": ("heading",),
-    "anemometer": ("speed", "angle"),
-}
 # What the tests assume where the ship has not measured it.
 _SEA = {"measured_wave_height": 2.0, "measured_wave_period": 8.0, "measured_depth": 100.0}
 _UNDER_WAY = 1.0  # m/s
 _FIXES_UNDER_WAY = 6  # More fixes than this in a row are no jump, even if one is interpolated.
-_IN_USE = ("gps_north", "gps_east", "gyro_heading", "anemometer_speed", "anemometer_angle")
 
 
 def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
@@ -63,7 +56,7 @@ def judge_sensors(vessel: Vessel, samples: Mapping[str, ArrayLike]) -> Samples:
 
 
 class _Heard(Record):
-    """What has been heard so far."""
+    """The ticks so far, and whether a heading, a position and a wind have come in them."""
 
     ticks: int
     heading: bool
@@ -71,7 +64,7 @@ class _Heard(Record):
     wind: bool
 
 
-class _Track(Record):
+class _LastFix(Record):
     """A reference's place on board, and its last fix, which tells steady motion from a jump."""
 
     x: float  # m
@@ -85,11 +78,11 @@ class _Track(Record):
 
 
 class SensorJudge:
-    """Does what `judge_sensors` does, for one stretch of samples after another.
+    """Judges one stretch of samples after another, as `judge_sensors` does a whole recording.
 
     Args:
-        repeats: For each sensor of `vessel`, the seconds for which it may well repeat a rounded
-            reading. The vote takes ten times as long as a freeze.
+        repeats: For each sensor of `vessel`, the seconds for which it may repeat a rounded reading
+            while it works. A repeat that lasts ten times as long counts as a freeze.
     """
 
     def __init__(self, vessel: Vessel, repeats: Sequence[float] = ()) -> None:
@@ -100,13 +93,13 @@ class SensorJudge:
         self._has_read = np.zeros(len(self._units), bool)
         every = channels(vessel)
         self._channels = [
-            {n: every[n] for n in names} for names in (_IN_USE, sensor_channels(vessel))
+            {n: every[n] for n in names} for names in (IN_USE_CHANNELS, sensor_channels(vessel))
         ]
         self._observer = observer_of(inertia_of(vessel), STEP, FAR_RANGE)
         self._monitors, self._sensors = monitors_of(vessel, STEP), Sensors()
         self._filters, self._heard = tunings(STEP), _Heard()
-        self._tracks = _Track.table(
-            _Track(x=each.x, y=each.y, offset_north=each.offset[0], offset_east=each.offset[1])
+        self._last_fixes = _LastFix.table(
+            _LastFix(x=each.x, y=each.y, offset_north=each.offset[0], offset_east=each.offset[1])
             for each in vessel.references
         )
         for each in self._monitors.references:
@@ -117,8 +110,8 @@ class SensorJudge:
         move_origin(
             self._observer, self._monitors.references, self._sensors, (step.real, step.imag)
         )
-        for track in self._tracks:
-            track.north, track.east = track.north - step.real, track.east - step.imag
+        for last in self._last_fixes:
+            last.north, last.east = last.north - step.real, last.east - step.imag
 
     def judge(self, samples: Mapping[str, ArrayLike]) -> Samples:
         """Judge the `samples` that follow the last ones."""
@@ -129,14 +122,14 @@ class SensorJudge:
         blank = np.full(length, np.nan, np.float32)
         readings = np.zeros((len(self._units), 2, length))
         for reading, (group, number) in zip(readings, self._units, strict=True):
-            for part, name in enumerate(_PARTS[group]):
+            for part, name in enumerate(IN_USE[group]):
                 values = given.get(f"{group}_{number}_{name}", blank)
                 reading[part] = np.radians(values) if name in ("heading", "angle") else values
         sea = np.array([np.nan_to_num(given.get(n, blank), nan=_SEA[n]) for n in _SEA], float)
         in_use, each_sensor = (
             recorder_of(group, np.empty((len(group), length), "f4")) for group in self._channels
         )
-        state = self._observer, self._monitors, self._sensors, self._heard, self._tracks
+        state = self._observer, self._monitors, self._sensors, self._heard, self._last_fixes
         _judge(state, self._filters, self._repeats, readings, sea, (in_use, each_sensor))
         rows = chain(in_use.table, each_sensor.table)
         judged = dict(zip(chain(*self._channels), rows, strict=True))
@@ -144,21 +137,21 @@ class SensorJudge:
             has_read = np.isfinite(readings[index]).all(axis=0)
             has_read = np.logical_or.accumulate(np.r_[self._has_read[index], has_read])
             self._has_read[index] = has_read[-1]
-            for name in _PARTS[group]:
+            for name in IN_USE[group]:
                 judged[f"{group}_{number}_{name}"][~has_read[1:]] = np.nan
         return given | judged
 
 
 @jit
 def _judge(
-    state: tuple[Observer, Monitors, Sensors, _Heard, list[_Track]],
+    state: tuple[Observer, Monitors, Sensors, _Heard, list[_LastFix]],
     filters: list[Tuning],
     repeats: NDArray[np.float64],
     readings: NDArray[np.float64],
     sea: NDArray[np.float64],
     out: tuple[Recorder, Recorder],
 ) -> None:
-    observer, monitors, sensors, heard, tracks = state
+    observer, monitors, sensors, heard, last_fixes = state
     references, gyros, anemometers = monitors
     in_use, each_sensor = out
     first_gyro, first_anemometer = len(references), len(references) + len(gyros)
@@ -171,12 +164,12 @@ def _judge(
         if compass >= 0 and not heard.heading:
             restart_observer(observer, gyros[compass].first - gyros[compass].offset_first)
             heard.heading, sensors.heading = True, observer.heading.position
-        _turn_arms(references, tracks, _heading_now(gyros, sensors))
+        _turn_arms(references, last_fixes, _heading_now(gyros, sensors))
         for index in range(len(references)):
             each = references[index]
             each.fresh &= heard.heading  # An antenna cannot be moved to midships without it.
             if each.fresh:
-                _pick_up(observer, each, tracks[index], heard, sensors)
+                _restart_if_lost(observer, each, last_fixes[index], heard, sensors)
 
         use_wind(anemometers, sensors)
         # The thrust is not known, so the observer's bias has to explain every load.
@@ -213,7 +206,7 @@ def _heading_now(gyros: list[Monitor], sensors: Sensors) -> float:
 
 
 @block
-def _turn_arms(references: list[Monitor], tracks: list[_Track], heading: float) -> None:
+def _turn_arms(references: list[Monitor], last_fixes: list[_LastFix], heading: float) -> None:
     """Add each reference's lever arm to its offset.
 
     The observer would turn the arm by its predicted heading. Without the thrust, that can be a few
@@ -221,23 +214,23 @@ def _turn_arms(references: list[Monitor], tracks: list[_Track], heading: float) 
     """
     sin, cos = math.sin(heading), math.cos(heading)
     for index in range(len(references)):
-        each, track = references[index], tracks[index]
-        north, east = rotate(track.x, track.y, sin, cos)
-        each.offset_first, each.offset_second = track.offset_north + north, track.offset_east + east
+        each, last = references[index], last_fixes[index]
+        north, east = rotate(last.x, last.y, sin, cos)
+        each.offset_first, each.offset_second = last.offset_north + north, last.offset_east + east
 
 
 @block
-def _pick_up(
-    observer: Observer, reference: Monitor, track: _Track, heard: _Heard, sensors: Sensors
+def _restart_if_lost(
+    observer: Observer, reference: Monitor, last: _LastFix, heard: _Heard, sensors: Sensors
 ) -> None:
     """Start the observer on the first fix, and again after a gap or if it falls behind her."""
     own = observer.reckoning
-    seconds = max(heard.ticks - track.tick, 1) * STEP
-    northward = (reference.first - track.north) / seconds
-    eastward = (reference.second - track.east) / seconds
-    track.fast = track.fast + 1 if northward**2 + eastward**2 > _UNDER_WAY**2 else 0
-    track.tick, track.north, track.east = heard.ticks, reference.first, reference.second
-    under_way = track.fast >= _FIXES_UNDER_WAY and own.since_fix >= LONGEST_WAIT
+    seconds = max(heard.ticks - last.tick, 1) * STEP
+    northward = (reference.first - last.north) / seconds
+    eastward = (reference.second - last.east) / seconds
+    last.fast = last.fast + 1 if northward**2 + eastward**2 > _UNDER_WAY**2 else 0
+    last.tick, last.north, last.east = heard.ticks, reference.first, reference.second
+    under_way = last.fast >= _FIXES_UNDER_WAY and own.since_fix >= LONGEST_WAIT
     # Without the thrust, dead reckoning is no test of the first fix after a gap.
     after_a_gap = min(seconds, own.since_fix) > LONGEST_WAIT
     if under_way or after_a_gap or not heard.position:

@@ -1,13 +1,16 @@
-"""Ask a scikit-learn classifier or pipeline for what an ICM needs to know about its inputs."""
+"""`CertainModel`, which asks a scikit-learn classifier or pipeline for what its ICM needs."""
 
 import warnings
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from icm._validation import as_features, feature_names
-from icm.results import Difference, Explanation
+from icm.results import Difference, Explanation, Vote
+
+if TYPE_CHECKING:
+    from icm.measure import ICM
 
 # The names of features that a pipeline has prepared start with this. The names are saved, so a
 # loaded ICM still shows whether its queries need preparing.
@@ -15,14 +18,56 @@ _PREPARED = "prepared "
 _MOST_SPARSE_FEATURES = 2000  # Sparse features are made dense if there are at most this many.
 
 
-def query(model: Any, icm: Any, X: Any) -> tuple[Any, np.ndarray, np.ndarray | None]:
+@dataclass(eq=False)
+class CertainModel:
+    """A fitted classifier joined to its ICM, so that each call needs only the inputs.
+
+    `ICM.from_model` makes one. In every method, `X` holds one input for each case or query, in any
+    form that the classifier accepts.
+
+    model: the classifier, which supplies the predictions and the scores.
+    icm: the ICM that judges them.
+    """
+
+    model: Any
+    icm: ICM
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return the classifier's predicted classes, with shape (queries,)."""
+        return self.model.predict(X)
+
+    def partial_fit(self, X: Any, truth: Any, *, groups: Any = None, ids: Any = None) -> Self:
+        """Add cases to the memory as `ICM.partial_fit` does. The classifier does not change."""
+        features, predicted, scores = _query(self.model, self.icm, X)
+        self.icm.partial_fit(features, predicted, truth, scores, groups=groups, ids=ids)
+        return self
+
+    def vote(self, X: Any) -> Vote:
+        """Return the `Vote` on the classifier's predictions for `X`."""
+        return self.icm.vote(*_query(self.model, self.icm, X))
+
+    def certainty(self, X: Any) -> np.ndarray:
+        """Return the chance that each prediction is right, with shape (queries,)."""
+        return self.vote(X).certainty
+
+    def unfamiliar(self, X: Any) -> np.ndarray:
+        """Return whether each query is far from every case, with shape (queries,)."""
+        return self.vote(X).unfamiliar
+
+    def explain(self, X: Any, *, n_differences: int = 3) -> list[Explanation]:
+        """Return an `Explanation` for each query, as `ICM.explain` does."""
+        found = self.icm.explain(*_query(self.model, self.icm, X), n_differences=n_differences)
+        return [_in_own_units(self.model, self.icm, each) for each in found]
+
+
+def _query(model: Any, icm: Any, X: Any) -> tuple[Any, np.ndarray, np.ndarray | None]:
     """Return the features, and the predictions and scores of `model`, that `icm` needs for `X`."""
     steps = _first_steps(model)
     features = _prepared(steps, X) if steps and _needs_preparing(icm, X) else X
     return _filled(features, icm), *_outputs(model, X)
 
 
-def in_own_units(model: Any, icm: Any, explanation: Explanation) -> Explanation:
+def _in_own_units(model: Any, icm: Any, explanation: Explanation) -> Explanation:
     """Undo a pipeline's scaling in the features by which the cases differ from the query."""
     listed = [each for case in explanation.cases for each in case.differences]
     if not (listed and _first_steps(model) and _needs_preparing(icm, None)):
