@@ -17,7 +17,7 @@ from fleet import percent, table
 import agent
 import dpsim
 from agent.bridge.dropouts import hold
-from agent.dataset.labels import read_outcomes
+from agent.dataset.labels import LONGEST_WAIT, read_outcomes
 from agent.drift import CLASSES, INNER_RING, PROBABILITIES, UNKNOWN, drift_class
 from agent.fleet.runs import Fleet
 from agent.predictor.cases import SLOT, joined, rows_of
@@ -65,7 +65,7 @@ def scored_minutes(advisor, ship):
     outcomes = read_outcomes(ship, int(minutes["tick"][0]), len(minutes["tick"]))
     # A far excursion has a label in spite of a gap. A quiet time has none, so both are left out.
     drift = ship.read(ship.start, ship.stop, "gps_drift")["gps_drift"]
-    gaps = np.append(0, np.cumsum(np.isnan(hold(drift, np.isnan(drift), 6 * SECOND))))
+    gaps = np.append(0, np.cumsum(np.isnan(hold(drift, np.isnan(drift), LONGEST_WAIT))))
     first = minutes["tick"] - ship.start + 1
     whole = gaps[first] == gaps.take(first + SLOT, mode="clip")
     kept = whole & (outcomes.label != UNKNOWN) & ~outcomes.off_station & ~np.isnan(minutes["risk"])

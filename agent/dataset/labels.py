@@ -16,9 +16,9 @@ from ..bridge.dropouts import hold
 from ..drift import CLASSES, HORIZON, INNER_RING, OUTER_RING, UNKNOWN, drift_class
 
 _ABANDONED = np.int8(len(CLASSES) - 1)
-# A real ship counts as measured throughout while her fixes are at most this far apart, which is the
-# slowest receiver that the import takes.
-_FIXES_APART = 6 * SECOND
+# A real ship counts as measured throughout while her fixes are at most 6 s apart, which is the
+# slowest receiver that the import takes. The vote then needs up to 2 s to take the fixes back.
+LONGEST_WAIT = (6 + 2) * SECOND
 
 
 class Outcomes(NamedTuple):
@@ -69,11 +69,11 @@ def _samples(source: Source, first: int, count: int) -> Samples:
     """Read the `drift` and `status` that `outcomes` takes. They are NaN after the next break."""
     start, stop = first - MINUTE + 1, first + (count - 1 + HORIZON) * MINUTE + 1
     names = {"drift": drift_channel(source), "status": "status"}
-    lead = 0 if source.simulated else _FIXES_APART
+    lead = 0 if source.simulated else LONGEST_WAIT
     read = read_or_missing(source, start - lead, stop, list(names.values()))
     samples = {key: read[name] for key, name in names.items()}
     if lead:
-        samples["drift"] = hold(samples["drift"], np.isnan(samples["drift"]), _FIXES_APART)
+        samples["drift"] = hold(samples["drift"], np.isnan(samples["drift"]), LONGEST_WAIT)
     _, end = span_at(source, first) or (start, start)
     unbroken = np.arange(start, stop) < end
     return {key: np.where(unbroken, each[lead:], np.nan) for key, each in samples.items()}

@@ -100,7 +100,7 @@ def test_live_and_batch_advice_agree_whatever_is_missing(bundled, record, seed):
 
 
 def test_replay_judges_a_log_without_truth_by_its_measured_drift(bundled, record, tmp_path):
-    recorded = record(lost=["gps_east"], gap=slice(100 * MINUTE, 100 * MINUTE + 7 * SECOND))
+    recorded = record(lost=["gps_east"], gap=slice(100 * MINUTE, 100 * MINUTE + 9 * SECOND))
     log = recorded.save_log(tmp_path / "ship.zarr")
     tick = log.start + 80 * MINUTE
     measured = log.read(tick + 1, tick + 1 + 15 * MINUTE, "gps_drift")["gps_drift"]

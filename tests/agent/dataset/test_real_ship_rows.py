@@ -46,7 +46,7 @@ def test_a_deliberate_departure_and_the_transit_give_no_label(as_real_ship, smal
 
 def test_a_missing_position_is_never_a_quiet_outcome(as_real_ship, small_log, tmp_path):
     def lose_fixes(samples):
-        for minute, seconds in (65, 6), (90, 7):  # Fixes 6 s apart still measure her throughout.
+        for minute, seconds in (65, 6), (90, 9):  # Fixes 6 s apart still measure her throughout.
             samples["gps_east"][minute * MINUTE + 1 :][: seconds * SECOND] = np.nan
 
     labels = labels_by_minute(as_real_ship(small_log, 2, edit=lose_fixes), tmp_path)
