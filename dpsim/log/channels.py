@@ -56,7 +56,13 @@ class SensorState(IntFlag):
 
 def has_bits(values: ArrayLike, bits: int) -> NDArray[np.bool_]:
     """Whether any of `bits` is set in each sample of a channel. A missing sample has none set."""
-    return np.fmax(values, 0).astype(np.int16) & np.int16(bits) != 0
+    return as_bits(values) & np.int16(bits) != 0
+
+
+def as_bits(values: ArrayLike) -> NDArray[np.int16]:
+    """Return the samples of a channel of flags as integers, with 0 for a missing one."""
+    given = np.asarray(values)
+    return given if given.dtype == np.int16 else np.fmax(given, 0).astype(np.int16)
 
 
 _TRUTH = {

@@ -98,10 +98,10 @@ HOURS = Level("hours", HOUR, SEGMENT // HOUR, (2,))
 SUMMARIES = (MINUTES, HOURS)
 
 
-def decode(codes: Codes, resolution: float) -> Values:
-    """Return the values that `codes` stand for, NaN where one is missing."""
+def decode(codes: Codes, resolution: float, out: Values | None = None) -> Values:
+    """Return the values that `codes` stand for, NaN where one is missing, in `out` if given."""
     # Dividing by 100 gives the float nearest to 0.07; multiplying by 0.01 does not.
-    values = np.divide(codes, np.float32(1 / resolution), dtype=np.float32)
+    values = np.divide(codes, np.float32(1 / resolution), out, dtype=np.float32)
     if codes.min(initial=0) == (missing := missing_code(codes.dtype)):
         values[codes == missing] = np.nan
     return values

@@ -25,7 +25,6 @@ from .layout import (
     SUMMARIES,
     Codes,
     Level,
-    blank,
     code_type,
     decode,
 )
@@ -145,7 +144,9 @@ class Log:
 
         Each is a float32 array in its channel's unit, with NaN where a sample is missing.
         """
-        return source.gather(names, self.channels, partial(self._values, SAMPLES, start, stop))
+        return source.gather(
+            names, self.channels, stop - start, partial(self._fill, SAMPLES, start)
+        )
 
     def window(
         self,
@@ -203,21 +204,28 @@ class Log:
         if level is SAMPLES:
             values = self.read(bins.start, bins.stop, [name])[name]
             return source.binned(bins, values, values)
-        return source.binned(bins, *self._values(level, bins.start, bins.stop, name).T)
+        extremes = np.empty(((bins.stop - bins.start) // level.step, *level.columns), np.float32)
+        self._fill(level, bins.start, name, extremes)
+        return source.binned(bins, *extremes.T)
 
     def _tick(self, segment: int) -> int:
         return self.start + segment * SEGMENT
 
-    def _values(self, level: Level, start: int, stop: int, name: str) -> Values:
-        """Return the rows of one array from the tick `start` to `stop`."""
-        first, last = (start - self.start) // level.step, (stop - self.start) // level.step
-        stored = -((self.start - self.stop) // level.step)
-        codes = blank(self.arrays[name], max(last - first, 0), *level.columns)
-        for a, b in spans.cut(max(first, 0), min(last, stored), level.rows, 0):
+    def _fill(self, level: Level, start: int, name: str, values: Values) -> None:
+        """Fill `values` with the rows of one array from the tick `start` on."""
+        first, stored = (
+            (start - self.start) // level.step,
+            -((self.start - self.stop) // level.step),
+        )
+        filled = 0
+        for a, b in spans.cut(max(first, 0), min(first + len(values), stored), level.rows, 0):
             chunk, row = divmod(a, level.rows)
             if chunk // level.chunks in self._finished:
-                codes[a - first : b - first] = self._chunks[level](name, chunk)[row : row + b - a]
-        return decode(codes, self.arrays[name]["resolution"])
+                codes = self._chunks[level](name, chunk)[row : row + b - a]
+                values[filled : a - first] = np.nan
+                filled = b - first
+                decode(codes, self.arrays[name]["resolution"], values[a - first : filled])
+        values[filled:] = np.nan
 
 
 class _Files:

@@ -64,14 +64,13 @@ class Recording:
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """Return the channels `names`, or all, from `start` to `stop`; NaN where missing."""
 
-        def values(name: str) -> Values:
-            found = np.full(max(stop - start, 0), np.nan, np.float32)
+        def fill(name: str, values: Values) -> None:
+            values[:] = np.nan
             for first, last in spans.clip(self.spans, start, stop):
                 held = slice(first - self.start, last - self.start)
-                found[first - start : last - start] = self._samples[name][held]
-            return found
+                values[first - start : last - start] = self._samples[name][held]
 
-        return gather(names, self.channels, values)
+        return gather(names, self.channels, stop - start, fill)
 
     def save_log(
         self, path: str | Path, overwrite: bool = False, progress: Progress | None = None

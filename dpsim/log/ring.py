@@ -52,14 +52,14 @@ class Ring:
     def read(self, start: int, stop: int, names: Iterable[str] | None = None) -> Samples:
         """Return the channels `names`, or all, from `start` to `stop`; NaN where missing."""
         with self._lock:
-            return gather(names, self._codes, partial(self._values, start, stop))
+            return gather(names, self._codes, stop - start, partial(self._fill, start))
 
-    def _values(self, start: int, stop: int, name: str) -> Values:
-        codes = blank(self._channels[name], max(stop - start, 0))
+    def _fill(self, start: int, name: str, values: Values) -> None:
+        codes = blank(self._channels[name], len(values))
         first = max(start, self.start)
-        for part, slots in self._slots(first, min(stop, self.stop)):
+        for part, slots in self._slots(first, min(start + len(values), self.stop)):
             codes[first - start :][part] = self._codes[name][slots]
-        return decode(codes, self._channels[name]["resolution"])
+        decode(codes, self._channels[name]["resolution"], values)
 
     def _slots(self, start: int, stop: int) -> list[tuple[slice, slice]]:
         """Pair each part of [start, stop), counted from `start`, with its place in the ring."""

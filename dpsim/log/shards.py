@@ -59,28 +59,29 @@ def shard(chunks: Sequence[bytes], slots: int) -> bytes:
 def read_chunk(path: Path, slot: int, slots: int) -> bytes:
     """The uncompressed bytes of one chunk."""
     with path.open("rb", buffering=0) as file:
-        return blosc.decompress(_chunk(file, *_index(file, slots)[slot]))
+        return blosc.decompress(_chunk(file, *_index(file, slots)[slot].tolist()))
 
 
 def verify(path: Path, chunks: int, slots: int) -> None:
     """Raise unless the file's first `chunks` chunks are intact."""
     with path.open("rb", buffering=0) as file:
-        for offset, size in _index(file, slots)[:chunks]:
+        for offset, size in _index(file, slots)[:chunks].tolist():
             _chunk(file, offset, size)
 
 
-def _index(file: BinaryIO, slots: int) -> list[list[int]]:
+def _index(file: BinaryIO, slots: int) -> NDArray[np.uint64]:
     size = 16 * slots + _CRC_BYTES
     offset = file.seek(0, 2) - size
-    return np.frombuffer(_chunk(file, offset, size), "<u8").reshape(slots, 2).tolist()
+    return np.frombuffer(_chunk(file, offset, size), "<u8").reshape(slots, 2)
 
 
 def _chunk(file: BinaryIO, offset: int, size: int) -> bytes:
     if not 0 <= offset < _ABSENT:
         raise DamageError("a part of it is missing")
     file.seek(offset)
-    payload = file.read(size - _CRC_BYTES)
-    if file.read(_CRC_BYTES) != _crc(payload):
+    stored = file.read(size)
+    payload = stored[:-_CRC_BYTES]
+    if stored[-_CRC_BYTES:] != _crc(payload):
         raise DamageError("its checksum is wrong")
     return payload
 

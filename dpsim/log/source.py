@@ -76,13 +76,23 @@ def select(names: Iterable[str] | None, channels: Collection[str]) -> list[str]:
 
 
 def gather(
-    names: Iterable[str] | None, channels: Collection[str], read: Callable[[str], Values]
+    names: Iterable[str] | None,
+    channels: Collection[str],
+    length: int,
+    fill: Callable[[str, Values], None],
 ) -> Samples:
-    """Call `read` for each of `names`, or for the channels that it is derived from."""
-    return {
-        name: gps_drift({axis: read(axis) for axis in _GPS}) if name == GPS_DRIFT else read(name)
-        for name in select(names, channels)
-    }
+    """Return `length` samples of each of `names`. `fill` writes those of one of the `channels`."""
+    chosen = select(names, channels)
+    # The allocator keeps the room of one large array for the next read. It hands that of many small
+    # ones back to the system, and taking it again costs more than decoding the samples.
+    table = np.empty((len(chosen), max(length, 0)), np.float32)
+    samples = dict(zip(chosen, table, strict=True))
+    for name, values in samples.items():
+        if name == GPS_DRIFT:
+            values[:] = gps_drift(gather(_GPS, channels, length, fill))
+        else:
+            fill(name, values)
+    return samples
 
 
 def read_or_missing(source: Source, start: int, stop: int, names: Collection[str]) -> Samples:
