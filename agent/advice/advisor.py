@@ -14,7 +14,7 @@ from dpsim import Log, Source, Vessel
 from dpsim.log.source import span_at
 from dpsim.parallel import in_order
 from weather_data import InputError
-from weather_data.clock import HOUR, MINUTE, Time, to_tick
+from weather_data.clock import MINUTE, Time, to_tick
 from weather_data.spans import Span, clip, cut, join
 
 from .. import features
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 # A `Watch` reads this far back as it follows a live run. It keeps the ship's older record itself.
 LOOK_BACK = rule.RECALL + judgement.LOOK_BACK + record.BLOCK + features.LOOK_BACK
 
-_FEATURE_PIECE = 8 * HOUR  # as quick as a day at a time, in a third of the memory
 _JUDGED_BY = "drift_now", "drift_soon", "drift_peak_60", "group_share"
 
 
@@ -230,8 +229,8 @@ class Advisor:
     def minutes(self, source: Source, start: int, stop: int) -> Columns:
         """Return the features of each minute in the ticks [start, stop) with an hour before it."""
         ready = clip([(a + features.LOOK_BACK, b) for a, b in source.spans], start, stop)
-        pieces = [piece for a, b in ready for piece in cut(a, b, _FEATURE_PIECE, a)] or [(0, 0)]
-        return cases.joined([features.minutes(source, *each, self.watch_circle) for each in pieces])
+        parts = [features.minutes(source, *each, self.watch_circle) for each in ready or [(0, 0)]]
+        return cases.joined(parts)
 
     def archive(self, source: Source) -> record.Archive:
         """Return an archive of the ship's record. A log never changes, so the latest is kept."""

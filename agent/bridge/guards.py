@@ -70,7 +70,7 @@ def trips(
     bits = np.zeros(bridge.length, dtype=np.uint32)
     for finding, flags in _for_advice(bridge, circle, limits):
         if flags.any():
-            np.bitwise_or(bits, np.uint32(finding.bits), out=bits, where=flags)
+            bits |= flags * np.uint32(finding.bits)
     return bits
 
 

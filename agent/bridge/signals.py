@@ -6,9 +6,10 @@ from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dpsim import Source, Vessel
-from dpsim.log.channels import Status, has_bits
+from dpsim.log.channels import Status, as_bits, has_bits
 from dpsim.log.source import gps_drift, magnitude
 from weather_data.angles import signed
 from weather_data.clock import SECOND
@@ -39,6 +40,7 @@ class Bridge:
         self.vessel, self._samples, self.length = vessel, samples, length
         self.simulated = simulated
         self.thrusters = () if vessel.unknown else vessel.thrusters  # Stand-ins do not count.
+        self._converted: dict[str, NDArray[np.int16]] = {}
 
     @classmethod
     def read(
@@ -75,17 +77,23 @@ class Bridge:
         """Return a channel, such as "feedback", of the thruster with this index from 0."""
         return self[f"thruster_{index + 1}_{name}"]
 
+    def _bits(self, name: str) -> NDArray[np.int16]:
+        """Return a channel of flags as integers, which are kept because many guards ask."""
+        if name not in self._converted:
+            self._converted[name] = as_bits(self[name])
+        return self._converted[name]
+
     def reports(self, status: Status) -> Flags:
         """Whether the DP system shows any of the bits of `status`, at each sample."""
-        return has_bits(self["status"], status)
+        return has_bits(self._bits("status"), status)
 
     def stopped(self, index: int) -> Flags:
         """Whether the DP system knows the thruster with this index to be out, at each sample."""
-        return has_bits(self["thrusters_lost"], 1 << index)
+        return has_bits(self._bits("thrusters_lost"), 1 << index)
 
     def stopped_by_order(self, index: int) -> Flags:
         """Whether the thruster with this index is out because the operator has stopped it."""
-        return has_bits(self["thrusters_stopped"], 1 << index)
+        return has_bits(self._bits("thrusters_stopped"), 1 << index)
 
     @cached_property
     def put_back(self) -> Flags:
@@ -132,6 +140,8 @@ class Bridge:
     @cached_property
     def wind(self) -> tuple[Series, Series]:
         """The measured wind from the north and from the east, in m/s."""
+        if "anemometer_speed" not in self:
+            return self._absent, self._absent
         return components(self["anemometer_speed"], self["anemometer_angle"] + self["gyro_heading"])
 
     @cached_property

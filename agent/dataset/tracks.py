@@ -42,6 +42,6 @@ class PositionOnly:
 
 def position_columns(source: Source, start: int, stop: int) -> features.Columns:
     """Return what the track "position" stores of each minute in the ticks [start, stop)."""
-    minutes = features.minutes(PositionOnly(source), start, stop)
+    minutes = features.position_minutes(PositionOnly(source), start, stop)
     minutes["guards"] &= ~WAIVED_GUARDS["position"]
     return {PREFIX + name: minutes[name] for name in _STORED}

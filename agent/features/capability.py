@@ -6,16 +6,18 @@ thrusters and far outside the hull comes within a few percent.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Vessel
-from dpsim.compiled import jit
+from dpsim.compiled import block, jit
 from dpsim.loads.exposure import Exposure, flow_at
 from dpsim.loads.forces import current_load, drift_load, wind_load
 from dpsim.thrusters.losses import Immersion, ventilation
+from dpsim.vessel import Thruster
 
 Table = NDArray[np.float64]
 
@@ -41,17 +43,22 @@ class Loads(NamedTuple):
 
 
 def leverage_of(vessel: Vessel) -> Leverage:
+    return _leverage(vessel.hull.length, vessel.thrusters)
+
+
+@lru_cache(maxsize=32)
+def _leverage(length: float, thrusters: tuple[Thruster, ...]) -> Leverage:
     def grid(lengths: tuple[float, ...], own: list[float]) -> Table:
-        outwards = vessel.hull.length * np.array(lengths)
+        outwards = length * np.array(lengths)
         return np.unique([*outwards, *-outwards, *own])
 
-    along = grid(_PIVOTS_ALONG, [each.x for each in vessel.thrusters])
-    across = grid(_PIVOTS_ACROSS, [each.y for each in vessel.thrusters])
+    along = grid(_PIVOTS_ALONG, [each.x for each in thrusters])
+    across = grid(_PIVOTS_ACROSS, [each.y for each in thrusters])
     x, y = (axis.ravel() for axis in np.meshgrid(along, across))
     moment = np.array(
         [
             each.nominal_thrust * np.hypot(each.x - x, (each.y - y) * (each.kind == "azimuth"))
-            for each in vessel.thrusters
+            for each in thrusters
         ]
     )
     return Leverage(x, y, moment, _FLOOR * moment.sum(axis=0))
@@ -62,13 +69,16 @@ def loads_at(hull: Exposure, immersions: list[Immersion], weather: Table) -> Loa
     """Return the mean loads in each row of `weather`.
 
     Its columns are wind speed and angle, current speed and angle, Hs, Tp and the waves' angle,
-    in SI units, with angles in radians from the bow.
+    in SI units, with angles in radians from the bow. A row with a NaN in it gives only NaN.
     """
     count = len(weather)
     wind, current, waves = np.empty((count, 3)), np.empty((count, 3)), np.empty((count, 3))
     left = np.empty((count, len(immersions)))
     for i in range(count):
         wind_speed, wind_angle, speed, angle, height, period, wave_angle = weather[i]
+        if math.isnan(wind_speed + wind_angle + speed + angle + height + period + wave_angle):
+            wind[i] = current[i] = waves[i] = left[i] = np.nan
+            continue
         by_wind = wind_load(hull, flow_at(wind_speed, wind_angle))
         by_current = current_load(hull, flow_at(speed, angle))
         by_waves = drift_load(hull, height, period, wave_angle)
@@ -86,8 +96,10 @@ def share(leverage: Leverage, usable: Table, load: Table) -> Table:
 
     `usable` is each thruster's share of its nominal thrust. The result is NaN if an input is.
     """
-    shares, most = np.empty(len(load)), np.empty(len(leverage.x))
+    shares, most = np.full(len(load), np.nan), np.empty(len(leverage.x))
     for i in range(len(load)):
+        if math.isnan(load[i, 0]):
+            continue
         _capability(leverage, usable[i], most)
         surge, sway, yaw = load[i, 0], load[i, 1], load[i, 2]
         for p in range(len(most)):
@@ -115,7 +127,7 @@ def strain(leverage: Leverage, usable: Table, steady: Table, waves: Table) -> Ta
     return strains
 
 
-@jit
+@block
 def _capability(leverage: Leverage, usable: Table, most: Table) -> None:
     for p in range(len(most)):
         most[p] = 0.0
@@ -126,7 +138,7 @@ def _capability(leverage: Leverage, usable: Table, most: Table) -> None:
         most[p] = np.maximum(most[p], leverage.floor[p])
 
 
-@jit
+@block
 def _largest(values: Table) -> float:
     # Positive floats, and then NaN, are in the order of their bits. Integers vectorise better.
     bits, top = values.view(np.int64), 0

@@ -8,7 +8,7 @@ from weather_data.clock import SECOND
 
 from ..bridge.signals import Bridge
 from ..bridge.trailing import Series, earlier, mean, peak
-from .minutely import average, by_minute, last
+from .minutely import average, largest, last
 
 _VELOCITY_BASE = 5 * SECOND
 _LEAD = 10 * SECOND
@@ -16,12 +16,8 @@ _LEAD = 10 * SECOND
 _WAVE_FILTER = 9 * SECOND
 
 
-def handling(bridge: Bridge) -> dict[str, Series]:
-    """Return these features for each minute of `bridge`."""
-    return _thrusters(bridge) | _position(bridge)
-
-
-def _thrusters(bridge: Bridge) -> dict[str, Series]:
+def thruster_use(bridge: Bridge) -> dict[str, Series]:
+    """Return the features of thrust and power for each minute of `bridge`."""
     status = bridge["status"]
     saturated = average(np.where(np.isnan(status), status, bridge.reports(Status.SATURATED)))
     use = {"tunnel": np.zeros_like(saturated), "azimuth": np.zeros_like(saturated)}
@@ -37,8 +33,9 @@ def _thrusters(bridge: Bridge) -> dict[str, Series]:
     }
 
 
-def _position(bridge: Bridge) -> dict[str, Series]:
-    largest = by_minute(bridge.drift).max(axis=1)
+def motion(bridge: Bridge) -> dict[str, Series]:
+    """Return the features of drift, heading, roll and pitch for each minute of `bridge`."""
+    furthest = largest(bridge.drift)
     north, east = bridge["estimate_north"], bridge["estimate_east"]
     soon = [
         last(part) + (last(part) - last(part, _VELOCITY_BASE)) * (_LEAD / _VELOCITY_BASE)
@@ -49,8 +46,8 @@ def _position(bridge: Bridge) -> dict[str, Series]:
     return {
         "drift_now": last(bridge.slow_drift),
         "drift_soon": magnitude(*soon),
-        **{f"drift_peak_{n}": peak(largest, n) for n in (1, 5, 15, 60)},
-        **{f"drift_mean_{n}": mean(largest, n) for n in (10, 30, 60)},
+        **{f"drift_peak_{n}": peak(furthest, n) for n in (1, 5, 15, 60)},
+        **{f"drift_mean_{n}": mean(furthest, n) for n in (10, 30, 60)},
         "slow_drift_30": mean(average(slow_drift), 30),
         "wave_motion_30": mean(average(wave_motion), 30),
         "heading_error_1": heading_error,
@@ -67,8 +64,9 @@ def _slow_and_fast(bridge: Bridge) -> tuple[Series, Series]:
     """
     measured = [bridge["gps_north"], bridge["gps_east"]]
     if "estimate_north" in bridge and "estimate_east" in bridge:
-        slow = [bridge["estimate_north"], bridge["estimate_east"]]
+        slow, slow_drift = [bridge["estimate_north"], bridge["estimate_east"]], bridge.slow_drift
     else:
         slow = [mean(mean(axis, _WAVE_FILTER), _WAVE_FILTER) for axis in measured]
+        slow_drift = magnitude(*slow)
         measured = [earlier(axis, _WAVE_FILTER - 1) for axis in measured]
-    return magnitude(*slow), magnitude(measured[0] - slow[0], measured[1] - slow[1])
+    return slow_drift, magnitude(measured[0] - slow[0], measured[1] - slow[1])

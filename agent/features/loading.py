@@ -21,7 +21,7 @@ from .minutely import THIN, average, last, thinned
 from .sea_state import Estimates, SeaState
 
 _GUST, _GROUP = 1.5, 3.0  # times the mean load
-_TURN_STEPS = 6
+_TURN_STEPS = np.arange(1, 7, dtype=np.float32) / 6  # the shares of a turn at which it is judged
 _LEAST_TURN = 3.0  # degrees
 _SLACK = 0.1  # Below this share of the capability, thrust says little about wear.
 
@@ -40,8 +40,6 @@ class Balance:
         immersions = Immersion.table(immersion_of(vessel, each) for each in vessel.thrusters)
         columns = np.stack(table, axis=1, dtype=float)
         loads = loads_at(exposure_of(vessel), immersions, columns)
-        for each in loads:
-            each[np.isnan(columns).any(axis=1)] = np.nan
         self.wind, self.waves, self.steady = loads.wind, loads.waves, loads.wind + loads.current
         self.usable = USABLE * loads.ventilation * running
         self.leverage = leverage_of(vessel)
@@ -184,13 +182,15 @@ def _turn(
         for when in ("turn", "next")
         for name in ("load_share", "group_strain")
     }
-    state = SeaState(*(each[rows] for each in weather))
-    for step in range(1, _TURN_STEPS + 1 if len(rows) else 0):
-        on_the_way: Series = turn[rows] * np.float32(step / _TURN_STEPS) + heading[rows]
-        balance = Balance(bridge.vessel, state, on_the_way, running[rows])
-        for name, value in ("load_share", balance.share()), ("group_strain", balance.strain()):
-            features[f"next_{name}"][rows] = value
-            features[f"turn_{name}"][rows] = np.maximum(features[f"turn_{name}"][rows], value)
+    if len(rows):
+        on_the_way = np.ravel(np.multiply.outer(_TURN_STEPS, turn[rows]) + heading[rows])
+        repeated = np.tile(rows, len(_TURN_STEPS))
+        state = SeaState(*(each[repeated] for each in weather))
+        balance = Balance(bridge.vessel, state, on_the_way, running[repeated])
+        for name, values in ("load_share", balance.share()), ("group_strain", balance.strain()):
+            by_step = values.reshape(-1, len(rows))
+            features[f"next_{name}"][rows] = by_step[-1]
+            features[f"turn_{name}"][rows] = np.maximum(now[name][rows], by_step.max(axis=0))
     turned = np.abs(signed(heading - earlier(heading, 1)))
     features |= {
         "turn": np.abs(turn),

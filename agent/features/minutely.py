@@ -21,6 +21,11 @@ def average(samples: NDArray[Any], step: int = 1) -> Series:
     return samples.reshape(-1, MINUTE // step).mean(axis=1, dtype=np.float32)
 
 
+def largest(samples: Series) -> Series:
+    """Return each minute's largest sample."""
+    return np.maximum.reduceat(samples, np.arange(0, len(samples), MINUTE))
+
+
 def thinned(samples: Series, step: int = THIN) -> Series:
     """Return one sample in every `step`, chosen so that each minute's last is among them."""
     return samples[step - 1 :: step]

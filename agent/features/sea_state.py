@@ -11,7 +11,7 @@ from weather_data.clock import SECOND
 from ..bridge.signals import RADIANS, Bridge, components
 from ..bridge.trailing import Series, earlier, mean, peak
 from ..drift import HORIZON
-from .minutely import average, by_minute, last, thinned
+from .minutely import average, largest, last, thinned
 
 _LONG = 30  # minutes
 # How far a mean over so many minutes may stray from the long one, in standard deviations of one
@@ -56,7 +56,7 @@ def sea_state(bridge: Bridge) -> tuple[Estimates, dict[str, Series]]:
     return Estimates(raw, best), {
         "wind_speed": magnitude(best.wind_north, best.wind_east),
         "wind_speed_1": wind,
-        "wind_peak_15": peak(by_minute(bridge["anemometer_speed"]).max(axis=1), 15),
+        "wind_peak_15": peak(largest(bridge["anemometer_speed"]), 15),
         "wind_trend": mean(wind, 10) - mean(wind, 60),
         "wind_off_bow": off_bow(best.wind_north, best.wind_east),
         "wave_height": best.wave_height,
