@@ -153,9 +153,8 @@ def _experience(datasets: list[Dataset], inputs: list[str], optional: int) -> Ex
     experience = Experience(rows, _stretches(seen, inputs), logs, credits, inputs=inputs)
     vessels = [Vessel.model_validate(each.record.vessel) for each in seen]
     if any(each.split_by_vessel for each in datasets):
-        return experience._replace(
-            fleet=FleetRecord(size=len(vessels), traits=trait_ranges(vessels))
-        )
+        fleet = [each for each in vessels if not each.unknown]
+        return experience._replace(fleet=FleetRecord(size=len(fleet), traits=trait_ranges(fleet)))
     return experience._replace(vessels=_distinct(vessels))
 
 

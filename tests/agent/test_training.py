@@ -277,7 +277,10 @@ def test_a_model_of_the_track_position_needs_no_other_channel(
         agent.Advisor.load(trained).advise_rows(position)
 
 
-def test_a_dataset_that_is_split_by_vessel_trains_for_a_fleet_without_its_test_vessels(tmp_path):
+def test_a_dataset_that_is_split_by_vessel_trains_for_a_fleet_without_its_test_vessels(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setitem(PRESETS, "default", PRESETS["default"]._replace(epochs=6))
     default, logs = dpsim.load_vessel(), []
     for day, bandwidth in zip((16, 17, 17, 25), (0.08, 0.09, 0.1, 0.11), strict=True):
         vessel = default.model_copy(update={"bandwidth": bandwidth})

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import agent
+from agent import training
 from agent.evaluation.trial import Trial
 from dpsim.log.channels import Status
 from weather_data import InputError
@@ -128,7 +129,9 @@ def test_short_stations_fill_all_splits_and_are_advised_on_as_their_log_is(stati
 
 
 @pytest.mark.parametrize("start_from", [None, "bundled"])
-def test_a_model_is_trained_on_her_channels(stations, small_log, tmp_path, start_from):
+def test_a_model_is_trained_on_her_channels(stations, small_log, tmp_path, monkeypatch, start_from):
+    monkeypatch.setitem(training.PRESETS, "default", training.PRESETS["default"]._replace(epochs=5))
+    monkeypatch.setattr(training, "ADAPTING", training.ADAPTING._replace(epochs=2))
     advisor = agent.train(stations, tmp_path / "model", start_from=start_from)
     log = stations.open_log()
     assert advisor.trained_on(log) and not advisor.knows(small_log.vessel)
