@@ -60,7 +60,7 @@ _GUARD_TEXT = {
     ),
     Guard.LIMIT: ("An operating limit is passed.", "an operating limit was passed"),
     Guard.THRUST: (
-        "The thrusters cannot give the force that is needed.",
+        "Thrust has fallen short in the last ten minutes.",
         "the thrusters could not give the force that was needed",
     ),
     Guard.WIND_SENSOR: (

@@ -42,7 +42,7 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Footprint:
-    """A closed outline that midships stays inside for 15 minutes, in nine of ten simulated runs."""
+    """A closed outline that midships stays inside for 15 minutes, about nine times in ten."""
 
     north: tuple[float, ...]  # m from the setpoint
     east: tuple[float, ...]

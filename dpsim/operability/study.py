@@ -138,9 +138,11 @@ class Study:
                 "noise, not the forecast's own error: lower the Hs and wind limits to allow for it."
             )
         elif row["too_few_years"]:
+            years, days = row["years"], row["known_hours"] / 24
+            length = f"{years:.1f} years" if years >= 1 else f"{days:.3g} day{'s' * (days != 1)}"
             warnings.append(
-                f"Too few years: these figures rest on {row['years']:.2g} years of weather, and "
-                f"{ENOUGH_YEARS} or more are needed to show how much one year differs from another."
+                f"Too few years: these figures rest on {length} of weather, and {ENOUGH_YEARS} "
+                "years or more are needed to show how much one year differs from another."
             )
         if self.forecast is None and pd.isna(row["workable_year_round"]):
             warnings.append(

@@ -52,7 +52,9 @@ def _table(result: Capability) -> str:
         "Weather    Intact              After the worst single failure",
         "off bow    DP no.  Wind m/s    DP no.  Wind m/s  Failure",
     ]
-    columns = intact.dp_number, intact.wind_speed(), worst.dp_number, worst.wind_speed()
+    # Rounded up, a wind could reach the step of a DP number that the vessel does not hold.
+    winds = [each.wind_speed() * 10 // 1 / 10 for each in (intact, worst)]
+    columns = intact.dp_number, winds[0], worst.dp_number, winds[1]
     for row in zip(intact.direction, *columns, result.worst_failure, strict=True):
         lines.append("{:7}{:10}{:10.1f}{:10}{:10.1f}  {}".format(*row))
     if result.vessel.estimated:

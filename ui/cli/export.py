@@ -14,7 +14,7 @@ from .progress import progress_bar
 
 def export(
     context: typer.Context,
-    log: Annotated[Path, argument("LOG", "A log from `dpwatch simulate`.")],
+    log: Annotated[Path, argument("LOG", "A log from `dpwatch simulate` or `dpwatch import`.")],
     out: Annotated[Path, option("FILE", "The file to write: .csv, .parquet, .nc or .nmea.")],
     start: Annotated[str | None, option("TIME", "Start at this time, in UTC.")] = None,
     end: Annotated[str | None, option("TIME", "Stop before this time, in UTC.")] = None,

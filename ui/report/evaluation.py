@@ -137,12 +137,18 @@ def summary(card: Scorecard) -> str:
     ]
     for model in report["models"]:
         lines += [
-            f"{model['name']}: {each['name']} is {_number(each['value'], '.4g')}"
-            f"{'' if each['value'] is None else ' ' + each['unit']}, and must be {required(each)}."
+            f"{model['name']}: {_shortfall(each)}"
             for each in model["moe"]["findings"]
             if each["verdict"] != "pass"
         ]
     return "\n".join([*lines, *(f"Warning: {text}" for text in report["warnings"])])
+
+
+def _shortfall(finding: dict[str, Any]) -> str:
+    """Say what a measure came to, and what is required of it."""
+    value, unit = finding["value"], f" {finding['unit']}".rstrip()
+    result = "could not be measured" if value is None else f"is {value:.4g}{unit}"
+    return f"{finding['name']} {result}, and must be {required(finding)}{unit}."
 
 
 def _icm_effect(gain: dict[str, float | None]) -> str:

@@ -149,7 +149,9 @@ def _plot(holding: Holding) -> Figure:
 
 def _draw_positions(axes: Axes, holding: Holding) -> None:
     north, east = holding.positions
-    reach = 1.2 * max(holding.measured[ALL].within(0.999), 0.1)
+    drift = holding.measured[ALL]
+    # Every excursion is in view, but a departure may not shrink the rest to a dot.
+    reach = 1.2 * max(drift.within(0.999), min(drift.largest, 2 * INNER_RING), 0.1)
     axes.plot(east, north, ".", color=_MEASURED, ms=4, alpha=0.3, mew=0)
     axes.add_patch(Circle((0, 0), INNER_RING, fill=False, color="#e30019", linestyle="--"))
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect=1)

@@ -6,6 +6,7 @@ import pytest
 import agent
 from agent.holding.assessment import ALL
 from dpsim.log.channels import SensorState, Status
+from ui.report.holding import _plot
 from weather_data.clock import MINUTE
 
 SENSORS = "gps", "gyro", "anemometer", "reference"
@@ -27,6 +28,15 @@ def test_her_footprint_is_counted_by_weather_and_only_on_station(as_real_ship, s
     assert [fresh.within(share) for share in (0.5, 0.95)] == pytest.approx([3, 6], rel=0.01)
     assert [(each.ending, far) for each, far in holding.stations.items()] == [("unexplained", 6)]
     assert "vessel file" in holding.obstacle and not holding.simulated
+
+
+def test_a_brief_excursion_lies_within_the_plot(as_real_ship, small_log):
+    def edit(samples):
+        samples["gps_north"][:], samples["gps_east"][:] = 1, 0
+        samples["gps_north"][MINUTE : MINUTE + 10] = 8
+
+    holding = agent.assess_holding(as_real_ship(small_log, 2, SENSORS, edit=edit))
+    assert _plot(holding).axes[0].get_ylim()[1] > 8
 
 
 def test_pairs_of_sensors_differ_by_what_was_added_while_they_are_sound(as_real_ship, small_log):

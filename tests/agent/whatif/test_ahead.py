@@ -66,7 +66,7 @@ def test_the_footprint_holds_most_true_runs_and_is_longest_across_her(ahead, tru
     footprint = ahead.footprint()
     outline = Path(np.c_[footprint.north, footprint.east])
     inside = [outline.contains_points(np.c_[each["north"], each["east"]]).all() for each in truly()]
-    assert np.mean(inside) > 0.6
+    assert np.mean(inside) >= 0.9
     assert 1.5 * np.ptp(footprint.north) < np.ptp(footprint.east) < 30
 
 

@@ -79,6 +79,14 @@ def test_files_of_predictions_are_compared_with_paired_intervals(
     assert "$good &amp; co$.csv" in page
 
 
+def test_a_missed_level_is_printed_with_its_unit(dpwatch, small_dataset, tmp_path):
+    (tmp_path / "mine.py").write_text("grim = lambda rows: [[0, 0, 1]]", encoding="utf-8")
+    grim = f"{tmp_path / 'mine.py'}:grim"
+    outcome = dpwatch("evaluate", small_dataset.path, "--predictor", grim, "--out", tmp_path / "r")
+    assert "grim: Quiet time freed is 0 %, and must be at least 50 %." in outcome.out
+    assert '"may leave" could not be measured, and must be at most 0.3 %.' in outcome.out
+
+
 def test_a_predictor_is_taken_from_a_python_file(evaluate, small_dataset, tmp_path):
     (tmp_path / "mine.py").write_text("steady = lambda rows: [[0.8, 0.2, 0]]", encoding="utf-8")
     report, _ = evaluate("--predictor", f"{tmp_path / 'mine.py'}:steady", "--track", "position")

@@ -28,6 +28,7 @@ def test_a_study_writes_its_report_and_tables_and_says_what_it_assumed(dpwatch, 
     page = (out / "report.html").read_text(encoding="utf-8")
     for words in ("Too few years", "tidal stream", "hull.bow_angle", "MET Norway", "&lt;script"):
         assert words in page
+    assert "rest on 1 day of weather" in page
     assert "so typical: dynamics.yaw_radius" in page
     assert "<script" not in page
     assert 'src="http' not in page

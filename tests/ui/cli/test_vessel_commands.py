@@ -37,6 +37,14 @@ def test_the_table_has_a_row_for_each_direction(dpwatch):
     assert [int(row.split()[0]) for row in rows] == list(range(0, 360, 10))
 
 
+def test_no_wind_in_the_table_reaches_the_next_dp_number(dpwatch, tmp_path):
+    # After a failure, this vessel holds just under the 10.7 m/s of DP number 5 at 70 degrees.
+    particulars = "--length 82 --beam 18 --draught 5 --bow-power 1200".split()
+    dpwatch("vessel", "new", *particulars, "--out", tmp_path / "ship.toml")
+    table = dpwatch("capability", "--vessel", tmp_path / "ship.toml").out
+    assert ["70", "7", "17.9", "4", "10.6"] in [row.split()[:5] for row in table.splitlines()]
+
+
 def test_a_vessel_file_is_not_overwritten_unasked(dpwatch, tmp_path):
     file = tmp_path / "ship.toml"
     file.write_text("mine", encoding="utf-8")

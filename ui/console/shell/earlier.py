@@ -46,6 +46,7 @@ class EarlierDialog(Dialog):
         self._actions, self._console, self._sessions = actions, actions.console, sessions
         self.list = QListWidget()
         self.list.setMinimumWidth(36 * self.fontMetrics().height())
+        self.list.setWordWrap(True)
         self.list.addItems([""] * len(sessions))
         self.list.setCurrentRow(sessions.index(offered[0]) if offered else 0)
         self.list.currentRowChanged.connect(self._enable)

@@ -187,6 +187,7 @@ def test_a_killed_drill_is_offered_and_repeats_sample_for_sample(operate, log, t
     operator.console.recovery.offer()
     operator.wait(lambda: operator.dialog)
     assert operator.dialog.list.currentItem().text().endswith("not saved")
+    assert not operator.dialog.list.horizontalScrollBar().isVisible()
     press_button(operator, "Save...")
     operator.choose(tmp_path / "rescued")
     operator.settle()
