@@ -39,7 +39,7 @@ def test_the_table_has_a_row_for_each_direction(dpwatch):
 
 def test_no_wind_in_the_table_reaches_the_next_dp_number(dpwatch, tmp_path):
     # After a failure, this vessel holds just under the 10.7 m/s of DP number 5 at 70 degrees.
-    particulars = "--length 82 --beam 18 --draught 5 --bow-power 1200".split()
+    particulars = ["--length", "82", "--beam", "18", "--draught", "5", "--bow-power", "1200"]
     dpwatch("vessel", "new", *particulars, "--out", tmp_path / "ship.toml")
     table = dpwatch("capability", "--vessel", tmp_path / "ship.toml").out
     assert ["70", "7", "17.9", "4", "10.6"] in [row.split()[:5] for row in table.splitlines()]
