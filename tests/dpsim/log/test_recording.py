@@ -84,6 +84,6 @@ def test_a_faulty_recording_is_refused(start, samples, message):
         dpsim.Recording(dpsim.load_vessel(), start, samples)
 
 
-def test_a_dataset_needs_a_simulated_log(tmp_path):
-    with pytest.raises(InputError, match="was not simulated"):
-        agent.build_dataset(recording().save_log(tmp_path / "ship.zarr"), tmp_path / "dataset")
+def test_a_saved_recording_gives_a_real_ships_dataset(tmp_path):
+    log = recording().save_log(tmp_path / "ship.zarr")
+    assert agent.build_dataset(log, tmp_path / "dataset").real_ship
