@@ -8,7 +8,7 @@ from weather_data.clock import SECOND
 
 from ..bridge.signals import Bridge
 from ..bridge.trailing import Series, earlier, mean, peak
-from .minutely import average, largest, last
+from .minutely import average, by_minute, largest, last
 
 _VELOCITY_BASE = 5 * SECOND
 _LEAD = 10 * SECOND
@@ -36,6 +36,7 @@ def thruster_use(bridge: Bridge) -> dict[str, Series]:
 def motion(bridge: Bridge) -> dict[str, Series]:
     """Return the features of drift, heading, roll and pitch for each minute of `bridge`."""
     furthest = largest(bridge.drift)
+    seen = np.fmax.reduce(by_minute(bridge.drift), axis=1) if np.isnan(furthest).any() else furthest
     north, east = bridge["estimate_north"], bridge["estimate_east"]
     soon = [
         last(part) + (last(part) - last(part, _VELOCITY_BASE)) * (_LEAD / _VELOCITY_BASE)
@@ -46,7 +47,8 @@ def motion(bridge: Bridge) -> dict[str, Series]:
     return {
         "drift_now": last(bridge.slow_drift),
         "drift_soon": magnitude(*soon),
-        **{f"drift_peak_{n}": peak(furthest, n) for n in (1, 5, 15, 60)},
+        # A minute with a gap counts as missing, but the drift that was seen in it still counts.
+        **{f"drift_peak_{n}": np.maximum(peak(furthest, n), peak(seen, n)) for n in (1, 5, 15, 60)},
         **{f"drift_mean_{n}": mean(furthest, n) for n in (10, 30, 60)},
         "slow_drift_30": mean(average(slow_drift), 30),
         "wave_motion_30": mean(average(wave_motion), 30),
