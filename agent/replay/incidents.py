@@ -1,5 +1,6 @@
 """The list of a log's incidents, and its days and weeks."""
 
+from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,13 +32,19 @@ class IncidentKind(StrEnum):
     WRONG_ADVICE = "wrong advice"
     RECALL = "recall"
     SENSOR_FAULT = "sensor fault"
+    OWN_ORDER = "own order"  # Leave ended because of the operator's order, so nobody was recalled.
+
+
+WITHDRAWALS = IncidentKind.RECALL, IncidentKind.OWN_ORDER
+# The kinds that a `Period` counts, in the order of its fields.
+_COUNTED = [kind for kind in IncidentKind if kind is not IncidentKind.OWN_ORDER]
 
 
 class Incident(NamedTuple):
     """Something in a log that a reviewer would want to look at. A figure that is unknown is NaN.
 
     Attributes:
-        tick, stop: When it began and ended. A recall lasts until leave is given again.
+        tick, stop: When it began and ended. A withdrawal lasts until leave is given again.
         cause: The likely cause, as the bridge's readings show it.
         channels: The channels that show that cause.
         wind, waves: The measured wind (m/s) and Hs (m), as means over a minute.
@@ -91,7 +98,7 @@ class IncidentList(NamedTuple):
     weeks: list[Period]
 
 
-def listed(log: Log, onsets: Iterable[Incident], review: Review, drift: Drift) -> IncidentList:
+def make_list(log: Log, onsets: Iterable[Incident], review: Review, drift: Drift) -> IncidentList:
     """Complete the `onsets`, which were found a piece at a time, and sum up each day and week."""
     incidents = _completed(log, _with_faults_joined(onsets), review, drift)
     weather = minute_peaks(log, WIND), minute_peaks(log, WAVES)
@@ -122,7 +129,7 @@ def _completed(log: Log, onsets: list[Incident], review: Review, drift: Drift) -
     incidents = []
     for onset in onsets:
         start, stop = onset.tick, onset.stop
-        if onset.kind is IncidentKind.RECALL:
+        if onset.kind in WITHDRAWALS:
             start -= MINUTE  # A guard may have tripped at any time in the minute before.
             stop = review.next_leave(onset.tick) or log.stop
             followed = onset.tick + HORIZON * MINUTE
@@ -164,16 +171,14 @@ def _periods(
     cut = spans.cut(log.start, log.stop, length, _A_MONDAY)
     starts = np.array([start for start, _ in cut])
     firsts = (starts - log.start) // MINUTE
-    counts = np.zeros((len(cut), len(IncidentKind)), np.int64)
     places = np.searchsorted(starts, [each.tick for each in incidents], side="right") - 1
-    kinds = np.array([list(IncidentKind).index(each.kind) for each in incidents], np.intp)
-    np.add.at(counts, (places, kinds), 1)
+    counts = Counter(zip(places.tolist(), (each.kind for each in incidents), strict=True))
     wind, waves = (np.fmax.reduceat(each, firsts).tolist() for each in weather)
     return [
         Period._make(
             [
                 *period,
-                *counts[index].tolist(),
+                *(counts[index, kind] for kind in _COUNTED),
                 *drift.largest(*period),
                 drift.minutes_outside(*period),
                 review.freed(*period),

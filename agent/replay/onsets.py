@@ -33,13 +33,14 @@ if TYPE_CHECKING:
 
 MARGIN = (HORIZON + 2) * MINUTE  # The advice is needed this far on either side of a piece.
 ORDERED = "The operator's own order."
+ANSWERED = "The operator then gave an order."
 UNEXPLAINED = "The readings do not show why."
 
 _BEFORE_CROSSING = 10 * MINUTE  # A guard that tripped this long before may name the cause.
 _SENSOR_GUARDS = BLINDING & ~Guard.OFF_STATION | Guard.SENSOR_OUT
 # These say that the vessel is in trouble, or why she gets no leave, but not what moved her.
-_NO_CAUSE_OF_DRIFT = Guard.DRIFT | Guard.LIMIT | Guard.THRUST | Guard.OFF_STATION
-_NO_CAUSE_OF_DRIFT |= STANDING | Guard.MISSING
+_SYMPTOMS = Guard.DRIFT | Guard.LIMIT | Guard.THRUST | Guard.OFF_STATION | STANDING
+_NO_CAUSE_OF_DRIFT = _SYMPTOMS | Guard.MISSING
 
 
 class Onsets:
@@ -60,7 +61,7 @@ class Onsets:
                 yield self._crossing(IncidentKind.WRONG_ADVICE, tick, tick, crossing)
         for tick in review.recalls.tolist():
             if start <= tick < stop:
-                yield self._recall(tick)
+                yield self._withdrawal(tick)
         yield from self._sensor_faults(start, stop)
 
     def _crossing(self, kind: IncidentKind, tick: int, stop: int, crossing: int) -> Incident:
@@ -70,12 +71,19 @@ class Onsets:
         found = []
         if minute is None or self._tripped(*before) & ~_NO_CAUSE_OF_DRIFT:
             found = [each for each in self._found(*before) if each.guard not in _NO_CAUSE_OF_DRIFT]
-        cause = self._objection(found) if found else self._threat(minute)
+        if any(map(_is_order, found)) and not self._order_came_first(found, *before):
+            found = [each for each in found if not _is_order(each)]
+            cause = f"{_in_words(found) if found else self._threat(minute)} {ANSWERED}"
+        elif any(map(_is_order, found)):
+            cause = f"{ORDERED} {_in_words(found)}"
+        else:
+            cause = _in_words(found) if found else self._threat(minute)
         return self._incident(kind, tick, stop, cause, found, before)
 
-    def _recall(self, tick: int) -> Incident:
+    def _withdrawal(self, tick: int) -> Incident:
+        """Describe the end of a leave. It is a recall, unless the operator's own order ended it."""
         before, minute = (tick - MINUTE, tick), self._minute(tick)
-        tripped, found = self._tripped(*before), []
+        tripped, kind, found = self._tripped(*before), IncidentKind.RECALL, []
         if minute is None:
             cause = "The readings end."
         elif tripped in Guard.DRIFT | Guard.THRUST:  # These do not say what causes them.
@@ -83,12 +91,32 @@ class Onsets:
             cause = "No past situation is like this one." if unlike else self._threat(minute)
         else:
             found = [each for each in self._found(*before) if each.guard in tripped]
-            cause = self._objection(found, tripped)
-            if Guard.UNCONFIRMED in tripped and self._deselected(*before):
-                cause = f"{ORDERED} A sensor has been deselected. {cause}"
-            elif Guard.DRIFT in tripped and tripped in _NO_CAUSE_OF_DRIFT & ~Guard.MISSING:
-                cause = self._threat(minute)
-        return self._incident(IncidentKind.RECALL, tick, tick, cause, found, before)
+            deselected = Guard.UNCONFIRMED in tripped and self._deselected(*before)
+            ordered = deselected or any(map(_is_order, found))
+            if ordered and self._order_came_first(found, *before):
+                kind, cause = IncidentKind.OWN_ORDER, _in_words(found, tripped)
+                cause = f"A sensor has been deselected. {cause}" if deselected else cause
+            else:
+                found = [each for each in found if not _is_order(each)]
+                tripped &= ~Guard.SETTINGS
+                strayed = Guard.DRIFT in tripped and tripped in _SYMPTOMS
+                cause = self._threat(minute) if strayed else _in_words(found, tripped)
+                cause = f"{cause} {ANSWERED}" if ordered else cause
+        return self._incident(kind, tick, tick, cause, found, before)
+
+    def _order_came_first(self, found: list[Finding], after: int, until: int) -> bool:
+        """Whether nothing was wrong before the first order in (after, until].
+
+        An order that follows trouble is an answer to it, and not its cause.
+        """
+        if any(each.cause == guards.POWER_CUT for each in found):
+            return False
+        bridge = Bridge.read(self._log, after + 1 - guards.LOOK_BACK, until + 1, held=True)
+        bits = guards.trips(bridge, self._drift.circle, self._limits)[guards.LOOK_BACK :]
+        # A deselected sensor trips no guard of its own, but leaves the position unconfirmed.
+        sign = Guard.SETTINGS if any(map(_is_order, found)) else Guard.UNCONFIRMED
+        up_to_order = bits[: np.argmax(bits & np.uint32(sign) != 0) + 1]
+        return guards_in(np.bitwise_or.reduce(up_to_order)) in STANDING | Guard.SETTINGS
 
     def _sensor_faults(self, start: int, stop: int) -> Iterator[Incident]:
         """Yield each sensor's faults. Sensors with the same fault at once share an incident."""
@@ -139,11 +167,9 @@ class Onsets:
     def _minute(self, tick: int) -> causes.Minute | None:
         """Return the advice and the features at the whole minute `tick`, if there are any."""
         rows = np.flatnonzero(self._advice["tick"] == tick)
-        return (
-            {name: each[rows[0]].item() for name, each in self._advice.items()}
-            if len(rows)
-            else None
-        )
+        if not len(rows):
+            return None
+        return {name: each[rows[0]].item() for name, each in self._advice.items()}
 
     def _tripped(self, after: int, until: int) -> Guard:
         """Return the guards that tripped in (after, until], both whole minutes."""
@@ -154,14 +180,9 @@ class Onsets:
         return guards.findings(self._log, after + 1, until + 1, self._limits, self._drift.circle)
 
     def _threat(self, minute: causes.Minute | None) -> str:
+        """Say what strained the thrusters at `minute`, by its features."""
         cause = causes.of_incident(minute, self._log.vessel, self._drift.circle) if minute else ""
         return cause or UNEXPLAINED
-
-    def _objection(self, found: list[Finding], tripped: Guard | None = None) -> str:
-        bits = sum({each.guard for each in found}) | (tripped or 0)
-        words = objections.present(bits, found)
-        ordered = any(f.guard is Guard.SETTINGS and f.cause != guards.POWER_CUT for f in found)
-        return f"{ORDERED} {words}" if ordered else words
 
     def _deselected(self, after: int, until: int) -> bool:
         """Whether the operator took a sensor out of use in (after, until]."""
@@ -178,6 +199,15 @@ class _Fault(NamedTuple):
     cause: str
 
 
+def _is_order(finding: Finding) -> bool:
+    return finding.guard is Guard.SETTINGS and finding.cause != guards.POWER_CUT
+
+
+def _in_words(found: list[Finding], tripped: int = 0) -> str:
+    """Say what the guards `found`, and name any others that `tripped`."""
+    return objections.present(sum({each.guard for each in found}) | tripped, found)
+
+
 def _not_at_ends(finding: Finding, held: list[Span], span: Span) -> list[Span]:
     """Leave out what only shows that a recording begins or ends: loggers start and stop apart."""
     heard = [each for each in held if each[0] > span[0] or finding.cause != NO_READING]
@@ -190,8 +220,8 @@ def _faults_of_one_sensor(findings: dict[Finding, list[Span]]) -> Iterator[_Faul
     for start, stop in spans.join((a, b + FAULT_GAP) for a, b in faulty):
         held = {each: spans.length(spans.clip(findings[each], start, stop)) for each in findings}
         longest, stop = max(held, key=held.__getitem__), stop - FAULT_GAP
-        fitful = spans.length(spans.clip(faulty, start, stop)) < (stop - start) / 2
-        yield _Fault(start, stop, longest, longest.cause + ", on and off" * fitful)
+        intermittent = spans.length(spans.clip(faulty, start, stop)) < (stop - start) / 2
+        yield _Fault(start, stop, longest, longest.cause + ", on and off" * intermittent)
 
 
 def _mean(readings: Values) -> float:

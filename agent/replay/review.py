@@ -30,6 +30,7 @@ class Review:
     """The advice, label and risk at each minute from the tick `start`. A review never changes.
 
     A verdict that is not yet worked out is `UNKNOWN`, as is the label of a minute that has none.
+    `orders` are the minutes at which the operator's own order ended a leave, which is no recall.
     """
 
     def __init__(
@@ -39,6 +40,7 @@ class Review:
         labels: NDArray[np.int8],
         trained: list[Span],
         risk: NDArray[np.float32],
+        orders: Iterable[int] = (),
     ) -> None:
         self.start, self.trained, self._risk = start, trained, risk
         self._pending = verdicts == UNKNOWN
@@ -46,12 +48,15 @@ class Review:
 
         free = np.isin(verdicts, FREEING)
         wrong = free & (labels > 0)
-        recalled = ~free & ~self._pending & _after(free)
-        self.misses = self._ticks(wrong & ~_after(wrong))  # where each run of wrong advice begins
+        recalled = ~free & ~self._pending & _previous(free)
+        recalled[[(tick - start) // MINUTE for tick in orders]] = False
+        self.misses = self._ticks(
+            wrong & ~_previous(wrong)
+        )  # where each run of wrong advice begins
         self.recalls = self._ticks(recalled)
-        self._miss_ends = self._ticks(wrong & ~_before(wrong)) + MINUTE
-        self._leave_starts = self._ticks(free & ~_after(free))
-        self._leave_lasts = self._ticks(free & ~_before(free))  # the last minute of each leave
+        self._miss_ends = self._ticks(wrong & ~_next(wrong)) + MINUTE
+        self._leave_starts = self._ticks(free & ~_previous(free))
+        self._leave_lasts = self._ticks(free & ~_next(free))  # the last minute of each leave
 
         unseen = np.ones(len(labels), bool)
         for span in trained:
@@ -122,11 +127,11 @@ class Review:
         return self.start + MINUTE * np.flatnonzero(marked)
 
 
-def _after(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Whether the minute before was marked."""
+def _previous(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return, for each minute, whether the one before it is marked."""
     return np.append(False, marked[:-1])
 
 
-def _before(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Whether the minute after is marked."""
+def _next(marked: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Return, for each minute, whether the one after it is marked."""
     return np.append(marked[1:], False)

@@ -16,7 +16,7 @@ from ..bridge.limits import OperatingLimits
 from ..dataset.labels import read_outcomes
 from ..drift import UNKNOWN
 from ..predictor import cases
-from .incidents import Incident, IncidentKind, IncidentList, listed
+from .incidents import Incident, IncidentKind, IncidentList, make_list
 from .outcome import Drift
 from .review import Review
 
@@ -91,13 +91,14 @@ class AdviceTimeline:
 
     def review(self) -> Review:
         verdicts, labels = self._table
-        return Review(self.log.start, verdicts, labels, self.trained, self._risk)
+        orders = [each.tick for each in self._onsets if each.kind is IncidentKind.OWN_ORDER]
+        return Review(self.log.start, verdicts, labels, self.trained, self._risk, orders)
 
     def incidents(self, review: Review) -> IncidentList:
         """List the incidents in as much of the log as `review` covers."""
         onsets = ((each, each.tick - each.tick % MINUTE) for each in self._onsets.copy())
         covered = (each for each, minute in onsets if review.covers(minute, minute + 1))
-        return listed(self.log, covered, review, self.drift)
+        return make_list(self.log, covered, review, self.drift)
 
     def extend(self, near: int) -> Review:
         """Work out the missing piece that is nearest to the tick `near`."""

@@ -4,9 +4,10 @@ import pytest
 import agent
 import dpsim
 from agent import IncidentKind
-from agent.replay.onsets import ORDERED, UNEXPLAINED
+from agent.replay.onsets import ANSWERED, ORDERED, UNEXPLAINED
 from agent.replay.timeline import AdviceTimeline
 from dpsim.log.channels import Status
+from dpsim.scenario import HeadingPlan, Scenario, ThrusterRunaway, ThrusterStop
 from weather_data.clock import DAY, HOUR, MINUTE, to_tick
 
 
@@ -21,13 +22,14 @@ def of_kind(listed, kind):
 
 def test_each_planted_event_is_listed_with_its_cause(eventful, listed):
     turn, runaway, freeze, _ = eventful.events
-    ordered, alarmed, frozen, deselected = of_kind(listed, IncidentKind.RECALL)
+    alarmed, frozen = of_kind(listed, IncidentKind.RECALL)
+    ordered, deselected = of_kind(listed, IncidentKind.OWN_ORDER)
     assert 0 <= ordered.tick - turn.start <= MINUTE
-    assert ordered.cause == f"{ORDERED} A new heading has been ordered."
+    assert ordered.cause == "A new heading has been ordered."
     assert "heading_setpoint" in ordered.channels and np.isnan(ordered.warning)
     assert "not following its order" in alarmed.cause and "thruster_1_feedback" in alarmed.channels
     assert frozen.cause == "GNSS 1: frozen."
-    assert deselected.cause.startswith(f"{ORDERED} A sensor has been deselected.")
+    assert deselected.cause.startswith("A sensor has been deselected.")
 
     (fault,) = [each for each in of_kind(listed, "sensor fault") if "gps_freeze" in each.events]
     assert fault.cause == "GNSS 1: frozen." and "reference_3_north" in fault.channels
@@ -42,6 +44,29 @@ def test_each_planted_event_is_listed_with_its_cause(eventful, listed):
     assert excursion.peak == eventful.start + np.argmax(drift) // MINUTE * MINUTE
     assert wrong.tick == excursion.tick - 14 * MINUTE and wrong.warning == 0
     assert wrong.cause == excursion.cause and wrong.events == (runaway.event.kind,)
+
+
+def test_the_scorecard_counts_no_recall_for_the_operators_own_order(eventful, bundled, listed):
+    review = AdviceTimeline(eventful, bundled).review()
+    assert review.recalls.tolist() == [each.tick for each in of_kind(listed, "recall")]
+    assert review.scorecard(eventful.start, eventful.stop).recalls == 2
+
+
+def test_an_order_is_blamed_only_if_it_came_before_the_trouble(eventful, bundled, tmp_path):
+    events = (
+        ThrusterRunaway(after=80.1, duration=2, thruster=1),
+        ThrusterStop(after=80.6, duration=5, thruster=1),  # the cure, within the same minute
+        *(ThrusterStop(after=200.1, duration=5, thruster=number) for number in (1, 2, 3, 4)),
+    )
+    scenario = Scenario(heading=HeadingPlan(mode="fixed", heading=60), events=events)
+    weather = eventful.setup.weather
+    log = dpsim.simulate(tmp_path / "log", weather=weather, scenario=scenario, days=0.16, workers=1)
+    found = agent.list_incidents(log, bundled)
+    cured, caused = of_kind(found, "excursion")
+    (recall,), (order,) = of_kind(found, "recall"), of_kind(found, "own order")
+    assert cured.cause == recall.cause == f"Port azimuth: not following its order. {ANSWERED}"
+    assert caused.cause.startswith(f"{ORDERED} Port azimuth")
+    assert caused.cause.endswith("stopped by the operator.") and order.tick <= caused.tick + MINUTE
 
 
 def test_the_list_is_the_same_from_small_pieces_and_from_the_cache(
@@ -70,7 +95,7 @@ def test_a_day_sums_up_its_incidents(eventful, bundled, listed):
     (day,), (week,) = listed.days, listed.weeks
     samples = eventful.read(eventful.start, eventful.stop, ["drift", "anemometer_speed"])
     advice = bundled.timeline(eventful)
-    assert day == week and (day.excursions, day.wrong_advices, day.recalls) == (1, 1, 4)
+    assert day == week and (day.excursions, day.wrong_advices, day.recalls) == (1, 1, 2)
     assert (day.drift, day.wind) == (samples["drift"].max(), samples["anemometer_speed"].max())
     assert day.freed == pytest.approx(advice["may_leave"].sum() / (advice["verdict"] > 0).sum())
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent.drift import HORIZON
 from agent.replay import evidence
-from agent.replay.incidents import Incident, IncidentKind, IncidentList, Period
+from agent.replay.incidents import WITHDRAWALS, Incident, IncidentKind, IncidentList, Period
 from agent.replay.traces import Traces
 from agent.watchkeeping.disclosure import Disclosure
 from weather_data import InputError
@@ -94,7 +94,7 @@ class ReviewPage:
         """Jump to the start of an incident, or to a period's largest drift, and show all of it."""
         start, stop = row.tick, row.stop
         if isinstance(row, Incident):
-            last = start + HORIZON * MINUTE if row.kind is IncidentKind.RECALL else stop
+            last = start + HORIZON * MINUTE if row.kind in WITHDRAWALS else stop
             start, stop = start - _AROUND_TICKS, max(last, row.peak) + _AROUND_TICKS
         self.replay.play(False)
         self.replay.jump(row.tick if isinstance(row, Incident) else row.peak)

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -16,6 +18,9 @@ import dpsim
 from agent.watchkeeping import journal
 from agent.watchkeeping.autosave import earlier_sessions
 from dpsim.scenario import Squall
+from ui.console import open_console
+from ui.console.models.library import Library
+from ui.console.models.live import Live
 from ui.console.shell.application import application, run
 from weather_data.clock import MINUTE
 
@@ -134,6 +139,39 @@ def test_ctrl_c_keeps_the_drill_or_else_asks(operate, exercise, tmp_path, capsys
     (kept,) = earlier_sessions(tmp_path)
     assert kept.to_offer and kept.run().stop == exercise.opening + 3
     assert capsys.readouterr().err.count("The session is kept") == 1
+
+
+def test_an_uncaught_exception_keeps_the_drill(exercise, advisor, tmp_path, monkeypatch):
+    """One exception comes at every poll, and Qt goes on. Another ends the program."""
+
+    def crash(app, window):
+        console = window.console
+        console.session.play(False)
+        console.session.background.wait(60)
+        console.poll()
+        console.drill.inject(Squall())
+        console.session.worker.wait(60)
+        monkeypatch.setattr(console.session, "poll", Mock(side_effect=RuntimeError("planted")))
+        with pytest.raises(RuntimeError):
+            console.poll()
+        shutil.copytree(tmp_path / "data" / "sessions", tmp_path / "as if killed")
+        console.session.run.advance(5)
+        stops.append(console.session.run.stop)
+        window.timer.stop()
+        window.deleteLater()
+        raise MemoryError
+
+    stops = []
+    monkeypatch.setattr("ui.console.shell.application.run", crash)
+    monkeypatch.setattr(Library, "live", lambda *_: Live(exercise, advisor))
+    with pytest.raises(MemoryError):
+        open_console()
+    for root in tmp_path / "as if killed", tmp_path / "data" / "sessions":
+        (kept,) = earlier_sessions(root)
+        (action,) = journal.read_sessions(kept.journal_path)[-1].actions
+        assert kept.to_offer and action.event == "instructor: Squall"
+        assert [each.kind for each in kept.run().setup.scenario.events] == ["squall"]
+    assert [kept.run().stop] == stops
 
 
 # The console as a user starts it. Once an order has shown, it prints what it has seen.
