@@ -154,7 +154,7 @@ def pan(app: Any, window: Any) -> float:
 
     plots, page, drawn = window.review.plots, window.console.review, set()
     draw, began, (interval, step) = plots.draw, time.perf_counter(), PAN_STEP
-    plots.draw = lambda *arguments: (drawn.add(page.readings), draw(*arguments))
+    plots.draw = lambda *arguments: (drawn.add(page.plot_revision), draw(*arguments))
 
     def place() -> QPoint:
         travelled = step * 1e3 * (time.perf_counter() - began) / interval

@@ -179,6 +179,12 @@ def replacing(
         claimed.update(_versions(path, kind))
 
 
+def write_text(path: str | Path, text: str, kind: Kind = ANY_FILE) -> None:
+    """Replace the file `path` with `text`, as `replacing` does. Line endings stay as they are."""
+    with replacing(path, kind) as new:
+        new.write_text(text, encoding="utf-8", newline="")
+
+
 def _versions(path: Path, kind: Kind) -> Versions:
     files = [path.resolve() / name for name in kind.files] or [path.resolve()]
     return {f: (f.lstat().st_size, f.lstat().st_mtime_ns) for f in files if os.path.lexists(f)}

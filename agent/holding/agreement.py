@@ -42,7 +42,7 @@ class SensorTime:
 
 
 class Pair:
-    """The readings of `second` less those of `first`, over the `ticks` in which both were sound.
+    """The readings of `second` minus those of `first`, over the `ticks` when both were sound.
 
     A difference has two parts for references: metres forward and to starboard at midships, or
     north and east if she has no heading. Gyros have one, in degrees. Anemometers have the angle in
@@ -72,14 +72,14 @@ class Pair:
         self._sums += np.array([parts.sum(axis=1), np.square(parts).sum(axis=1)])
 
     def _difference(self, bridge: Bridge) -> list[Series]:
-        def less(name: str) -> Series:
+        def minus(name: str) -> Series:
             return self.second.read(bridge, name) - self.first.read(bridge, name)
 
         if self.first.group == "gyro":
-            return [signed(less("heading"))]
+            return [signed(minus("heading"))]
         if self.first.group == "anemometer":
-            return [signed(less("angle")), less("speed")]
-        north, east = less("north"), less("east")
+            return [signed(minus("angle")), minus("speed")]
+        north, east = minus("north"), minus("east")
         if "gyro_heading" not in bridge:
             return [north, east]
         cos, sin = components(1.0, bridge["gyro_heading"])

@@ -133,8 +133,9 @@ def _bands(quarter: Quarter) -> tuple[Band, ...]:
 
 
 def _count(footprints: Footprints, quarter: Quarter, drift: Series, weight: float = 1) -> None:
-    for band in _bands(quarter) if not np.isnan(drift).all() else ():
-        footprints[band].add(drift, weight)
+    if not np.isnan(drift).all():
+        for band in _bands(quarter):
+            footprints[band].add(drift, weight)
 
 
 def _simulate(holding: Holding, progress: Progress) -> None:

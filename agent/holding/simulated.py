@@ -49,7 +49,7 @@ def assumptions(quarters: Sequence[Quarter]) -> list[str]:
 
 
 def chosen(quarters: Sequence[Quarter]) -> Iterator[Quarter]:
-    """Yield `RUNS` of `quarters`, spread evenly over their winds. A few are each used again."""
+    """Yield `RUNS` of `quarters`, spread evenly over their winds. Some may be repeated."""
     ordered = sorted(quarters, key=lambda each: each.wind_speed)
     return (ordered[(2 * run + 1) * len(ordered) // (2 * RUNS)] for run in range(RUNS))
 

@@ -6,7 +6,7 @@ import numpy as np
 import platformdirs
 
 from weather_data import InputError
-from weather_data.outputs import Format, replacing
+from weather_data.outputs import Format, write_text
 
 FORMAT = Format("bookmark file", 1)
 
@@ -34,6 +34,5 @@ class Bookmarks:
         self.load()  # another window may have added some
         notes = {each: text for each, text in self.notes.items() if each != tick}
         pairs = sorted((notes if note is None else notes | {tick: note}).items())
-        with replacing(self.path) as scratch:
-            scratch.write_text(json.dumps(FORMAT.stamp() | {"notes": pairs}), encoding="utf-8")
+        write_text(self.path, json.dumps(FORMAT.stamp() | {"notes": pairs}))
         self.notes = dict(pairs)

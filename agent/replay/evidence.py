@@ -43,7 +43,7 @@ def overview(log: Log) -> tuple[str, ...]:
 def channels(log: Log, found: Iterable[Finding], start: int, stop: int) -> tuple[str, ...]:
     """Return the channels that show what the guards `found` in the ticks [start, stop).
 
-    If that names nothing, they show the weather, and how the vessel answered it.
+    If no finding has channels of its own, they are those of the weather and the vessel's response.
     """
     names: list[str] = []
     for finding in found:

@@ -43,7 +43,7 @@ def minute_peaks(log: Log, name: str) -> Values:
 class Drift:
     """The largest drift in each minute of a log, and when it passed the watch `circle` (m).
 
-    The drift is the true one, or else the measured one. To go off station counts as passing the
+    The drift is the true one, or else the measured one. Going off station counts as passing the
     circle. Time in transit, which is off station from the start of a span, does not count at all.
 
     Attributes:

@@ -1,4 +1,4 @@
-"""Keep each session on disk as it goes, so that no closed window or crash can lose it.
+"""Save each session automatically, so that no closed window or crash can lose it.
 
 A session has a folder in the user's data folder. It holds the journal and, for a live run, all that
 simulates it again: the vessel, the scenario, the seed, the weather records and how far it has got.
@@ -25,10 +25,10 @@ from dpsim.scenario.setup import Setup
 from dpsim.settings import validate
 from dpsim.vessel import Vessel
 from weather_data import InputError
-from weather_data.outputs import Format, replacing
+from weather_data.outputs import Format, write_text
 
 from . import journal
-from .briefing import duration_text
+from .units import duration_text
 
 FORMAT = Format("kept session", 1)
 MOST_SESSIONS, MOST_BYTES = 100, 200 * 10**6
@@ -57,7 +57,7 @@ class Autosave:
         self._failure: Exception | None = None
         self._state = FORMAT.stamp() | {"title": title, "unsaved": False, "offer": True}
         self._origin: dict[str, str] = {}  # the hashes of the run's weather and simulator
-        self._written: object = None  # what the state on disk was made from, but for the run's end
+        self._written: object = None  # the `unsaved` flag and the scenario that were last written
         self._written_stop, self._written_at = 0, 0.0
         if root is None:
             return
@@ -81,7 +81,7 @@ class Autosave:
     ) -> None:
         """Note whether the session has `unsaved` work, and the setup and the end of its `run`.
 
-        A run that has only gone on is written every `SAVE_SECONDS`, or else `now`.
+        If only the run's end has changed, that is written every `SAVE_SECONDS`, or with `now`.
         """
         scenario, stop = (run[0].scenario, run[1]) if run else (None, 0)
         due = now or time.monotonic() - self._written_at >= SAVE_SECONDS
@@ -90,7 +90,7 @@ class Autosave:
             return
         with self._writing():
             self._state |= {"unsaved": unsaved, "run": run and self._described(folder, *run)}
-            _write_state(folder, self._state)
+            write_text(folder / _STATE, json.dumps(self._state))
         self._written, self._written_stop = (unsaved, scenario), stop
         self._written_at = time.monotonic()
 
@@ -111,8 +111,8 @@ class Autosave:
         }
 
     @contextmanager
-    def waiving(self) -> Iterator[None]:
-        """Have a session that ends within this block kept but not offered, as its user chose."""
+    def without_offer(self) -> Iterator[None]:
+        """If the session ends within this block, keep it but do not offer it at the next start."""
         self._state["offer"], self._written = False, None
         try:
             yield
@@ -125,7 +125,7 @@ class Autosave:
         return failure
 
     def close(self, keep: bool = True) -> None:
-        """Stop writing. Unless it is to `keep`, the session is deleted."""
+        """Stop writing, and delete the session unless `keep` is true."""
         folder, self.folder = self.folder, None
         if folder:
             self._lock.release()
@@ -139,11 +139,6 @@ class Autosave:
         except Exception as error:
             self._failure = error
             self.close()
-
-
-def _write_state(folder: Path, state: dict[str, Any]) -> None:
-    with replacing(folder / _STATE) as scratch:
-        scratch.write_text(json.dumps(state), encoding="utf-8")
 
 
 class KeptRun(NamedTuple):
@@ -195,10 +190,10 @@ class EarlierSession:
         """Set `unsaved` or `offer`."""
         if self.state:
             self.state.update(flags)
-            _write_state(self.folder, self.state)
+            write_text(self.folder / _STATE, json.dumps(self.state))
 
     def run(self) -> KeptRun:
-        """Return what repeats its live run."""
+        """Return the setup and the end from which its live run can be simulated again."""
         from dpsim.batch.writing import fingerprint
         from dpsim.log.metadata import load_weather
 

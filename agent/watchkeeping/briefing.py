@@ -1,17 +1,14 @@
 """What changed while the operator was away."""
 
-import math
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import NamedTuple
 
 from agent.advice.verdict import Advice
-from weather_data import clock
 from weather_data.angles import signed
 
 from ..bridge.limits import Priority
 from .readings import Readings
-from .units import SpeedUnit
+from .units import SpeedUnit, bearing_text, duration_text
 
 
 class Change(NamedTuple):
@@ -66,29 +63,3 @@ class Absence:
         absence = duration_text(now.tick - then.tick)
         gravest = sorted(self.alerts.values(), key=lambda alert: -alert[0])[:_MOST_ALERTS]
         return Briefing(absence, recall, changes, self.worst_deviation, gravest)
-
-
-def bearing_text(degrees: float) -> str:
-    return f"{round(degrees) % 360:03d}°" if math.isfinite(degrees) else "---°"
-
-
-def deviation_text(readings: Readings) -> str:
-    if readings.put_back or readings.lacks("deviation"):
-        return "-- m"
-    metres = readings.now("deviation")
-    return f"{metres:.1f} m" if metres < 99.95 else distance_text(metres)
-
-
-def distance_text(metres: float) -> str:
-    """Return a distance in whole metres, or in kilometres from 1 km on."""
-    return f"{metres:.0f} m" if metres < 999.5 else f"{round(metres / 1000, 2):g} km"
-
-
-def duration_text(ticks: int) -> str:
-    """Return a duration of `ticks` half seconds in its two largest units, as in '3 min 20 s'."""
-    units = [("d", clock.DAY), ("h", clock.HOUR), ("min", clock.MINUTE), ("s", clock.SECOND)]
-    for (large, large_ticks), (small, small_ticks) in pairwise(units):
-        if ticks >= large_ticks:
-            whole, rest = ticks // large_ticks, ticks % large_ticks // small_ticks
-            return f"{whole} {large}" + (f" {rest} {small}" if rest else "")
-    return f"{ticks / clock.SECOND:g} s"

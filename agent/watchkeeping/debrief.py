@@ -27,20 +27,21 @@ from ..advice.verdict import Verdict
 from ..drift import HORIZON, INNER_RING
 from . import journal
 from .drill import INSTRUCTOR, LIVE, OPERATOR, without_orders
-from .journal import Recorded, Row
+from .journal import JournalSession, Row
 from .watchkeeper import NO_SOUND
 from .wording import event_name, event_settings
 
 Drift = NDArray[np.float32]  # m, for each tick from the opening on
 
 AFTERMATH = HORIZON * MINUTE  # An event is followed for this many ticks after its end.
-# A run that is repeated this closely is the same one, but for another processor's rounding.
+# A run that is repeated this closely is the same one, apart from a processor's rounding.
 _SAME_METRES, _SAME_SHARE = 0.05, 0.001
 _NOT_REPEATED = (
     "This dpwatch does not repeat the logged run, which another version may have simulated. "
     "So the drift with no action cannot be given."
 )
 _RESPONSES = "return to desk", "acknowledge", "silence", OPERATOR
+# The page gives these fields of an event in its name and its times.
 _SAID_ELSEWHERE = "thruster", "switchboard", "sensor", "duration", "cut_short"
 
 
@@ -67,8 +68,9 @@ class Entry(NamedTuple):
     @property
     def is_sign(self) -> bool:
         """Whether it tells the trainee that something is wrong with the vessel."""
-        relief = self.origin is Origin.CARD and self.row.verdict == Verdict.MAY_LEAVE.text
-        return not (self.origin is Origin.TRAINEE or relief or self.row.detail == NO_SOUND.text)
+        good_news = self.origin is Origin.CARD and self.row.verdict == Verdict.MAY_LEAVE.text
+        no_sound = self.row.detail == NO_SOUND.text
+        return not (self.origin is Origin.TRAINEE or good_news or no_sound)
 
     @property
     def is_response(self) -> bool:
@@ -95,7 +97,7 @@ class EventDebrief:
     start: int
     stop: int | None  # None if it outlasted the drill
     followed_until: int
-    verdict: str  # that on the card as it began
+    verdict: str  # the card's verdict when the event began
     away: bool  # whether the trainee was away from the desk then
     sign: Entry | None  # the first thing shown
     response: Entry | None  # the first answer after that
@@ -144,7 +146,7 @@ def debrief_log(log: dpsim.Log | str | Path, journal_path: str | Path | None = N
 
 
 def debrief(
-    setup: Setup, stop: int, session: Recorded, logged: Drift | None = None, warning: str = ""
+    setup: Setup, stop: int, session: JournalSession, logged: Drift | None = None, warning: str = ""
 ) -> Debrief:
     """Debrief the live run of `setup` up to the tick `stop`, which `session` is the journal of.
 
@@ -210,9 +212,8 @@ def _simulated_drift(setup: Setup, opening: int, stop: int) -> Drift:
     for span in spans.clip(setup.weather.spans, setup.start, stop):
         for first, last in spans.cut(*span, HOUR, span[0]):
             run.advance(last - first)
-            drift[first - setup.start : last - setup.start] = run.read(first, last, ["drift"])[
-                "drift"
-            ]
+            samples = run.read(first, last, ["drift"])
+            drift[first - setup.start : last - setup.start] = samples["drift"]
     return drift[opening - setup.start :]
 
 

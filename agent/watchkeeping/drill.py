@@ -19,7 +19,7 @@ _LONGEST_LAG = 5 * MINUTE
 _RANDOM_EVENTS_AHEAD = HOUR
 
 
-class Planned(NamedTuple):
+class PlannedEvent(NamedTuple):
     """An event that is pending or active, during the ticks [start, stop)."""
 
     start: int
@@ -58,11 +58,11 @@ def without_orders(setup: Setup, actions: Iterable[Action]) -> Setup:
     return with_events(setup, events.values())
 
 
-def planned(setup: Setup, tick: int) -> list[Planned]:
+def planned(setup: Setup, tick: int) -> list[PlannedEvent]:
     """Return the events that are not over at `tick`, by start. Random ones reach an hour ahead."""
 
-    def entry(when: Occurrence, event: AnyEvent | None) -> Planned:
-        return Planned(when.start, when.stop, event_name(when.event, setup.vessel), event)
+    def entry(when: Occurrence, event: AnyEvent | None) -> PlannedEvent:
+        return PlannedEvent(when.start, when.stop, event_name(when.event, setup.vessel), event)
 
     events = setup.scenario.events
     fixed = (event for event in events if not event.per_day)

@@ -13,9 +13,9 @@ from .alerts import Condition
 from .readings import Readings
 from .units import SpeedUnit
 
-# A limit on position or heading stays passed only over the next few waves, as each new excursion is
-# news. The others stay passed over the lulls between wave groups, as a shortfall of thrust does.
-_STRAYING_HOLD = 30 * SECOND
+# An alert on position or heading ends soon after the limit was last passed, so that each excursion
+# raises a new one. The other alerts last for `SHORTFALL_HOLD`, to bridge lulls between wave groups.
+_POSITION_HOLD = 30 * SECOND
 
 
 def _health(readings: Readings, units: Iterable[str]) -> dict[str, Finding | None]:
@@ -69,7 +69,7 @@ def limit_conditions(
         limit, straying = getattr(limits, name), name in ("deviation", "heading_error")
         if straying and readings.in_transit:
             continue
-        hold = _STRAYING_HOLD if straying else SHORTFALL_HOLD
+        hold = _POSITION_HOLD if straying else SHORTFALL_HOLD
         if priority := limit.passed(readings.peak(name, max(hold, unseen))):
             threshold = limit.thresholds()[priority]
             text = f"{title} {'off by over' if straying else 'over'} {speeds.text(threshold, unit)}"

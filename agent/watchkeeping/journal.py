@@ -15,7 +15,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from agent.advice.verdict import Advice
 from agent.drift import PROBABILITIES
 from weather_data import InputError, clock
-from weather_data.outputs import Format, replacing
+from weather_data.outputs import Format, write_text
 
 from .alerts import Alert
 from .disclosure import Disclosure
@@ -61,14 +61,14 @@ class Row(NamedTuple):
     event: str
     detail: str
     response: float | None
-    verdict: str  # that on the card
+    verdict: str  # the verdict that the card showed
 
     @property
     def action(self) -> Action:
         return Action(self.tick, self.event, self.detail, self.response)
 
 
-class Recorded(NamedTuple):
+class JournalSession(NamedTuple):
     """One session in a journal. `logs` holds the identity of each log that it is known to be of."""
 
     title: str
@@ -106,7 +106,7 @@ class Journal:
         self._actions_saved = 0
         self._file: IO[str] = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
         self._shown: dict[str, str] = {}
-        self._words: tuple[str, ...] = ()  # those on the screen, by which a change is known
+        self._words: tuple[str, ...] = ()  # the card's words when it was last journalled
         self._verdict_since = time.monotonic()
         self._raised: dict[str, float] = {}  # when each source last raised an alert
         self._failure: OSError | None = None
@@ -190,7 +190,7 @@ class Journal:
         """Copy the journal so far to `path`."""
         if self.path and path.resolve() == self.path:
             return
-        _write_text(path, self.text())
+        write_text(path, self.text())
         self._actions_saved = len(self.actions)
 
     def text(self) -> str:
@@ -222,13 +222,9 @@ def _line(
         "response_s": "" if response is None else f"{response:.2f}",
         "format_version": str(FORMAT.version),
     }
-    csv.writer(line := io.StringIO()).writerow(_inert(row.get(column, "")) for column in COLUMNS)
+    cells = (_no_formula(row.get(column, "")) for column in COLUMNS)
+    csv.writer(line := io.StringIO()).writerow(cells)
     return line.getvalue()
-
-
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
 
 
 def copy_journal(source: Path, path: Path, log: Log | None = None) -> None:
@@ -236,22 +232,22 @@ def copy_journal(source: Path, path: Path, log: Log | None = None) -> None:
     text = source.read_bytes().decode("utf-8", "replace")
     whole = text[: text.rfind("\n") + 1]  # A power cut can tear the last row.
     named = _line(log.stop - 1, "session", "log", log.identity, None, {}) if log else ""
-    _write_text(path, whole + named)
+    write_text(path, whole + named)
 
 
-def _inert(cell: str) -> str:
+def _no_formula(cell: str) -> str:
     """Return `cell` in a form that a spreadsheet will not run as a formula."""
     return f"'{cell}" if cell.startswith(_FORMULA_MARKS) else cell
 
 
-def read_sessions(path: Path) -> list[Recorded]:
+def read_sessions(path: Path) -> list[JournalSession]:
     """Return the sessions in the journal at `path`. One window can hold several, in turn."""
     from weather_data.table import read_table
 
     return _sessions(read_table(path, expect=COLUMNS), path)
 
 
-def parse_sessions(text: str) -> list[Recorded]:
+def parse_sessions(text: str) -> list[JournalSession]:
     """Return the sessions in what `Journal.text` gives."""
     from weather_data.table import parse_tables
 
@@ -259,7 +255,9 @@ def parse_sessions(text: str) -> list[Recorded]:
     return _sessions(parse_tables(name, text.encode(), COLUMNS.__contains__)[0], name)
 
 
-def sessions_of(log: Log, sessions: list[Recorded], path: Path) -> list[Recorded] | None:
+def sessions_of(
+    log: Log, sessions: list[JournalSession], path: Path
+) -> list[JournalSession] | None:
     """Return those `sessions` of the journal at `path` that are of `log`; None if it is in doubt.
 
     A journal that names no log at all is trusted if it lies beside this one.
@@ -270,16 +268,16 @@ def sessions_of(log: Log, sessions: list[Recorded], path: Path) -> list[Recorded
     return sessions if unnamed and path.resolve() == beside(log.path) else None
 
 
-def _sessions(table: Table, source: Path | str) -> list[Recorded]:
+def _sessions(table: Table, source: Path | str) -> list[JournalSession]:
     if not all(table.find(column) for column in (*COLUMNS[:6], "format_version")):
         raise InputError(f"{source} is not a dpwatch journal.")
     table = table.select(table.text(table.require("format_version")) != "")  # not a torn last row
     for version in set(table.numbers(table.require("format_version")).astype(int).tolist()):
         FORMAT.check(FORMAT.stamp() | {"format_version": version}, source)
-    sessions = [Recorded("", set(), [])]  # for any rows before the first "begin"
+    sessions = [JournalSession("", set(), [])]  # for any rows before the first "begin"
     for row in _rows(table):
         if (row.kind, row.event) == ("session", "begin"):
-            sessions.append(Recorded(row.detail, set(), []))
+            sessions.append(JournalSession(row.detail, set(), []))
         elif (row.kind, row.event) == ("session", "log"):
             sessions[-1].logs.add(row.detail)
         sessions[-1].rows.append(row)

@@ -16,8 +16,8 @@ from dpsim.scenario import (
 )
 from weather_data.angles import signed
 
-from .briefing import bearing_text
 from .readings import Readings, SensorReading, ThrusterReading
+from .units import bearing_text
 
 type AnyOrder = (
     SetpointChange
@@ -66,7 +66,7 @@ def turn(readings: Readings, heading: float | None = None) -> Proposal:
 def choose_gain(readings: Readings) -> Proposal:
     """Propose each gain but the present one, the highest first."""
     gains = (gain for gain in reversed(GAINS) if gain != readings.gain)
-    return listed("Gain", [(GainChange(gain=gain),) for gain in gains], readings)
+    return proposal_of("Gain", [(GainChange(gain=gain),) for gain in gains], readings)
 
 
 def switch_thrusters(
@@ -78,13 +78,13 @@ def switch_thrusters(
         kind = ThrusterStart if thruster.stopped_by_order else ThrusterStop
         return (kind(thruster=thruster.name),)
 
-    return listed("Thrusters", map(switch, thrusters or readings.thrusters), readings)
+    return proposal_of("Thrusters", map(switch, thrusters or readings.thrusters), readings)
 
 
 def switch_sensors(readings: Readings, sensors: Sequence[SensorReading] | None = None) -> Proposal:
     """Propose to deselect any one of `sensors`, by default of all, or to reselect one."""
     options = (switched([sensor]) for sensor in sensors or readings.sensors)
-    return listed("Sensors", options, readings)
+    return proposal_of("Sensors", options, readings)
 
 
 def switched(sensors: Iterable[SensorReading]) -> Orders:
@@ -95,7 +95,7 @@ def switched(sensors: Iterable[SensorReading]) -> Orders:
     )
 
 
-def listed(title: str, options: Iterable[Orders], readings: Readings) -> Proposal:
+def proposal_of(title: str, options: Iterable[Orders], readings: Readings) -> Proposal:
     """Propose `options`, each in its own words."""
     return Proposal(title, {in_words(orders, readings): orders for orders in options})
 

@@ -51,7 +51,7 @@ def beside_alerts(advice: Advice, readings: Readings | None, alerted: bool) -> A
     """
     if advice.verdict in FREEING and alerted:
         return replace(advice, verdict=Verdict.STAY, reason=ALERT_STANDS)
-    if alerted and advice.leave_at is not None:  # More than waiting remains.
+    if alerted and advice.leave_at is not None:  # Waiting alone will not bring leave.
         return replace(advice, reason=f"{advice.reason} {ALERT_STANDS}", leave_at=None)
     faults = advice.guards & _UNIT_FAULTS
     if readings and faults and not any(each.guard in _UNIT_FAULTS for each in readings.findings):

@@ -45,7 +45,7 @@ def about_weather(remedy: Remedy, readings: Readings) -> Prompt | None:
         wanted = heading, gain
     else:
         wanted = (gain,)
-    return Prompt(remedy.text, orders.listed("What would help", [wanted], readings))
+    return Prompt(remedy.text, orders.proposal_of("What would help", [wanted], readings))
 
 
 def about_deselected(readings: Readings) -> Prompt | None:
@@ -64,7 +64,7 @@ def about_deselected(readings: Readings) -> Prompt | None:
     wanted = orders.switched(agreeing)
     purpose = "to confirm the position" if used else "to end the dead reckoning"
     text = f"{orders.in_words(wanted, readings)} {purpose}."
-    return Prompt(text, orders.listed("Sensors", [wanted], readings))
+    return Prompt(text, orders.proposal_of("Sensors", [wanted], readings))
 
 
 def _agrees(deselected: SensorReading, readings: Readings) -> bool:
@@ -114,5 +114,5 @@ def _conflict(readings: Readings) -> Prompt | None:
     text = f"{names} are {apart:.1f} m apart." if apart > 0 else f"{names} disagree."
     if len(sides.get("gnss", ())) > 1:
         text += " GNSS receivers can creep together, so they count as one."
-    proposal = orders.listed("Sensors", map(orders.switched, sides.values()), readings)
+    proposal = orders.proposal_of("Sensors", map(orders.switched, sides.values()), readings)
     return Prompt(f"{text} No majority says which is wrong: deselect the one you doubt.", proposal)

@@ -91,7 +91,8 @@ class Readings:
         self.bridge, self.vessel, self.tick, self.truth = bridge, bridge.vessel, tick, dict(truth)
         self.in_transit = in_transit
         self.fix_held = False  # whether her last fix stands in for one lost in a short dropout
-        # The faults that the guards have found in the last few seconds. To lack a sensor is none.
+        # The faults that the guards have found in the last few seconds. A sensor that she
+        # does not have is no fault.
         self.findings = [each for each in findings if each.cause != NOT_RECORDED]
         self.unrecorded = {each.unit for each in findings if each.cause == NOT_RECORDED}
         from_north, from_east = (mean(part, SMOOTHING) for part in bridge.wind)
@@ -170,6 +171,11 @@ class Readings:
     def put_back(self) -> bool:
         """Whether the way back is being skipped, so her position means nothing."""
         return bool(self.bridge.put_back[-1])
+
+    @property
+    def deviation(self) -> float:
+        """Her distance (m) from the setpoint now. It is NaN while she is put back."""
+        return math.nan if self.put_back else self.now("deviation")
 
     @property
     def dead_reckoning(self) -> bool:

@@ -58,7 +58,7 @@ class WhatIf:
         return self._survey.ring(self.advice.risk, self.advice.watch_circle, self._sector)
 
     def remedy(self) -> Remedy:
-        """Return the heading and gain that would help most, if the weather keeps the operator."""
+        """Return the heading and gain that would help most, if the weather prevents leave."""
         return self._remedy
 
     def footprint(self) -> Footprint | None:

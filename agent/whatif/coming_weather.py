@@ -35,10 +35,10 @@ def coming_weather(readings: SeaState, vessel: Vessel) -> SeaState:
         (noise.wave_height * latest.wave_height[0], _WAVE_MEMORY),
         (noise.wave_period * latest.wave_period[0], _WAVE_MEMORY),
     )
-    return SeaState(*(_carried_on(x, *error) for x, error in zip(readings, errors, strict=True)))
+    return SeaState(*(_extrapolated(x, *error) for x, error in zip(readings, errors, strict=True)))
 
 
-def _carried_on(readings: Series, noise: float, memory: float) -> Series:
+def _extrapolated(readings: Series, noise: float, memory: float) -> Series:
     """Return the expected value `_LEAD` minutes after the last of `readings`, one a minute."""
     minutes = np.flatnonzero(~np.isnan(readings))
     if not len(minutes):

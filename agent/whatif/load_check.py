@@ -56,7 +56,7 @@ def check_loads(bridge: Bridge, weather: SeaState) -> Correction:
     if len(minutes) >= _FEWEST_MINUTES:
         floor = _FLOOR * sum(each.nominal_thrust for each in vessel.thrusters)
         pitch = _pitch_ratio(bridge, weather, heading, minutes)
-        factors += _explained(loads[:, minutes].mean(axis=1), floor, pitch)
+        factors += _load_errors(loads[:, minutes].mean(axis=1), floor, pitch)
     current, waves = np.clip(factors[[_CURRENT, _WAVES]], *_FACTORS).tolist()
     return Correction(current, waves, tuple(np.maximum(1 - factors[_THRUSTERS], 0).tolist()))
 
@@ -69,11 +69,11 @@ def _pitch_ratio(
     variances = pitch_variance(bridge.vessel, weather.wave_height, weather.wave_period, off_bow)
     expected = variances[minutes].mean()
     felt = np.radians(by_minute(bridge["mru_pitch"])).var(axis=1)[minutes].mean()
-    telling = np.maximum(felt, expected) > np.radians(_LEAST_PITCH) ** 2 and expected > 0
-    return float(felt / expected) if telling else None
+    informative = np.maximum(felt, expected) > np.radians(_LEAST_PITCH) ** 2 and expected > 0
+    return float(felt / expected) if informative else None
 
 
-def _explained(loads: Table, floor: float, pitch: float | None) -> Table:
+def _load_errors(loads: Table, floor: float, pitch: float | None) -> Table:
     """Return the share by which each source's mean load is expected to be off.
 
     `floor` is the least error of a load (N), and `pitch` is from `_pitch_ratio`. All errors are

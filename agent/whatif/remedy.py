@@ -15,25 +15,25 @@ from .survey import SPACING, Survey
 
 _HELPS = 0.75  # An action must bring the risk down to this share of what it is without it.
 _NOISE = 0.02  # It may seem to add this much to the risk of the next 15 minutes.
-# Weather that never takes her this share of the way to the circle is not what keeps the operator.
+# If her simulated drift stays under this share of the circle, the weather is not the problem.
 _HARMLESS = 0.4
 # With one of these the card names a cause other than the weather.
 _OTHER_CAUSES = Guard.THRUSTER | Guard.SENSOR_OUT | Guard.SETTINGS
 
 
-def remedy(advice: Advice, card: float, peaks: Peaks, survey: Survey, sector: Sector) -> Remedy:
-    """Return what to do about the `card`'s risk, given the `peaks` of runs without any action."""
+def remedy(advice: Advice, risk: float, peaks: Peaks, survey: Survey, sector: Sector) -> Remedy:
+    """Return what to do about the card's `risk`, given the `peaks` of runs without any action."""
     circle, low, now = advice.watch_circle, advice.cap / 2, survey.situation
-    # Where the card fears more than the simulation finds, the circle shrinks halfway to match.
-    radius = min(circle, math.sqrt(circle * matching_radius(peaks, card, circle)))
+    # If the card's risk is above the simulated one, shrink the circle halfway to where they agree.
+    radius = min(circle, math.sqrt(circle * matching_radius(peaks, risk, circle)))
     unaided, other_cause = risk_of(peaks, radius), bool(advice.guards & _OTHER_CAUSES)
     harmless = survey.peaks(now.heading).max() < _HARMLESS * circle
     if not now.turn and (harmless or (other_cause and unaided <= low)):
         return Remedy()
 
-    ceiling = (card + unaided) / 2 + _NOISE
+    ceiling = (risk + unaided) / 2 + _NOISE
     best = Search(survey, sector, radius, ceiling).best()
-    beats_card = best.settled_risk < _HELPS * card
+    beats_card = best.settled_risk < _HELPS * risk
     turning_to = now.turn.heading if now.turn and not now.turn.after else None
     same_way = turning_to is not None and abs(signed(best.heading - turning_to)) <= SPACING
     if beats_card and same_way and best.gain == now.gain:

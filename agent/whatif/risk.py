@@ -15,7 +15,7 @@ Peaks = NDArray[np.float32]  # m, the largest drift in each of some quarters of 
 # estimate, and it ranks risks that are too small to count.
 _BLUR = 0.06
 _SCALES = np.geomspace(0.8, 1.25, 21)  # the factors by which a circle may be matched to the card
-_RELUCTANCE = 0.01  # Of factors that match equally well, this picks the one nearest to 1.
+_TIE_BREAK = 0.01  # Of factors that match equally well, this picks the one nearest to 1.
 
 
 def peaks_of(tracks: Tracks) -> Peaks:
@@ -37,4 +37,4 @@ def matching_radius(peaks: Peaks, risk: float, circle: float) -> float:
     """
     radii = circle * _SCALES
     misfits = [abs(risk_of(peaks, each) - risk) for each in radii]
-    return float(radii[np.argmin(misfits + _RELUCTANCE * np.abs(np.log(_SCALES)))])
+    return float(radii[np.argmin(misfits + _TIE_BREAK * np.abs(np.log(_SCALES)))])

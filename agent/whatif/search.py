@@ -21,7 +21,7 @@ from .results import Suggestion
 from .risk import peaks_of, risk_of
 from .sector import Sector
 from .situation import AHEAD, Draw
-from .survey import HEADINGS, LONGEST, Survey
+from .survey import HEADINGS, LONG_RUN, Survey
 
 _LEAST_TURN = 5.0  # degrees
 _TRIED_GAINS = 3  # headings on which the other gains are tried
@@ -51,21 +51,23 @@ class Option(NamedTuple):
 class Search:
     """Looks among the headings of `sector` for the least risk of leaving `circle` (m).
 
-    It shuns any turn that would raise the next 15 minutes' risk above `ceiling`.
+    It avoids any turn that would raise the next 15 minutes' risk above `ceiling`.
     """
 
     def __init__(self, survey: Survey, sector: Sector, circle: float, ceiling: float) -> None:
         self._survey, self._sector, self._circle, self._ceiling = survey, sector, circle, ceiling
         self._now = survey.situation
-        self._all_round = [self._glance(Option(each, self._now.gain)) for each in HEADINGS]
+        self._all_round = [self._settled_risk(Option(each, self._now.gain)) for each in HEADINGS]
 
     def best(self) -> Suggestion:
         """Return the best option with its fresh risks. It may be the present heading and gain."""
-        options = sorted((Option(h, self._now.gain) for h in self._headings()), key=self._guess)
-        regained = [each._replace(gain=g) for each in options[:_TRIED_GAINS] for g in GAINS]
-        finalists = sorted(regained, key=self._guess)[:_FINALISTS]
+        options = sorted(
+            (Option(h, self._now.gain) for h in self._headings()), key=self._rough_cost
+        )
+        with_gains = [each._replace(gain=g) for each in options[:_TRIED_GAINS] for g in GAINS]
+        finalists = sorted(with_gains, key=self._rough_cost)[:_FINALISTS]
         runs = self._now.ensemble(Draw.FINAL, _FINAL_RUNS, self._sector.edges)
-        winner = min(finalists, key=lambda option: self._tried(option, runs))
+        winner = min(finalists, key=lambda option: self._simulated_cost(option, runs))
 
         fresh = self._now.ensemble(Draw.FRESH, _FRESH_RUNS, self._sector.edges)
         risk = risk_of(peaks_of(fresh.ahead(winner.orders, _FRESH_RUNS, AHEAD)), self._circle)
@@ -84,25 +86,25 @@ class Search:
     def _cost(self, option: Option, with_turn: float, settled: float) -> float:
         turn, other_gain = abs(self._turn(option)), option.gain != self._now.gain
         raised = max(with_turn - self._ceiling, 0) if turn else 0
-        bother = _COST_OF_DEGREE * turn + _COST_OF_GAIN * other_gain
-        return with_turn + settled + _COST_OF_RAISING * raised + bother
+        change = _COST_OF_DEGREE * turn + _COST_OF_GAIN * other_gain
+        return with_turn + settled + _COST_OF_RAISING * raised + change
 
-    def _guess(self, option: Option) -> float:
+    def _rough_cost(self, option: Option) -> float:
         """Estimate the cost from settled runs, by the time that she spends on each heading."""
-        turn, settled = self._turn(option), self._glance(option)
+        turn, settled = self._turn(option), self._settled_risk(option)
         passed = self._now.heading + turn * _ALONG_TURN
         on_the_way = np.interp(passed, HEADINGS, self._all_round, period=360)
         turning = min(abs(turn) / _HORIZON_TURN, 1)  # the share of the 15 minutes
         hazard = turning * _hazard(on_the_way).mean() + (1 - turning) * _hazard(settled)
         return self._cost(option, float(1 - np.exp(-hazard)), settled)
 
-    def _glance(self, option: Option) -> float:
+    def _settled_risk(self, option: Option) -> float:
         return risk_of(self._survey.peaks(*option), self._circle, _BLUR)
 
-    def _tried(self, option: Option, runs: Ensemble) -> float:
+    def _simulated_cost(self, option: Option, runs: Ensemble) -> float:
         """Find the cost from `runs` of the turn itself, and from a longer settled run."""
         with_turn = peaks_of(runs.ahead(option.orders, _FINAL_RUNS, AHEAD))
-        settled = self._survey.peaks(*option, LONGEST)
+        settled = self._survey.peaks(*option, LONG_RUN)
         risks = (risk_of(peaks, self._circle, _BLUR) for peaks in (with_turn, settled))
         return self._cost(option, *risks)
 

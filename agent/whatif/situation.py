@@ -46,14 +46,15 @@ _ERRORS = {
 }
 _USUAL_DEPTH = 50.0  # m; the depth matters only to the noise of a reference on the seabed
 _MOTION = 5 * SECOND  # Her speed and rate of turn are fitted to this much of the past.
-_SLOW_SHARE = 0.7  # of that speed is drift. The rest is wave motion that the observer lets through.
+# This share of that speed is drift. The rest is wave motion that the observer lets through.
+_SLOW_SHARE = 0.7
 _YAWING = 10 * SECOND  # Her heading is the mean over this time, which evens out the waves.
 _LEAST_WEAR, _REVERSED = 0.02, 1.2  # shares of a thruster's thrust that seem to be lost
 _LEAST_TURN = 1.0  # degrees; a planned heading that is nearer than this is the present one
 
 
 class Draw(IntEnum):
-    """Each use of the simulator meets gusts and waves of its own."""
+    """What a simulation is for. Each purpose has its own random gusts and waves."""
 
     SURVEY = auto()
     FINAL = auto()
@@ -144,7 +145,7 @@ def _means(sea: SeaState, correction: Correction, depth: float) -> Means:
 
 
 def _weather(means: Means, doubt: bool, random: np.random.Generator) -> Weather:
-    """Return weather that is `means`, or with `doubt` strays by the error of their estimate."""
+    """Return steady weather of `means`. With `doubt`, add the errors of their estimate."""
     ticks = np.arange(_START, _START + _LONGEST, _RECORD_INTERVAL)
     values = {}
     for name, mean in means._asdict().items():

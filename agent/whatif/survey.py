@@ -13,8 +13,8 @@ from .situation import AHEAD, Draw, Situation
 
 SPACING = 15  # degrees between the headings that are simulated all round
 HEADINGS = tuple(map(float, range(0, 360, SPACING)))
-GLANCE = 2 * HOUR  # of simulation for each of them
-LONGEST = 5 * HOUR
+SHORT_RUN = 2 * HOUR  # of simulation for each of them
+LONG_RUN = 5 * HOUR  # for the few options that may be suggested
 
 _RING_SPACING = 5  # degrees
 # The circle is scaled to agree with the card. What still differs is put down to the present moment,
@@ -27,10 +27,10 @@ class Survey:
 
     def __init__(self, situation: Situation) -> None:
         self.situation = situation
-        self._ensemble = situation.ensemble(Draw.SURVEY, LONGEST // AHEAD)
+        self._ensemble = situation.ensemble(Draw.SURVEY, LONG_RUN // AHEAD)
         self._peaks: dict[tuple[float, Gain, int], Peaks] = {}
 
-    def peaks(self, heading: float, gain: Gain | None = None, ticks: int = GLANCE) -> Peaks:
+    def peaks(self, heading: float, gain: Gain | None = None, ticks: int = SHORT_RUN) -> Peaks:
         """Return the peaks of drift on a `heading` in degrees, by default at the present gain."""
         key = heading, gain or self.situation.gain, ticks
         if key not in self._peaks:

@@ -20,7 +20,7 @@ from .options import (
     option,
 )
 from .outputs import Overwrite, claim_output
-from .weather import WeatherFiles, takes_weather
+from .weather_options import WeatherFiles, takes_weather
 
 _SMALLEST, _LARGEST = (1120, 600), (7680, 4320)  # pixels
 
@@ -100,6 +100,8 @@ def console(
         "--size": size,
     }
     check_feed_options(listen, not_for_feed, {"--record": record, "--setpoint": setpoint})
+    if size and not screenshot:
+        raise InputError("--size takes effect only with --screenshot.")
     if record and journal and record.resolve() == journal.resolve():
         raise InputError("--record and --journal name the same file. Give each its own.")
     if weather.files and log and log.is_file():  # in "--weather a b", b arrives as LOG

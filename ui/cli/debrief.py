@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from weather_data.outputs import Kind, replacing
+from weather_data.outputs import Kind, write_text
 
 from .options import argument, option
 from .outputs import Overwrite, claim_output
@@ -31,6 +31,5 @@ def debrief(
 
     claim_output(out, _PAGE, overwrite)
     page = debrief_page(debrief_log(log, journal))
-    with replacing(out) as new:
-        new.write_text(page, encoding="utf-8")
+    write_text(out, page)
     typer.echo(f"Saved {out}")

@@ -11,12 +11,13 @@ import typer
 from weather_data import InputError
 from weather_data.outputs import Kind
 
-from .options import TrustPosition, WatchCircle, Workers, argument, option
+from .options import TrustPosition, WatchCircle, Workers, argument, option, refuse_given
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
 
 def evaluate(
+    context: typer.Context,
     dataset: Annotated[Path, argument("DATASET", "The dataset to score on.")],
     # A shell turns "--predictions runs/*" into one option and further arguments.
     more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="FILE")] = None,
@@ -73,10 +74,12 @@ def evaluate(
         raise InputError(
             f"{more[0]}: name one dataset. Files of probabilities follow --predictions."
         )
-    scoring = out or predictions or predictor or model or workers or trust_position or oracle
-    if template and (scoring or watch_circle != 5 or track != "all"):
-        raise InputError("--template only writes the template. Score it in a second command.")
+    if not oracle:
+        refuse_given(context, ["reruns", "scheduler"], "takes effect only with --oracle.")
     if template:
+        unused = sorted(context.params.keys() - {"dataset", "template", "split", "overwrite"})
+        why = "is for scoring, and --template only writes the template. Use a second command."
+        refuse_given(context, unused, why)
         _write_template(dataset, template, split, overwrite)
         return
     if out is None:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from .options import Model, TrustPosition, WatchCircle, argument, option
+from .options import Model, TrustPosition, WatchCircle, argument, option, refuse_given
 from .outputs import Overwrite, claim_output
 from .progress import progress_bar
 
@@ -36,7 +36,8 @@ def export(
     from dpsim.exporting import EXPORT
 
     if not advice:
-        _refuse_advisor_options(context)
+        for_advice = "model", "watch_circle", "trust_position"
+        refuse_given(context, for_advice, "takes effect only with --advice.")
     claim_output(out, EXPORT, overwrite)
     opened = dpsim.open_log(log)
     names = [name for given in channels or [] for name in given.replace(",", " ").split()]
@@ -55,7 +56,8 @@ def export(
     unit = "half seconds of sentences" if out.suffix.lower() == ".nmea" else "rows"
     typer.echo(f"Wrote {rows:,} {unit} to {out}. Times are UTC.")
     if rows < stop - first:
-        cause = "gaps in the weather" + ("" if opened.complete else " or unfinished weeks")
+        cause = "gaps in the weather" if opened.simulated else "gaps in her recordings"
+        cause += "" if opened.complete else " or unfinished weeks"
         typer.echo(f"{stop - first - rows:,} half seconds have no row, because of {cause}.")
     if advice and not opened.simulated:
         from agent.advice.verdict import HYPOTHETICAL
@@ -63,12 +65,3 @@ def export(
         typer.echo(HYPOTHETICAL)
     for credit in opened.credits:
         typer.echo(f"Weather: {credit}")
-
-
-def _refuse_advisor_options(context: typer.Context) -> None:
-    from weather_data import InputError
-
-    for name in ("model", "watch_circle", "trust_position"):
-        source = context.get_parameter_source(name)
-        if source and source.name != "DEFAULT":
-            raise InputError(f"--{name.replace('_', '-')} takes effect only with --advice.")

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ui.report.text import labelled_lines
+
 from .options import argument, option
 from .outputs import Overwrite
 from .progress import progress_bar
@@ -14,6 +16,14 @@ if TYPE_CHECKING:
     from dpsim import ShipLog
 
 _MOST_STATIONS = 40  # The summary lists this many.
+_NO_STATION = (
+    "None: there is no time on station in these files. She never kept within 5 m of one place for "
+    "some minutes. The log can be replayed and exported, but not scored."
+)
+_UNEXPLAINED = (
+    "Unexplained departures ({}) count as losses of position. If one was meant, import again with "
+    "--deliberate TIME, or --deliberate all."
+)
 _Pairs = list[str] | None
 
 
@@ -101,19 +111,7 @@ def _summary(log: ShipLog, out: Path) -> str:
     if more := log.stations[_MOST_STATIONS:]:
         rows.append(("", f"And {len(more):,} more, which `dpwatch report` lists."))
     if not log.stations:
-        rows.append(
-            (
-                "Station",
-                "None: there is no time on station in these files. She never kept within 5 m of "
-                "one place for some minutes. The log can be replayed and exported, but not scored.",
-            )
-        )
+        rows.append(("Station", _NO_STATION))
     if unexplained := sum(each.ending == "unexplained" for each in log.stations):
-        rows.append(
-            (
-                "",
-                f"Unexplained departures ({unexplained}) count as losses of position. If one was "
-                "meant, import again with --deliberate TIME, or --deliberate all.",
-            )
-        )
-    return "\n".join(f"{label:<8} {text}" for label, text in rows)
+        rows.append(("", _UNEXPLAINED.format(unexplained)))
+    return labelled_lines(rows, 8)

@@ -217,7 +217,9 @@ def _check_strays(
             column = columns[0] if truth[row] == code else columns[1]
             reason = "is no number, as the other labels are. Mend it, or add --exact to keep it"
             raise table.error(column, row, reason)
-        notes.append(f"The class {classes[code]!r} is on line {table.line(row)} alone. A slip?")
+        notes.append(
+            f"The class {classes[code]!r} is on line {table.line(row)} alone. Is it a typo?"
+        )
 
 
 def _counts(

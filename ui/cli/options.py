@@ -1,12 +1,14 @@
 """Options that several commands share, and a short way to declare an option."""
 
 import textwrap
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import dpsim
+from weather_data import InputError
 
 
 def option(placeholder: str | None, meaning: str, *flags: str, min: int | None = None) -> Any:
@@ -24,6 +26,14 @@ def option(placeholder: str | None, meaning: str, *flags: str, min: int | None =
 def argument(placeholder: str, meaning: str) -> Any:
     """Declare a positional argument, in the same way as an `option`."""
     return typer.Argument(metavar=placeholder, help=meaning)
+
+
+def refuse_given(context: typer.Context, names: Iterable[str], why: str) -> None:
+    """Raise an `InputError` if the user gave any of the options `names`. `why` follows its flag."""
+    for name in names:
+        source = context.get_parameter_source(name)
+        if source and source.name != "DEFAULT":
+            raise InputError(f"--{name.replace('_', '-')} {why}")
 
 
 def _shipped_or_own(kind: str) -> Any:

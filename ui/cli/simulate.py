@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ui.report.text import labelled_lines
+
 from .options import Days, ScenarioName, Scheduler, Seed, Start, VesselName, Workers, option
 from .outputs import Overwrite
 from .progress import progress_bar
@@ -77,4 +79,4 @@ def _summary(log: SimulatedLog, out: Path, days: float | None) -> str:
         ("Skipped", hours(log.skipped)),
         *(("Weather", line) for line in (*log.credits, *log.notes)),
     ]
-    return "\n".join(f"{label:<10} {text}" for label, text in rows)
+    return labelled_lines(rows, 10)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from weather_data.outputs import Kind, replacing
+from weather_data.outputs import Kind, write_text
 
 from .options import option
 from .outputs import Overwrite, claim_output
@@ -47,8 +47,7 @@ def new(
     claim_output(out, Kind("vessel file", (".toml",), "[hull]"), overwrite)
     given = {field: options[field] for field in Particulars.model_fields}
     estimate = estimate_vessel(validate(given, Particulars, "vessel new"))
-    with replacing(out) as file:
-        file.write_text(vessel_toml(*estimate), encoding="utf-8")
+    write_text(out, vessel_toml(*estimate))
     capability = assess_capability(estimate.vessel)
     _, intact, _, failed = capability.summary
     abeam = capability.intact.dp_number[capability.intact.direction.index(90)]

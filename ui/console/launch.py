@@ -67,9 +67,15 @@ def open_console(
     Raises:
         InputError: An input cannot be used, or the machine lacks a display or a system library.
     """
-    unheeded = {"log": log, "at": at, "screenshot": screenshot, "weather": weather, "seed": seed}
-    unheeded |= {"scenario": scenario, "trust_position": trust_position or None}
-    check_feed_options(listen, unheeded, {"record": record, "setpoint": setpoint})
+    not_for_feed = {
+        "log": log,
+        "at": at,
+        "screenshot": screenshot,
+        "weather": weather,
+        "seed": seed,
+    }
+    not_for_feed |= {"scenario": scenario, "trust_position": trust_position or None}
+    check_feed_options(listen, not_for_feed, {"record": record, "setpoint": setpoint})
     if screenshot is None and not has_display() and "QT_QPA_PLATFORM" not in os.environ:
         raise InputError("There is no display to open the console on. Try --screenshot X.png.")
     check_libraries(window=screenshot is None and has_display())

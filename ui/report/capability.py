@@ -9,6 +9,8 @@ from matplotlib.figure import Figure
 from dpsim.capability import Capability
 from dpsim.capability.scale import NUMBERS
 
+from .style import AMBER, DARK
+
 _NOTE_WIDTH, _NOTE_LINES = 135, 4  # characters and lines of the list of estimates
 _NOT_IN_THE_BALANCE = ("dynamics", "sensors")  # sections of a vessel file
 
@@ -21,8 +23,8 @@ def polar_plot(capability: Capability) -> Figure:
     numbers, winds = plots.subplots(1, 2, subplot_kw={"projection": "polar"})
     angles = np.radians([*capability.intact.direction, 360])
     for label, envelope, colour in (
-        ("Intact", capability.intact, "#1d3c67"),
-        ("After the worst single failure", capability.worst, "#d97b00"),
+        ("Intact", capability.intact, DARK),
+        ("After the worst single failure", capability.worst, AMBER),
     ):
         for axes, values in ((numbers, envelope.dp_number), (winds, envelope.wind_speed())):
             closed = np.append(values, values[0])

@@ -1,28 +1,30 @@
 """The debrief of a drill as one HTML page, with a plot of the drift."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter, date2num
+from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
 from agent.advice.verdict import Verdict
-from agent.watchkeeping.briefing import distance_text, duration_text
 from agent.watchkeeping.debrief import AFTERMATH, Debrief, Drift, Entry, EventDebrief, largest
-from weather_data.clock import to_text, to_times
+from agent.watchkeeping.units import drift_text
+from weather_data.clock import to_times
 
 from .page import render
+from .style import AMBER, DARK, LIGHT, RED, label_dates
 
 _MOST_POINTS = 2000  # of a curve; each is the largest of the samples that it stands for
 _LINEAR_UP_TO = 10.0  # m; the scale of drift is logarithmic above this, as on the timeline
-_ACTUAL, _NO_ACTION, _LIMIT, _GREY = "#1d3c67", "#d97b00", "#e30019", "#707070"
+_GREY = "#707070"
 _VERDICT_COLOURS = {
     Verdict.MAY_LEAVE.text: "#008300",
-    Verdict.STAY.text: "#8fb4dd",
-    Verdict.RETURN_NOW.text: _LIMIT,
+    Verdict.STAY.text: LIGHT,
+    Verdict.RETURN_NOW.text: RED,
     Verdict.NO_ADVICE.text: "#bebebe",
 }
 
@@ -48,18 +50,9 @@ def debrief_page(debrief: Debrief) -> str:
         drift=largest(debrief.drift),
         drift_without_action=None if alone is None else largest(alone),
         plot=drift_plot(debrief),
-        aftermath=duration_text(AFTERMATH),
-        date_and_time=to_text,
-        time=lambda tick: to_text(tick)[11:],
-        duration=duration_text,
-        metres=metres,
+        aftermath=AFTERMATH,
+        metres=partial(drift_text, unknown="unknown"),
     )
-
-
-def metres(drift: float | None) -> str:
-    if drift is None or np.isnan(drift):
-        return "unknown"
-    return f"{drift:.1f} m" if drift < 99.95 else distance_text(drift)
 
 
 def _sections(debrief: Debrief) -> Iterator[Section]:
@@ -85,7 +78,7 @@ def drift_plot(debrief: Debrief) -> Figure:
     _draw_events(axes, debrief)
     _draw_lanes(lanes, debrief)
     lanes.set_xlim(*to_times([debrief.opening, debrief.stop]))
-    lanes.xaxis.set_major_formatter(ConciseDateFormatter(lanes.xaxis.get_major_locator()))
+    label_dates(lanes)
     figure.legend(loc="outside lower center", ncols=8, frameon=False, fontsize=8.5, columnspacing=1)
     return figure
 
@@ -99,11 +92,9 @@ def _draw_drift(axes: Axes, debrief: Debrief) -> None:
 
     peaks = [debrief.watch_circle]
     if debrief.orders and debrief.drift_without_action is not None:
-        peaks.append(curve(debrief.drift_without_action, "With no action", _NO_ACTION))
-    peaks.append(curve(debrief.drift, "As it went", _ACTUAL))
-    axes.axhline(
-        debrief.watch_circle, color=_LIMIT, linestyle="--", linewidth=1, label="Watch circle"
-    )
+        peaks.append(curve(debrief.drift_without_action, "With no action", AMBER))
+    peaks.append(curve(debrief.drift, "As it went", DARK))
+    axes.axhline(debrief.watch_circle, color=RED, linestyle="--", linewidth=1, label="Watch circle")
     if max(peaks) > 2 * _LINEAR_UP_TO:
         axes.set_yscale("symlog", linthresh=_LINEAR_UP_TO, linscale=1.5)
         axes.set_yticks([0, 5, *(step * 10**power for power in range(1, 6) for step in (1, 3))])
@@ -141,6 +132,6 @@ def _draw_lanes(lanes: Axes, debrief: Debrief) -> None:
         bars(shown, 1, colour, verdict.capitalize())
     bars(debrief.absences, 0, _GREY, "Away")
     if orders := [order.tick for order in debrief.orders]:
-        lanes.plot(to_times(orders), [0] * len(orders), "^", color=_ACTUAL, label="Order")
+        lanes.plot(to_times(orders), [0] * len(orders), "^", color=DARK, label="Order")
     lanes.set_yticks([0, 1], ["Trainee", "Card"])
     lanes.set(ylim=(-0.6, 1.6), xlabel="UTC")

@@ -1,7 +1,5 @@
 """Format measures of effectiveness as plain-text tables."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from .text import text_table
@@ -27,9 +25,10 @@ def summary(
 ) -> str:
     """Return the confusion matrix, the rates and any verdict as text.
 
-    prevalences: the shares, from 0 to 1, at which to add each class's PPV and NPV.
-    method: the name of the method that gave the intervals, for the heading.
-    assessment: the verdict on declared MOEs, or None if there are none.
+    Args:
+        prevalences: The shares, from 0 to 1, at which to add each class's PPV and NPV.
+        method: The name of the method that gave the intervals, for the heading.
+        assessment: The verdict on declared MOEs, or None if there are none.
     """
     names = [_printable(str(label)) for label in result.classes]
     parts = [f"{result.matrix.sum():,} cases; {result.level * 100:g}% {method} intervals"]

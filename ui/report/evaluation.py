@@ -98,7 +98,7 @@ def page(report: dict[str, Any]) -> str:
         icm_effect=_icm_effect(model["measures"]["icm_gain"]),
         ring=partial(at_circle, circle=circle),
         cell=_cell,
-        number=_number,
+        formatted=_formatted,
         required=required,
         tradeoff=plots.tradeoff(report),
         reliability=plots.reliability(model, circle),
@@ -109,7 +109,9 @@ def score_table(scores: pd.DataFrame) -> str:
     """Return the main columns of `quick_scores` or `Scorecard.table` as a text table."""
     rows = [["", *(heading for heading, _ in _MEASURES.values())]]
     for method, row in scores.iterrows():
-        rows.append([str(method), *(_number(row[n], spec) for n, (_, spec) in _MEASURES.items())])
+        rows.append(
+            [str(method), *(_formatted(row[n], spec) for n, (_, spec) in _MEASURES.items())]
+        )
     return text_table(rows)
 
 
@@ -124,8 +126,8 @@ def summary(card: Scorecard) -> str:
         rows.append(
             [
                 f"{method['rank'] or '-'} {method['name']}{mark}",
-                *(_number(values[name], spec) for name, (_, spec) in _MEASURES.items()),
-                _number(values[scale.measure], scale.format),
+                *(_formatted(values[name], spec) for name, (_, spec) in _MEASURES.items()),
+                _formatted(values[scale.measure], scale.format),
                 method["moe"]["verdict"],
             ]
         )
@@ -165,13 +167,13 @@ def required(finding: dict[str, Any]) -> str:
     return " and ".join(f"{side} {level:g}" for side, level in sides.items() if level is not None)
 
 
-def _number(value: float | None, spec: str) -> str:
+def _formatted(value: float | None, spec: str) -> str:
     return _UNDEFINED if value is None or math.isnan(value) else format(value, spec)
 
 
 def _cell(estimate: dict[str, float | None], spec: str) -> Markup:
     """Return the HTML of a value, with its interval in small print below it."""
-    value, low, high = (_number(estimate[end], spec) for end in ("value", "low", "high"))
+    value, low, high = (_formatted(estimate[end], spec) for end in ("value", "low", "high"))
     if estimate["low"] is None:
         return Markup("{}").format(value)
     interval = f"{low.removesuffix('%')}\N{NO-BREAK SPACE}to {high.removesuffix('%')}"

@@ -11,11 +11,12 @@ from matplotlib.ticker import FuncFormatter, PercentFormatter
 from agent.evaluation.baselines import ALWAYS, BOOSTING, ORACLE, PERSISTENCE
 from agent.evaluation.circles import at_circle
 
+from .style import BLUE, GREEN, ORANGE, add_grid
+
 Report = dict[str, Any]
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_MODELS = ("#0072b2", "#cc79a7", "#56b4e9", "#d55e00", "#c9bb1c")
-_BASELINES = {ALWAYS: "#999999", PERSISTENCE: "#e69f00", BOOSTING: "#009e73", ORACLE: "#000000"}
+_MODELS = (BLUE, "#cc79a7", "#56b4e9", "#d55e00", "#c9bb1c")
+_BASELINES = {ALWAYS: "#999999", PERSISTENCE: ORANGE, BOOSTING: GREEN, ORACLE: "#000000"}
 _FLOOR = 1e-4  # the lowest share that a logarithmic axis shows
 _FEWEST_ROWS = 30  # a bin with fewer rows is not drawn
 _ON_THE_EDGE: dict[str, Any] = {"clip_on": False, "in_layout": False}  # dots are drawn whole
@@ -82,14 +83,13 @@ def _diagram(axes: Axes, bins: list[Report]) -> None:
     stated = np.maximum([each["stated"] for each in bins], _FLOOR)
     observed = np.array([list(each["observed"].values()) for each in bins], float).reshape(-1, 3)
     value, low, high = np.maximum(observed, _FLOOR).T
-    axes.vlines(stated, low, high, color=_MODELS[0], linewidth=1)
-    axes.plot(stated, value, "o-", color=_MODELS[0], ms=4, linewidth=1, **_ON_THE_EDGE)
+    axes.vlines(stated, low, high, color=BLUE, linewidth=1)
+    axes.plot(stated, value, "o-", color=BLUE, ms=4, linewidth=1, **_ON_THE_EDGE)
 
 
 def _figure(panels: int, height: float = 3.2) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(9, height), layout="constrained")
     row = list(figure.subplots(1, panels, squeeze=False)[0])
     for axes in row:
-        axes.grid(color="#e8e8e8")
-        axes.spines[["top", "right"]].set_visible(False)
+        add_grid(axes)
     return figure, row

@@ -13,25 +13,22 @@ from agent.drift import INNER_RING
 from agent.holding.agreement import Pair, SensorTime
 from agent.holding.assessment import ALL, BANDS, Band, Holding
 from agent.holding.simulated import RUNS
-from agent.watchkeeping.briefing import duration_text
+from agent.watchkeeping.units import duration_text
 from dpsim.vessel.sensors import Anemometer, Gyro, PositionReference
-from weather_data.clock import to_text
-from weather_data.outputs import Kind, replacing
+from weather_data.outputs import Kind, write_text
 
-from .operability import number, percent
 from .page import render
+from .style import BLUE, ORANGE, RED, add_grid
 
 PAGE = Kind("report on a ship", (".html",), "<!-- dpwatch report -->")
 
 _MOST_STATIONS = 40  # in the table; with more, departures come first
 _TITLES = {"wind_speed": "Wind, m/s", "wave_height": "Significant wave height, m"}
-_MEASURED, _SIMULATED = "#0072b2", "#e69f00"
 
 
 def write_report(holding: Holding, path: Path) -> None:
     """Write the page to `path`, in place of an earlier one."""
-    with replacing(path, PAGE) as new:
-        new.write_text(page(holding), encoding="utf-8")
+    write_text(path, page(holding), PAGE)
 
 
 def conclusion(holding: Holding) -> str:
@@ -63,11 +60,7 @@ def page(holding: Holding) -> str:
         lost=sum(math.isinf(each.largest) for each in holding.runs),
         plot=_plot(holding) if holding.quarters else None,
         pairs=[_pair(each, "gyro_heading" in log.channels) for each in holding.pairs],
-        fitting=_fitting,
-        time=to_text,
-        duration=duration_text,
-        number=number,
-        percent=percent,
+        mounting=_mounting,
     )
 
 
@@ -81,7 +74,7 @@ def _bands(holding: Holding) -> dict[str, dict[str, Band]]:
     return groups
 
 
-def _fitting(each: SensorTime) -> str:
+def _mounting(each: SensorTime) -> str:
     """Say where a sensor sits, and what is taken off its readings."""
     match each.sensor:
         case PositionReference(x=x, y=y, offset=offset):
@@ -104,9 +97,9 @@ def _over_ground(north: float, east: float) -> str:
 
 def _pair(pair: Pair, has_heading: bool) -> list[str]:
     """Return the cells of a pair's row: its name, its steady difference and its scatter."""
-    name = f"{pair.second.sensor.name} less {pair.first.sensor.name}"
+    name = f"{pair.second.sensor.name} minus {pair.first.sensor.name}"
     if not pair.ticks:
-        return [name, "never both sound", ""]
+        return [name, "never healthy at the same time", ""]
     steady, scatter = pair.steady, pair.scatter
     if pair.first.group == "gyro":
         return [name, f"{steady[0]:+.2f}°", f"{scatter[0]:.2f}°"]
@@ -128,11 +121,8 @@ def _plot(holding: Holding) -> Figure:
     plan, *panels = figure.subplots(1, 1 + len(known), squeeze=False)[0]
     size = 5 if len(holding.quarters) > 50 else 10
     _draw_positions(plan, holding)
+    series = {"measured": (holding.quarters, BLUE), "simulated": (holding.runs, ORANGE)}
     for axes, name in zip(panels, known, strict=True):
-        series = {
-            "measured": (holding.quarters, _MEASURED),
-            "simulated": (holding.runs, _SIMULATED),
-        }
         for label, (quarters, colour) in series.items():
             if quarters:
                 points = np.array([(getattr(each, name), each.largest) for each in quarters])
@@ -141,9 +131,7 @@ def _plot(holding: Holding) -> Figure:
         axes.set(xlim=(0, None), ylim=(0, None))
         axes.legend(loc="upper left")
     for axes in plan, *panels:
-        axes.grid(color="#e8e8e8")
-        axes.set_axisbelow(True)
-        axes.spines[["top", "right"]].set_visible(False)
+        add_grid(axes)
     return figure
 
 
@@ -152,7 +140,7 @@ def _draw_positions(axes: Axes, holding: Holding) -> None:
     drift = holding.measured[ALL]
     # Every excursion is in view, but a departure may not shrink the rest to a dot.
     reach = 1.2 * max(drift.within(0.999), min(drift.largest, 2 * INNER_RING), 0.1)
-    axes.plot(east, north, ".", color=_MEASURED, ms=4, alpha=0.3, mew=0)
-    axes.add_patch(Circle((0, 0), INNER_RING, fill=False, color="#e30019", linestyle="--"))
+    axes.plot(east, north, ".", color=BLUE, ms=4, alpha=0.3, mew=0)
+    axes.add_patch(Circle((0, 0), INNER_RING, fill=False, color=RED, linestyle="--"))
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect=1)
     axes.set(xlabel="m east of the setpoint", ylabel="m north")

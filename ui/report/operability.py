@@ -72,21 +72,5 @@ def report_page(study: Study) -> str:
         enough_years=ENOUGH_YEARS,
         whole=WHOLE,
         month_names=calendar.month_abbr,
-        percent=percent,
-        number=number,
         missing=math.isnan,
     )
-
-
-def percent(share: float) -> str:
-    """Format a share from 0 to 1. Rounding never gives 0% or 100%, which mean none and all."""
-    if math.isnan(share):
-        return "unknown"
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
-
-
-def number(value: float, decimals: int = 0) -> str:
-    """Format a figure. NaN is "unknown", and infinity (the drift when off station) is "lost"."""
-    if math.isinf(value):
-        return "lost"
-    return "unknown" if math.isnan(value) else f"{value:,.{decimals}f}"

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
 from dpsim.operability.limits import WEATHER_FIGURES, Quantity
 from dpsim.operability.tables import ALL
 
-_DARK, _LIGHT, _STATIC, _LIMIT = "#1d3c67", "#8fb4dd", "#d97b00", "#e30019"
+from .style import AMBER, DARK, LIGHT, RED, label_dates
+
 _MOST_POINTS = 20_000
 _ABOVE = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2, "frameon": False}
 
@@ -23,14 +23,14 @@ def month_plot(months: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(10, 3.8), layout="constrained")
     share, wait = figure.subplots(1, 2, sharex=True)
     x = np.arange(len(months))
-    share.bar(x - 0.2, 100 * months["workable"], 0.4, color=_LIGHT, label="Workable")
-    share.bar(x + 0.2, 100 * months["can_start"], 0.4, color=_DARK, label="Job can start")
-    share.plot(x - 0.2, 100 * months["static_workable"], "D", color=_STATIC, label="Static")
+    share.bar(x - 0.2, 100 * months["workable"], 0.4, color=LIGHT, label="Workable")
+    share.bar(x + 0.2, 100 * months["can_start"], 0.4, color=DARK, label="Job can start")
+    share.plot(x - 0.2, 100 * months["static_workable"], "D", color=AMBER, label="Static")
     spread = 100 * months["workable_lowest"], 100 * months["workable_highest"]
     share.vlines(x - 0.2, *spread, color="black", label="Worst to best year")
     share.set(ylabel="% of known hours", ylim=(0, 103))
-    wait.bar(x - 0.2, months["wait_median"], 0.4, color=_LIGHT, label="Median")
-    wait.bar(x + 0.2, months["wait_p90"], 0.4, color=_DARK, label="90th percentile")
+    wait.bar(x - 0.2, months["wait_median"], 0.4, color=LIGHT, label="Median")
+    wait.bar(x + 0.2, months["wait_p90"], 0.4, color=DARK, label="90th percentile")
     wait.set(ylabel="Wait for a window, h", ylim=(0, None))
     for axes in (share, wait):
         axes.set_xticks(x, [calendar.month_abbr[month] for month in months["month"]])
@@ -60,8 +60,8 @@ def cost_plot(costs: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(10, 1.1 + 0.3 * len(costs)), layout="constrained")
     axes = figure.subplots()
     rows, alone = range(len(costs)), costs["hours_alone"]
-    axes.barh(rows, alone, color=_DARK, label="Past this limit alone")
-    bars = axes.barh(rows, costs["hours"] - alone, left=alone, color=_LIGHT, label="And others too")
+    axes.barh(rows, alone, color=DARK, label="Past this limit alone")
+    bars = axes.barh(rows, costs["hours"] - alone, left=alone, color=LIGHT, label="And others too")
     counts = [f"{row.hours:,} ({row.hours_alone:,} alone)" for row in costs.itertuples()]
     axes.bar_label(bars, counts, padding=4)
     axes.set_yticks(rows, (costs["title"] + " " + costs["most"]).str.strip(), parse_math=False)
@@ -81,7 +81,7 @@ def motion_plot(
     for axes, (name, quantity) in zip(grid.flat, motions.items(), strict=True):
         points = axes.scatter(rows["wave_height"], rows[name], s=4, c=rows["wave_period"])
         if name in limits:
-            axes.axhline(limits[name], color=_LIMIT, linestyle="--")
+            axes.axhline(limits[name], color=RED, linestyle="--")
         title = f"{quantity.title}, {quantity.unit}"
         axes.set_title(textwrap.fill(title, 38), fontsize=10, parse_math=False)
         axes.set_ylim(0, 1.05 * max(axes.get_ylim()[1], limits.get(name, 0)))
@@ -106,14 +106,14 @@ def footprint_plot(hours: pd.DataFrame, bands: pd.DataFrame, limits: Mapping[str
     plan.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
     plan.set(xlabel="East, m", ylabel="North, m", title="Each hour's furthest position")
     middle = (bands["hs_from"] + bands["hs_below"]) / 2
-    size.plot(middle, bands["drift_median"], "o-", color=_LIGHT, label="Median")
-    size.plot(middle, bands["drift_p95"], "o-", color=_DARK, label="95th percentile")
+    size.plot(middle, bands["drift_median"], "o-", color=LIGHT, label="Median")
+    size.plot(middle, bands["drift_p95"], "o-", color=DARK, label="95th percentile")
     if len(lost := middle[np.isinf(bands["drift_p95"])]):
         top = {"transform": size.get_xaxis_transform(), "label": "Off station in 5% or more"}
-        size.plot(lost, np.full(len(lost), 0.97), "^", color=_DARK, **top)
+        size.plot(lost, np.full(len(lost), 0.97), "^", color=DARK, **top)
     if "drift" in limits:
-        plan.add_patch(Circle((0, 0), limits["drift"], fill=False, color=_LIMIT, linestyle="--"))
-        size.axhline(limits["drift"], color=_LIMIT, linestyle="--", label="Limit")
+        plan.add_patch(Circle((0, 0), limits["drift"], fill=False, color=RED, linestyle="--"))
+        size.axhline(limits["drift"], color=RED, linestyle="--", label="Limit")
     size.set(xlabel="Hs, m", ylabel="The hour's largest drift, m", ylim=(0, None))
     size.legend(**_ABOVE)
     return figure
@@ -128,17 +128,16 @@ def forecast_plot(forecast: pd.DataFrame, limits: Mapping[str, float]) -> Figure
     time = forecast["time"].to_numpy()
     hour = {"width": np.timedelta64(1, "h"), "align": "edge"}
     chance.bar(time, 100 * forecast["chance"].isna(), color="#e6e6e6", label="Unknown", **hour)
-    chance.bar(time, 100 * forecast["chance"], color=_LIGHT, label="Simulated", **hour)
+    chance.bar(time, 100 * forecast["chance"], color=LIGHT, label="Simulated", **hour)
     static = 100 * forecast["static_can_start"]
-    chance.step(time, static, where="post", color=_STATIC, label="Static")
+    chance.step(time, static, where="post", color=AMBER, label="Static")
     chance.set(ylabel="Chance to finish, %", ylim=(-2, 103))
     chance.legend(**_ABOVE | {"ncols": 3})
     for axes, name in zip(below, shown, strict=True):
-        axes.plot(time, forecast[name], color=_DARK)
+        axes.plot(time, forecast[name], color=DARK)
         if name in limits:
-            axes.axhline(limits[name], color=_LIMIT, linestyle="--")
+            axes.axhline(limits[name], color=RED, linestyle="--")
         axes.set(ylabel=", ".join(WEATHER_FIGURES[name]), ylim=(0, 1.1 * axes.get_ylim()[1]))
-    last = below[-1]
-    last.xaxis.set_major_formatter(ConciseDateFormatter(last.xaxis.get_major_locator()))
-    last.set_xlabel("Start of the job, UTC")
+    label_dates(below[-1])
+    below[-1].set_xlabel("Start of the job, UTC")
     return figure

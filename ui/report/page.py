@@ -8,13 +8,19 @@ import jinja2
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from agent.watchkeeping.units import duration_text
+from weather_data.clock import to_text
+
+from .text import number, percent
+
 _DOTS_PER_INCH = 110
 
 
 def render(template: str, **values: Any) -> str:
     """Return the HTML of a file in `templates/`, filled in with `values`, which are escaped.
 
-    In a template, `{{ figure | image("what it shows") }}` embeds a Matplotlib figure.
+    In a template, `{{ figure | image("what it shows") }}` embeds a Matplotlib figure, and
+    `number`, `percent`, `time` and `duration` format a value. The last two take ticks.
     """
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("ui.report"),
@@ -24,6 +30,7 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["image"] = _image
+    environment.globals.update(number=number, percent=percent, time=to_text, duration=duration_text)
     return environment.get_template(template).render(**values)
 
 

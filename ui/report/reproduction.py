@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from agent.paper.reproduction import ClaimVerdict, Reproduction
 
 from .page import render
+from .style import BLUE, GREEN, ORANGE
 
 _NAMES = {
     "published": "ICM as published",
@@ -16,7 +17,7 @@ _NAMES = {
     "default": "Default ICM",
 }
 _STYLES = {ClaimVerdict.HOLDS: "pass", ClaimVerdict.FAILS: "fail"}
-_LINES = {"published": "#0072b2", "baseline": "#e69f00", "always": "#777777", "default": "#009e73"}
+_LINES = {"published": BLUE, "baseline": ORANGE, "always": "#777777", "default": GREEN}
 
 
 def page(found: Reproduction) -> str:
@@ -34,7 +35,7 @@ def _maps(found: Reproduction) -> Figure:
     for (cases, *panels), maps, result in zip(
         grid, found.maps, found.report["synthetic"], strict=True
     ):
-        for truth, colour in enumerate(("#0072b2", "#e69f00")):
+        for truth, colour in enumerate((BLUE, ORANGE)):
             cases.plot(*maps.memory.X[maps.memory.truth == truth].T, ".", color=colour, ms=2.5)
         cases.set(ylabel=result["name"], aspect="equal")
         extent = (-maps.reach, maps.reach) * 2

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, date2num
+from matplotlib.dates import date2num
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -21,6 +21,8 @@ from weather_data.reading import gaps
 from weather_data.reading.suspects import suspects
 from weather_data.spans import subtract
 from weather_data.variables import Floats, Ticks, is_direction
+
+from .style import label_dates
 
 _SERIES, _BRIDGED, _LONG, _SUSPECT = "#1f5f8b", "#f0b429", "#c9c9c9", "#c62828"
 _MOST_POINTS = 20_000
@@ -42,8 +44,7 @@ def weather_figure(records: xr.Dataset, summary: dict[str, Any]) -> Figure:
         _draw_series(axes, name, ticks, series, summary["max_gap"] * HOUR)
         for mask in doubts.get(name, {}).values():
             axes.plot(to_times(ticks[mask]), series[mask], "x", color=_SUSPECT, markersize=5)
-    locator = AutoDateLocator()
-    panels[-1].xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+    label_dates(panels[-1])
     key = [
         Patch(color=_BRIDGED, label="bridged gap"),
         Patch(color=_LONG, label=f"gap over {summary['max_gap']:g} h"),

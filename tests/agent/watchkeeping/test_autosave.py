@@ -17,7 +17,7 @@ def keep(root, title, unsaved=False, waived=True, size=0):
     session.add_row("x" * size)
     session.update(unsaved)
     if waived:
-        with session.waiving():
+        with session.without_offer():
             session.update(unsaved)
     session.close()
 

@@ -124,7 +124,7 @@ def test_a_drill_without_orders_across_a_gap_in_the_weather():
         weather=records, scenario=Scenario(events=(Squall(after=600), Squall(after=1810)))
     )
     begin = journal.Row(setup.start, None, "session", "begin", "live: gap", None, "")
-    made = debrief(setup, setup.weather.stop, journal.Recorded("live: gap", set(), [begin]))
+    made = debrief(setup, setup.weather.stop, journal.JournalSession("live: gap", set(), [begin]))
     in_gap, after_gap = made.events
     assert np.isnan(in_gap.drift) and after_gap.drift == after_gap.drift_without_action > 0
     assert "The trainee gave no order" in debrief_page(made)

@@ -60,6 +60,10 @@ def test_a_mistake_gets_one_message(dpwatch, log, tmp_path, options, message):
     assert not (tmp_path / "a.png").exists()
 
 
+def test_a_size_needs_a_screenshot(dpwatch):
+    assert "only with --screenshot" in dpwatch("console", "--size", "1920x1080").err
+
+
 def test_a_missing_library_is_named_with_its_package(monkeypatch):
     monkeypatch.setattr(launch.sys, "platform", "linux")
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)

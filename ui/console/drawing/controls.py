@@ -12,9 +12,12 @@ from PySide6.QtWidgets import (
     QLabel,
     QPushButton,
     QSplitter,
+    QTabBar,
     QVBoxLayout,
     QWidget,
 )
+
+from agent.watchkeeping.units import unit_suffix
 
 from .pen import Pen, Point
 from .theme import Theme
@@ -36,6 +39,27 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     """Make a plain-text label. `role` picks a style from the theme's style sheet."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     made.setProperty("role", role)
+    return made
+
+
+class ErrorLabel(QLabel):
+    """A label that is hidden until it has an error to `tell`."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", "error")
+        self.hide()
+
+    def tell(self, error: Exception) -> None:
+        self.setText(str(error))
+        self.show()
+
+
+def tab_bar(titles: Iterable[str]) -> QTabBar:
+    made = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
+    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    for title in titles:
+        made.addTab(title)
     return made
 
 
@@ -120,7 +144,7 @@ class NumberField(QDoubleSpinBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def set_unit(self, unit: str) -> None:
-        self.setSuffix(unit if unit in ("", "°", "%") else f" {unit}")
+        self.setSuffix(unit_suffix(unit))
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Select the entry once the click is over, so that typing replaces it."""

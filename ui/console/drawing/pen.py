@@ -6,7 +6,16 @@ from contextlib import contextmanager
 from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFont,
+    QFontMetricsF,
+    QPainter,
+    QPainterPath,
+    QPen,
+    QPolygonF,
+)
 
 from .theme import Palette, font
 
@@ -82,6 +91,10 @@ class Pen:
     def box(self, box: Box, fill: Colour, line: Colour = None, radius: float = 0) -> None:
         self._ink(fill, line, 1)
         self.painter.drawRoundedRect(QRectF(*box).normalized(), radius, radius)
+
+    def hatch(self, box: Box) -> None:
+        brush = QBrush(QColor(self.colours.frame), Qt.BrushStyle.BDiagPattern)
+        self.painter.fillRect(QRectF(*box), brush)
 
     def circle(
         self, centre: Point, radius: float, fill: Colour, line: Colour = None, width: float = 1

@@ -12,7 +12,7 @@ from agent.watchkeeping.orders import Proposal
 from agent.watchkeeping.readings import Readings
 
 from ..models.console import Console
-from .pen import Box, Pen
+from .pen import CENTRE, Box, Pen
 from .theme import Theme
 
 NO_VESSEL = "No data: there is no vessel file for her"
@@ -80,6 +80,11 @@ class Picture(QWidget):
     def on_click(self, box: Box, action: Callable[[], object]) -> None:
         """Make a click in `box` call `action`. Call this from `draw`."""
         self._targets.append((QRectF(*box), action))
+
+    def draw_button(self, pen: Pen, box: Box, text: str, action: Callable[[], object]) -> None:
+        pen.box(box, pen.colours.face, pen.colours.frame, 4)
+        pen.text(box, text, 12, None, CENTRE)
+        self.on_click(box, action)
 
     def on_click_propose(self, box: Box, make: Callable[[Readings], Proposal]) -> None:
         """Make a click in `box` propose an order, if the operator can give one."""

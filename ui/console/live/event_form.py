@@ -80,7 +80,7 @@ class EventForm(QWidget):
             self._speeds[name] = number, bounds["le"]
             self._readers[name] = lambda: min(round(number.value() / self._factor, 2), bounds["le"])
         elif name == "duration" and field.default is None:
-            number.setSpecialValueText("for good")
+            number.setSpecialValueText("no end")
             number.setValue(10)
             self._readers[name] = lambda: number.value() or None
         return number

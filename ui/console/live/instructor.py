@@ -16,9 +16,9 @@ from ..drawing.theme import Theme
 from ..models.console import Console
 from ..models.live import Live
 from .event_form import EventForm
-from .schedule import ScheduleList
+from .schedule import REFUSED, ScheduleList
 
-_SETTINGS = WeatherChange, HeadingChange, GainChange  # These hold for good, unless told otherwise.
+_SETTINGS = WeatherChange, HeadingChange, GainChange  # By default these have no end.
 _FAULTS = [kind for kind in EVENTS.values() if not issubclass(kind, WeatherChange | Order)]
 _COMMANDS = {
     "open scenario": "Open",
@@ -27,7 +27,6 @@ _COMMANDS = {
     "debrief": "Debrief",
 }
 _LONGEST_DELAY = 1440  # minutes
-_REFUSED = "Nothing was changed"
 
 
 class InstructorPanel(QWidget):
@@ -42,8 +41,10 @@ class InstructorPanel(QWidget):
             for name, text in _COMMANDS.items()
         }
         self.schedule = ScheduleList(console, theme)
-        end_faults = partial(console.attempt, _REFUSED, console.drill.end_faults)
-        self.end = button("End faults", end_faults, "small", "End all active faults but squalls")
+        end_faults = partial(console.attempt, REFUSED, console.drill.end_faults)
+        self.end = button(
+            "End faults", end_faults, "small", "End all active faults, except squalls"
+        )
         self._filled = False
 
         parts: tuple[Part, ...] = (
@@ -102,7 +103,7 @@ class InstructorPanel(QWidget):
             self.console.drill.inject(make(), round(self.delay.value() * MINUTE))
             self.delay.setValue(0)  # or the next event, meant for now, would wait too
 
-        return button(text, lambda: self.console.attempt(_REFUSED, act), "small")
+        return button(text, lambda: self.console.attempt(REFUSED, act), "small")
 
     def fill(self) -> None:
         """Fill the forms with the present weather and heading."""

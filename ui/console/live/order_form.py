@@ -16,7 +16,7 @@ from dpsim.scenario import HeadingChange, SetpointChange
 from dpsim.settings import validate
 from weather_data import InputError
 
-from ..drawing.controls import Choice, NumberField, Styled, button, column, label, row
+from ..drawing.controls import Choice, ErrorLabel, NumberField, Styled, button, column, label, row
 from ..drawing.theme import Theme
 from ..models.console import Console
 
@@ -86,7 +86,7 @@ class OrderForm(Styled):
         self._turn = self._labelled({"Heading": self.heading})
         self._move = self._labelled({"North": self.north, "East": self.east, "Speed": self.speed})
         self.words, self.note = label(role="title", wrap=True), label(wrap=True)
-        self.error = label(role="error", wrap=True)
+        self.error = ErrorLabel()
         self.cancel = button("Cancel", self._close, tip="Give no order (Esc)")
         self.confirm = button("Confirm", self._confirm, tip="Give this order (Enter)")
         self.confirm.setDefault(True)
@@ -172,7 +172,7 @@ class OrderForm(Styled):
         try:
             return (validate(values, SetpointChange, "The setpoint"),)
         except InputError as error:
-            self._refuse(error)
+            self.error.tell(error)
             return ()
 
     def _refresh(self) -> None:
@@ -197,13 +197,9 @@ class OrderForm(Styled):
         try:
             self.console.orders.confirm()
         except InputError as error:
-            self._refuse(error)
+            self.error.tell(error)
         else:
             self._close()
-
-    def _refuse(self, error: InputError) -> None:
-        self.error.setText(str(error))
-        self.error.show()
 
     def _close(self) -> None:
         self.console.orders.cancel()

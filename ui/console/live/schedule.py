@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtGui import QMouseEvent
 
-from agent.watchkeeping.briefing import duration_text
-from agent.watchkeeping.drill import Planned
+from agent.watchkeeping.drill import PlannedEvent
+from agent.watchkeeping.units import duration_text
 from dpsim.scenario.events import Transient
 from dpsim.scenario.schedule import ALWAYS
 from weather_data.clock import SECOND
@@ -14,6 +14,7 @@ from ..drawing.pen import Box, Pen
 from ..drawing.pictures import Listing
 from ..models.live import Live
 
+REFUSED = "Nothing was changed"  # the title of the error, if the run cannot take a change
 _BUTTON_WIDTH = 52
 
 
@@ -34,7 +35,7 @@ class ScheduleList(Listing):
         for box, entry in self.rows(pen, (8, 2, width - 20, height - 4), entries):
             self._draw_entry(pen, box, entry)
 
-    def _draw_entry(self, pen: Pen, box: Box, entry: Planned) -> None:
+    def _draw_entry(self, pen: Pen, box: Box, entry: PlannedEvent) -> None:
         (left, top, width, height), colours, drill = box, pen.colours, self.console.drill
         active = entry.start <= drill.next_tick
         fading = active and isinstance(entry.event, Transient) and entry.event.cut_short
@@ -46,10 +47,8 @@ class ScheduleList(Listing):
         pen.text((left, top + 17, room, 15), state, 11, ink)
         if can_end:
             face = (left + width - _BUTTON_WIDTH, top + 6, _BUTTON_WIDTH, height - 12)
-            pen.box(face, colours.face, colours.frame, 4)
-            pen.label((face[0] + face[2] / 2, top + height / 2), "End" if active else "Cancel")
-            end = partial(drill.end, entry)
-            self.on_click(face, partial(self.console.attempt, "Nothing was changed", end))
+            end = partial(self.console.attempt, REFUSED, partial(drill.end, entry))
+            self.draw_button(pen, face, "End" if active else "Cancel", end)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._double_click = True
@@ -61,12 +60,12 @@ class ScheduleList(Listing):
         self._double_click = False
 
 
-def _state(entry: Planned, now: int) -> str:
+def _state(entry: PlannedEvent, now: int) -> str:
     def time_to(tick: int) -> str:
         return duration_text(-((now - tick) // SECOND) * SECOND)  # in whole seconds, rounded up
 
     if entry.start > now:
         return f"Pending, in {time_to(entry.start)}"
     if entry.start == -ALWAYS:
-        return "Active, permanent"
-    return "Active, for good" if entry.stop == ALWAYS else f"Active, {time_to(entry.stop)} left"
+        return "Active throughout"
+    return "Active until ended" if entry.stop == ALWAYS else f"Active, {time_to(entry.stop)} left"

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING
 
 from agent.watchkeeping import prompts
-from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.prompts import Prompt
 from agent.watchkeeping.readings import Readings
+from agent.watchkeeping.units import duration_text
 from weather_data.clock import MINUTE
 
 from .look_ahead import FASTEST, FRESH_TICKS, Outlook

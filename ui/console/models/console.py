@@ -33,6 +33,7 @@ from .session import Session, explain, no_advice
 from .signals import Signal
 
 _FLASH_SECONDS = {Priority.ALARM: 1.0, Priority.WARNING: 2.0}  # the period of the flashing
+_LIT_SHARE = 0.7  # of each period
 NOTICE_SECONDS = 6.0  # how long a notice stays in the status line
 # Well over 15 minutes, because the "stay" that follows an excursion would give it away.
 _COVERED_TICKS = HOUR
@@ -106,8 +107,7 @@ class Console:
         if isinstance(session, Replay):
             self.journal.name_log(session.log.identity)
             session.journal_doubted.observe(self.journal_doubted)
-            self.preferences.remember(session.log.path)
-            self.unsaved_preferences = True
+            self.remember(session.log.path)
 
     @property
     def live(self) -> Live:
@@ -175,17 +175,16 @@ class Console:
             self.review.show(shown)
 
     @property
-    def secrets_kept(self) -> bool:
-        """Whether past events, bookmarks and a journal's actions are hidden as well."""
+    def past_hidden(self) -> bool:
+        """Whether a study hides even past events, bookmarks and a journal's actions."""
         return self.blind and not self.outcome_shown
 
     def lit(self, alert: Alert) -> bool:
         """Return whether `alert` is lit just now. Unacknowledged alerts flash in step."""
         if not (alert.waiting and self.attentive):
             return True
-        return (
-            self._polled_at % _FLASH_SECONDS[alert.priority] < 0.7 * _FLASH_SECONDS[alert.priority]
-        )
+        period = _FLASH_SECONDS[alert.priority]
+        return self._polled_at % period < _LIT_SHARE * period
 
     def poll(self) -> None:
         """Bring everything up to date, and signal `changed`. Call this many times a second."""
@@ -202,7 +201,7 @@ class Console:
         session, keeper, now = self.session, self.keeper, time.monotonic()
         self._watch_time += (now - self._polled_at) * self.attentive
         self._polled_at = now
-        self._keep()  # first, so that no failure below can stop it
+        self._autosave()  # first, so that no failure below can stop it
         if isinstance(session, Replay):
             session.true_drift = self.truth or self.outcome_shown
         session.poll()
@@ -225,7 +224,7 @@ class Console:
         self.revision += seen != self._seen
         self._seen = seen
 
-    def _keep(self, now: bool = False) -> None:
+    def _autosave(self, now: bool = False) -> None:
         run = self.session.run if isinstance(self.session, Live) else None
         self.autosave.update(bool(self.loss), run.so_far() if run else None, now)
 
@@ -286,7 +285,7 @@ class Console:
 
     def _end_session(self) -> None:
         """End the session. It stays on disk, unless it is a replay in which nothing was done."""
-        self._keep(now=True)
+        self._autosave(now=True)
         idle = isinstance(self.session, Replay) and not (self.journal.actions or self.blind)
         self.autosave.close(keep=not idle)
         self.session.close()
@@ -316,6 +315,11 @@ class Console:
         self.keeper.speeds = self.preferences.speeds
         self.unsaved_preferences = True
         self._after_setting()
+
+    def remember(self, log: Path) -> None:
+        """Put `log` first in the list of recent logs."""
+        self.preferences.remember(log)
+        self.unsaved_preferences = True
 
     def set_limits(self, limits: OperatingLimits) -> None:
         """Apply and remember `limits`. The warning limit on position becomes the watch circle."""

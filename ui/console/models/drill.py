@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from agent.watchkeeping import journal
-from agent.watchkeeping.drill import INSTRUCTOR, Planned, planned, without_orders
+from agent.watchkeeping.drill import INSTRUCTOR, PlannedEvent, planned, without_orders
 from agent.watchkeeping.wording import event_settings, event_title
 from dpsim.scenario import AnyEvent, load_scenario
 from dpsim.scenario.setup import Setup
 from weather_data import InputError
 from weather_data.clock import to_text
-from weather_data.outputs import replacing
 
 from .live import Live
 from .replay import Replay
@@ -25,12 +24,7 @@ if TYPE_CHECKING:
     from .console import Console
 
 
-class DebriefPage(NamedTuple):
-    html: str
-
-    def save(self, path: Path) -> None:
-        with replacing(path) as scratch:
-            scratch.write_text(self.html, encoding="utf-8")
+NO_DEBRIEF = "There is no debrief"
 
 
 class DrillDesk:
@@ -39,7 +33,7 @@ class DrillDesk:
     def __init__(self, console: Console) -> None:
         self._console = console
         self.exercise: Exercise | None = None  # that of the latest live run in this window
-        self.debriefed: Signal[[DebriefPage]] = Signal()
+        self.debriefed: Signal[[str]] = Signal()  # the page, as HTML
 
     @property
     def next_tick(self) -> int:
@@ -47,14 +41,14 @@ class DrillDesk:
         return self._console.session.frame.tick + 1
 
     @property
-    def planned(self) -> list[Planned]:
-        """The events that are pending or active, but for the operator's orders."""
+    def planned(self) -> list[PlannedEvent]:
+        """The events that are pending or active, except the operator's orders."""
         if not isinstance(live := self._console.session, Live):
             return []
         return planned(without_orders(live.setup, self._console.journal.actions), self.next_tick)
 
     def _for_another_trainee(self) -> Setup:
-        """Return the setup without what came of this one: orders, and faults ended early."""
+        """Return the setup as it was planned: without orders, and with no fault ended early."""
         setup = self._console.live.begun.setup_as_planned
         return without_orders(setup, self._console.journal.actions)
 
@@ -68,7 +62,7 @@ class DrillDesk:
             live.inject(event)
             self._record(title, settings)
 
-    def end(self, entry: Planned) -> None:
+    def end(self, entry: PlannedEvent) -> None:
         """End an active event, or cancel a pending one."""
         assert entry.event is not None
         self._console.live.end(entry.event)
@@ -128,18 +122,18 @@ class DrillDesk:
         """Call `make` in the background, and signal `debriefed` with its page."""
         console = self._console
 
-        def page() -> DebriefPage:
+        def page() -> str:
             from ui.report.debrief import debrief_page
 
-            return DebriefPage(debrief_page(make()))
+            return debrief_page(make())
 
-        def show(made: DebriefPage) -> None:
+        def show(html: str) -> None:
             console.show_notice("")
-            self.debriefed(made)
+            self.debriefed(html)
 
         def fail(error: Exception) -> None:
             console.show_notice("")
-            console.failed("There is no debrief", explain(error))
+            console.failed(NO_DEBRIEF, explain(error))
 
         console.show_notice("Working out the debrief...")
         console.session.background.submit("debrief", page, show, fail)

@@ -7,7 +7,7 @@ from agent.advice.verdict import NO_LEAVE, Advice
 from dpsim.feed.places import place_text
 from weather_data.clock import MINUTE
 
-from .session import Advise, Frame, Session, no_advice
+from .session import Frame, Session, no_advice
 
 if TYPE_CHECKING:
     from agent import Advisor
@@ -75,16 +75,10 @@ class Following(Session):
 
     def _follow(self, samples: Source) -> None:
         """Begin on the feed's first samples, or anew once it has found another sensor."""
-        assert self.advisor
-        advisor, tick = self.advisor, samples.stop - 1
+        advisor = self.advisor
+        assert advisor is not None
         self.source, self.vessel, self.starting = samples, samples.vessel, True
-
-        def load() -> tuple[Advisor, Advise]:
-            advise = advisor.watch(samples).advise
-            advise(tick, self.limits)  # load the compiled code now, before stalls are timed
-            return advisor, advise
-
-        self.background.submit("advisor", load, self._take_advisor, self._do_without_advisor)
+        self._start_advisor(lambda: advisor, samples, samples.stop - 1, self._do_without_advisor)
 
     def _advised(self, source: Source, wanted: int) -> Frame:
         from agent.advice.wording import WARMING_UP

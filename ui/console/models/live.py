@@ -48,9 +48,7 @@ class Live(Session):
 
             run = LiveRun(setup, history=LOOK_BACK + HOUR)
             self._run_to(run, opening)
-            advise = advisor.watch(run).advise
-            advise(opening, self.limits)  # load the compiled code now, before stalls are timed
-            return run, advise
+            return run, self._watching(advisor, run, opening)[1]
 
         def begin(ready: tuple[LiveRun, Advise]) -> None:
             self.source = self.run = ready[0]
@@ -129,11 +127,11 @@ class Live(Session):
     def _edit(self, change: Callable[[], None]) -> None:
         self.worker.submit(object(), change, lambda _: None, lambda e: self.failed(explain(e)))
 
-    def save_log(self, path: Path, watch: journal.Journal) -> None:
+    def save_log(self, path: Path, kept: journal.Journal) -> None:
         """Write the run so far as an ordinary log, with the journal beside it."""
         run = self.begun
-        journal.check_unused(path, watch.path)
-        watch.save(journal.beside(path))
+        journal.check_unused(path, kept.path)
+        kept.save(journal.beside(path))
         self._save(path, lambda: self.logged.append((path, run.save_log(path).identity)))
 
     def save_scenario(self, path: Path) -> None:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from agent.bridge.limits import OperatingLimits
 from agent.watchkeeping.units import SpeedUnit
 from weather_data import InputError
-from weather_data.outputs import Format, replacing
+from weather_data.outputs import Format, write_text
 
 FORMAT = Format("console settings file", 1)
 RECENT_FILES = 8
@@ -57,8 +57,7 @@ class Preferences(BaseModel):
 
     def save(self, path: Path) -> None:
         stored = FORMAT.stamp() | self.model_dump(mode="json")
-        with replacing(path) as scratch:
-            scratch.write_text(json.dumps(stored, indent=1), encoding="utf-8")
+        write_text(path, json.dumps(stored, indent=1))
 
     def remember(self, log: Path) -> None:
         """Put `log` first in the list of recent logs."""

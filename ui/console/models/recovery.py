@@ -1,4 +1,4 @@
-"""The sessions that were kept as they went: finding them, saving them and debriefing them."""
+"""Find, save and debrief the earlier sessions that were saved automatically."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -29,7 +29,7 @@ class Recovery:
         self._look(self.found)
 
     def offer(self) -> None:
-        """Do as `find`, but only if one of them has ended with work that was not saved."""
+        """Signal `found` only if a session ended with unsaved work, and was never offered."""
 
         def offer_unsaved(sessions: list[EarlierSession]) -> None:
             if any(each.to_offer for each in sessions):
@@ -38,7 +38,7 @@ class Recovery:
         self._look(offer_unsaved)
 
     def tidy(self) -> None:
-        """Keep their number and size within bounds."""
+        """Delete the oldest sessions if there are too many, or they take too much room."""
         self._look(lambda _: None)
 
     def _look(self, take: Callable[[list[EarlierSession]], None]) -> None:
@@ -46,7 +46,7 @@ class Recovery:
         self._submit(lambda: prune(root) if root else [], take, failure)
 
     def save(self, session: EarlierSession, path: Path) -> None:
-        """Save a live run as a log with its journal beside it, and else the journal alone."""
+        """Save a live run as a log with its journal beside it, or else the journal alone."""
 
         def write() -> str:
             if session.has_run:
@@ -56,8 +56,7 @@ class Recovery:
 
         def finish(warning: str) -> None:
             if session.has_run:
-                self._console.preferences.remember(path)
-                self._console.unsaved_preferences = True
+                self._console.remember(path)
             self.told(f"Saved {path}\n{warning}".strip())
 
         self.told(f"Saving {path.name}...")

@@ -1,4 +1,4 @@
-"""Replay of a stored log, and the part of it that the timeline shows."""
+"""The replay of a stored log: moving through it, and what its timeline shows."""
 
 import math
 from collections.abc import Callable
@@ -23,11 +23,11 @@ from agent.watchkeeping.wording import event_title
 from dpsim import ShipLog, SimulatedLog
 from dpsim.log.source import GPS_DRIFT, Envelope, drift_channel
 from weather_data import InputError, clock
-from weather_data.clock import SECOND
 from weather_data.spans import Span
 
 from .session import WORKING, Frame, Session, explain, no_advice
 from .signals import Signal
+from .view import View
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ class Replay(Session):
             self.view.follow(tick, CLOSE_UP_TICKS)
         events = log.events if isinstance(log, SimulatedLog) else []
         self.events = [EventMarker(e.start, e.stop, event_title(e.event.kind)) for e in events]
-        self._event_spans = np.array([flag[:2] for flag in self.events], np.int64).reshape(-1, 2)
+        self._event_spans = np.array([each[:2] for each in self.events], np.int64).reshape(-1, 2)
         super().__init__(log.vessel, log.path.name, tick, circle)
         self.source, self.caveat = log, "" if log.simulated else HYPOTHETICAL
         self.true_drift = False  # whether the timeline shows the truth, or what the GPS measured
@@ -100,7 +100,7 @@ class Replay(Session):
         self._viewed: object = None
         self._before_jump = tick
         self._sought: tuple[Landmark, bool] | None = None
-        self.surveying = True
+        self.surveying = True  # whether the advice for the whole log is still being worked out
         self._ran_out = False  # whether the log was played to its end
         self._load_advisor: Callable[[], Advisor] | None = load_advisor
         self._ask()
@@ -129,17 +129,9 @@ class Replay(Session):
         return super().complete or (self.settled and covered and self.looked_ahead)
 
     def _start_background(self, load_advisor: Callable[[], Advisor]) -> None:
-        log, tick = self.log, self.tick
-
-        def load() -> tuple[Advisor, Callable]:
-            advisor = load_advisor()
-            watch = advisor.watch(log)
-            watch.advise(tick)  # load the compiled code now, before stalls are timed
-            return advisor, watch.advise
-
-        self.background.submit("advisor", load, self._take_advisor, self._do_without_advisor)
+        self._start_advisor(load_advisor, self.log, self.tick, self._do_without_advisor)
         self._in_background("bookmarks", self.bookmarks.load, lambda _: None)
-        if (path := journal.beside(log.path)).exists():
+        if (path := journal.beside(self.log.path)).exists():
             self.open_journal(path, go=self.view.width > CLOSE_UP_TICKS)
 
     def _take_excursions(self, drift: Drift) -> None:
@@ -303,12 +295,12 @@ class Replay(Session):
         inside = np.flatnonzero(shown & (starts < view.stop) & (stops > view.start))
         slots = np.maximum(starts[inside] - view.start, 0) * most // view.width
         firsts = np.unique(slots, return_index=True)[1].tolist()
-        flags = []
+        markers = []
         for first, last in pairwise([*firsts, len(inside)]):
             near = [self.events[index] for index in inside[first:last][:_MOST_EVENTS_NAMED]]
             title = ", ".join(dict.fromkeys(each.title for each in near))
-            flags.append(EventMarker(near[0].start, max(each.stop for each in near), title))
-        return flags
+            markers.append(EventMarker(near[0].start, max(each.stop for each in near), title))
+        return markers
 
     def actions_in_view(self) -> list[journal.Action]:
         return [a for a in self.actions if self.view.start <= a.tick <= self.view.stop]
@@ -359,7 +351,7 @@ class Replay(Session):
         A journal that is not known to be of this log is passed to `journal_doubted` instead.
         """
 
-        def take(sessions: list[journal.Recorded]) -> None:
+        def take(sessions: list[journal.JournalSession]) -> None:
             if (own := journal.sessions_of(self.log, sessions, path)) is not None:
                 self._show_actions(own, go)
                 return
@@ -374,7 +366,7 @@ class Replay(Session):
 
         self._in_background("journal", lambda: journal.read_sessions(path), take)
 
-    def _show_actions(self, sessions: list[journal.Recorded], go: bool) -> None:
+    def _show_actions(self, sessions: list[journal.JournalSession], go: bool) -> None:
         actions = (action for each in sessions for action in each.actions)
         within = (a for a in actions if self.log.start <= a.tick < self.log.stop)
         self.actions = sorted(within, key=lambda action: action.tick)
@@ -384,46 +376,3 @@ class Replay(Session):
             span = self.actions[-1].tick - self.tick + 20 * clock.MINUTE
             self.view.show(self.tick - span / 8, span * 1.25)
         self.noticed(f"The journal has {len(self.actions)} actions within this log.")
-
-
-NARROWEST_TICKS = 5 * SECOND  # ten samples across the screen
-
-
-class View:
-    """The part of a log that the timeline shows, from the tick `start` to the tick `stop`."""
-
-    def __init__(self, first: int, last: int) -> None:
-        self.whole = (first, last)
-        self.start, self.stop = float(first), float(last)
-        self.columns = 1000  # the timeline's width in screen pixels
-
-    @property
-    def width(self) -> float:
-        return self.stop - self.start
-
-    @property
-    def bins(self) -> tuple[int, int, int]:
-        """The start, the stop and the number of bins of an envelope for this view."""
-        # With fewer bins than columns, every bin has a column, so that every peak is drawn.
-        return math.floor(self.start), math.ceil(self.stop), max(1, self.columns - 2)
-
-    def show(self, start: float, width: float) -> None:
-        """Show `width` ticks from `start`, moved or narrowed as needed to stay within the log."""
-        first, last = self.whole
-        width = self._allowed(width)
-        self.start = min(max(start, first), last - width)
-        self.stop = self.start + width
-
-    def zoom(self, factor: float, about: float) -> None:
-        """Multiply the width by `factor`, keeping the tick `about` at its place on the screen."""
-        width = self._allowed(self.width * factor)
-        self.show(about - (about - self.start) * width / self.width, width)
-
-    def follow(self, tick: float, widest: float = float("inf")) -> None:
-        """Bring `tick` into view, and narrow the view to `widest` ticks, if either is needed."""
-        if self.width > widest or not self.start <= tick < self.stop:
-            width = min(self.width, widest)
-            self.show(tick - width / 3, width)
-
-    def _allowed(self, width: float) -> float:
-        return min(max(width, NARROWEST_TICKS), self.whole[1] - self.whole[0])

@@ -50,7 +50,7 @@ class ReviewPage:
     Attributes:
         listing: Which of `LISTS` is on show.
         chosen: The row that the user went to last.
-        revision, readings: They count the changes to the list, and to `plotted`.
+        revision, plot_revision: They count the changes to the list, and to `plotted`.
     """
 
     def __init__(self, console: Console, replay: Replay) -> None:
@@ -63,14 +63,14 @@ class ReviewPage:
         self.rows: list[Row] = []
         self.chosen: Row | None = None
         self.plotted = Plotted({}, {})
-        self.revision = self.readings = 0
+        self.revision = self.plot_revision = 0
         self._traces = Traces(replay.log)
         self._listed: tuple[object, int] | None = None  # the survey, and how far it had got
         self._read: object = None
         self._followed: object = None
 
     def show(self, shown: bool) -> None:
-        """Open or close the review. To open it is to ask for the outcome, except in a study."""
+        """Open or close the review. Opening it also shows the outcome, except in a study."""
         console, self.open = self._console, shown
         self.replay.look_ahead.wanted = not shown
         console.journal.act("open review" if shown else "close review")
@@ -85,7 +85,7 @@ class ReviewPage:
         self._sort()
 
     def sort_by(self, field: str) -> None:
-        """Sort the rows by `field`, or turn them over if they are sorted by that."""
+        """Sort the rows by `field`, or reverse them if they are already sorted by it."""
         downwards = not self.order[1] if field == self.order[0] else field not in _LOWEST_FIRST
         self.order = field, downwards
         self._sort()
@@ -106,7 +106,7 @@ class ReviewPage:
     def withheld(self) -> str:
         """Why the list is hidden, or "" if it is not."""
         if self._console.keeper.disclosure is Disclosure.NONE:
-            return "No list while the advice is switched off"
+            return "There is no list while the advice is switched off"
         return "" if self._console.outcome_shown else "Hidden until the outcome is shown"
 
     @property
@@ -114,7 +114,7 @@ class ReviewPage:
         """The channels that may be plotted. A study withholds the risk and the truth."""
         console, log = self._console, self.replay.log
         hidden = {evidence.RISK} if console.keeper.disclosure < Disclosure.CERTAINTY else set()
-        if console.secrets_kept and not console.truth:
+        if console.past_hidden and not console.truth:
             hidden.update(name for name in log.channels if plots.is_truth(log, name))
         return [name for name in plots.plottable(log) if name not in hidden]
 
@@ -211,7 +211,7 @@ class ReviewPage:
 
     def _take_plots(self, plotted: Plotted) -> None:
         self.plotted = plotted
-        self.readings += 1
+        self.plot_revision += 1
 
     def _fail(self, error: Exception) -> None:
         self._take_plots(Plotted({}, {}))

@@ -148,9 +148,8 @@ class Session:
         """Whether the frame on show has fresh readings and advice, from which to look ahead."""
         frame = self.frame
         waiting = self.starting or self.seeking or frame.pending
-        return bool(self.LOOKS_AHEAD and frame.readings and self.advisor) and not (
-            waiting or self.fault
-        )
+        able = self.LOOKS_AHEAD and frame.readings and self.advisor
+        return bool(able and not waiting and not self.fault)
 
     def play(self, playing: bool) -> None:
         self.playing = playing
@@ -254,22 +253,33 @@ class Session:
         """Make sure that samples exist up to `tick`, and return the last. Runs on the worker."""
         return tick
 
+    def _start_advisor(
+        self, load: Callable[[], Advisor], source: Source, tick: int, fail: Callable[..., None]
+    ) -> None:
+        """In the background, `load` an advisor and have it watch `source` from `tick`."""
+        self.background.submit(
+            "advisor", lambda: self._watching(load(), source, tick), self._take_advisor, fail
+        )
+
+    def _watching(self, advisor: Advisor, source: Source, tick: int) -> tuple[Advisor, Advise]:
+        """Advise once, so that loading code and reading the history do not count as a stall."""
+        advise = advisor.watch(source).advise
+        advise(tick, self.limits)
+        return advisor, advise
+
     def _take_advisor(self, loaded: tuple[Advisor, Advise]) -> None:
         self.advisor, self._advise = loaded
         self._follow_circle(self.advisor)
 
     def _follow_circle(self, advisor: Advisor) -> None:
-        """Start with `advisor` if it has the session's circle, or else with its twin that has."""
+        """Start with `advisor`. If its watch circle is another, first make one with ours."""
         source, circle, tick = self.source, self.circle, self.tick
         if source is None or advisor.watch_circle == circle:
             self._started()
             return
 
-        def load() -> tuple[Advisor, Advise]:
-            twin = type(advisor)(advisor.model, advisor.trust_position, circle, advisor.own_record)
-            advise = twin.watch(source).advise
-            advise(tick, self.limits)  # read the history now, before stalls are timed
-            return twin, advise
+        def twin() -> Advisor:
+            return type(advisor)(advisor.model, advisor.trust_position, circle, advisor.own_record)
 
         def keep_circle(error: Exception) -> None:
             self.circle = advisor.watch_circle
@@ -278,7 +288,7 @@ class Session:
 
         self.starting = True
         self._ask()
-        self.background.submit("advisor", load, self._take_advisor, keep_circle)
+        self._start_advisor(twin, source, tick, keep_circle)
 
     def _do_without_advisor(self, error: Exception) -> None:
         self._no_advisor = f"The advisor could not be started. {explain(error)}"

@@ -2,8 +2,8 @@
 
 import math
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Advice, Verdict
@@ -87,8 +87,7 @@ class AdviceCard(Picture):
         colours, sign = pen.colours, (left + 28, top + height / 2)
         level, words = certainty_level(advice)
         if advice.unfamiliar:
-            hatch = QBrush(QColor(colours.frame), Qt.BrushStyle.BDiagPattern)
-            pen.painter.fillRect(QRectF(left, top, 56, height), hatch)
+            pen.hatch((left, top, 56, height))
             pen.box(box, None, Dashed(colours.text), 4)
             with pen.at(*sign):
                 pen.polygon([polar(19, 90 * corner) for corner in range(4)], colours.text)

@@ -1,7 +1,7 @@
 """Wind, waves, current, depth, roll and pitch, as the sensors give them."""
 
-from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.readings import Readings
+from agent.watchkeeping.units import bearing_text
 from weather_data import clock
 
 from ..drawing.pen import Box, Pen

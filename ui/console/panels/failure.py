@@ -34,11 +34,8 @@ class FailurePanel(Picture):
             return
         if outlook is None or readings is None:
             note = "Nothing has been simulated yet" if assistance.disclosed else "Switched off"
-            note = (
-                note
-                if self.console.session.LOOKS_AHEAD
-                else "Not simulated for a ship that is followed"
-            )
+            if not self.console.session.LOOKS_AHEAD:
+                note = "This is not simulated on a ship's live feed"
             pen.placeholder(width, height, note)
             return
         after, radius = outlook.after_failure, min(height - 12, 0.36 * width) / 2

@@ -33,7 +33,7 @@ class NoteList(Listing):
         replay, colours = self.console.session, pen.colours
         if not isinstance(replay, Replay):
             return
-        if self.console.secrets_kept:
+        if self.console.past_hidden:
             pen.placeholder(width, height, "Hidden until the outcome is shown")
             return
         notes = self.notes(replay)

@@ -8,15 +8,15 @@ import numpy as np
 
 from agent.drift import INNER_RING
 from agent.watchkeeping import orders
-from agent.watchkeeping.briefing import bearing_text, deviation_text, distance_text
 from agent.watchkeeping.orders import Proposal
 from agent.watchkeeping.readings import Readings
+from agent.watchkeeping.units import bearing_text, distance_text, drift_text
 from dpsim.log.channels import SensorState
 from dpsim.scenario import HeadingChange, SetpointChange
 from weather_data import clock
 
 from ..drawing.outlook import RISK_BAND, draw_footprint, draw_legend, draw_risk_ring
-from ..drawing.pen import CENTRE, RIGHT, Dashed, Pen, Point, faded, polar
+from ..drawing.pen import RIGHT, Dashed, Pen, Point, faded, polar
 from ..drawing.pictures import Instrument
 from ..drawing.symbols import alert_sign, draw_forces, hull, placed, pointer, upward, watch_rings
 from ..models.following import Following
@@ -187,17 +187,15 @@ class PositionPlot(Instrument):
     def _corners(self, pen: Pen, width: float, height: float, readings: Readings) -> None:
         """Write the figures in the four corners, and the switch for north up or head up."""
         colours, console = pen.colours, self.console
-        deviation = readings.now("deviation")
         if doubt := _doubt(readings):
             pen.box((6, 0, 112, 49), colours.doubt, colours.caution, 4)
             pen.text((12, 1, 104, 16), doubt, 12, bold=True)
         else:
             pen.text((12, 0, 110, 16), "Off position", 12, colours.muted)
-        pen.text((12, 14, 110, 36), deviation_text(readings), 30, bold=True)
+        pen.text((12, 14, 110, 36), drift_text(readings.deviation), 30, bold=True)
         growth = readings.growth("deviation")
-        if not readings.in_transit and (
-            priority := console.keeper.limits.deviation.passed(deviation)
-        ):
+        priority = console.keeper.limits.deviation.passed(readings.now("deviation"))
+        if priority and not readings.in_transit:
             alert_sign(pen, (22, 80), 18, priority)
         if abs(growth) > 0.5 and not readings.put_back:
             with pen.at(18, 59, 0 if growth > 0 else 180):
@@ -219,10 +217,10 @@ class PositionPlot(Instrument):
             pen.text((12, height - 52, 110, 18), f"{readings.gain} gain", 12, colours.neutral)
         if readings.bridge.setpoint_moves[-1]:
             pen.text((12, height - 68, 110, 18), "setpoint moving", 12, colours.accent)
-        switch = (10, height - 32, 72, 24)
-        pen.box(switch, colours.face, colours.frame, 4)
-        pen.text(switch, "Head up" if console.preferences.head_up else "North up", 12, None, CENTRE)
-        self.on_click(switch, lambda: console.prefer(head_up=not console.preferences.head_up))
+        head_up = console.preferences.head_up
+        switch = partial(console.prefer, head_up=not head_up)
+        box = (10, height - 32, 72, 24)
+        self.draw_button(pen, box, "Head up" if head_up else "North up", switch)
         if console.truth:
             true = f"True {readings.truth['drift']:.1f} m"
             pen.text((12, height - 86, 110, 18), true, 13, colours.warning_text, bold=True)

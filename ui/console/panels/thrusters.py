@@ -5,9 +5,9 @@ from functools import partial
 
 from agent.bridge.findings import Finding
 from agent.watchkeeping import orders
-from agent.watchkeeping.briefing import bearing_text
 from agent.watchkeeping.health import priority_of, thruster_health
 from agent.watchkeeping.readings import Readings, ThrusterReading
+from agent.watchkeeping.units import bearing_text
 
 from ..drawing.hull_plan import hull_plan
 from ..drawing.pen import RIGHT, Box, Dashed, Pen

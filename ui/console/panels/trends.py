@@ -120,8 +120,8 @@ class TrendPanel(pg.GraphicsLayoutWidget):
             for trend in self.trends:
                 trend.restyle(theme, timed=trend in self.ci.rows[1].values())
         state = console.readings, console.settings_revision
-        hurried = console.session.playing and now - self._drawn_at < _REDRAW_SECONDS
-        if state != self._drawn and not hurried:
+        too_soon = console.session.playing and now - self._drawn_at < _REDRAW_SECONDS
+        if state != self._drawn and not too_soon:
             self._drawn, self._drawn_at = state, now
             for trend in self.trends:
                 trend.follow(console, console.readings)

@@ -1,1 +1,1 @@
-"""The widgets that only replay has: the timeline and the scorecard."""
+"""The widgets of replay: the timeline, the scorecard, and the review's list and plots."""

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from agent.replay.incidents import Incident
-from agent.watchkeeping.briefing import duration_text
+from agent.watchkeeping.units import drift_text, duration_text
 from agent.watchkeeping.wording import event_title
 from weather_data import clock
 
@@ -20,7 +20,10 @@ _NO_FIGURE = "\N{EN DASH}"
 
 
 class Column(NamedTuple):
-    """A column of a `field` of the rows. Figures stand on the right. Width 0 takes what is left."""
+    """A column that shows one `field` of each row. A `figure` is aligned right.
+
+    A `width` of 0 takes all the room that is left.
+    """
 
     title: str
     field: str
@@ -38,19 +41,15 @@ def _lasted(ticks: int) -> str:
     return duration_text(ticks - ticks % whole)
 
 
-def _metres(value: float) -> str:
-    return f"{value:,.{1 if value < 100 else 0}f} m"
-
-
 def _incident_columns(wind: Callable[[float], str]) -> list[Column]:
     return [
         Column("Time, UTC", "tick", 104, lambda tick: clock.to_text(tick)[:16], False),
         Column("Kind", "kind", 80, str.capitalize, False),
-        Column("Drift", "drift", 56, _metres),
+        Column("Drift", "drift", 56, drift_text),
         Column("Lasted", "duration", 72, _lasted),
         Column("Warning", "warning", 72, _minutes),
         Column("Wind", "wind", 56, wind),
-        Column("Waves", "waves", 56, _metres),
+        Column("Waves", "waves", 56, drift_text),
         Column("Likely cause", "cause", 0, str, False),
     ]
 
@@ -58,7 +57,7 @@ def _incident_columns(wind: Callable[[float], str]) -> list[Column]:
 def _period_columns(title: str, wind: Callable[[float], str]) -> list[Column]:
     return [
         Column(title, "tick", 104, lambda tick: clock.to_text(tick)[:10], False),
-        Column("Largest drift", "drift", 90, _metres),
+        Column("Largest drift", "drift", 90, drift_text),
         Column("Time outside", "outside", 90, _minutes),
         Column("Excursions", "excursions", 90, str),
         Column("Wrong advice", "wrong_advices", 90, str),
@@ -66,7 +65,7 @@ def _period_columns(title: str, wind: Callable[[float], str]) -> list[Column]:
         Column("Sensor faults", "sensor_faults", 90, str),
         Column("Time freed", "freed", 90, "{:.0%}".format),
         Column("Highest gust", "wind", 90, wind),
-        Column("Highest waves", "waves", 100, _metres),
+        Column("Highest waves", "waves", 100, drift_text),
     ]
 
 
@@ -111,16 +110,19 @@ class IncidentTable(Listing):
             return reason
         if page.replay.surveying or (page.replay.surveyed and page.found is None):
             return "Working out the advice..."
-        return "There are none in this log" if page.found else "No list without the advisor"
+        return (
+            "This log has no incidents of this kind"
+            if page.found
+            else "There is no list, because the advisor did not start"
+        )
 
     def _headings(
         self, pen: Pen, page: ReviewPage, columns: list[Column], places: list[tuple[float, float]]
     ) -> None:
         field, downwards = page.order
         for column, (left, wide) in zip(columns, places, strict=True):
-            box, ink = (left, 0, wide, _HEADING), pen.colours.muted
-            if column.field == field:
-                ink = pen.colours.text
+            box = (left, 0, wide, _HEADING)
+            ink = pen.colours.text if column.field == field else pen.colours.muted
             used = pen.text(box, column.title, 11, ink, RIGHT if column.figure else LEFT, True)
             if column.field == field:
                 x = left + (wide if column.figure else used) + 7

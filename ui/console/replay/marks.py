@@ -1,8 +1,5 @@
 """The marks on the timeline, which Help shows too. Each is drawn about the origin."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QColor
-
 from agent.advice.verdict import Verdict
 
 from ..drawing.pen import Box, Pen
@@ -22,8 +19,7 @@ def bookmark(pen: Pen) -> None:
 def cover(pen: Pen, box: Box) -> None:
     """Hide what lies in `box` under hatching."""
     pen.box(box, pen.colours.section)
-    hatch = QBrush(QColor(pen.colours.frame), Qt.BrushStyle.BDiagPattern)
-    pen.painter.fillRect(QRectF(*box), hatch)
+    pen.hatch(box)
 
 
 def drift_sample(pen: Pen) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QMouseEvent
 
 from agent.replay.evidence import RISK
 from agent.replay.traces import is_direction
+from agent.watchkeeping.units import unit_suffix
 from dpsim.log.source import GPS_DRIFT, Envelope
 from weather_data import clock
 
@@ -41,7 +42,7 @@ class ChannelPlots(TimePicture):
 
     def depends_on(self) -> object:
         page = self.console.review
-        return page and (self.console.revision, page.revision, page.readings)
+        return page and (self.console.revision, page.revision, page.plot_revision)
 
     def draw(self, pen: Pen, width: float, height: float) -> None:
         if (page := self.console.review) is None:
@@ -55,7 +56,7 @@ class ChannelPlots(TimePicture):
             pen.placeholder(width, height, "Choose some channels to plot")
             return
         extent = view.start, view.stop, view.columns, self.console.covered, replay.circle
-        state = page, page.revision, page.readings, self.console.settings_revision, extent
+        state = page, page.revision, page.plot_revision, self.console.settings_revision, extent
         self.draw_backdrop(pen, state, lambda own: self._traces(own, axes, body))
         self._read_out(pen, page, axes, width)
         pen.painter.setClipRect(QRectF(GUTTER, 0, self._width, height))
@@ -104,7 +105,7 @@ class ChannelPlots(TimePicture):
                     pen.painter.drawImage(QRectF(*box), image)
                     pen.painter.setOpacity(_OVERLAID)
             pen.painter.setOpacity(1)
-            self._graduate(pen, box, scale, limit)
+            self._label_axis(pen, box, scale, limit)
 
     def _scale(self, envelopes: dict[str, Envelope | None]) -> tuple[scales.Scale, float | None]:
         """Return the scale of an axis, and the limit that is dashed on it, if it has one."""
@@ -119,8 +120,8 @@ class ChannelPlots(TimePicture):
             return scales.linear(read, least, [0, 1.1 * replay.circle]), replay.circle
         return scales.linear(read, least if self._unit(name)[1] else 1, []), None
 
-    def _graduate(self, pen: Pen, box: Box, scale: scales.Scale, limit: float | None) -> None:
-        """Label the ends of an axis, and draw its limit or else its nought."""
+    def _label_axis(self, pen: Pen, box: Box, scale: scales.Scale, limit: float | None) -> None:
+        """Label the ends of an axis, and draw its limit or else its zero line."""
         (left, top, width, height), colours = box, pen.colours
         labels = {top + 5: scale.high, top + height - 5: scale.low}
         level = 360 * math.ceil(scale.low / 360) if scale.circular else limit or 0
@@ -177,7 +178,7 @@ class ChannelPlots(TimePicture):
             low, high = (0, 360) if high - low >= 360 else (low % 360, high % 360)
         figures = dict.fromkeys(f"{each:z.{decimals}f}" for each in (low, high))
         text = " to ".join(figures).replace("-", "\N{MINUS SIGN}")
-        return text + (unit if unit in ("", "°", "%") else f" {unit}")
+        return text + unit_suffix(unit)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         inside = GUTTER <= event.position().x() / self.zoom < GUTTER + self._width

@@ -106,6 +106,6 @@ def _rounded(low: float, high: float, least_range: float) -> Scale:
     decade = 10.0 ** math.floor(math.log10(wanted))
     step = next(each * decade for each in (1, 2, 5, 10) if each * decade >= wanted)
     first, last = math.floor(low / step + 1e-4), math.ceil(high / step - 1e-4)
-    if first == last:  # A steady value lies in the middle, unless it is nought.
+    if first == last:  # A steady value lies in the middle, unless it is zero.
         first, last = first - bool(first), last + 1
     return Scale(round(first * step, 9), round(last * step, 9))

@@ -4,8 +4,8 @@ import math
 
 from agent.advice.verdict import FREEING
 from agent.dataset.splits import AHEAD
-from agent.watchkeeping.briefing import duration_text
 from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.units import duration_text
 from weather_data import clock
 
 from ..drawing.pen import RIGHT, Pen

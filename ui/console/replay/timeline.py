@@ -90,7 +90,7 @@ class Timeline(TimePicture):
     def _marked_lanes(self) -> dict[str, list[EventMarker]]:
         """Return the markers in view for the events and, if a journal is open, for its actions."""
         replay, covered = self.replay, self.console.covered
-        if self.console.secrets_kept:
+        if self.console.past_hidden:
             return {"Events": []}
         events = {"Events": replay.events_in_view(int(self._width / 4), covered)}
         actions = [
@@ -124,7 +124,7 @@ class Timeline(TimePicture):
             for x in self._places(replay.review.misses):
                 with pen.at(x, advice[1] + 5):
                     marks.miss(pen)
-        for x in self._places([] if console.secrets_kept else list(replay.bookmarks.notes)):
+        for x in self._places([] if console.past_hidden else list(replay.bookmarks.notes)):
             with pen.at(x, drift[1] + 6):
                 marks.bookmark(pen)
 
@@ -138,7 +138,7 @@ class Timeline(TimePicture):
         if replay.review and self.console.keeper.disclosure > Disclosure.NONE:
             shares = replay.review.shares(np.array([0, 1]) + self.tick_at(point))
             lines += [f"Advice: {verdict.text}" for verdict, share in shares.items() if share > 0.5]
-        if not self.console.secrets_kept:
+        if not self.console.past_hidden:
             lines += self._happenings(first, last)
         escaped = "<br>".join(html.escape(line) for line in lines[:_MOST_TIPS])
         return f'<p style="white-space: pre">{escaped}</p>'

@@ -16,9 +16,12 @@ from ..models.following import Following
 from ..models.library import is_log
 from ..models.live import Live
 from ..models.replay import Replay
-from .dialogs import Dialog, LimitsDialog, TextDialog, choose_file, choose_folder, choose_new_file
+from .dialogs import Dialog, Output, TextDialog, choose_file, choose_folder, choose_new_file
+from .limits import LimitsDialog
 from .sound import Sounder
 
+RUN = Output("run", "exercise", {"zarr": "Log"})
+JOURNAL = Output("journal", "journal", {"csv": "Journal"})
 _KEPT = " The session stays under File > Earlier sessions for a time."
 
 
@@ -77,7 +80,7 @@ class DialogActions:
 
         def discard() -> None:
             dialog.accept()
-            with console.autosave.waiving():
+            with console.autosave.without_offer():
                 action()
 
         if console.session.writing or isinstance(console.session, Following):
@@ -86,6 +89,10 @@ class DialogActions:
         save = self.save_log if isinstance(console.session, Live) else self.save_journal
         dialog.offer("Save...", lambda: save(action), button(f"{verb} without saving", discard))
         dialog.ok.setFocus()  # or Space, the key for pausing, would discard the run
+
+    def replace_session(self, verb: str, failure: str, replace: Callable[[], object]) -> None:
+        """Call `replace` as `confirm_loss` does, and report a bad input under `failure`."""
+        self.confirm_loss(verb, partial(self.console.attempt, failure, replace))
 
     def _go_on_when_saved(self) -> None:
         if self._after_saving and not self.console.session.writing:
@@ -97,10 +104,8 @@ class DialogActions:
         Dialog(self.window, "Open this journal?", doubt).offer("Open anyway", show)
 
     def open_log(self, path: Path) -> None:
-        def attempt() -> None:
-            self.console.attempt("The log could not be opened", lambda: self.console.open_log(path))
-
-        self.confirm_loss("Open", attempt)
+        failure = "The log could not be opened"
+        self.replace_session("Open", failure, partial(self.console.open_log, path))
 
     def choose_log(self) -> None:
         choose_folder(self.window, "Open a log (a folder)", self.open_log)
@@ -110,9 +115,7 @@ class DialogActions:
 
     def save_as(
         self,
-        what: str,
-        name: str,
-        kinds: dict[str, str],
+        output: Output,
         write: Callable[[Path], object],
         then: Callable[[], object] | None = None,
         parent: QWidget | None = None,
@@ -128,21 +131,23 @@ class DialogActions:
             if then:
                 self.console.session.play(False)  # or there would be more to save at once
             self.console.poll()
-            failure = f"The {what} could not be saved"
+            failure = f"The {output.what} could not be saved"
             if self.console.attempt(failure, lambda: write_outside_logs(path)):
                 self._after_saving = then
 
-        choose_new_file(parent or self.window, f"Save the {what}", name, kinds, attempt)
+        choose_new_file(parent or self.window, output, attempt)
 
     def save_log(self, then: Callable[[], object] | None = None) -> None:
-        write = partial(self.console.live.save_log, watch=self.console.journal)
-        self.save_as("run", "exercise", {"zarr": "Log"}, write, then)
+        write = partial(self.console.live.save_log, kept=self.console.journal)
+        self.save_as(RUN, write, then)
 
     def save_scenario(self) -> None:
-        self.save_as("scenario", "exercise", {"toml": "Scenario"}, self.console.live.save_scenario)
+        self.save_as(
+            Output("scenario", "exercise", {"toml": "Scenario"}), self.console.live.save_scenario
+        )
 
     def save_journal(self, then: Callable[[], object] | None = None) -> None:
-        self.save_as("journal", "journal", {"csv": "Journal"}, self.console.journal.keep_at, then)
+        self.save_as(JOURNAL, self.console.journal.keep_at, then)
 
     def export(self) -> None:
         replay = self.replay
@@ -151,7 +156,7 @@ class DialogActions:
         what += f" from {clock.to_text(span[0])} to {clock.to_text(span[1])} UTC"
         kinds = {"csv": "Text table", "parquet": "Parquet", "nc": "NetCDF", "nmea": "NMEA 0183"}
         advised = self.console.keeper.disclosure >= Disclosure.CERTAINTY
-        self.save_as(what, "selection", kinds, partial(replay.export, *span, advised))
+        self.save_as(Output(what, "selection", kinds), partial(replay.export, *span, advised))
 
     def set_setpoint(self) -> None:
         prompt = (

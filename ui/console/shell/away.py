@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from agent.advice.verdict import Verdict
 from agent.bridge.limits import Priority
-from agent.watchkeeping.briefing import deviation_text, duration_text
 from agent.watchkeeping.disclosure import Disclosure
+from agent.watchkeeping.units import drift_text, duration_text
 from agent.watchkeeping.watchkeeper import RECALL
 from agent.watchkeeping.wording import FAULTS_NOTE
 
@@ -78,12 +78,14 @@ class AwayPicture(Picture):
         if readings is None or absence is None:
             return
         speeds = console.preferences.speeds
+
+        def reading(name: str, unit: str) -> str:
+            return "No data" if readings.lacks(name) else speeds.text(readings.now(name), unit)
+
         figures = {
-            "Off position": deviation_text(readings),
-            "Wind": "No data" if readings.lacks("wind") else speeds.text(readings.now("wind")),
-            "Thrust": "No data"
-            if readings.lacks("thrust")
-            else speeds.text(readings.now("thrust"), "%"),
+            "Off position": drift_text(readings.deviation),
+            "Wind": reading("wind", "m/s"),
+            "Thrust": reading("thrust", "%"),
             "Away for": duration_text((readings.tick - absence.readings.tick) // 2 * 2),
         }
         wide = (width - 48) / len(figures)
@@ -136,10 +138,7 @@ class BriefingCard(Picture):
         pen.box((1, 1, width - 2, height - 2), colours.bar, colours.accent_soft, 6)
         title = f"While you were away ({briefing.absence})"
         pen.text((14, 8, width - 110, 28), title, 16, colours.accent, bold=True)
-        close = (width - 86, 9, 74, 26)
-        pen.box(close, colours.face, colours.frame, 4)
-        pen.text(close, "Got it", 13, None, CENTRE)
-        self.on_click(close, self.console.close_briefing)
+        self.draw_button(pen, (width - 86, 9, 74, 26), "Got it", self.console.close_briefing)
         top = 42.0
         if tall := self._recall_height(briefing.recall):
             pen.paragraph((14, top, width - 28, tall), f"Recalled: {briefing.recall}", 14)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenuBar, QPushButton, QSizePolicy, QWidget
 
-from agent.watchkeeping.briefing import duration_text
+from agent.watchkeeping.units import duration_text
 from weather_data import clock
 
 from ..drawing.controls import Choice, GlyphButton, Styled, button, column, label, row

@@ -1,9 +1,9 @@
 """The desk: the panels in resizable columns, with the briefing and the order form over them."""
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from ..drawing.controls import Styled, column, row, splitter
+from ..drawing.controls import Styled, column, row, splitter, tab_bar
 from ..drawing.theme import Theme
 from ..live.order_form import OrderBar, OrderForm
 from ..models.console import Console
@@ -18,14 +18,12 @@ class Slot(Styled):
 
     def __init__(self, panels: list[tuple[str, QWidget]]) -> None:
         super().__init__("panel")
-        self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs = tab_bar(title for title, _ in panels)
         self.stack = QStackedWidget()
         self.column = column(row(self.tabs, 1), self.stack, margins=(1, 1, 1, 1))
         self.setLayout(self.column)
-        for title, panel in panels:
+        for _, panel in panels:
             self.stack.addWidget(panel)
-            self.tabs.addTab(title)
         self.tabs.setVisible(any(title for title, _ in panels))
         self.tabs.currentChanged.connect(self.stack.setCurrentIndex)
 

@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
-from agent.bridge.limits import QUANTITIES, Limit, OperatingLimits, Priority
-from dpsim.settings import validate
 from weather_data import InputError
 
-from ..drawing.controls import button, column, label, row
-from ..models.console import Console
+from ..drawing.controls import ErrorLabel, button, column, label, row
 from ..models.library import is_log
 
 
@@ -24,7 +22,7 @@ class Dialog(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.text = label(text, wrap=True)
-        self.error = label(role="error", wrap=True)
+        self.error = ErrorLabel()
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         em = parent.fontMetrics().height()
         self.setMinimumWidth(27 * em)
@@ -45,7 +43,6 @@ class Dialog(QDialog):
         self.ok, self.cancel = button(verb, self._try), button("Cancel", self.reject)
         self.column.addWidget(self.error)
         self.column.addLayout(row(*others, 1, self.cancel, self.ok, spacing=8))
-        self.error.hide()
         self.cancel.setVisible(confirm is not None)
         self.ok.setDefault(True)
         self.open()
@@ -60,8 +57,7 @@ class Dialog(QDialog):
             if self._confirm:
                 self._confirm()
         except InputError as error:
-            self.error.setText(str(error))
-            self.error.show()
+            self.error.tell(error)
         else:
             self.accept()
 
@@ -104,83 +100,25 @@ def choose_file(parent: QWidget, title: str, kinds: str, action: Callable[[Path]
     dialog.open()
 
 
-def choose_new_file(
-    parent: QWidget, title: str, name: str, kinds: dict[str, str], action: Callable[[Path], object]
-) -> None:
-    """Ask where to save a file, suggesting `name`, and pass the path to `action`.
+class Output(NamedTuple):
+    """Something that the user can save."""
 
-    `kinds` maps each suffix on offer to its description. Qt asks before a file is replaced.
-    """
-    dialog = _file_dialog(parent, title, action)
-    filters = {f"{words} (*.{suffix})": suffix for suffix, words in kinds.items()}
+    what: str  # as in "Save the run"
+    name: str  # the suggested name of its file, without a suffix
+    formats: dict[str, str]  # the description of each suffix; the first is the default
+
+
+def choose_new_file(parent: QWidget, output: Output, action: Callable[[Path], object]) -> None:
+    """Ask where to save `output`, and pass the path to `action`. Qt asks before it replaces."""
+    what, name, formats = output
+    dialog = _file_dialog(parent, f"Save the {what}", action)
+    filters = {f"{words} (*.{suffix})": suffix for suffix, words in formats.items()}
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setNameFilters(list(filters))
-    dialog.setDefaultSuffix(next(iter(kinds)))
+    dialog.setDefaultSuffix(next(iter(formats)))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
     # Suggest an unused name. A log is a folder, so Qt would enter an existing one, not save.
     folder = Path(dialog.directory().path())
     names = chain([name], (f"{name}-{number}" for number in count(2)))
     dialog.selectFile(next(each for each in names if not any(folder.glob(f"{each}.*"))))
     dialog.open()
-
-
-class LimitsDialog(Dialog):
-    """The form for the vessel's operating limits, with speeds in the operator's unit."""
-
-    def __init__(self, parent: QWidget, console: Console) -> None:
-        vessel = console.session.vessel.name
-        text = (
-            f"For {vessel}. An empty field raises no alert. The warning limit on position is the "
-            "watch circle, which the rings and the advice follow."
-        )
-        super().__init__(parent, "Operating limits", text)
-        self.console = console
-        self.fields: dict[tuple[str, str], QLineEdit] = {}
-        self._exact: dict[tuple[str, str], float | None] = {}
-        grid = QGridLayout()
-        for place, (name, (title, unit)) in enumerate(QUANTITIES.items(), start=1):
-            _, shown_unit = console.preferences.speeds.shown(1, unit)
-            grid.addWidget(label(f"{title}, {shown_unit}"), place, 0)
-            for priority in Priority:
-                self.fields[name, priority.name.lower()] = field = QLineEdit()
-                field.setAlignment(Qt.AlignmentFlag.AlignRight)
-                field.setInputMethodHints(Qt.InputMethodHint.ImhFormattedNumbersOnly)
-                field.setAccessibleName(f"{title} {priority.name.lower()}")
-                grid.addWidget(field, place, priority)
-        for priority in Priority:
-            heading = label(f"{priority.name.capitalize()} over", "heading")
-            grid.addWidget(heading, 0, priority, Qt.AlignmentFlag.AlignRight)
-        self.column.addLayout(grid)
-        self._fill(console.keeper.limits)
-        defaults = OperatingLimits.at_circle(console.session.circle)
-        self.offer("Apply", self._apply, button("Defaults", lambda: self._fill(defaults)))
-
-    def _factor(self, name: str) -> float:
-        return self.console.preferences.speeds.shown(1.0, QUANTITIES[name].unit)[0]
-
-    def _rounded(self, name: str, value: float) -> float:
-        return float(f"{value * self._factor(name):.3g}")
-
-    def _fill(self, limits: OperatingLimits) -> None:
-        for (name, level), field in self.fields.items():
-            value = self._exact[name, level] = getattr(getattr(limits, name), level)
-            field.setText("" if value is None else f"{self._rounded(name, value):g}")
-
-    def _value(self, name: str, level: str) -> float | None:
-        text, exact = self.fields[name, level].text().strip(), self._exact[name, level]
-        if not text:
-            return None
-        try:
-            typed = float(text.replace(",", "."))
-        except ValueError:
-            raise InputError(f"{QUANTITIES[name].title}: '{text}' is not a number.") from None
-        # The field shows a rounded value. If it was not edited, keep the exact one.
-        untouched = exact is not None and typed == self._rounded(name, exact)
-        return exact if untouched else typed / self._factor(name)
-
-    def _apply(self) -> None:
-        limits = {}
-        for name, (title, _) in QUANTITIES.items():
-            values = {level: self._value(name, level) for level in Limit.model_fields}
-            limits[name] = validate(values, Limit, title)
-        self.console.set_limits(OperatingLimits(**limits))

@@ -7,13 +7,15 @@ from PySide6.QtWidgets import QTextBrowser
 
 from dpsim.scenario import load_scenario
 from dpsim.scenario.description import shipped_scenarios
+from weather_data.outputs import write_text
 
 from ..drawing.controls import Choice, button, label
 from ..drawing.theme import Theme
-from ..models.drill import DebriefPage
+from ..models.drill import NO_DEBRIEF
 from .actions import DialogActions
-from .dialogs import Dialog, choose_file
+from .dialogs import Dialog, Output, choose_file
 
+_DEBRIEF = Output("debrief", "debrief", {"html": "Page"})
 _PAGE_WIDTH = 1080  # pixels, which hold the page's plot
 _PAGE_STYLE = "QTextBrowser { background: white; color: #1f1f1f; font-size: 15px; border: none; }"
 
@@ -51,32 +53,32 @@ class DrillActions:
         # A file with a mistake is refused before anyone is asked to give up the present run.
         if console.attempt(failure, partial(load_scenario, name_or_path)):
             begin = partial(console.drill.open, name_or_path)
-            self._actions.confirm_loss("Open", partial(console.attempt, failure, begin))
+            self._actions.replace_session("Open", failure, begin)
 
     def save(self) -> None:
-        self._actions.save_as("drill", "drill", {"toml": "Scenario"}, self._console.drill.save)
-
-    def restart(self) -> None:
-        console, failure = self._console, "The drill could not be restarted"
-        self._actions.confirm_loss(
-            "Restart", partial(console.attempt, failure, console.drill.restart)
+        self._actions.save_as(
+            Output("drill", "drill", {"toml": "Scenario"}), self._console.drill.save
         )
 
-    def debrief(self) -> None:
-        self._console.attempt("There is no debrief", self._console.drill.debrief)
+    def restart(self) -> None:
+        failure = "The drill could not be restarted"
+        self._actions.replace_session("Restart", failure, self._console.drill.restart)
 
-    def _show_debrief(self, page: DebriefPage) -> None:
+    def debrief(self) -> None:
+        self._console.attempt(NO_DEBRIEF, self._console.drill.debrief)
+
+    def _show_debrief(self, html: str) -> None:
         def export() -> None:
-            self._actions.save_as("debrief", "debrief", {"html": "Page"}, save, parent=dialog)
+            self._actions.save_as(_DEBRIEF, save, parent=dialog)
 
         def save(path: Path) -> None:
-            page.save(path)
+            write_text(path, html)
             dialog.tell(f"Saved {path}")
 
         dialog = Dialog(self._window, "Debrief", "")
         browser = QTextBrowser(openLinks=False)
         browser.setStyleSheet(_PAGE_STYLE)
-        browser.setHtml(page.html)
+        browser.setHtml(html)
         dialog.column.addWidget(browser, 1)
         room = self._window.size() * 0.95
         dialog.resize(min(room.width(), _PAGE_WIDTH), room.height())

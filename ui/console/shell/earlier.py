@@ -9,7 +9,7 @@ from agent.watchkeeping.autosave import EarlierSession
 from weather_data import InputError
 
 from ..drawing.controls import button
-from .actions import DialogActions
+from .actions import JOURNAL, RUN, DialogActions
 from .dialogs import Dialog
 
 _KEPT = "Each session is kept as it goes. The oldest are dropped in time, so save what you need."
@@ -78,10 +78,7 @@ class EarlierDialog(Dialog):
 
     def _save(self) -> None:
         write = partial(self._console.recovery.save, self._chosen)
-        if self._chosen.has_run:
-            self._actions.save_as("run", "exercise", {"zarr": "Log"}, write, parent=self)
-        else:
-            self._actions.save_as("journal", "journal", {"csv": "Journal"}, write, parent=self)
+        self._actions.save_as(RUN if self._chosen.has_run else JOURNAL, write, parent=self)
 
     def _confirm_deletion(self) -> None:
         row = self.list.currentRow()

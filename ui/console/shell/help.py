@@ -28,30 +28,30 @@ _PAGE_SIZE = (900, 450)  # design pixels
 _KEY_COLUMNS = 3
 
 
-class Entry(NamedTuple):
+class Term(NamedTuple):
     """A term and its meaning. `sign` draws its symbol about the origin."""
 
-    term: str
+    name: str
     meaning: str
     sign: Callable[[Pen], None] | None = None
 
 
-def _verdict(verdict: Verdict, meaning: str) -> Entry:
+def _verdict(verdict: Verdict, meaning: str) -> Term:
     def sign(pen: Pen) -> None:
         ground, ink = verdict_colours(pen.colours, verdict)
         pen.box((-14, -14, 28, 28), ground, radius=4)
         verdict_sign(pen, (0, 0), 20, verdict, ground, ink)
 
-    return Entry(verdict.text.upper(), meaning, sign)
+    return Term(verdict.text.upper(), meaning, sign)
 
 
-def _alert(priority: Priority, meaning: str) -> Entry:
+def _alert(priority: Priority, meaning: str) -> Term:
     sign = partial(alert_sign, centre=(0, 0), size=22, priority=priority)
-    return Entry(priority.name.capitalize(), meaning, sign)
+    return Term(priority.name.capitalize(), meaning, sign)
 
 
 # fmt: off
-def _card(circle: float) -> list[Entry]:
+def _card(circle: float) -> list[Term]:
     return [
         _verdict(Verdict.MAY_LEAVE, f"The vessel will very probably stay within {circle:g} m for "
                  f"{HORIZON} minutes, and you are called if that changes. {FAULTS_NOTE}"),
@@ -60,97 +60,97 @@ def _card(circle: float) -> list[Entry]:
         _verdict(Verdict.RETURN_NOW, "Leave has just been withdrawn. Come back to the desk."),
         _verdict(Verdict.NO_ADVICE, "A reading is missing or cannot be believed, the situation is "
                  "unfamiliar, or the advisor has stopped. Keep the watch yourself."),
-        Entry("Risk", f"The chance that the vessel drifts {circle:g} m or more from her setpoint "
+        Term("Risk", f"The chance that the vessel drifts {circle:g} m or more from her setpoint "
               f"in the next {HORIZON} minutes."),
-        Entry("Certainty", "How sure it is that this advice is the right one. Low certainty is a "
-              "leave that is close to being withdrawn, or a stay that is only a wait."),
-        Entry("Why", "The past situations that are most like this one, and how many of them "
+        Term("Certainty", "How sure it is that this advice is the right one. Low certainty means "
+              "that leave may soon be withdrawn, or that it will soon be given."),
+        Term("Why", "The past situations that are most like this one, and how many of them "
               f"passed {circle:g} m."),
     ]
 
 
-def _real_ship(circle: float) -> list[Entry]:
+def _real_ship(circle: float) -> list[Term]:
     return [
         _verdict(Verdict.WOULD_ALLOW_LEAVE, "In replay only: here a simulated vessel would have "
                  "got leave. The card, timeline and scorecard all show what would have been."),
-        Entry("No leave", "The model has never been proved on a real ship. Live, the card says "
+        Term("No leave", "The model has never been proved on a real ship. Live, the card says "
               "stay however low the risk is."),
-        Entry("So far", f"How often this ship has passed {circle:g} m, beside how often the "
+        Term("So far", f"How often this ship has passed {circle:g} m, beside how often the "
               "forecast expected her to."),
-        Entry("No data", "The ship does not send or record this. That raises no alert, but a "
+        Term("No data", "The ship does not send or record this. That raises no alert, but a "
               "sensor that falls silent does."),
-        Entry("Setpoint", "Live, you set it with F2, and it stays until you set it again. The "
+        Term("Setpoint", "Live, you set it with F2, and it stays until you set it again. The "
               "console only listens, and gives no order to the ship."),
     ]
 
 
-def _followed_ship(circle: float) -> list[Entry]:
+def _followed_ship(circle: float) -> list[Term]:
     """The card of a ship that is followed live, on which there is never any leave."""
-    card, ship = ({each.term: each for each in page(circle)} for page in (_card, _real_ship))
+    card, ship = ({each.name: each for each in page(circle)} for page in (_card, _real_ship))
     return [
         _verdict(Verdict.STAY, "The model has never been proved on a real ship, so the card says "
                  "stay however low the risk is."),
         _verdict(Verdict.NO_ADVICE, "There is no setpoint, the feed has stalled, a reading cannot "
                  "be believed, or the first hour on station has not passed."),
         card["Risk"],
-        Entry("Certainty", "How sure it is that the forecast is right."),
+        Term("Certainty", "How sure it is that the forecast is right."),
         card["Why"],
         *(ship[term] for term in ("So far", "No data", "Setpoint")),
     ]
 
 
-def _orders(circle: float) -> list[Entry]:
+def _orders(circle: float) -> list[Term]:
     return [
-        Entry("What would help", "The card names the best action. Its button, or F8, puts that up "
+        Term("What would help", "The card names the best action. Its button, or F8, puts that up "
               "for you to confirm. An answer that is not fresh is dimmed and gives its age."),
-        Entry("Risk ring", "The band round the compass is the risk on each heading: thin and green "
+        Term("Risk ring", "The band round the compass is the risk on each heading: thin and green "
               "where it allows leave, and thicker and orange the higher it is."),
-        Entry("Footprint", f"The grey outline is where she is expected to stay for {HORIZON} "
+        Term("Footprint", f"The grey outline is where she is expected to stay for {HORIZON} "
               "minutes, nine times out of ten."),
-        Entry("After a failure", f"The seconds that she would take to pass {circle:g} and "
+        Term("After a failure", f"The seconds that she would take to pass {circle:g} and "
               f"{2 * circle:g} m after her worst single failure, and after a blackout."),
-        Entry("Orders", "In a live run, press a button under the plot, or click the compass, the "
+        Term("Orders", "In a live run, press a button under the plot, or click the compass, the "
               "plot, a thruster or a sensor. Enter confirms the order and Esc cancels it."),
-        Entry("References", "Where each puts her from the setpoint, and its weight in the position "
+        Term("References", "Where each puts her from the setpoint, and its weight in the position "
               "in use. One that is in doubt and differs is a diamond on the plot."),
     ]
 
 
-def _alerts(_: float) -> list[Entry]:
+def _alerts(_: float) -> list[Term]:
     return [
         _alert(Priority.ALARM, "Act now. It sounds three high beeps."),
         _alert(Priority.WARNING, "Attend now. It sounds two lower beeps, and becomes an alarm if "
                f"it is not acknowledged within {ESCALATION:g} seconds."),
         _alert(Priority.CAUTION, "Be aware. It makes no sound and needs no acknowledgement."),
-        Entry("Rectified", "The cause has gone. The alert leaves the list once it is acknowledged.",
+        Term("Rectified", "The cause has gone. The alert leaves the list once it is acknowledged.",
               partial(alert_sign, centre=(0, 0), size=22, priority=Priority.WARNING, ticked=True)),
-        Entry("Acknowledge", "Stops the first alert flashing and sounding. A click on an alert "
+        Term("Acknowledge", "Stops the first alert flashing and sounding. A click on an alert "
               "acknowledges that one."),
-        Entry("Silence", f"Stops the sound for {SILENCE:g} seconds. A new alert still sounds, and "
+        Term("Silence", f"Stops the sound for {SILENCE:g} seconds. A new alert still sounds, and "
               "so does a warning that becomes an alarm."),
-        Entry("Recall", "A rising chime, and then a siren, calls you back when you are away."),
-        Entry("No sound", "The audio device is missing or has stopped. A muted speaker does not "
+        Term("Recall", "A rising chime, and then a siren, calls you back when you are away."),
+        Term("No sound", "The audio device is missing or has stopped. A muted speaker does not "
               "show: test the recall tone before you leave."),
     ]
 
 
-def _timeline(circle: float) -> list[Entry]:
+def _timeline(circle: float) -> list[Term]:
     return [
-        Entry("Drift", "The largest drift in each column, so no zoom hides a peak. It changes "
+        Term("Drift", "The largest drift in each column, so no zoom hides a peak. It changes "
               f"colour at {circle:g} and {2 * circle:g} m.", marks.drift_sample),
-        Entry("Advice", "Low for may leave, taller for stay, and full height for return now.",
+        Term("Advice", "Low for may leave, taller for stay, and full height for return now.",
               marks.advice_sample),
-        Entry("Wrong advice", f"A “may leave” that a drift of {circle:g} m followed "
+        Term("Wrong advice", f"A “may leave” that a drift of {circle:g} m followed "
               f"within {HORIZON} minutes. It is marked while the outcome is shown.", marks.miss),
-        Entry("Outcome hidden", "What comes after the cursor is covered until you show the "
+        Term("Outcome hidden", "What comes after the cursor is covered until you show the "
               "outcome.", partial(marks.cover, box=(-14, -11, 28, 22))),
-        Entry("Bookmark", "A moment that you have noted.", marks.bookmark),
-        Entry("Events", "The scenario's squalls, faults and changes."),
-        Entry("Actions", "What the operator and the instructor did, once a journal is open. Rest "
+        Term("Bookmark", "A moment that you have noted.", marks.bookmark),
+        Term("Events", "The scenario's squalls, faults and changes."),
+        Term("Actions", "What the operator and the instructor did, once a journal is open. Rest "
               "the pointer on a mark to read all that happened there."),
-        Entry("Review", "A list of the log's incidents, days and weeks, and plots of any channels. "
+        Term("Review", "A list of the log's incidents, days and weeks, and plots of any channels. "
               "Click a heading to sort, and a row to go there."),
-        Entry("Mouse", "Click to go to a time, drag to pan, and turn the wheel to zoom. Drag the "
+        Term("Mouse", "Click to go to a time, drag to pan, and turn the wheel to zoom. Drag the "
               "cursor to scrub. Drag with the right button to select."),
     ]
 # fmt: on
@@ -162,7 +162,7 @@ class Legend(Picture):
     min_size = _PAGE_SIZE
 
     def __init__(
-        self, console: Console, theme: Theme, entries: Callable[[float], list[Entry]]
+        self, console: Console, theme: Theme, entries: Callable[[float], list[Term]]
     ) -> None:
         super().__init__(console, theme)
         self._entries = entries

@@ -4,11 +4,11 @@ from collections import Counter
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLineEdit, QTabBar, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from weather_data import InputError
 
-from ..drawing.controls import Styled, button, column, label, row, splitter
+from ..drawing.controls import Styled, button, column, label, row, splitter, tab_bar
 from ..drawing.theme import Theme
 from ..models import plots
 from ..models.console import Console
@@ -22,10 +22,7 @@ class ReviewView(QWidget):
     def __init__(self, console: Console, theme: Theme) -> None:
         super().__init__()
         self.console, self.theme = console, theme
-        self.tabs = QTabBar(expanding=False, drawBase=False, usesScrollButtons=False)
-        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for title in LISTS:
-            self.tabs.addTab(title)
+        self.tabs = tab_bar(LISTS)
         self.tabs.tabBarClicked.connect(self._list)
         self.note = label(role="note")
         self.suited = button(
@@ -123,8 +120,7 @@ class ChannelDialog(Dialog):
         try:
             self._page.plot([name for name, item in self.items.items() if item.isSelected()])
         except InputError as error:
-            self.error.setText(str(error))
-            self.error.show()
+            self.error.tell(error)
         self._mark()
 
     def _filter(self, text: str) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 import dpsim
 from agent.advice.verdict import Level, Trend, Verdict
-from agent.watchkeeping.briefing import distance_text
+from agent.watchkeeping.units import distance_text
 from dpsim.scenario import GpsDropout, PowerLimit
 from ui.console.panels.position import RANGES_M
 from ui.console.panels.trends import TrendPanel
