@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from icm import Estimate, wilson
 from weather_data.clock import MINUTE
 
-from ..drift import CLASSES
+from ..drift import CLASSES, HORIZON
 from .baselines import BOOSTING, ORACLE, PERSISTENCE
 from .forecast import Forecast, Probabilities
 from .trial import Excursion, Sample, Trial, ratio
@@ -187,7 +187,7 @@ def scores(trial: Trial, forecast: Forecast) -> Scores:
         **certainty_measures(trial, forecast),
     }
     estimates = {name: trial.bootstrap.summarise(sample) for name, sample in samples.items()}
-    estimates |= {name: trial.bootstrap.proportion(*share) for name, share in shares.items()}
+    estimates |= {name: _share(trial, *share) for name, share in shares.items()}
     warnings = {ring: excursion_warnings(trial, forecast, level) for ring, level in RINGS.items()}
     for ring, found in warnings.items():
         estimates[f"warned_{ring}"] = wilson(sum(warning.warned for warning in found), len(found))
@@ -195,6 +195,19 @@ def scores(trial: Trial, forecast: Forecast) -> Scores:
         estimates[f"median_warning_{ring}"] = Estimate.of(middle)
     observed = Tradeoff(curve.freed[0].copy(), curve.wrong[0].copy())
     return Scores(forecast, estimates, samples, observed, warnings)
+
+
+def _share(trial: Trial, hits: ArrayLike, among: ArrayLike | None) -> Estimate:
+    """Estimate a share of minutes, with an interval that allows for their dependence.
+
+    Resampling shows no spread in a share of 0 or 1. One excursion labels a whole horizon of minutes
+    alike, so Wilson's interval then counts horizons and not minutes.
+    """
+    share = trial.bootstrap.proportion(hits, among)
+    if share.value is None or 0 < share.value < 1:
+        return share
+    horizons = (len(trial.label) if among is None else np.count_nonzero(among)) / HORIZON
+    return trial.bootstrap.widen(share, wilson(share.value * horizons, horizons))
 
 
 def comparisons(

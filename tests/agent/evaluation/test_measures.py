@@ -33,7 +33,7 @@ def test_no_miss_in_a_short_log_still_has_an_interval(trial_of, forecast_of):
     trial = trial_of(300, resamples=100)
     found = scores(trial, forecast_of(trial)).estimates
     assert found["wrong_leave"].value == 0
-    assert found["wrong_leave"].high > 0.01
+    assert found["wrong_leave"].high == pytest.approx(0.161, abs=0.001)  # Wilson, 0 of 20 quarters
     assert found["warned_5m"].value is None
 
 
