@@ -241,7 +241,10 @@ def _entries(rows: list[Row]) -> Iterator[Entry]:
         elif (row.kind, row.event) == ("shown", "prompt") and row.detail not in ("", prompt):
             yield Entry(Origin.PROMPT, prompt := row.detail, row)
         elif row.kind == "action" and not row.event.startswith(INSTRUCTOR):
-            action = row.action._replace(event=row.event.removeprefix(OPERATOR))
+            event, detail = row.event.removeprefix(OPERATOR), row.detail
+            if row.event.startswith(OPERATOR):  # "Gain: gain high" reads better as "Gain: high".
+                detail = detail.removeprefix(f"{event.partition(' ')[0].lower()} ")
+            action = row.action._replace(event=event, detail=detail)
             yield Entry(Origin.TRAINEE, action.text, row)
 
 

@@ -62,7 +62,8 @@ def test_a_drill_is_scheduled_run_debriefed_saved_and_restarted(operate, exercis
     operator.click(panel.commands["debrief"])
     operator.wait(lambda: operator.dialog)
     text = operator.dialog.findChild(QTextBrowser).toPlainText()
-    assert "After 8 s\nThruster stop" in text and "With no action it would have been" in text
+    assert "After 8 s\nThruster stop: Port azimuth" in text
+    assert "With no action it would have been" in text
     press_button(operator, "Export...")
     operator.choose(tmp_path / "page")
     assert "1. Thruster runaway: Port azimuth" in (tmp_path / "page.html").read_text("utf-8")
