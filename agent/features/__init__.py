@@ -1,5 +1,7 @@
 """The one feature function. Dataset, replay and live advice all call `minutes`."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,8 +54,9 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
         empty = dict.fromkeys(_FLOATS, np.empty(0, np.float32))
         bits: Columns = {"guards": np.empty(0, np.uint32), "lacking": np.empty(0, np.uint8)}
         return {"tick": np.empty(0, np.int64), **empty, **bits, "real_ship": np.empty(0, bool)}
-    parts = [_piece(source, *each, circle) for each in cut(first, stop, _PIECE, first)]
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    ticks = np.arange(first, stop, MINUTE, dtype=np.int64)
+    columns = _in_pieces(source, first, stop, partial(_with_loads, circle=circle))
+    return {"tick": ticks, **columns, "real_ship": np.full(len(ticks), not source.simulated)}
 
 
 def position_minutes(source: Source, start: int, stop: int) -> Columns:
@@ -61,37 +64,42 @@ def position_minutes(source: Source, start: int, stop: int) -> Columns:
 
     `start` is a whole minute. The `guards` leave out `Guard.SINGLE_FAILURE`.
     """
-    columns = _without_loads(_bridge(source, start, stop), INNER_RING)
-    return {name: _stored(name, values) for name, values in columns.items()}
+    return _in_pieces(source, start, stop, partial(_without_loads, circle=INNER_RING))
 
 
-def _piece(source: Source, start: int, stop: int, circle: float) -> Columns:
-    bridge = _bridge(source, start, stop)
+def _in_pieces(source: Source, start: int, stop: int, work: Callable[[Bridge], Columns]) -> Columns:
+    """Return the columns that `work` gives, from the whole minute `start` up to the tick `stop`."""
+    parts = [
+        work(Bridge.read(source, a - LOOK_BACK + 1, (b - 1) // MINUTE * MINUTE + 1, held=True))
+        for a, b in cut(start, stop, _PIECE, start)
+    ]
+    past = LOOK_BACK // MINUTE - 1  # the minutes before each piece's own
+    return {
+        name: np.concatenate(
+            [part[name][past:] for part in parts], dtype=np.float32 if name in _FLOATS else None
+        )
+        for name in parts[0]
+    }
+
+
+def _with_loads(bridge: Bridge, circle: float) -> Columns:
+    """Return `NAMES`, `PEAKS`, `guards` and `lacking`."""
     weather, weather_features = sea_state(bridge)
     columns = _without_loads(bridge, circle)
     columns |= weather_features | thruster_use(bridge)
     tripped, lacks = columns["guards"], columns["lacking"]
-    if source.vessel.unknown:  # Her hull and thrusters are stand-ins, which nothing may rest on.
+    if bridge.vessel.unknown:  # Her hull and thrusters are stand-ins, which nothing may rest on.
         blank = np.full(len(tripped), np.nan, np.float32)
         columns |= {name: blank for name in NAMES if NEEDS[name] & NEEDING_A_VESSEL}
     else:
         columns |= loading(bridge, weather)
-    if not source.simulated:
+    if not bridge.simulated:
         lacks |= interrupted(columns)
     if "failure_share" in columns:
         # A claim of redundancy is not met on a source that lacks the channels to check it.
         unchecked = np.isnan(columns["failure_share"]) & (lacks & NEEDS["load_share"] > 0)
         tripped |= ((columns["failure_share"] > 1) | unchecked) * np.uint32(Guard.SINGLE_FAILURE)
-
-    ticks = np.arange(start, stop, MINUTE, dtype=np.int64)
-    kept = {name: _stored(name, columns[name]) for name in [*_FLOATS, "guards", "lacking"]}
-    return {"tick": ticks, **kept, "real_ship": np.full(len(ticks), not source.simulated)}
-
-
-def _bridge(source: Source, start: int, stop: int) -> Bridge:
-    """Read the samples that the minutes from the whole minute `start` up to `stop` rest on."""
-    last = (stop - 1) // MINUTE * MINUTE
-    return Bridge.read(source, start - LOOK_BACK + 1, last + 1, held=True)
+    return {name: columns[name] for name in [*_FLOATS, "guards", "lacking"]}
 
 
 def _without_loads(bridge: Bridge, circle: float) -> Columns:
@@ -104,9 +112,3 @@ def _without_loads(bridge: Bridge, circle: float) -> Columns:
         "guards": tripped,
         "lacking": np.full(len(tripped), lacking(bridge), np.uint8),
     }
-
-
-def _stored(name: str, values: NDArray[Any]) -> NDArray[Any]:
-    """Return a column of a `_bridge` without the minutes that serve only as the past."""
-    own = values[LOOK_BACK // MINUTE - 1 :]
-    return own.astype(np.float32) if name in _FLOATS else own

@@ -252,7 +252,7 @@ class _Files:
         segment, slot = divmod(number, level.chunks)
         key = level.key(name, segment)
         try:
-            raw = shards.read_chunk(self._path / key, slot, level.chunks)
+            raw = shards.read_chunk(f"{self._path}/{key}", slot, level.chunks)
         except (FileNotFoundError, shards.DamageError) as error:
             raise documents.damaged(self._path, key, error) from None
         finally:

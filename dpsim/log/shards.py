@@ -8,6 +8,7 @@ in a CRC-32C (Zarr 3's `sharding_indexed`, `blosc` and `crc32c` codecs).
 """
 
 from collections.abc import Sequence
+from io import FileIO
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -56,9 +57,9 @@ def shard(chunks: Sequence[bytes], slots: int) -> bytes:
     return b"".join(part for each in (*chunks, index.tobytes()) for part in (each, _crc(each)))
 
 
-def read_chunk(path: Path, slot: int, slots: int) -> bytes:
+def read_chunk(path: str, slot: int, slots: int) -> bytes:
     """The uncompressed bytes of one chunk."""
-    with path.open("rb", buffering=0) as file:
+    with FileIO(path) as file:  # A `Path` takes longer to make than a chunk does to read.
         return blosc.decompress(_chunk(file, *_index(file, slots)[slot].tolist()))
 
 
