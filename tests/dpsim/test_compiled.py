@@ -30,17 +30,13 @@ def run(tmp_path):
     return run
 
 
-def test_a_change_in_a_called_file_is_not_hidden_by_the_cache(run):
-    assert [run(1), run(1), run(22)] == [(1, 0), (1, 1), (22, 0)]
-
-
-def test_a_damaged_file_in_numba_cache_dir_is_compiled_again(run, tmp_path):
-    run(1)
+def test_the_cache_hides_neither_a_damaged_file_nor_a_change_in_a_called_file(run, tmp_path):
+    assert run(1) == (1, 0)
     inner, outer = sorted(file for file in (tmp_path / "cache").rglob("*") if file.is_file())
     inner.write_bytes(inner.read_bytes()[:500])
     content = outer.read_bytes()
     outer.write_bytes(content[:300] + bytes(300) + content[600:])
-    assert [run(1), run(1)] == [(1, 0), (1, 1)]
+    assert [run(1), run(1), run(22)] == [(1, 0), (1, 1), (22, 0)]
 
 
 def test_without_a_writable_cache_the_code_is_fresh_each_time(run, tmp_path):

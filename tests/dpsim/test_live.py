@@ -135,9 +135,9 @@ def test_memory_stays_flat():
     try:
         held = []
         for _ in range(3):
-            for _ in range(40):
+            for _ in range(10):
                 live.advance(DAY // 100)
             held.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
-    assert held[2] - held[0] < 200_000  # The samples of each round take 7 MB.
+    assert held[2] - held[0] < 50_000  # The samples of each round take 3 MB.

@@ -38,10 +38,10 @@ def test_long_gaps_are_skipped_and_short_ones_bridged(tmp_path):
 
 
 def test_a_gap_may_swallow_whole_segments(tmp_path):
-    log = dpsim.simulate(tmp_path, weather=without_hours((3, 400), hours=403))
+    log = dpsim.simulate(tmp_path, weather=without_hours((3, 340), hours=343))
     assert log.complete and log.seams == {}
     assert spans.length(log.spans) == 5 * HOUR
-    with pytest.raises(InputError, match="gap from before 2008-01-03 00:00:00 until 2008-01-17"):
+    with pytest.raises(InputError, match="gap from before 2008-01-03 00:00:00 until 2008-01-15"):
         dpsim.simulate(tmp_path / "none", weather=log.weather, start="2008-01-03", days=1)
 
 

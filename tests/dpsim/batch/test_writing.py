@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,7 +22,7 @@ from weather_data.clock import DAY
 from weather_data.outputs import locked
 
 SHORT = {"days": 0.1}
-LONG = {"days": 29, "scenario": "faults", "seed": 3}
+LONG = {"days": 14.25, "scenario": "faults", "seed": 3}  # three segments
 COMMAND = [sys.executable, "-c", "import ui.cli; ui.cli.main()", "simulate"]
 COMMAND += [f"--{name}={value}" for name, value in LONG.items()]
 
@@ -29,6 +30,17 @@ COMMAND += [f"--{name}={value}" for name, value in LONG.items()]
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
     return dpsim.simulate(tmp_path_factory.mktemp("whole") / "log", workers=1, **LONG)
+
+
+@pytest.fixture(scope="module")
+def short_original(tmp_path_factory):
+    return dpsim.simulate(tmp_path_factory.mktemp("short") / "log", **SHORT).path
+
+
+@pytest.fixture
+def short(short_original, tmp_path):
+    """The folder of a log with the settings `SHORT`, which a test may change."""
+    return shutil.copytree(short_original, tmp_path / "log")
 
 
 def wait_for(condition, seconds=300):
@@ -100,20 +112,13 @@ def test_a_full_disk_keeps_the_finished_weeks(whole, tmp_path, contents, monkeyp
 def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(whole, tmp_path, contents):
     from distributed import LocalCluster
 
-    def busy_worker():
-        workers = list(cluster.scheduler.workers.values())
-        return next((worker.address for worker in workers if worker.processing), None)
+    def both_are_busy():
+        return all(worker.processing for worker in list(cluster.scheduler.workers.values()))
 
-    def kill_one(done, total):
-        if done and not killed:
-            address = busy_worker()
-            killed.append(next(p for p in processes if names[p.pid] == name_of(address)))
-            killed[0].kill()
+    def kill_one():
+        wait_for(both_are_busy)
+        processes[0].kill()
 
-    def name_of(address):
-        return cluster.scheduler.workers[address].name
-
-    killed = []
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
     with LocalCluster(n_workers=0, **options) as cluster:
         address = cluster.scheduler_address
@@ -121,11 +126,13 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(whole, tmp_path, co
         worker += ["--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
         worker += ["--dashboard-address=127.0.0.1:0"]
         processes = [subprocess.Popen([*worker, f"--name={name}"]) for name in "ab"]
-        names = {process.pid: name for process, name in zip(processes, "ab", strict=True)}
         try:
             wait_for(lambda: len(cluster.scheduler.workers) == 2)
-            dpsim.simulate(tmp_path, scheduler=address, progress=kill_one, **LONG)
-            assert len(killed) == 1 and len(cluster.scheduler.workers) == 1
+            with ThreadPoolExecutor() as other:
+                killed = other.submit(kill_one)
+                dpsim.simulate(tmp_path, scheduler=address, **LONG)
+                killed.result()
+            assert len(cluster.scheduler.workers) == 1
         finally:
             for process in processes:
                 process.kill()
@@ -142,15 +149,19 @@ def test_a_cluster_that_loses_a_worker_writes_the_same_bytes(whole, tmp_path, co
         ({"vessel": "supply"}, "another vessel"),
     ],
 )
-def test_other_settings_are_refused_unless_overwriting(tmp_path, contents, change, message):
-    path = dpsim.simulate(tmp_path / "log", **SHORT).path
-    before = contents(path)
+def test_other_settings_are_refused(short, contents, change, message):
+    before = contents(short)
     with pytest.raises(InputError, match=message):
-        dpsim.simulate(path, **SHORT | change)
-    assert contents(path) == before
+        dpsim.simulate(short, **SHORT | change)
+    assert contents(short) == before
 
-    dpsim.simulate(path, overwrite=True, **SHORT | change)
-    assert contents(path) == contents(dpsim.simulate(tmp_path / "new", **SHORT | change).path)
+
+def test_overwriting_leaves_nothing_of_a_longer_log_with_other_channels(whole, tmp_path, contents):
+    path = shutil.copytree(whole.path, tmp_path / "log")
+    other = dpsim.simulate(path, overwrite=True, vessel="paper", **SHORT)
+    assert other.channels.keys() < whole.channels.keys()
+    new = dpsim.simulate(tmp_path / "new", vessel="paper", **SHORT)
+    assert contents(path) == contents(new.path)
 
 
 def test_another_simulators_log_is_not_resumed(tmp_path, monkeypatch):
@@ -161,60 +172,58 @@ def test_another_simulators_log_is_not_resumed(tmp_path, monkeypatch):
         dpsim.simulate(tmp_path, **SHORT)
 
 
-def test_an_open_log_never_shows_the_samples_of_its_replacement(tmp_path):
-    log = dpsim.simulate(tmp_path, **SHORT)
-    dpsim.simulate(tmp_path, **SHORT)
+def test_an_open_log_never_shows_the_samples_of_its_replacement(short):
+    log = dpsim.open_log(short)
+    dpsim.simulate(short, **SHORT)
     assert np.isfinite(log.read(log.start, log.stop, "drift")["drift"]).all()
 
-    dpsim.simulate(tmp_path, seed=1, overwrite=True, **SHORT)
+    dpsim.simulate(short, seed=1, overwrite=True, **SHORT)
     with pytest.raises(InputError, match="replaced while it was open"):
         log.read(log.start, log.stop, "north")
 
 
-def test_overwriting_never_takes_what_is_not_ours(tmp_path, contents):
-    log = dpsim.simulate(tmp_path / "log", **SHORT).path
-    for folder in (tmp_path, log):
+def test_overwriting_never_takes_what_is_not_ours(short, tmp_path, contents):
+    for folder in (tmp_path, short):
         (folder / "thesis.txt").write_bytes(b"years of work")
     before = contents(tmp_path)
 
     for path, message in [
         (tmp_path, "is not a dpwatch log"),
         (tmp_path / "thesis.txt", "is a file"),
-        (log, "thesis.txt is no part of a log"),
+        (short, "thesis.txt is no part of a log"),
     ]:
         with pytest.raises(InputError, match=message):
             dpsim.simulate(path, overwrite=True, seed=1, **SHORT)
     assert contents(tmp_path) == before
 
 
-def test_a_mistake_beside_overwrite_loses_nothing(tmp_path, contents):
-    before = contents(dpsim.simulate(tmp_path, **SHORT).path)
+def test_a_mistake_beside_overwrite_loses_nothing(short, contents):
+    before = contents(short)
     with pytest.raises(InputError, match="workers must be 1 or more"):
-        dpsim.simulate(tmp_path, overwrite=True, workers=0, seed=1, **SHORT)
-    assert contents(tmp_path) == before
+        dpsim.simulate(short, overwrite=True, workers=0, seed=1, **SHORT)
+    assert contents(short) == before
 
 
 @pytest.mark.parametrize("name", ["weather/buoy.csv", "minutes/drift/notes.txt", ".lockfile"])
-def test_overwrite_spares_a_users_file_at_any_depth(tmp_path, name):
-    dpsim.simulate(tmp_path, **SHORT)
-    (tmp_path / name).write_text("mine")
+def test_overwrite_spares_a_users_file_at_any_depth(short, name):
+    (short / name).write_text("mine")
     with pytest.raises(InputError, match="no part of a log"):
-        dpsim.simulate(tmp_path, overwrite=True, seed=1, **SHORT)
-    assert (tmp_path / name).read_text() == "mine"
+        dpsim.simulate(short, overwrite=True, seed=1, **SHORT)
+    assert (short / name).read_text() == "mine"
 
 
-def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(small_log, tmp_path):
+def test_a_worker_that_cannot_see_the_log_says_what_a_cluster_needs(tmp_path):
     job = Writing(None, Folder(tmp_path / "log", tmp_path / "log" / "scratch"), {})
     with pytest.raises(InputError, match="shared file system"):
-        write_segment(job, plan(small_log.start, small_log.stop)[0])
+        write_segment(job, plan(0, DAY)[0])
     assert list(tmp_path.iterdir()) == []
 
 
 def test_two_writers_cannot_share_a_log(tmp_path):
-    with locked(tmp_path, folder=True):
-        done = subprocess.run([*COMMAND, "--out", tmp_path], capture_output=True)
-    assert done.returncode == 1
-    assert b"Another process is writing" in done.stderr
+    with locked(tmp_path, folder=True), ThreadPoolExecutor() as other:
+        second = other.submit(dpsim.simulate, tmp_path, **SHORT)
+        with pytest.raises(InputError, match="Another process is writing"):
+            second.result()
 
 
 def test_free_space_is_checked_first_and_the_estimate_is_enough(whole, tmp_path, monkeypatch):
@@ -224,11 +233,10 @@ def test_free_space_is_checked_first_and_the_estimate_is_enough(whole, tmp_path,
     assert list(tmp_path.iterdir()) == []
 
 
-def test_litter_at_any_depth_does_not_block_overwriting(tmp_path):
-    dpsim.simulate(tmp_path, **SHORT)
+def test_litter_at_any_depth_does_not_block_overwriting(short):
     for name in ".DS_Store", "minutes/.DS_Store", ".lock":
-        (tmp_path / name).touch()
-    assert dpsim.simulate(tmp_path, overwrite=True, seed=1, **SHORT).seed == 1
+        (short / name).touch()
+    assert dpsim.simulate(short, overwrite=True, seed=1, **SHORT).seed == 1
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from dpsim.control.controller import natural_frequency
 from dpsim.log.channels import Status, channels
 from dpsim.sensors.redundant import instruments_of
 from dpsim.vessel.file import vessel_toml
+from weather_data.angles import signed
 from weather_data.clock import DAY, HOUR, MINUTE
 
 ROUGH = {
@@ -21,10 +22,6 @@ ROUGH = {
     "wave_period": 6.5,
     "current_speed": 0.3,
 }
-
-
-def signed(degrees):
-    return (degrees + 180) % 360 - 180
 
 
 @pytest.mark.parametrize("vessel", ["default", "supply"])
@@ -38,7 +35,6 @@ def test_calm_water_holds_within_a_metre_and_a_half_at_every_period(steady_run, 
         .max()
         for period in range(1, 31)
     )
-    print(vessel, gain, worst)
     assert worst < 1.5
 
 
@@ -54,7 +50,6 @@ def test_a_step_five_times_finer_changes_drift_by_under_five_percent(steady_run,
         ]
 
     coarse, fine = statistics(1), statistics(5)
-    print(np.round(np.divide(coarse, fine), 3))
     assert coarse == pytest.approx(fine, rel=0.05)
 
 

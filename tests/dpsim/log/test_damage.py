@@ -55,12 +55,16 @@ FILES = [
 ]
 
 
-@pytest.mark.parametrize("harm", HARMS)
 @pytest.mark.parametrize("key", FILES)
-def test_damage_is_an_error_and_never_a_value(path, key, harm):
-    HARMS[harm](path / key)
-    with pytest.raises(InputError, match=r"is damaged at|is not a dpwatch log"):
-        read_everything(path)
+def test_damage_is_an_error_and_never_a_value(path, key):
+    whole = (path / key).read_bytes()
+    for harm in HARMS.values():
+        (path / key).write_bytes(whole)
+        harm(path / key)
+        with pytest.raises(InputError, match=r"is damaged at|is not a dpwatch log"):
+            read_everything(path)
+    (path / key).write_bytes(whole)
+    read_everything(path)
 
 
 @pytest.mark.parametrize("key", ["drift/c.0", "time/c.0", "weather/time/c.0", *FILES[-2:]])
