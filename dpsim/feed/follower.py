@@ -15,15 +15,15 @@ from weather_data.clock import HOUR, MINUTE, SECOND, STEP
 from weather_data.spans import Span
 
 from ..importing import antennas
-from ..importing.importer import SETPOINT_JUMP
 from ..importing.installation import Installation
 from ..importing.sampler import Sampler
 from ..importing.stations import value_at
 from ..importing.store import LONG_GAP, Store
 from ..importing.survey import survey
+from ..importing.voyage import SETPOINT_JUMP
 from ..log.ring import Ring
 from ..log.source import Samples, read_or_missing
-from ..nmea.decoder import Decoder, Origin, Readings
+from ..nmea.decoder import Decoder, Readings, Signal
 from ..nmea.geodesy import offset_of, place_of
 from ..nmea.sentences import Quantity
 from ..sensors.voting import VOTE_INTERVAL
@@ -32,7 +32,7 @@ from ..vessel import Vessel
 # The sensors are surveyed this long after a new one is heard. By the first time, those that speak
 # every 10 s have shown their rate, and by the second, those that speak every minute.
 _SURVEYS = 12 * SECOND, 130 * SECOND, antennas.SURVEY + 12 * SECOND
-_MOST_SURVEYS = 300  # More new sensors than these allow for are rubbish.
+_MOST_SURVEYS = 300  # No ship has sensors enough for more, so any further ones are rubbish.
 _KEPT = MINUTE  # Readings are kept for this long after they are sampled.
 _LEAD_IN = _KEPT // 2  # A new vote settles for this long.
 _HERE = MINUTE  # "Here" is her mean position over this time, which evens out the waves.
@@ -72,7 +72,7 @@ class ShipSamples:
 
 
 class Follower:
-    """Takes lines and makes samples. It has no thread, and no clock but the one that it is told.
+    """Takes lines and makes samples. It has no thread, and its caller tells it the time.
 
     Attributes:
         samples: None until a position has come. It is replaced when a survey finds a change.
@@ -91,8 +91,8 @@ class Follower:
         self.origin, self.obstacle = 0j, ""
         self._store = Store()
         self._sampler: Sampler | None = None
-        self._heard: dict[Origin, int] = {}  # how many times each sensor has begun to speak
-        self._latest: dict[Origin, float] = {}  # s, the time of each one's last reading
+        self._heard: dict[Signal, int] = {}  # how many times each sensor has begun to speak
+        self._latest: dict[Signal, float] = {}  # s, the time of each one's last reading
         self._newest = 0  # the tick of the last reading of all
         self._surveys: list[int] = []  # the ticks at which one is due
         self._surveys_done = 0
@@ -119,12 +119,12 @@ class Follower:
         """
         found = self._believed(self._decoder.read(lines), now)
         self._store.add("", found)
-        for origin in [each for each in found if each.quantity == Quantity.SETPOINT]:
-            self._set(found.pop(origin))
+        for signal in [each for each in found if each.quantity == Quantity.SETPOINT]:
+            self._change_setpoint(found.pop(signal))
         if not found:
             return False
         self._pass_gap(math.floor(min(time.min() for time, _ in found.values()) * SECOND))
-        self._latest |= {origin: time.max() for origin, (time, _) in found.items()}
+        self._latest |= {signal: time.max() for signal, (time, _) in found.items()}
         self._newest = math.floor(max(self._latest.values()) * SECOND)
         self._note_new_sensors(found)
         if self._surveys and self._surveys[0] <= self._newest:
@@ -135,7 +135,7 @@ class Follower:
             self._store.forget((self._newest - _KEPT) * STEP)
         return True
 
-    def _believed(self, found: dict[Origin, Readings], now: float) -> dict[Origin, Readings]:
+    def _believed(self, found: dict[Signal, Readings], now: float) -> dict[Signal, Readings]:
         """Return the readings whose times fit the ship's clock. After a lasting jump, restart."""
         clock = self._decoder.clock
         clock.corrections.clear()  # Only files need them, and they could grow without end.
@@ -147,12 +147,12 @@ class Follower:
         self._offset, self._doubted_since = clock.offset, math.inf
         timely = {key: each.time < now + clock.offset + _CLOCK_JUMP for key, each in found.items()}
         return {
-            origin: Readings(found[origin].time[rows], found[origin].value[rows])
-            for origin, rows in timely.items()
+            signal: Readings(found[signal].time[rows], found[signal].value[rows])
+            for signal, rows in timely.items()
             if rows.any()
         }
 
-    def _set(self, readings: Readings) -> None:
+    def _change_setpoint(self, readings: Readings) -> None:
         if (samples := self.samples) is None:
             return
         for time, place in zip(*readings, strict=True):
@@ -168,15 +168,14 @@ class Follower:
             self.samples.add_gap(self.samples.stop, tick)
             self._sampler, self._unsettled = Sampler(self._sampler.ship), tick
 
-    def _note_new_sensors(self, found: Iterable[Origin]) -> None:
+    def _note_new_sensors(self, found: Iterable[Signal]) -> None:
         """Plan the surveys. A transponder is placed anew after each long silence."""
-        for origin in found if self._surveys_done < _MOST_SURVEYS else ():
-            spoken = self._store.series["", origin].covered[
-                : None if origin.quantity in _TARGETS else 1
-            ]
-            if len(spoken) <= self._heard.get(origin, 0):
+        for signal in found if self._surveys_done < _MOST_SURVEYS else ():
+            covered = self._store.series["", signal].covered
+            spoken = covered if signal.quantity in _TARGETS else covered[:1]
+            if len(spoken) <= self._heard.get(signal, 0):
                 continue
-            self._heard[origin], began = len(spoken), spoken[-1][0]
+            self._heard[signal], began = len(spoken), spoken[-1][0]
             if self.samples is None:  # They begin once every sensor so far has given a reading.
                 self._unsettled = max(self._unsettled, _vote_at(began) + VOTE_INTERVAL)
             elif not self._surveys:
@@ -191,7 +190,7 @@ class Follower:
         if not self._surveys:
             self._store.hold()
         try:
-            ship = survey(self._store, self._vessel, steady=True)
+            ship = survey(self._store, self._vessel, keep_midships=True)
         except InputError as error:
             self.obstacle = str(error)
             return
@@ -217,10 +216,9 @@ class Follower:
         """Add the samples that no later reading can change."""
         ready = self._newest
         for sensor in (*sampler.ship.references, *sampler.ship.gyros):
-            last = max(self._latest[each.origin] for each in sensor.series)
-            if (
-                self._newest * STEP - last <= sensor.bridged
-            ):  # Its next one may yet be interpolated.
+            last = max(self._latest[each.signal] for each in sensor.series)
+            # The ticks after its last reading may yet be interpolated up to its next one.
+            if self._newest * STEP - last <= sensor.bridged:
                 ready = min(ready, math.floor(last * SECOND) + 1)
         since = np.array([0, *self._setpoints])
         places = np.array([self.origin, *self._setpoints.values()])
@@ -228,7 +226,7 @@ class Follower:
             judged, ticks = sampler.take(start, stop), np.arange(start, stop)
             unset = ticks < min(self._setpoints, default=stop)
             samples.ring.keep(
-                start, judged.about(value_at(since, places, ticks), self.origin, unset)
+                start, judged.measured_from(value_at(since, places, ticks), self.origin, unset)
             )
             self._track = np.r_[self._track, judged.places["gps"]][-_HERE:]
 
@@ -236,7 +234,7 @@ class Follower:
 def _findings(ship: Installation) -> object:
     """Return all that a survey has found which bears on the samples."""
     used = *ship.named().values(), *ship.single.values()
-    sensors = [(each.origin, round(each.interval, 1)) for each in used]
+    sensors = [(each.signal, round(each.interval, 1)) for each in used]
     return ship.vessel, ship.channels, ship.targets, ship.repeats, sensors
 
 

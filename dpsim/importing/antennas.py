@@ -31,7 +31,9 @@ def median(points: Points) -> complex:
     return complex(np.median(known.real), np.median(known.imag))
 
 
-def steady(difference: Callable[[Ticks], Points], *covered: list[Span]) -> complex | None:
+def steady_difference(
+    difference: Callable[[Ticks], Points], *covered: list[Span]
+) -> complex | None:
     """Return the median `difference` in the first minutes that all of `covered` hold."""
     shared = covered[0]
     for other in covered[1:]:
@@ -43,15 +45,15 @@ def steady(difference: Callable[[Ticks], Points], *covered: list[Span]) -> compl
     return None
 
 
-def bow(gyro: Sensor, ticks: Ticks) -> Points:
+def bow_direction(gyro: Sensor, ticks: Ticks) -> Points:
     """Return the direction in which the bow points at `ticks`, as offsets of one metre."""
-    direction = gyro.between(ticks, lambda heading: facing(heading.real))
+    direction = gyro.interpolated(ticks, lambda heading: facing(heading.real))
     return facing(np.angle(direction, deg=True))
 
 
-def metres(receiver: Sensor, origin: complex, ticks: Ticks) -> Points:
+def antenna_offset(receiver: Sensor, origin: complex, ticks: Ticks) -> Points:
     """Return the metres from `origin` to the antenna of `receiver` at `ticks`."""
-    return receiver.between(ticks, partial(offset_of, origin=origin))
+    return receiver.interpolated(ticks, partial(offset_of, origin=origin))
 
 
 def place_at(receiver: Sensor, tick: int) -> complex | None:
@@ -60,7 +62,7 @@ def place_at(receiver: Sensor, tick: int) -> complex | None:
     return next(iter(places[np.isfinite(places)]), None)
 
 
-def apart(receiver: Sensor, main: Sensor, gyro: Sensor | None) -> complex | None:
+def baseline(receiver: Sensor, main: Sensor, gyro: Sensor | None) -> complex | None:
     """Return the metres forward and to starboard from the antenna of `main` to that of `receiver`.
 
     Without a `gyro`, they are north and east.
@@ -68,19 +70,19 @@ def apart(receiver: Sensor, main: Sensor, gyro: Sensor | None) -> complex | None
 
     def difference(ticks: Ticks) -> Points:
         origin = place_at(main, ticks[0]) or 0
-        offset = metres(receiver, origin, ticks) - metres(main, origin, ticks)
-        return offset * bow(gyro, ticks).conj() if gyro else offset
+        offset = antenna_offset(receiver, origin, ticks) - antenna_offset(main, origin, ticks)
+        return offset * bow_direction(gyro, ticks).conj() if gyro else offset
 
-    return steady(difference, *(each.covered for each in (receiver, main, gyro) if each))
+    return steady_difference(difference, *(each.covered for each in (receiver, main, gyro) if each))
 
 
-def from_the_pivot(receiver: Sensor, gyro: Sensor) -> complex | None:
+def arm_from_pivot(receiver: Sensor, gyro: Sensor) -> complex | None:
     """Return where an antenna sits from the point about which she turns, if her turns show it."""
     moves, turns = [np.zeros(0, complex)], [np.zeros(0, complex)]
     for span in spans.as_list(spans.intersect(receiver.covered, gyro.covered)):
         for start, stop in spans.cut(*span, DAY // 4, span[0]):
             ticks = np.arange(start, stop, _TURN_STEP)
-            place, heading = receiver.between(ticks), bow(gyro, ticks)
+            place, heading = receiver.interpolated(ticks), bow_direction(gyro, ticks)
             move = offset_of(place[_TURN_STEPS:], place[:-_TURN_STEPS])
             turn = heading[_TURN_STEPS:] - heading[:-_TURN_STEPS]
             on_the_spot = (abs(turn) >= _LEAST_TURN) & (abs(move) < _FURTHEST_ANTENNA * abs(turn))
@@ -96,10 +98,3 @@ def from_the_pivot(receiver: Sensor, gyro: Sensor) -> complex | None:
     arm = complex(np.sum(move * turn.conj()) / weight)
     error = np.sqrt(np.mean(abs(move - arm * turn) ** 2) * _TURN_STEPS / weight)
     return arm if error <= _PIVOT_ERROR else None
-
-
-def rounding(values: np.ndarray) -> float:
-    """Return the step to which successive `values` seem to be rounded; 0 if they never change."""
-    changes = np.abs(np.diff(values, 2))  # A steady speed hides the step in the first differences.
-    changes = changes[changes > 1e-5]
-    return float(changes.min()) if len(changes) else 0.0

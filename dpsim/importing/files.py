@@ -12,7 +12,7 @@ from pathlib import Path
 from weather_data import InputError
 from weather_data.clock import SECOND
 from weather_data.table import Table
-from weather_data.table.files import contents
+from weather_data.table.files import GZIP_MAGIC, contents
 
 from ..nmea.clock import DAY_SECONDS, Clock, NoDateError
 from ..nmea.decoder import Decoder
@@ -24,6 +24,7 @@ _BLOCK = 4 * 2**20  # bytes
 _SENTENCE = re.compile(rb"\$(?:[A-Z]{5}|P[A-Z]{3,7}),")
 _TIMED = re.compile(rb"\$[A-Z]{2}(?:GGA|GNS|RMC|GLL|ZDA),")
 _DATED = re.compile(rb"\$[A-Z]{2}(?:RMC|ZDA),")
+_WITH_DATES, _WITH_TIMES, _UNTIMED = 1, 2, 3  # what a file's sentences tell of the time
 
 
 def read_files(
@@ -48,16 +49,16 @@ def read_files(
             progress(done, total)
 
     # The files whose receivers give dates and times come first, as they set the others' clocks.
-    kinds = {path: _kind(next(_blocks(path, int), b"").replace(b"\0", b"")) for path in files}
+    timings = {path: _timing(next(_blocks(path, int), b"").replace(b"\0", b"")) for path in files}
     notes: dict[Path, list[str]] = {path: [] for path in files}
     decoders: list[Decoder] = []
-    for path in sorted(files, key=lambda path: kinds[path] or 9):
-        if kinds[path] is None:
+    for path in sorted(files, key=lambda path: timings[path] or _UNTIMED + 1):
+        if timings[path] is None:
             _read_table(path, store, tables, notes[path])
             advance(path.stat().st_size)
             continue
         clock = Clock(_beginning(store) if day is None else day / SECOND + DAY_SECONDS / 2)
-        clock = clock.following(each.clock for each in decoders if kinds[path] == _UNTIMED)
+        clock = clock.following(each.clock for each in decoders if timings[path] == _UNTIMED)
         decoders.append(decoder := Decoder(clock))
         try:
             for block in _blocks(path, advance):
@@ -75,10 +76,7 @@ def read_files(
     return list(dict.fromkeys(note for own in notes.values() for note in own))
 
 
-_WITH_DATES, _WITH_TIMES, _UNTIMED = 1, 2, 3
-
-
-def _kind(opening: bytes) -> int | None:
+def _timing(opening: bytes) -> int | None:
     """Say what the sentences at the start of a file tell of the time; None if there are none."""
     patterns = {_WITH_DATES: _DATED, _WITH_TIMES: _TIMED, _UNTIMED: _SENTENCE}
     return next((kind for kind, pattern in patterns.items() if pattern.search(opening)), None)
@@ -87,7 +85,7 @@ def _kind(opening: bytes) -> int | None:
 def _blocks(path: Path, advance: Callable[[int], object]) -> Iterator[bytes]:
     """Yield the unpacked content of a file, and tell `advance` of the bytes read from disk."""
     with path.open("rb") as stored:
-        file = gzip.GzipFile(fileobj=stored) if path.suffix == ".gz" else stored
+        file = gzip.GzipFile(fileobj=stored) if stored.peek(2).startswith(GZIP_MAGIC) else stored
         read = 0
         try:
             while block := file.read(_BLOCK):

@@ -68,6 +68,6 @@ class Installation:
 
     def to_target(self, reference: Sensor, ticks: Ticks) -> Points:
         """Return the metres north and east from a `reference` on board to its transponder."""
-        offset = reference.between(ticks)
-        off_bow = reference.origin.quantity == Quantity.TARGET_OFF_BOW
-        return offset * antennas.bow(self.gyros[0], ticks) if off_bow else offset
+        offset = reference.interpolated(ticks)
+        off_bow = reference.signal.quantity == Quantity.TARGET_OFF_BOW
+        return offset * antennas.bow_direction(self.gyros[0], ticks) if off_bow else offset

@@ -27,7 +27,9 @@ class Judged(NamedTuple):
     samples: Samples
     places: dict[str, Points]  # of midships: "gps" in use, and "reference_1" and so on
 
-    def about(self, setpoint: ArrayLike, origin: complex, off_station: ArrayLike) -> Samples:
+    def measured_from(
+        self, setpoint: ArrayLike, origin: complex, off_station: ArrayLike
+    ) -> Samples:
         """Return the samples of a log.
 
         Args:
@@ -61,7 +63,7 @@ class Sampler:
     def take(self, start: int, stop: int) -> Judged:
         """Return the ticks [start, stop). The readings should reach a few seconds beyond them."""
         ship, ticks = self.ship, np.arange(start, stop)
-        self._follow(start)
+        self._move_anchor(start)
         readings, has_fix = self._single(ticks), {}
         for index, entry in enumerate(ship.vessel.references):
             fix = self._fix(index, ticks)
@@ -69,12 +71,14 @@ class Sampler:
             fix[ticks % interval_of(entry.rate) != 0] = np.nan
             readings |= _pair(f"reference_{index + 1}", ("north", "east"), fix.real, fix.imag)
         # The vote needs a heading. Without a gyro no antenna is moved by it, so north will do.
-        bows = [antennas.bow(gyro, ticks) for gyro in ship.gyros] or [np.ones(len(ticks), complex)]
+        bows = [antennas.bow_direction(gyro, ticks) for gyro in ship.gyros] or [
+            np.ones(len(ticks), complex)
+        ]
         for number, bow in enumerate(bows, start=1):
             readings[f"gyro_{number}_heading"] = _direction(bow)
         for number, sensor in enumerate(ship.anemometers, start=1):
             wind = sensor.held(ticks)
-            wind = wind * bows[0].conj() if sensor.origin.quantity == Quantity.TRUE_WIND else wind
+            wind = wind * bows[0].conj() if sensor.signal.quantity == Quantity.TRUE_WIND else wind
             wind[abs(wind) > 150] = np.nan
             readings |= _pair(
                 f"anemometer_{number}", ("speed", "angle"), abs(wind), _direction(wind)
@@ -98,7 +102,7 @@ class Sampler:
         kept = (name for name in ship.channels if name in judged)
         return Judged({name: judged[name] for name in kept}, places)
 
-    def _follow(self, tick: int) -> None:
+    def _move_anchor(self, tick: int) -> None:
         """Keep the origin of the metres near her, so that they stay true and fine."""
         found = (antennas.place_at(each, tick) for each in self.ship.receivers)
         place = next(filter(None, found), self._anchor)
@@ -114,7 +118,7 @@ class Sampler:
         """Return the metres from the anchor to the reference with this index."""
         sensor = self.ship.references[index]
         if index not in self.ship.targets:
-            return antennas.metres(sensor, self._anchor, ticks)
+            return antennas.antenna_offset(sensor, self._anchor, ticks)
         since = [tick for tick, _ in self.ship.targets[index]]
         places = np.array([np.nan, *(place for _, place in self.ship.targets[index])], complex)
         target = offset_of(places[np.searchsorted(since, ticks, "right")], self._anchor)
@@ -127,8 +131,8 @@ class Sampler:
         readings = {name: np.where(np.isfinite(v), v.real, np.nan) for name, v in values.items()}
         if Quantity.CURRENT in readings:
             current = values[Quantity.CURRENT]
-            if ship.single[Quantity.CURRENT].origin.quantity == Quantity.CURRENT_OFF_BOW:
-                current = current * antennas.bow(ship.gyros[0], ticks)
+            if ship.single[Quantity.CURRENT].signal.quantity == Quantity.CURRENT_OFF_BOW:
+                current = current * antennas.bow_direction(ship.gyros[0], ticks)
             parts = "speed", "direction"
             readings |= _pair("measured_current", parts, abs(current), _direction(current))
             del readings[Quantity.CURRENT]

@@ -15,7 +15,7 @@ from weather_data.clock import SECOND, STEP
 from weather_data.spans import Span
 from weather_data.variables import Ticks
 
-from ..nmea.decoder import Origin, Readings
+from ..nmea.decoder import Readings, Signal
 from ..nmea.geodesy import Points
 from ..nmea.sentences import READERS, Quantity
 from .store import Series, Store, covering
@@ -36,13 +36,13 @@ class Sensor:
     label: str = ""  # what tells it from the others, if anything does
 
     @property
-    def origin(self) -> Origin:
-        return self.series[0].origin
+    def signal(self) -> Signal:
+        return self.series[0].signal
 
     @property
     def is_receiver(self) -> bool:
         """Whether it gives a place of its own, as GNSS does."""
-        return self.origin.quantity == Quantity.POSITION
+        return self.signal.quantity == Quantity.POSITION
 
     @property
     def covered(self) -> list[Span]:
@@ -57,14 +57,16 @@ class Sensor:
 
     @property
     def bridged(self) -> float:
-        """The longest time between two readings that `between` interpolates, in seconds."""
+        """The longest time between two readings that is interpolated, in seconds."""
         return float(np.clip(_MISSED * self.interval, *BRIDGED))
 
     def read(self, start: float, stop: float) -> Readings:
         """Return its readings between two times, in seconds since 1970."""
         return self.store.read(self.series, start, stop)
 
-    def between(self, ticks: Ticks, convert: Callable[[Points], Points] = np.asarray) -> Points:
+    def interpolated(
+        self, ticks: Ticks, convert: Callable[[Points], Points] = np.asarray
+    ) -> Points:
         """Return its readings at `ticks`, interpolated after `convert`. A gap gives NaN."""
         longest = self.bridged
         time, value, before = self._around(ticks, longest)
@@ -76,7 +78,7 @@ class Sensor:
     def held(self, ticks: Ticks) -> Points:
         """Return its latest reading at each of `ticks`, or NaN if that is too old."""
         longest = float(np.clip(_MISSED * self.interval, *_HELD))
-        longest = _HELD_UNTIL_CHANGED if self.origin.kind == "PDPWC" else longest
+        longest = _HELD_UNTIL_CHANGED if self.signal.kind == "PDPWC" else longest
         time, value, before = self._around(ticks, longest)
         return np.where(ticks * STEP - time[before] <= longest, value[before], np.nan)
 
@@ -91,19 +93,19 @@ class Sensor:
 def find_sensors(store: Store) -> dict[str, list[Sensor]]:
     """Return the sensors of each quantity that has a valid reading, in the order of the files."""
     valid = [each for each in store.series.values() if each.valid]
-    senders = _grouped(valid, lambda each: (each.file, each.origin.name, each.origin.quantity))
+    senders = _grouped(valid, lambda each: (each.file, each.signal.name, each.signal.quantity))
     chosen = [each for sent in senders for each in _of_the_best_kind(sent)]
     files = list(dict.fromkeys(file for file, _ in store.series))
     found = defaultdict(list)
-    for alike in _grouped(chosen, lambda each: each.origin._replace(kind="", checked=True)):
+    for alike in _grouped(chosen, lambda each: each.signal._replace(kind="", checked=True)):
         for series in _following_on(alike):
-            found[series[0].origin.quantity].append(Sensor(store, series))
+            found[series[0].signal.quantity].append(Sensor(store, series))
     for sensors in found.values():
         sensors.sort(key=lambda sensor: files.index(sensor.series[0].file))
-        names = [sensor.origin.name for sensor in sensors]
+        names = [sensor.signal.name for sensor in sensors]
         for sensor, name in zip(sensors, names, strict=True):
             own = name if name and names.count(name) == 1 else _own_words(sensor, files) or name
-            sensor.label = f"{own} {sensor.origin.part}".strip()
+            sensor.label = f"{own} {sensor.signal.part}".strip()
     return dict(found)
 
 
@@ -124,13 +126,13 @@ def _of_the_best_kind(sent: list[Series]) -> list[Series]:
 
     A sentence without a checksum has been cut short, unless most of them have none.
     """
-    checked = 2 * sum(each.valid for each in sent if each.origin.checked)
+    checked = 2 * sum(each.valid for each in sent if each.signal.checked)
     checked_is_usual = checked >= sum(each.valid for each in sent)
-    sent = [each for each in sent if each.origin.checked == checked_is_usual]
+    sent = [each for each in sent if each.signal.checked == checked_is_usual]
     longest = max(spans.length(each.covered) for each in sent)
-    lasting = {each.origin.kind for each in sent if 2 * spans.length(each.covered) >= longest}
+    lasting = {each.signal.kind for each in sent if 2 * spans.length(each.covered) >= longest}
     best = next(kind for kind in (*READERS, "") if kind in lasting)
-    return [each for each in sent if each.origin.kind == best]
+    return [each for each in sent if each.signal.kind == best]
 
 
 def _following_on(alike: list[Series]) -> list[list[Series]]:

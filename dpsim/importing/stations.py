@@ -16,8 +16,9 @@ from .antennas import median
 
 TRACK_STEP = 10 * SECOND  # Stations are found in her mean position over this time.
 _PER_MINUTE = MINUTE // TRACK_STEP
-# She has settled if in five minutes, two of them known, she keeps within `_ON_STATION` of one
-# place nine tenths of the time, and its two halves lie within `_AT_REST` of each other.
+# She has settled if she keeps within `_ON_STATION` of one place for nine tenths of five minutes,
+# and her median positions in their two halves lie within `_AT_REST` of each other. At least two of
+# the five minutes must have fixes.
 _SETTLING, _LEAST_KNOWN = 5 * _PER_MINUTE, 2 * _PER_MINUTE
 _ON_STATION, _AT_REST = 5.0, 2.5  # m
 # She has left at this distance, or after this long outside `_ON_STATION`.

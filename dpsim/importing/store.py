@@ -13,7 +13,7 @@ from weather_data import spans
 from weather_data.clock import MINUTE, SECOND
 from weather_data.spans import Span
 
-from ..nmea.decoder import Origin, Readings, joined
+from ..nmea.decoder import Readings, Signal, concatenated
 from ..nmea.geodesy import offset_of
 from ..nmea.sentences import Quantity
 
@@ -30,16 +30,17 @@ class _Piece(NamedTuple):
 
 @dataclass
 class Series:
-    """All readings of one `origin` in one `file`."""
+    """All readings of one `signal` in one `file`."""
 
     file: str
-    origin: Origin
+    signal: Signal
     valid: int = 0
     invalid: int = 0
-    largest: float = 0  # of the valid ones, as are the following
-    total: complex = 0  # of positions: their metres from the first
+    # The next four fields are about the valid readings only.
+    largest: float = 0  # the largest magnitude
+    total: complex = 0  # for positions, the sum of their metres from the first one
     covered: list[Span] = field(default_factory=list)  # the ticks, with short gaps closed
-    opening: Readings = field(default_factory=lambda: joined([]))
+    opening: Readings = field(default_factory=lambda: concatenated([]))
     pieces: list[_Piece] = field(default_factory=list)
     held: int = 0  # This many of the first pieces are never forgotten.
     in_order: bool = True  # whether each piece begins and ends no earlier than the one before
@@ -56,13 +57,13 @@ class Store:
     """The readings of all sensors. With a `scratch` file, they take no memory."""
 
     def __init__(self, scratch: IO[bytes] | None = None) -> None:
-        self.series: dict[tuple[str, Origin], Series] = {}
+        self.series: dict[tuple[str, Signal], Series] = {}
         self._scratch, self._lock = scratch, threading.Lock()
 
-    def add(self, file: str, found: dict[Origin, Readings]) -> None:
+    def add(self, file: str, found: dict[Signal, Readings]) -> None:
         """Keep what was `found` in the next part of `file`, or of a feed."""
-        for origin, (time, value) in found.items():
-            series = self.series.setdefault((file, origin), Series(file, origin))
+        for signal, (time, value) in found.items():
+            series = self.series.setdefault((file, signal), Series(file, signal))
             rows = np.empty(len(time), _ROW)
             rows["time"], rows["value"] = time.round(3), value
             piece = _Piece(rows["time"].min(), rows["time"].max(), self._keep(rows))
@@ -77,12 +78,12 @@ class Store:
             series.covered = covering(series.covered, np.column_stack([ticks, ticks + 1]))
             if (room := _OPENING - len(series.opening.time)) > 0:
                 first = Readings(valid["time"][:room], valid["value"][:room])
-                series.opening = joined([series.opening, first])
-            if origin.quantity == Quantity.POSITION and len(valid):
+                series.opening = concatenated([series.opening, first])
+            if signal.quantity == Quantity.POSITION and len(valid):
                 series.total += offset_of(valid["value"], series.opening.value[0]).sum()
 
     def read(self, series: list[Series], start: float, stop: float) -> Readings:
-        """Return the readings of `series` from `start` to `stop`, in order and one at a time."""
+        """Return the readings of `series` from `start` to `stop`, sorted, each time once."""
         near = [piece for each in series for piece in each.near(start, stop)]
         rows = np.concatenate([np.empty(0, _ROW), *(self._fetch(each.rows) for each in near)])
         rows = rows[(rows["time"] >= start) & (rows["time"] <= stop)]

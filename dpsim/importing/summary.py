@@ -46,7 +46,7 @@ def without_position(files: list[Path], store: Store, of_files: list[str], error
     """Return the message for `files` that give no position."""
     names = str(files[0]) if len(files) == 1 else f"{files[0]} and {len(files) - 1} more"
     found = [_readings(each) for sensors in find_sensors(store).values() for each in sensors]
-    lost = sum(s.invalid for s in store.series.values() if s.origin.quantity == Quantity.POSITION)
+    lost = sum(s.invalid for s in store.series.values() if s.signal.quantity == Quantity.POSITION)
     found += [f"{lost:,} fixes that are marked as invalid"] * bool(lost)
     lines = [f"{names}: {error}", *(f"Found: {each}." for each in found[:8]), *of_files[:8]]
     lines.append(
@@ -57,18 +57,19 @@ def without_position(files: list[Path], store: Store, of_files: list[str], error
 
 
 def _readings(sensor: Sensor, has_places: bool = False) -> str:
-    quantity, kind = sensor.origin.quantity, sensor.origin.kind
+    quantity, kind = sensor.signal.quantity, sensor.signal.kind
     valid = sum(each.valid for each in sensor.series)
     invalid = sum(each.invalid for each in sensor.series)
-    what = "fixes" if quantity == Quantity.POSITION else "readings"
-    what += f" of {quantity}" if isinstance(quantity, Quantity) and what != "fixes" else ""
+    what = f"readings of {quantity}" if isinstance(quantity, Quantity) else "readings"
+    what = "fixes" if quantity == Quantity.POSITION else what
+    what += f" ({kind})" if kind else ""
     first, last = to_text(sensor.covered[0][0]), to_text(sensor.covered[-1][1] - 1)
     last = last.removeprefix(first[:11])
-    text = f"{valid:,} {what}{f' ({kind})' * bool(kind)} from {first} to {last}"
+    text = f"{valid:,} {what} from {first} to {last}"
     if quantity == Quantity.POSITION and has_places:
         mean = _mean_place(sensor)
         text += f", about {mean.real:.7f}, {mean.imag:.7f}"
-    return text + f", and {invalid:,} that are invalid" * bool(invalid)
+    return f"{text}, and {invalid:,} that are invalid" if invalid else text
 
 
 def _mean_place(receiver: Sensor) -> complex:

@@ -32,15 +32,15 @@ def survey(
     store: Store,
     vessel: Vessel | None = None,
     further: Mapping[str, Channel] = {},
-    steady: bool = False,
+    keep_midships: bool = False,
 ) -> Installation:
     """Work out the installation from the readings so far.
 
     Args:
         vessel: The ship's description, if there is one.
         further: Channels that the simulator does not have.
-        steady: Whether midships must stay the same point as more readings come. It must wherever a
-            setpoint is given.
+        keep_midships: Whether midships must stay the same point as more readings come. It always
+            does if the files give a setpoint.
 
     Raises:
         NoPositionError: There is no position reference.
@@ -53,12 +53,12 @@ def survey(
         if name in found
     }
     entries = {group: _match(ship, group) for group in GROUPS}
-    estimates.offsets(ship, "gyros", entries["gyros"])
-    estimates.offsets(ship, "anemometers", entries["anemometers"])
-    stated = found.get(Quantity.ANTENNA, [])
-    estimates.place_antennas(ship, entries["references"], stated, steady or bool(ship.orders))
+    estimates.add_offsets(ship, "gyros", entries["gyros"])
+    estimates.add_offsets(ship, "anemometers", entries["anemometers"])
+    stated, keep_midships = found.get(Quantity.ANTENNA, []), keep_midships or bool(ship.orders)
+    estimates.place_antennas(ship, entries["references"], stated, keep_midships)
     estimates.allow_for_rounding(ship, entries)
-    _name(ship, entries)
+    _give_names(ship, entries)
     fitted = {group: own or [{"name": f"No {group}"}] for group, own in entries.items()}
     ship.vessel = validate(ship.vessel.model_dump() | fitted, Vessel, "The ship's sensors")
     estimates.find_targets(ship, found.get(Quantity.TRANSPONDER, []))
@@ -73,7 +73,7 @@ def unknown_vessel() -> Vessel:
 
 def _choose_redundant(found: dict[str, list[Sensor]], vessel: Vessel) -> Installation:
     gyros, winds = found.get(Quantity.HEADING, []), found.get(Quantity.WIND, [])
-    relative = [each for each in winds if each.origin.part != THEORETICAL]
+    relative = [each for each in winds if each.signal.part != THEORETICAL]
     references = [*found.get(Quantity.POSITION, []), *found.get(Quantity.TARGET, [])]
     if gyros:
         references += found.get(Quantity.TARGET_OFF_BOW, [])
@@ -133,7 +133,7 @@ def _match(ship: Installation, group: str) -> list[Entry]:
             if len(fitting) == 1 and number not in matches.values():
                 matches[fitting[0]] = number
 
-    pair(lambda sensor, name: name in (plain(sensor.origin.name), plain(sensor.label)))
+    pair(lambda sensor, name: name in (plain(sensor.signal.name), plain(sensor.label)))
     pair(lambda sensor, name: name in plain(Path(sensor.series[0].file).name))
     for is_receiver in (True, False) if group in ship.vessel.model_fields_set else ():
         free = [i for i, each in enumerate(sensors) if each.is_receiver == is_receiver]
@@ -142,7 +142,7 @@ def _match(ship: Installation, group: str) -> list[Entry]:
         unused = [n for n in unused if n not in matches.values()]
         for index, number in zip(free, unused, strict=True) if len(free) == len(unused) else ():
             matches[index] = number
-            label = sensors[index].label or f"The sensor of the {sensors[index].origin.quantity}"
+            label = sensors[index].label or f"The sensor of the {sensors[index].signal.quantity}"
             ship.notes.append(f"{label} is taken as {listed[number]['name']}, by its order.")
     for number in sorted(set(range(len(listed))) - set(matches.values())):
         if group in ship.vessel.model_fields_set:
@@ -152,7 +152,7 @@ def _match(ship: Installation, group: str) -> list[Entry]:
     return [listed[matches[index]] if index in matches else {} for index in order]
 
 
-def _name(ship: Installation, entries: dict[str, list[Entry]]) -> None:
+def _give_names(ship: Installation, entries: dict[str, list[Entry]]) -> None:
     """Give each sensor a name of its own, from its label if it has one."""
     taken = {
         entry["name"].casefold() for own in entries.values() for entry in own if "name" in entry
@@ -162,7 +162,7 @@ def _name(ship: Installation, entries: dict[str, list[Entry]]) -> None:
             kind = "Acoustic" if entry.get("kind") == "acoustic" else word
             label = "" if _ADDRESS.fullmatch(sensor.label) else sensor.label
             stem = f"{kind} {label}" if label.isdigit() else label[-28:].strip() or kind
-            spare = f"{stem} {sensor.origin.quantity}"[:40] if label else stem
+            spare = f"{stem} {sensor.signal.quantity}"[:40] if label else stem
             names = (stem, spare, *(f"{stem} {number}" for number in range(2, 20)))
             entry.setdefault("name", next(name for name in names if name.casefold() not in taken))
             taken.add(entry["name"].casefold())
@@ -179,9 +179,9 @@ def _choose_single(
     for quantity, sensors in found.items():
         name, sensor = quantity, fullest(sensors)
         if name.startswith("thruster_") and name not in further:
-            _, number, signal = name.split("_", 2)
-            own = numbers.get(int(number), 0) if sensor.origin.kind else int(number)
-            name = f"thruster_{own}_{signal}"
+            _, number, part = name.split("_", 2)
+            own = numbers.get(int(number), 0) if sensor.signal.kind else int(number)
+            name = f"thruster_{own}_{part}"
             if ship.vessel.unknown or f"thruster_{own}_order" not in known:
                 without_thruster = True
                 continue
@@ -192,7 +192,7 @@ def _choose_single(
     currents = found.get(Quantity.CURRENT) or (ship.gyros and found.get(Quantity.CURRENT_OFF_BOW))
     if currents and not ship.single.keys() & _CURRENT:
         ship.single[Quantity.CURRENT] = fullest(currents)
-    lacking = ("gyro",) * (not ship.gyros) + ("anemometer",) * (not ship.anemometers)
+    lacking = tuple(word for word in ("gyro", "anemometer") if not getattr(ship, f"{word}s"))
     names = {*glossary.IN_USE_CHANNELS, *glossary.sensor_channels(ship.vessel), *ship.single}
-    names |= {"status", "setpoint_north", "setpoint_east", *_CURRENT * bool(currents)}
+    names |= {"status", "setpoint_north", "setpoint_east", *(_CURRENT if currents else ())}
     ship.channels = {n: known[n] for n in known if n in names and not n.startswith(lacking)}

@@ -22,7 +22,7 @@ from weather_data.variables import VARIABLES, Floats, convention_of, is_directio
 
 from ..log.channels import BRIDGE_CHANNELS, SHIP_CHANNELS, Channel
 from ..log.folder import PARTS
-from ..nmea.decoder import Origin, Readings
+from ..nmea.decoder import Readings, Signal
 from ..nmea.geodesy import facing, place_of
 from ..nmea.sentences import Quantity
 
@@ -120,7 +120,7 @@ class TableReader:
                 raise InputError(f"{option} has no effect, as no table has such a column.")
         self._options.refuse_unused("these files")
 
-    def read(self, table: Table, notes: list[str]) -> dict[Origin, Readings]:
+    def read(self, table: Table, notes: list[str]) -> dict[Signal, Readings]:
         """Return the readings in `table`, and add what was assumed or left out to `notes`."""
         when = times.time_columns(table, self._options)
         spare = [i for i in range(table.width) if i not in when.date + when.clock]
@@ -131,32 +131,24 @@ class TableReader:
         ticks, known = times.row_times(table, when, None, self._options, notes)
         table, time = table.select(known), ticks[known].astype(float) * STEP
 
-        found: dict[Origin, np.ndarray] = {}
+        found: dict[Signal, np.ndarray] = {}
         for number, columns in own.items():
             values = {name: self._numbers(table, i, name, notes) for name, i in columns.items()}
             for quantity, value in self._quantities(table, columns, values):
-                found[Origin(quantity, part=number)] = value
+                found[Signal(quantity, part=number)] = value
         spare = [column for column in spare if column not in used]
-        meanings = weather_columns.meanings_of(table, {}, self._options)
-        weather = {m.quantity: i for i, m in _best_last(meanings) if i in spare}
-        for pair in ({f"{stem}_speed", f"{stem}_direction"} for stem in ("wind", "current")):
-            if not pair <= weather.keys():  # One alone is kept or left out as any other column is.
-                weather = {name: i for name, i in weather.items() if name not in pair}
-        values = {
-            name: self._weather(table, i, meanings[i], notes)
-            for name, i in weather.items()
-            if name in VARIABLES
-        }
+        weather = self._weather_columns(table, spare)
+        values = {name: self._weather(table, *column, notes) for name, column in weather.items()}
         for quantity, value in _weather_quantities(values):
-            found.setdefault(Origin(quantity), value)
-        spare = [i for i in spare if i not in [weather[name] for name in values]]
-        found |= {Origin(name): value for name, value in self._further(table, spare, notes)}
+            found.setdefault(Signal(quantity), value)
+        spare = [i for i in spare if i not in [column for column, _ in weather.values()]]
+        found |= {Signal(name): value for name, value in self._further(table, spare, notes)}
         readings = {}
-        for origin, value in found.items():
-            # An empty cell is no reading, as slow sensors leave many. An empty setpoint says much.
-            kept = np.isfinite(value) | (origin.quantity == Quantity.SETPOINT)
+        for signal, value in found.items():
+            # An empty cell is no reading, but an empty setpoint says that there is none.
+            kept = np.isfinite(value) | (signal.quantity == Quantity.SETPOINT)
             if kept.any():
-                readings[origin] = Readings(time[kept], value[kept].astype(complex))
+                readings[signal] = Readings(time[kept], value[kept].astype(complex))
         return readings
 
     def _own_columns(self, table: Table, spare: list[int]) -> dict[str, dict[str, int]]:
@@ -173,6 +165,17 @@ class TableReader:
             if told.get(name) is None:
                 found[number].setdefault(name, column)
         return found
+
+    def _weather_columns(self, table: Table, spare: list[int]) -> dict[str, tuple[int, Meaning]]:
+        """Return the best of the `spare` columns for each weather variable, with its meaning."""
+        meanings = weather_columns.meanings_of(table, {}, self._options)
+        best_last = sorted(meanings, key=lambda i: (meanings[i].rank, i), reverse=True)
+        found = {meanings[i].quantity: (i, meanings[i]) for i in best_last if i in spare}
+        wanted = set(VARIABLES)
+        for pair in {"wind_speed", "wind_direction"}, {"current_speed", "current_direction"}:
+            if not pair <= found.keys():  # One alone is kept or left out as any other column is.
+                wanted -= pair
+        return {name: column for name, column in found.items() if name in wanted}
 
     def _numbers(self, table: Table, column: int, name: str, notes: list[str]) -> Floats:
         values = self._cells(table, column, _YES_OR_NO if name == "on_station" else {})
@@ -312,10 +315,6 @@ def _unit_of(table: Table, column: int, variable: str) -> str | None:
 
 def _no_unit(table: Table, column: int, unit: str) -> str:
     return f"{table.names[column]!r} states no unit and is taken as {unit}."
-
-
-def _best_last(meanings: dict[int, Meaning]) -> list[tuple[int, Meaning]]:
-    return sorted(meanings.items(), key=lambda pair: (pair[1].rank, pair[0]), reverse=True)
 
 
 def _weather_quantities(values: Columns) -> Iterator[tuple[str, Any]]:

@@ -17,9 +17,8 @@ from weather_data.variables import Floats, Mask
 
 DAY_SECONDS = 86_400
 _WEEK_ROLLOVER = 1024 * 7 * DAY_SECONDS  # An old GPS receiver's date can be early by this much.
-_LATENCY = (
-    1.0  # s; a line takes up to this long to reach the logger, which is no error of its clock
-)
+# A line takes up to this many seconds to reach the logger, which is no error of the logger's clock.
+_LATENCY = 1.0
 
 
 class NoDateError(InputError):
@@ -64,7 +63,7 @@ class Clock:
         self._stated = np.nan, np.nan  # the receivers' latest time of day, and when it was new
 
     def following(self, others: Iterable[Clock]) -> Self:
-        """Take the corrections of `others`, which the same logger wrote, for want of any fix."""
+        """For a file without fixes, take the corrections from the same logger's other files."""
         known = sorted(each for other in others for each in other.corrections)
         self._borrowed = np.reshape(known, (-1, 2))
         return self
@@ -109,7 +108,7 @@ class Clock:
         elif not self._is_set:
             self._find_the_day(shown[np.isfinite(shown)][0], errors[np.isfinite(errors)])
         timed = np.flatnonzero(np.isfinite(of_day + shown))
-        timed = timed[self._is_news(of_day[timed], shown[timed])]
+        timed = timed[self._is_new(of_day[timed], shown[timed])]
         minutes = np.split(timed, np.flatnonzero(np.diff(shown[timed] // 60)) + 1)
         offsets, known = np.full(len(shown), self.offset), np.zeros(len(shown), bool)
         for rows in minutes if len(timed) else []:
@@ -120,7 +119,7 @@ class Clock:
             offsets[minute], known[minute] = self.offset, True
         return offsets[last_true(known)]
 
-    def _is_news(self, of_day: Floats, shown: Floats) -> Mask:
+    def _is_new(self, of_day: Floats, shown: Floats) -> Mask:
         """Whether each time of day is new. A receiver that has hung repeats its last one."""
         of_day, shown = np.r_[self._stated[0], of_day], np.r_[self._stated[1], shown]
         since = shown[last_true(np.r_[True, np.diff(of_day) != 0])]

@@ -20,14 +20,14 @@ _MOST_SOURCES = 500  # A ship has far fewer, so any more are rubbish.
 _SATELLITE_TALKERS = re.compile("G[ABILNPQ]|BD")  # One receiver may change between these.
 
 
-class Origin(NamedTuple):
-    """Where readings come from, and what they measure."""
+class Signal(NamedTuple):
+    """One quantity, as one talker sends it in one kind of sentence."""
 
     quantity: str  # a `Quantity`, or the name of a channel
     name: str = ""  # of the sensor, from the tag block or the logger's prefix
     talker: str = ""
     kind: str = ""  # of sentence
-    part: str = ""  # as in `Said`
+    part: str = ""  # as in `Decoded`
     checked: bool = True  # whether the sentences have checksums
 
 
@@ -38,7 +38,7 @@ class Readings(NamedTuple):
     value: Points
 
 
-def joined(parts: list[Readings]) -> Readings:
+def concatenated(parts: list[Readings]) -> Readings:
     """Return the readings of all `parts`, one after the other."""
     parts = [Readings(np.zeros(0), np.zeros(0, complex)), *parts]
     return Readings(*(np.concatenate(column) for column in zip(*parts, strict=True)))
@@ -58,9 +58,9 @@ class Decoder:
         self.clock = clock or Clock()
         self.damaged = self.untimed = 0
         self.unread: Counter[str] = Counter()
-        self._rest, self._name, self._known = b"", "", set[Origin]()
+        self._rest, self._name, self._known = b"", "", set[Signal]()
 
-    def read(self, data: bytes) -> dict[Origin, Readings]:
+    def read(self, data: bytes) -> dict[Signal, Readings]:
         """Return the readings of the lines that `data` completes. End a file with a line break."""
         # Zero bytes pad UTF-16 and begin an IEC 61162-450 datagram.
         data = self._rest + data.replace(b"\0", b"")
@@ -73,18 +73,18 @@ class Decoder:
         prefixes = self._prefixes(sentences)
         kinds = self._kinds(sentences, prefixes)
         of_day, date = np.full((2, len(sentences.checked)), np.nan)
-        for origin, rows, own in kinds:
-            of_day[rows], date[rows] = own_time(origin.kind, own)
-            if origin.kind == "UNIXD":  # UHDAS gives the day of the year, counted from 0.
+        for signal, rows, own in kinds:
+            of_day[rows], date[rows] = own_time(signal.kind, own)
+            if signal.kind == "UNIXD":  # UHDAS gives the day of the year, counted from 0.
                 prefixes.logged[rows] = own.number(1) % 1 * DAY_SECONDS
         times = self.clock.times(prefixes.logged, prefixes.dated, of_day, date)
-        found: dict[Origin, Readings] = {}
-        for origin, rows, own in kinds:
-            if origin.kind in READERS:
-                self._decode(origin, own, times[rows], found)
-            elif origin.kind != "UNIXD":
-                known = origin.kind in self.unread or len(self.unread) < _MOST_SOURCES
-                self.unread[origin.kind if known else "others"] += len(rows)
+        found: dict[Signal, Readings] = {}
+        for signal, rows, own in kinds:
+            if signal.kind in READERS:
+                self._decode(signal, own, times[rows], found)
+            elif signal.kind != "UNIXD":
+                known = signal.kind in self.unread or len(self.unread) < _MOST_SOURCES
+                self.unread[signal.kind if known else "others"] += len(rows)
         return found
 
     def _prefixes(self, sentences: Sentences) -> Prefixes:
@@ -101,7 +101,7 @@ class Decoder:
 
     def _kinds(
         self, sentences: Sentences, prefixes: Prefixes
-    ) -> list[tuple[Origin, np.ndarray, Sentences]]:
+    ) -> list[tuple[Signal, np.ndarray, Sentences]]:
         """Sort the sentences by their sensor and their address."""
         addresses = sentences.text(0, 8)
         codes = addresses.view(np.int64) * 1_000_003 + 2 * prefixes.name + sentences.checked
@@ -111,20 +111,20 @@ class Decoder:
             whole = address.startswith("P") or address == "UNIXD"
             talker, kind = ("", address) if whole else (address[:2], address[2:])
             talker = "GP" if _SATELLITE_TALKERS.fullmatch(talker) else talker
-            origin = Origin("", name, talker, kind, checked=bool(sentences.checked[rows[0]]))
-            kinds.append((origin, rows, sentences.take(rows)))
+            signal = Signal("", name, talker, kind, checked=bool(sentences.checked[rows[0]]))
+            kinds.append((signal, rows, sentences.take(rows)))
         return kinds
 
     def _decode(
-        self, sender: Origin, sentences: Sentences, times: Floats, found: dict[Origin, Readings]
+        self, sender: Signal, sentences: Sentences, times: Floats, found: dict[Signal, Readings]
     ) -> None:
         timed = np.isfinite(times)
         self.untimed += int(np.sum(~timed))
         for quantity, values, rows, part in READERS[sender.kind](sentences):
             kept = np.zeros(len(times), bool)
             kept[rows] = timed[rows]
-            origin = sender._replace(quantity=quantity, part=part)
-            if kept.any() and (origin in self._known or len(self._known) < _MOST_SOURCES):
-                self._known.add(origin)
+            signal = sender._replace(quantity=quantity, part=part)
+            if kept.any() and (signal in self._known or len(self._known) < _MOST_SOURCES):
+                self._known.add(signal)
                 new = Readings(times[kept], values[kept].astype(complex))
-                found[origin] = joined([found[origin], new]) if origin in found else new
+                found[signal] = concatenated([found[signal], new]) if signal in found else new

@@ -24,6 +24,7 @@ from .lines import Sentences
 if TYPE_CHECKING:
     from ..vessel import Vessel
 
+THEORETICAL = "theoretical"  # the `part` of a wind that has been corrected for her own speed
 _SPEED_UNITS = {b"M": 1.0, b"N": KNOT, b"K": 1 / 3.6, b"S": 0.44704}  # m/s
 
 
@@ -47,7 +48,7 @@ class Quantity(StrEnum):
     ON_STATION = "on_station"  # 0 while she is not meant to hold her position
 
 
-class Said(NamedTuple):
+class Decoded(NamedTuple):
     """The `values` of a `quantity`, which only the sentences in `rows` speak of."""
 
     quantity: str
@@ -56,7 +57,7 @@ class Said(NamedTuple):
     part: str = ""  # tells apart several things that one talker measures, such as transponders
 
 
-type Reader = Callable[[Sentences], Iterator[Said]]
+type Reader = Callable[[Sentences], Iterator[Decoded]]
 
 
 def thruster_numbers(vessel: Vessel) -> list[int]:
@@ -114,27 +115,27 @@ def _place(sentences: Sentences, field: int) -> Points:
     return _valid(place, place != 0)  # Some receivers write zeros when they have no fix.
 
 
-def _gga(sentences: Sentences) -> Iterator[Said]:
+def _gga(sentences: Sentences) -> Iterator[Decoded]:
     # Quality 0 is no fix, 6 dead reckoning and 7 a position that was typed in.
-    yield Said(Quantity.POSITION, _valid(_place(sentences, 2), _is(sentences, 6, "1234589")))
+    yield Decoded(Quantity.POSITION, _valid(_place(sentences, 2), _is(sentences, 6, "1234589")))
 
 
-def _gns(sentences: Sentences) -> Iterator[Said]:
+def _gns(sentences: Sentences) -> Iterator[Decoded]:
     has_fix = np.strings.strip(sentences.text(6, 8), b"NEM") != b""  # a letter for each system
-    yield Said(Quantity.POSITION, _valid(_place(sentences, 2), has_fix))
+    yield Decoded(Quantity.POSITION, _valid(_place(sentences, 2), has_fix))
 
 
-def _rmc(sentences: Sentences) -> Iterator[Said]:
+def _rmc(sentences: Sentences) -> Iterator[Decoded]:
     has_fix = _is(sentences, 2, "A") & ~_is(sentences, 12, "NEM")
-    yield Said(Quantity.POSITION, _valid(_place(sentences, 3), has_fix))
+    yield Decoded(Quantity.POSITION, _valid(_place(sentences, 3), has_fix))
 
 
-def _gll(sentences: Sentences) -> Iterator[Said]:
+def _gll(sentences: Sentences) -> Iterator[Decoded]:
     lost = _is(sentences, 6, "V") | _is(sentences, 7, "NEM")
-    yield Said(Quantity.POSITION, _valid(_place(sentences, 1), ~lost))
+    yield Decoded(Quantity.POSITION, _valid(_place(sentences, 1), ~lost))
 
 
-def _transponder(sentences: Sentences) -> Iterator[Said]:
+def _transponder(sentences: Sentences) -> Iterator[Decoded]:
     sound = _is(sentences, 3, "A") & (sentences.text(4, 3) != b"NRy")  # NRy is no reply.
     x, y = (_valid(_within(sentences, field, -1e5, 1e5), sound) for field in (8, 9))
     codes, cartesian = sentences.text(2, 8), _is(sentences, 5, "C")
@@ -142,75 +143,74 @@ def _transponder(sentences: Sentences) -> Iterator[Said]:
         own, name = cartesian & (codes == code), code.decode()
         north_first = _is(sentences, 6, "N")
         offset = np.where(north_first, x + 1j * y, y + 1j * x)
-        yield Said(Quantity.TARGET, offset, own & _is(sentences, 6, "NE"), name)
-        yield Said(Quantity.TARGET_OFF_BOW, offset, own & _is(sentences, 6, "H"), name)
+        yield Decoded(Quantity.TARGET, offset, own & _is(sentences, 6, "NE"), name)
+        yield Decoded(Quantity.TARGET_OFF_BOW, offset, own & _is(sentences, 6, "H"), name)
 
 
-def _heading(modes: str, sentences: Sentences) -> Iterator[Said]:
-    yield Said(Quantity.HEADING, _valid(_within(sentences, 1, 0, 360), _is(sentences, 2, modes)))
+def _heading(modes: str, sentences: Sentences) -> Iterator[Decoded]:
+    yield Decoded(Quantity.HEADING, _valid(_within(sentences, 1, 0, 360), _is(sentences, 2, modes)))
 
 
-def _attitude(roll: int, pitch: int, heading: int, sentences: Sentences) -> Iterator[Said]:
+def _attitude(roll: int, pitch: int, heading: int, sentences: Sentences) -> Iterator[Decoded]:
     """Read the fields with these numbers."""
-    yield Said("mru_roll", _within(sentences, roll, -90, 90))
-    yield Said("mru_pitch", _within(sentences, pitch, -90, 90))
-    yield Said(Quantity.HEADING, _within(sentences, heading, 0, 360))
+    yield Decoded("mru_roll", _within(sentences, roll, -90, 90))
+    yield Decoded("mru_pitch", _within(sentences, pitch, -90, 90))
+    yield Decoded(Quantity.HEADING, _within(sentences, heading, 0, 360))
 
 
-def _pashr(sentences: Sentences) -> Iterator[Said]:
+def _pashr(sentences: Sentences) -> Iterator[Decoded]:
     attitude = _is(sentences, 3, "T")  # Other sentences share this address.
-    return (said._replace(rows=attitude) for said in _attitude(4, 5, 2, sentences))
+    return (decoded._replace(rows=attitude) for decoded in _attitude(4, 5, 2, sentences))
 
 
-def _psxn(sentences: Sentences) -> Iterator[Said]:
+def _psxn(sentences: Sentences) -> Iterator[Decoded]:
     """Read message 23, unless the message 20 before it marks a value as invalid."""
     message = sentences.number(1)
     quality = sentences.take(last_true(message == 20))
-    for said, field in zip(_attitude(2, 3, 4, sentences), (5, 5, 4), strict=True):
+    for decoded, field in zip(_attitude(2, 3, 4, sentences), (5, 5, 4), strict=True):
         invalid = (quality.number(1) == 20) & (quality.number(field) == 2)
-        yield Said(said.quantity, _valid(said.values, ~invalid), message == 23)
+        yield Decoded(decoded.quantity, _valid(decoded.values, ~invalid), message == 23)
 
 
-def _mwv(sentences: Sentences) -> Iterator[Said]:
+def _mwv(sentences: Sentences) -> Iterator[Decoded]:
     unit = np.select([sentences.text(4) == key for key in _SPEED_UNITS], [*_SPEED_UNITS.values()])
     wind = unit * _within(sentences, 3, 0, 400) * facing(_within(sentences, 1, 0, 360))
     wind = _valid(wind, (unit > 0) & _is(sentences, 5, "A"))
     # On station the wind less her own speed (T) is the same as the relative one, so it is a spare.
-    yield Said(Quantity.WIND, wind, _is(sentences, 2, "R"))
-    yield Said(Quantity.WIND, wind, _is(sentences, 2, "T"), THEORETICAL)
+    yield Decoded(Quantity.WIND, wind, _is(sentences, 2, "R"))
+    yield Decoded(Quantity.WIND, wind, _is(sentences, 2, "T"), THEORETICAL)
 
 
-def _mwd(sentences: Sentences) -> Iterator[Said]:
+def _mwd(sentences: Sentences) -> Iterator[Decoded]:
     speed = _within(sentences, 7, 0, 200)
     speed = np.where(np.isnan(speed), KNOT * _within(sentences, 5, 0, 400), speed)
-    yield Said(Quantity.TRUE_WIND, speed * facing(_within(sentences, 1, 0, 360)))
+    yield Decoded(Quantity.TRUE_WIND, speed * facing(_within(sentences, 1, 0, 360)))
 
 
-def _dpt(sentences: Sentences) -> Iterator[Said]:
+def _dpt(sentences: Sentences) -> Iterator[Decoded]:
     to_waterline = np.nan_to_num(_within(sentences, 2, 0, 50))
-    yield Said("measured_depth", _within(sentences, 1, 0.1, 11_000) + to_waterline)
+    yield Decoded("measured_depth", _within(sentences, 1, 0.1, 11_000) + to_waterline)
 
 
-def _dbt(sentences: Sentences) -> Iterator[Said]:
-    yield Said("measured_depth", _within(sentences, 3, 0.1, 11_000))
+def _dbt(sentences: Sentences) -> Iterator[Decoded]:
+    yield Decoded("measured_depth", _within(sentences, 3, 0.1, 11_000))
 
 
-def _vdr(sentences: Sentences) -> Iterator[Said]:
+def _vdr(sentences: Sentences) -> Iterator[Decoded]:
     speed = KNOT * _within(sentences, 5, 0, 20)
-    yield Said(Quantity.CURRENT, speed * facing(_within(sentences, 1, 0, 360)))
+    yield Decoded(Quantity.CURRENT, speed * facing(_within(sentences, 1, 0, 360)))
 
 
-def _vbw(sentences: Sentences) -> Iterator[Said]:
+def _vbw(sentences: Sentences) -> Iterator[Decoded]:
     def velocity(field: int) -> Points:
         along, across = (_within(sentences, each, -60, 60) for each in (field, field + 1))
         return _valid(KNOT * (along + 1j * across), _is(sentences, field + 2, "A"))
 
-    yield Said(
-        Quantity.CURRENT_OFF_BOW, velocity(4) - velocity(1)
-    )  # over ground less through water
+    over_ground, through_water = velocity(4), velocity(1)
+    yield Decoded(Quantity.CURRENT_OFF_BOW, over_ground - through_water)
 
 
-def _thruster(signal: str, sentences: Sentences) -> Iterator[Said]:
+def _thruster(signal: str, sentences: Sentences) -> Iterator[Decoded]:
     """Read TRC or TRD. Thrust goes with the square of the revolutions, and with the pitch."""
     rpm, pitch = (_within(sentences, field, -150, 150) / 100 for field in (2, 4))
     by_rpm, by_pitch = _is(sentences, 3, "P"), _is(sentences, 5, "P")
@@ -219,33 +219,32 @@ def _thruster(signal: str, sentences: Sentences) -> Iterator[Said]:
     scaled = (by_rpm | by_pitch) & ~_is(sentences, 3, "R") & ~_is(sentences, 5, "D")
     numbers, angle = _within(sentences, 1, 1, 24), _within(sentences, 6, 0, 360)
     for number in np.unique(numbers[numbers % 1 == 0]).astype(int):
-        yield Said(f"thruster_{number}_{signal}", _valid(thrust, scaled), numbers == number)
-        yield Said(f"thruster_{number}_angle_{signal}", angle, numbers == number)
+        yield Decoded(f"thruster_{number}_{signal}", _valid(thrust, scaled), numbers == number)
+        yield Decoded(f"thruster_{number}_angle_{signal}", angle, numbers == number)
 
 
-def _setpoint(sentences: Sentences) -> Iterator[Said]:
+def _setpoint(sentences: Sentences) -> Iterator[Decoded]:
     place = _place(sentences, 1)
-    yield Said(Quantity.SETPOINT, place, np.isfinite(place) | (sentences.text(1) == b""))
+    yield Decoded(Quantity.SETPOINT, place, np.isfinite(place) | (sentences.text(1) == b""))
     heading = _within(sentences, 5, 0, 360)
-    yield Said("heading_setpoint", heading, np.isfinite(heading))
+    yield Decoded("heading_setpoint", heading, np.isfinite(heading))
 
 
-def _antenna(sentences: Sentences) -> Iterator[Said]:
+def _antenna(sentences: Sentences) -> Iterator[Decoded]:
     forward, starboard = _within(sentences, 1, -225, 225), _within(sentences, 2, -50, 50)
-    yield Said(Quantity.ANTENNA, forward + 1j * starboard)
+    yield Decoded(Quantity.ANTENNA, forward + 1j * starboard)
 
 
-def _surveyed_transponder(sentences: Sentences) -> Iterator[Said]:
-    yield Said(Quantity.TRANSPONDER, _place(sentences, 1))
+def _surveyed_transponder(sentences: Sentences) -> Iterator[Decoded]:
+    yield Decoded(Quantity.TRANSPONDER, _place(sentences, 1))
 
 
-def _channel(sentences: Sentences) -> Iterator[Said]:
+def _channel(sentences: Sentences) -> Iterator[Decoded]:
     names, values = sentences.text(1, 32), sentences.number(2)
     for name in BRIDGE_CHANNELS:
-        yield Said(name, values, names == name.encode())
+        yield Decoded(name, values, names == name.encode())
 
 
-THEORETICAL = "theoretical"
 _TIME_FIELDS = {"GGA": 1, "GNS": 1, "RMC": 1, "GLL": 5, "ZDA": 1}
 # Where a sensor sends one quantity in several kinds of sentence, the first of these is used.
 READERS: dict[str, Reader] = {

@@ -13,6 +13,7 @@ from ..errors import InputError
 
 MAX_BYTES = 10**9
 MAX_RECORDS = 10_000_000
+GZIP_MAGIC = b"\x1f\x8b"
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 _ODD_CHARACTERS = {"\xa0": " ", "\u202f": " ", "\ufeff": "", "\0": "", "\x1e": "", "\x1f": ""}
 
@@ -38,7 +39,7 @@ def contents(path: str | Path) -> Iterator[tuple[str, bytes]]:
         if data.startswith(b"PK\x03\x04"):
             yield from _members(path, zipfile.ZipFile(io.BytesIO(data)))
             return
-        if data.startswith(b"\x1f\x8b"):
+        if data.startswith(GZIP_MAGIC):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
             check_size(path, len(data))
         yield _checked(str(path), data)

@@ -148,11 +148,11 @@ def test_a_transponder_confirms_the_position_and_other_readings_get_their_channe
     assert "thruster_3_feedback" not in imported(path).channels
 
 
-@pytest.mark.parametrize("name", ["packed.gz", "wide.txt"])
+@pytest.mark.parametrize("name", ["packed.gz", "packed.1", "wide.txt"])
 def test_a_packed_or_utf_16_file_reads_as_the_plain_one(ship, imported, name):
     plain = ship.write("plain", ship.fixes(STILL[:200]))
     expected, text = read(imported(plain), "gps_north"), plain.read_text()
-    content = gzip.compress(text.encode()) if name == "packed.gz" else text.encode("utf-16")
+    content = gzip.compress(text.encode()) if name.startswith("packed") else text.encode("utf-16")
     plain.with_name(name).write_bytes(content)
     np.testing.assert_array_equal(read(imported(plain.with_name(name)), "gps_north"), expected)
 

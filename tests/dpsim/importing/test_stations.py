@@ -31,7 +31,7 @@ def test_an_unexplained_departure_is_a_loss_of_position(ship, imported):
     assert late["setpoint_north"] == pytest.approx(600, abs=0.1)
 
 
-@pytest.mark.parametrize("deliberate", ["all", ["2024-05-29T00:14"]])
+@pytest.mark.parametrize("deliberate", ["all", ["2024-05-29T00:14"], "2024-05-29T00:14"])
 def test_a_deliberate_departure_gives_no_label(ship, imported, deliberate):
     log = imported(ship.table("track.csv", ship.track(*TWO_STATIONS)), deliberate=deliberate)
     assert minutes(log) == [(0, 29, "deliberate"), (35, 60, "end of data")]

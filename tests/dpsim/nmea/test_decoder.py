@@ -8,7 +8,7 @@ from pynmeagps import NMEAReader
 from pynmeagps.nmeahelpers import haversine
 
 from dpsim.nmea.clock import Clock, NoDateError
-from dpsim.nmea.decoder import Decoder, joined
+from dpsim.nmea.decoder import Decoder, concatenated
 from dpsim.nmea.geodesy import facing, offset_of, place_of
 from dpsim.nmea.lines import checksum
 from weather_data.variables import KNOT
@@ -228,7 +228,9 @@ def test_bytes_give_the_same_readings_however_they_are_split(seed):
     whole = Decoder().read(data)
     assert set().union(*parts) == whole.keys()
     for origin, readings in whole.items():
-        np.testing.assert_array_equal(joined([p[origin] for p in parts if origin in p]), readings)
+        np.testing.assert_array_equal(
+            concatenated([p[origin] for p in parts if origin in p]), readings
+        )
 
 
 @pytest.mark.filterwarnings("error")
