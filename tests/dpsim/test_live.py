@@ -83,8 +83,9 @@ def test_the_saved_scenario_repeats_the_run(lesson, tmp_path):
 
 
 def test_a_vessel_far_off_passes_a_seam_without_a_jump_and_the_log_repeats_that(tmp_path):
-    live = LiveRun(prepare(start="2009-06-10"), history=5 * HOUR + 1)
-    live.advance(7 * DAY - 2 * HOUR)
+    week = weather_data.bundled().sel(time=slice("2009-06-10", "2009-06-17"))
+    live = LiveRun(prepare(weather=week.drop_isel(time=range(2, 160))), history=5 * HOUR + 1)
+    live.advance(7 * HOUR)  # It passes the gap, and stands two hours before the seam.
     live.add(PowerLimit(share=0, duration=100))
     live.advance(5 * HOUR)
     log = live.save_log(tmp_path)
@@ -94,7 +95,7 @@ def test_a_vessel_far_off_passes_a_seam_without_a_jump_and_the_log_repeats_that(
     assert seen["drift"][2 * HOUR] > 1000 and seen["drift"][-1] < 3
     assert np.hypot(np.diff(seen["north"]), np.diff(seen["east"])).max() < 1.5
     assert_same_samples(live, log)
-    assert list(log.seams.values()) == [0] and len(log.spans) == 1
+    assert list(log.seams.values()) == [0] and len(log.spans) == 2
     drift = live.read(live.start - 2, live.stop + 2, ["drift"])["drift"]
     assert np.flatnonzero(np.isnan(drift)).tolist() == [0, 1, len(drift) - 2, len(drift) - 1]
 

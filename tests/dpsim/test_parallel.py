@@ -9,7 +9,7 @@ from distributed import LocalCluster
 
 import dpsim
 from dpsim import parallel
-from weather_data import InputError
+from weather_data import InputError, Weather
 
 WORKER = "from distributed.cli.dask_worker import main; main()"
 
@@ -53,12 +53,13 @@ def test_results_come_in_order_and_the_threads_run_only_a_little_ahead():
     ids=["samples", "source"],
 )
 def test_a_worker_that_simulates_differently_is_refused(tmp_path, contents, difference):
-    before = contents(dpsim.simulate(tmp_path, days=0.1).path)
+    weather = Weather.steady(wind_speed=8, wave_height=1)
+    before = contents(dpsim.simulate(tmp_path, weather=weather, days=0.1).path)
     with cluster_of_one(difference) as (address, _):
         with pytest.raises(InputError, match=r"worker at tcp://127.0.0.1:\d+ simulates different"):
-            dpsim.simulate(tmp_path, days=0.1, seed=1, scheduler=address, overwrite=True)
+            dpsim.simulate(tmp_path, weather=weather, seed=1, scheduler=address, overwrite=True)
         with pytest.raises(InputError, match="simulates differently"):
-            dpsim.assess_operability("example", days=1, scheduler=address)
+            dpsim.assess_operability("example", weather=weather, scheduler=address)
     assert contents(tmp_path) == before
 
 

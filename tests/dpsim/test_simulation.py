@@ -84,12 +84,13 @@ def test_neighbouring_segments_agree(small_log):
 
 def test_a_lead_in_too_short_to_settle_makes_a_break(tmp_path, monkeypatch):
     monkeypatch.setattr("dpsim.engine.run.LEAD_IN", MINUTE)
-    log = dpsim.simulate(tmp_path, start="2009-12-10T21:00", days=7.1)
+    week = weather_data.bundled().sel(time=slice("2009-12-10T21:00", "2009-12-18T00:00"))
+    log = dpsim.simulate(tmp_path, weather=week.drop_isel(time=range(2, 165)))
     seam = to_tick("2009-12-17T21:00")
 
     assert log.seams[seam] > seams.TOLERANCE
     assert log.breaks == [seam]
-    assert log.spans == [(log.start, seam), (seam, log.stop)]
+    assert log.spans[1:] == [(seam - 3 * HOUR, seam), (seam, log.stop)]
 
 
 def test_the_seed_decides_the_samples_and_the_length_does_not(small_log, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from dpsim import load_vessel
 from dpsim.capability import find_envelope
-from dpsim.capability.envelope import Statics
+from dpsim.capability.envelope import DIRECTIONS, Statics
 from dpsim.capability.sizing import Particulars, estimate_vessel
 from dpsim.vessel.file import vessel_toml
 
@@ -44,9 +44,9 @@ def test_any_one_size_gives_the_others(field):
 @pytest.mark.parametrize("layout", [(2, 2, 0), (1, 1, 0), (4, 4, 2), (3, 0, 1)])
 def test_estimated_thrusters_have_a_usual_dp_number_all_round(length, layout):
     counts = dict(zip(("azimuths", "tunnels", "bow_azimuths"), layout, strict=True))
-    assert (
-        4 + (length > 10) <= find_envelope(estimate(length=length, **counts).vessel).lowest() <= 8
-    )
+    statics, least = Statics(estimate(length=length, **counts).vessel), 4 + (length > 10)
+    assert all(statics.utilisation(direction, least) <= 1 for direction in DIRECTIONS)
+    assert any(statics.utilisation(direction, 9) > 1 for direction in DIRECTIONS[9:])
 
 
 SHALLOW = {"length": 12, "beam": 3.5, "draught": 0.8, "displacement": 12, "tunnels": 1}

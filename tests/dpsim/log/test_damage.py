@@ -6,10 +6,11 @@ import pytest
 import xarray as xr
 
 import dpsim
-from weather_data import InputError
+from weather_data import InputError, Weather, bundled
 from weather_data.clock import DAY
 
-SETTINGS = {"start": "2009-12-17", "days": 0.5, "scenario": "faults"}
+STORM = Weather(bundled().sel(time=slice("2009-12-17", "2009-12-18")))
+SETTINGS = {"weather": STORM, "days": 0.5, "scenario": "faults"}
 
 
 @pytest.fixture(scope="module")
