@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from weather_data import Means
 from weather_data.angles import bearing
+from weather_data.variables import Floats
 
 from .job import Job
-from .windows import Floats
 
 _STRAINS = (0.1, 10.0)  # strain is clipped to this range, beyond which it changes no choice
 _POWER = 6  # strain is raised to this power, so that a job's worst hours decide its heading

@@ -14,11 +14,13 @@ import xarray as xr
 from numpy.typing import NDArray
 from scipy.special import betaincinv
 
+from weather_data.variables import Floats
+
 from .hours import breaches
 from .job import Job
 from .limits import VESSEL_FIGURES, WEATHER_FIGURES
 from .planning import as_planned, easiest, strain_of
-from .windows import Floats, can_start, find_windows, wait_quantile
+from .windows import can_start, find_windows, wait_quantile
 
 BEST = "best"  # the heading of rows in which each job takes the heading planned for it
 ALL = "all"  # the month of rows that cover all months

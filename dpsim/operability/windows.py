@@ -6,17 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from weather_data.variables import Floats, Mask
 
 
 class Windows(NamedTuple):
     """For each hour, the prospects of a job that is ready to start in it."""
 
     can_start: Floats  # 1 or 0; NaN where the job would reach into a gap or past the record
-    taken: Flags  # a job starts here when jobs are done back to back, each as early as it can
+    taken: Mask  # a job starts here when jobs are done back to back, each as early as it can
     wait: NDArray[np.int64]  # hours until the job can start, or would first reach into a gap
-    cut_short: Flags  # a gap ended the wait, so the true wait is at least as long
+    cut_short: Mask  # a gap ended the wait, so the true wait is at least as long
 
 
 def can_start(workable: Floats, duration: int) -> Floats:
@@ -50,7 +49,7 @@ def find_windows(workable: Floats, duration: int, heading: NDArray[np.int64] | i
     return Windows(start, taken, wait_ends - np.arange(len(go)), ~np.append(go, False)[wait_ends])
 
 
-def wait_quantile(wait: NDArray[np.int64], cut_short: Flags, share: float) -> float:
+def wait_quantile(wait: NDArray[np.int64], cut_short: Mask, share: float) -> float:
     """Return the wait in hours that `share` of all waits stay within; NaN if it is unknown.
 
     This is the Kaplan-Meier estimate. Leaving out the waits that a gap cut short would flatter the
@@ -63,7 +62,7 @@ def wait_quantile(wait: NDArray[np.int64], cut_short: Flags, share: float) -> fl
     return float(reached[0]) if len(reached) else np.nan
 
 
-def _any_ahead(flags: Flags, count: int, beyond: bool) -> Flags:
+def _any_ahead(flags: Mask, count: int, beyond: bool) -> Mask:
     """Return whether any of the `count` flags that start at each position is set.
 
     Flags past the end of the last axis are taken to equal `beyond`.
@@ -73,7 +72,7 @@ def _any_ahead(flags: Flags, count: int, beyond: bool) -> Flags:
     return total[..., count:] > total[..., :-count]
 
 
-def _next(flags: Flags) -> NDArray[np.int64]:
+def _next(flags: Mask) -> NDArray[np.int64]:
     """Return the index of the next set flag at or after each position, or else the length."""
     index = np.where(flags, np.arange(len(flags)), len(flags))
     return np.minimum.accumulate(index[::-1])[::-1]

@@ -38,15 +38,16 @@ def test_an_event_in_a_gap_in_the_weather_is_named(tmp_path):
 
 
 def test_a_live_run_that_was_saved_before_its_events_is_repeated(tmp_path):
-    live = dpsim.LiveRun(prepare(scenario="gps-trouble"))
+    weather = Weather.steady(wind_speed=8, wave_height=1)
+    live = dpsim.LiveRun(prepare(weather=weather, scenario="gps-trouble"))
     live.advance(20 * MINUTE)
     live.save_scenario(tmp_path / "saved.toml")
     saved = live.save_log(tmp_path / "log")
     for number, scenario in enumerate([tmp_path / "saved.toml", live.repeating_scenario()]):
-        again = dpsim.simulate(tmp_path / str(number), scenario=scenario)
+        again = dpsim.simulate(tmp_path / str(number), weather=weather, scenario=scenario)
         assert again.events == saved.events and len(again.scenario.events) == 4
     with pytest.raises(InputError, match="Event 2"):
-        dpsim.simulate(tmp_path / "short", scenario=scenario, days=0.01)
+        dpsim.simulate(tmp_path / "short", weather=weather, scenario=scenario, days=0.01)
 
 
 def test_the_console_refuses_an_event_that_is_over_before_the_exercise():
