@@ -67,7 +67,8 @@ class Pair:
     def add(self, bridge: Bridge) -> None:
         parts = np.array(self._difference(bridge), float)
         known = self.first.is_sound(bridge) & self.second.is_sound(bridge)
-        parts = parts[:, known & ~np.isnan(parts).any(axis=0)]
+        # Indexing would give the columns in an order that is ten times as slow to sum.
+        parts = parts.compress(known & ~np.isnan(parts).any(axis=0), axis=1)
         self.ticks += parts.shape[1]
         self._sums += np.array([parts.sum(axis=1), np.square(parts).sum(axis=1)])
 

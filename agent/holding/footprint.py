@@ -47,9 +47,9 @@ class Footprint:
 
     def add(self, drift: Series, weight: float = 1.0) -> None:
         """Count each sample of `drift` that is not NaN, `weight` times."""
-        drift = drift[~np.isnan(drift)]
-        bins = np.searchsorted(_EDGES, drift)
-        self._counts += weight * np.bincount(bins, minlength=len(self._counts))
+        drift = np.sort(drift[~np.isnan(drift)])
+        within = np.searchsorted(drift, _EDGES, side="right")
+        self._counts += weight * np.diff(within, prepend=0, append=len(drift))
         self._outside += weight * np.count_nonzero(drift >= INNER_RING)
         self.largest = float(drift.max(initial=self.largest))
 
