@@ -87,14 +87,18 @@ def console(
     day. --screenshot needs no display. --show or --journal begins a study, in which replay hides
     the log's name, events and future.
     """
-    from ui.console.launch import MAKER, check_feed_options, open_console
+    from ui.console.launch import MAKER, check_feed_options, check_replay_options, open_console
 
-    not_for_feed = {
-        "LOG": log,
-        "--at": at,
+    if weather.files and log and log.is_file():  # in "--weather a b", b arrives as LOG
+        weather, log = replace(weather, files=[*weather.files, log]), None
+    simulation: dict[str, object] = {
         "--scenario": scenario,
         "--seed": seed,
         "--weather or its options": weather.files or weather.options or None,
+    }
+    not_for_feed = simulation | {
+        "LOG": log,
+        "--at": at,
         "--trust-position": trust_position or None,
         "--screenshot": screenshot,
         "--size": size,
@@ -104,14 +108,7 @@ def console(
         raise InputError("--size takes effect only with --screenshot.")
     if record and journal and record.resolve() == journal.resolve():
         raise InputError("--record and --journal name the same file. Give each its own.")
-    if weather.files and log and log.is_file():  # in "--weather a b", b arrives as LOG
-        weather, log = replace(weather, files=[*weather.files, log]), None
-    live = {"weather": weather.files or None, "vessel": vessel, "scenario": scenario, "seed": seed}
-    if log and (given := [f"--{name}" for name, value in live.items() if value is not None]):
-        raise InputError(
-            f"{' and '.join(given)} can only set up a live simulation; {log} already has its own. "
-            "Leave out one or the other."
-        )
+    check_replay_options(log, simulation | {"--vessel": vessel})
     if screenshot:
         claim_output(screenshot, Kind("screenshot", (".png",), MAKER), overwrite)
     if journal:

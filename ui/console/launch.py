@@ -76,6 +76,8 @@ def open_console(
     }
     not_for_feed |= {"scenario": scenario, "trust_position": trust_position or None}
     check_feed_options(listen, not_for_feed, {"record": record, "setpoint": setpoint})
+    for_live = {"weather": weather, "vessel": vessel, "scenario": scenario, "seed": seed}
+    check_replay_options(log, for_live)
     if screenshot is None and not has_display() and "QT_QPA_PLATFORM" not in os.environ:
         raise InputError("There is no display to open the console on. Try --screenshot X.png.")
     check_libraries(window=screenshot is None and has_display())
@@ -148,9 +150,22 @@ def check_feed_options(
 ) -> None:
     """Refuse the options, given by name, that cannot take effect. None stands for one not given."""
     refused = only_for_feed if listen is None else not_for_feed
-    if given := " and ".join(name for name, value in refused.items() if value is not None):
+    if given := _given(refused):
         unless = "unless" if listen is None else "when"
         raise InputError(f"{given} cannot take effect {unless} the console listens to a ship.")
+
+
+def check_replay_options(log: str | Path | None, for_live: Mapping[str, object]) -> None:
+    """Refuse the options of a live simulation, given by name, if there is a `log` to replay."""
+    if log is not None and (given := _given(for_live)):
+        raise InputError(
+            f"{given} can only set up a live simulation; {log} already has its own. "
+            "Leave out one or the other."
+        )
+
+
+def _given(options: Mapping[str, object]) -> str:
+    return " and ".join(name for name, value in options.items() if value is not None)
 
 
 # Debian's and Ubuntu's package for each library that Qt loads and a bare system may lack.

@@ -50,6 +50,7 @@ def test_overwrite_spares_a_file_that_is_not_ours(dpwatch, log, tmp_path, option
         (["--at", "noon"], "is not a time"),
         (["--model", "nowhere"], "nowhere"),
         (["--seed", "0"], "--seed can only set up a live simulation"),
+        (["--depth", "50"], "--weather or its options can only set up a live simulation"),
         (["--size", "10x10"], "write a size from"),
     ],
 )
@@ -58,6 +59,11 @@ def test_a_mistake_gets_one_message(dpwatch, log, tmp_path, options, message):
     assert outcome.code == 1
     assert message in outcome.err
     assert not (tmp_path / "a.png").exists()
+
+
+def test_a_replay_from_python_refuses_a_seed(log):
+    with pytest.raises(InputError, match="seed can only set up a live simulation"):
+        launch.open_console(log.path, seed=1)
 
 
 def test_a_size_needs_a_screenshot(dpwatch):
