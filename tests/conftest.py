@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import sys
@@ -11,6 +12,10 @@ from weather_data.cache import cache_folder
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Compiled code stays in the user's cache, or every run of the tests would compile it again.
 os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder()))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The collector need not search the imported libraries again and again.
 
 
 @pytest.fixture(scope="session", autouse=True)

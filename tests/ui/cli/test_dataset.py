@@ -3,8 +3,8 @@ import pytest
 import agent
 
 
-def test_a_dataset_is_replaced_only_when_asked_and_only_if_it_is_ours(dpwatch, small_log, tmp_path):
-    command = "dataset", small_log.path, "--out", tmp_path
+def test_a_dataset_is_replaced_only_when_asked_and_only_if_it_is_ours(dpwatch, day_log, tmp_path):
+    command = "dataset", day_log.path, "--out", tmp_path
     assert "Benchmark: custom" in dpwatch(*command).out
     assert "--overwrite" in dpwatch(*command).err
     assert dpwatch(*command, "--overwrite").code == 0

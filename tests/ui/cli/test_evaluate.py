@@ -7,7 +7,6 @@ import pytest
 
 import agent
 import dpsim
-from weather_data import Weather
 
 
 @pytest.fixture
@@ -47,10 +46,8 @@ def test_the_report_scores_what_the_console_shows(evaluate, small_dataset, small
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
 
 
-def test_rows_that_the_model_was_trained_on_are_pointed_out(evaluate, tmp_path):
-    (start, _), *_ = agent.Advisor.load().trained_on_weather(Weather.bundled().digest)
-    log = dpsim.simulate(tmp_path / "log", start=start, days=1, seed=99)
-    report, page = evaluate(dataset=agent.build_dataset(log, tmp_path / "seen").path)
+def test_rows_that_the_model_was_trained_on_are_pointed_out(evaluate, day_dataset):
+    report, page = evaluate(dataset=day_dataset.path)
     assert report["models"][0]["measures"]["seen_in_training"]["value"] == 1
     assert "its scores flatter it" in page
 
@@ -79,7 +76,8 @@ def test_files_of_predictions_are_compared_with_paired_intervals(
     assert "$good &amp; co$.csv" in page
 
 
-def test_a_missed_level_is_printed_with_its_unit(dpwatch, small_dataset, tmp_path):
+def test_a_missed_level_is_printed_with_its_unit(dpwatch, small_dataset, tmp_path, skip_drawing):
+    skip_drawing()
     (tmp_path / "mine.py").write_text("grim = lambda rows: [[0, 0, 1]]", encoding="utf-8")
     grim = f"{tmp_path / 'mine.py'}:grim"
     outcome = dpwatch("evaluate", small_dataset.path, "--predictor", grim, "--out", tmp_path / "r")
@@ -87,7 +85,8 @@ def test_a_missed_level_is_printed_with_its_unit(dpwatch, small_dataset, tmp_pat
     assert '"may leave" could not be measured, and must be at most 0.3 %.' in outcome.out
 
 
-def test_a_predictor_is_taken_from_a_python_file(evaluate, small_dataset, tmp_path):
+def test_a_predictor_is_taken_from_a_python_file(evaluate, small_dataset, tmp_path, skip_drawing):
+    skip_drawing()
     (tmp_path / "mine.py").write_text("steady = lambda rows: [[0.8, 0.2, 0]]", encoding="utf-8")
     report, _ = evaluate("--predictor", f"{tmp_path / 'mine.py'}:steady", "--track", "position")
     (model,) = report["models"]
@@ -106,6 +105,8 @@ def test_a_predictor_is_taken_from_a_python_file(evaluate, small_dataset, tmp_pa
         (["--moe", "strict", "--out", "r"], "away, home"),
         (["--model", "bundled", "--model", "bundled", "--out", "r"], "named twice"),
         (["--predictor", "nowhere.py:model", "--out", "r"], "nowhere.py"),
+        (["--reruns", "8", "--out", "r"], "--reruns takes effect only with --oracle"),
+        (["--template", "t.csv", "--moe", "away"], "--moe is for scoring"),
         (["--template", "t.xlsx"], ".csv or .parquet"),
     ],
 )

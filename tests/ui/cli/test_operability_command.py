@@ -13,7 +13,7 @@ wave_height = 2
 """
 
 
-def test_a_study_writes_its_report_and_tables_and_says_what_it_assumed(dpwatch, tmp_path):
+def test_a_study_writes_its_report_its_tables_and_what_it_assumed(dpwatch, tmp_path, skip_drawing):
     job, out = tmp_path / "job.toml", tmp_path / "study"
     job.write_text(JOB, encoding="utf-8")
     command = "operability", "--job", job, "--out", out, "--days", 1, "--seeds", 1
@@ -33,6 +33,7 @@ def test_a_study_writes_its_report_and_tables_and_says_what_it_assumed(dpwatch, 
     assert "<script" not in page
     assert 'src="http' not in page
 
+    skip_drawing()
     assert "--overwrite" in dpwatch(*command).err
     assert dpwatch(*command, "--overwrite").code == 0
 
@@ -51,7 +52,7 @@ limits = { vertical_motion = 20, vertical_velocity = 0.05, horizontal_excursion 
 """
 
 
-def test_a_gangway_job_says_which_limit_costs_the_hours(dpwatch, tmp_path):
+def test_a_gangway_job_says_which_limit_costs_the_hours(dpwatch, tmp_path, skip_drawing):
     job, out = tmp_path / "job.toml", tmp_path / "study"
     job.write_text(GANGWAY, encoding="utf-8")
     command = "operability", "--job", job, "--out", out, "--start", "2008-05-05", "--days", 0.25
@@ -66,6 +67,7 @@ def test_a_gangway_job_says_which_limit_costs_the_hours(dpwatch, tmp_path):
     assert "Footprint by sea state, at each hour&#39;s best heading" in page
     assert "<b>$" not in page
 
+    skip_drawing()
     assert dpwatch(*command, "--seeds", 2, "--overwrite").code == 0
     assert pd.read_csv(out / "forecast.csv")["binding"][0] == "point_1_vertical_velocity"
 

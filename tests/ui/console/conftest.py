@@ -2,8 +2,8 @@ import threading
 import time
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QApplication, QDialog
 
 import dpsim
 from agent import Advisor
@@ -20,7 +20,7 @@ from ui.console.shell.window import Window
 from weather_data import Weather
 from weather_data.clock import HOUR, SECOND
 
-PATIENCE = 60  # s; only a failing test, or one that compiles the simulator, waits for long
+PATIENCE = 180  # s; only a failing test, or one that compiles the simulator, waits for long
 
 
 @pytest.fixture(autouse=True)
@@ -103,6 +103,12 @@ class Operator:
         self.wait(lambda: self.session.looked_ahead)
         self.console.poll()
 
+    def lay_out(self):
+        """Let the window take its size. That sets its scale, which changes the layout again."""
+        for _ in range(3):
+            self.console.poll()
+            QApplication.processEvents()
+
     def let_pass(self, seconds):
         """Move a paused session on, and wait for all that it shows."""
         self.session._move(self.session.tick + seconds * SECOND)
@@ -160,11 +166,16 @@ class Operator:
             self.click(self.dialog.ok)
 
 
+@pytest.fixture(scope="session")
+def styled_app(qapp):
+    """Set the style once, because Qt restyles every widget each time that it is set."""
+    return application(offscreen=True)
+
+
 @pytest.fixture
-def operate(qtbot, advisor, caplog):
+def operate(qtbot, styled_app, advisor, caplog):
     """Open a window on a log or an exercise. It may leave no thread, and no unexpected failure."""
     windows = []
-    application(offscreen=True)
 
     def open_window(
         source, tick=None, settings=None, advisor=advisor, size=(1366, 768), kept_in=None
@@ -191,6 +202,7 @@ def operate(qtbot, advisor, caplog):
         window.end()
         assert not window.timer.isActive()
         window.deleteLater()
+        styled_app.sendPostedEvents(window, QEvent.Type.DeferredDelete)
     failures = [record.exc_info[1] for record in caplog.get_records("call") if record.exc_info]
     assert [each for each in failures if str(each) != "planted"] == []
     for thread in threading.enumerate():

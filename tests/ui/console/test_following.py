@@ -1,13 +1,15 @@
 """The console follows a ship's feed over loopback."""
 
 import socket
+import time
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtCore import Qt
 
 import dpsim
 from dpsim.feed import feed as feed_module
-from dpsim.feed import listening
+from dpsim.feed import listening, transcript
 from dpsim.nmea.writing import sentences
 from ui.console.drawing.pictures import Picture
 from weather_data.clock import HOUR, MINUTE, SECOND
@@ -29,6 +31,9 @@ def test_a_watch_on_a_real_ship(operate, log, free_port, monkeypatch):
     for name, value in {"PERIOD_SECONDS": 0.02, "STALL_SECONDS": 600, "STUCK_SECONDS": 600}.items():
         monkeypatch.setattr(feed_module, name, value)
     monkeypatch.setattr(listening, "SENDER_BUDGET", listening.TOTAL_BUDGET)
+    # Between the test's bursts the ship is silent and her clock stands still, however long that is.
+    monkeypatch.setattr(listening, "SILENT_SECONDS", 600)
+    monkeypatch.setattr(transcript, "time", SimpleNamespace(time=time.time, monotonic=lambda: 0))
     with socket.create_server(("127.0.0.1", free_port)) as server:
         feed = dpsim.Feed(f"tcp://127.0.0.1:{free_port}")
         ship = server.accept()[0]

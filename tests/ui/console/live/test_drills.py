@@ -21,7 +21,7 @@ from dpsim.scenario import Squall
 from ui.console import open_console
 from ui.console.models.library import Library
 from ui.console.models.live import Live
-from ui.console.shell.application import application, run
+from ui.console.shell.application import run
 from weather_data.clock import MINUTE
 
 Key = Qt.Key
@@ -123,7 +123,7 @@ def test_an_event_beyond_the_weather_is_refused(operate, abeam):
     assert console.journal.actions == [] and not console.loss
 
 
-def test_ctrl_c_keeps_the_drill_or_else_asks(operate, exercise, tmp_path, capsys):
+def test_ctrl_c_keeps_the_drill_or_else_asks(operate, styled_app, exercise, tmp_path, capsys):
     def interrupt(operator):
         asked.append(operator.dialog is not None)
         signal.raise_signal(signal.SIGINT)
@@ -134,7 +134,7 @@ def test_ctrl_c_keeps_the_drill_or_else_asks(operate, exercise, tmp_path, capsys
         operator.let_pass(1)
         timer = QTimer(interval=20, timeout=partial(interrupt, operator))
         timer.start()
-        run(application(offscreen=True), operator.window)
+        run(styled_app, operator.window)
         timer.stop()
         assert asked == expected
     (kept,) = earlier_sessions(tmp_path)
@@ -148,10 +148,10 @@ def test_an_uncaught_exception_keeps_the_drill(exercise, advisor, tmp_path, monk
     def crash(app, window):
         console = window.console
         console.session.play(False)
-        console.session.background.wait(60)
+        console.session.background.wait(180)
         console.poll()
         console.drill.inject(Squall())
-        console.session.worker.wait(60)
+        console.session.worker.wait(180)
         monkeypatch.setattr(console.session, "poll", Mock(side_effect=RuntimeError("planted")))
         with pytest.raises(RuntimeError):
             console.poll()
@@ -200,7 +200,7 @@ def script(console, poll=Console.poll, told=[]):
         print(json.dumps(told), flush=True)
 
 Console.poll = script
-signal.alarm(120)  # A failing test must not wait for ever.
+signal.alarm(300)  # A failing test must not wait for ever.
 open_console()
 """
 

@@ -51,10 +51,11 @@ def assert_recalled_with_no_advice(operator, reason):
 
 def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
     release = threading.Event()
-    away.session.advisor.tamper = lambda advice: release.wait(60) and advice
+    away.session.advisor.tamper = lambda advice: release.wait(600) and advice
     monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", 0.1)
     assert_recalled_with_no_advice(away, "stalled")
     assert away.read(away.panel("plot")) == "No data"
+    monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", 600)  # no second stall
     release.set()
     away.wait(lambda: "must be acknowledged" in away.card)
     away.console.acknowledge()
@@ -63,7 +64,7 @@ def test_a_hanging_advisor_recalls_and_the_console_recovers(away, monkeypatch):
 
 def test_advice_that_never_follows_a_jump_is_a_stall(away, log, monkeypatch):
     release = threading.Event()
-    away.session.advisor.tamper = lambda advice: release.wait(60) and advice
+    away.session.advisor.tamper = lambda advice: release.wait(600) and advice
     away.session.seek(log.start + 2 * HOUR)
     away.wait(lambda: away.session.frame.tick == away.session.tick)
     monkeypatch.setattr("ui.console.models.session.STALL_SECONDS", 0.1)

@@ -11,7 +11,7 @@ Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
 def assert_nothing_is_clipped(operator):
     window = operator.window
-    operator.qtbot.wait(30)
+    operator.lay_out()
     window.grab()
     assert window.minimumSizeHint().width() <= window.width()
     assert window.minimumSizeHint().height() <= window.height()
@@ -104,7 +104,7 @@ def test_limits_palette_unit_layout_and_recent_logs_are_remembered(operate, log,
 def test_a_larger_screen_shows_more(operate, log):
     def shown(size):
         operator = operate(log, log.start + 3 * HOUR, size=size)
-        operator.qtbot.wait(30)
+        operator.lay_out()
         operator.read(why := operator.panel("why"))
         return len(operator.panel("trends").trends), len(why.written)
 
