@@ -66,10 +66,6 @@ def assert_is_the_start_of(path, whole):
     assert np.isnan(drift[stop - log.start :]).all()
 
 
-def test_any_number_of_workers_writes_the_same_bytes(whole, tmp_path, contents):
-    assert contents(dpsim.simulate(tmp_path, workers=3, **LONG).path) == contents(whole.path)
-
-
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither signal")
 def test_a_stopped_run_opens_and_resumes_to_the_same_bytes(whole, tmp_path, contents, stop):
@@ -82,7 +78,7 @@ def test_a_stopped_run_opens_and_resumes_to_the_same_bytes(whole, tmp_path, cont
     assert_is_the_start_of(tmp_path, whole)
     kept = (tmp_path / "drift/c.0").stat().st_mtime_ns
 
-    assert dpsim.simulate(tmp_path, **LONG).complete
+    assert dpsim.simulate(tmp_path, workers=3, **LONG).complete  # `whole` had one worker.
     assert contents(tmp_path) == contents(whole.path)
     assert (tmp_path / "drift/c.0").stat().st_mtime_ns == kept
 
