@@ -84,9 +84,9 @@ class Dataset:
             every: keep only one row in this many, to save memory.
         """
         filters: list | None = None if split is None else [("split", "==", known_split(split))]
-        if every > 1 and len(ids := self._rows.read(["row_id"], filters)["row_id"]):
+        if every > 1 and len(ids := self._rows.read(["row_id"], filters, split)["row_id"]):
             filters = [("row_id", "in", ids.to_numpy()[::every])]
-        return _to_frame(self._rows.read(columns, filters))
+        return _to_frame(self._rows.read(columns, filters, split))
 
     def arrays(self, split: str) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """Return a split's features, shape (rows, features), and its labels as 0, 1 or 2."""

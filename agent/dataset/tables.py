@@ -26,13 +26,18 @@ class StoredTable:
     def __init__(self, path: Path, track: Track) -> None:
         self._path, self._track = path, track
 
-    def read(self, columns: Sequence[str] | None, filters: list | None) -> pa.Table:
-        """Return `columns`, or all that the track has, of the rows that pass Parquet `filters`."""
+    def read(
+        self, columns: Sequence[str] | None, filters: list | None, split: str | None = None
+    ) -> pa.Table:
+        """Return `columns`, or all that the track has, of the rows that pass Parquet `filters`.
+
+        If all those rows are of one `split`, naming it saves reading the rest of the file.
+        """
         with self._reporting_damage():
             names = list(self._stored if columns is None else columns)
             stored = {name: self._stored[name] for name in names if name in self._stored}
             blanks = {name: self._blank(name) for name in names if name not in stored}
-            table = self._file.to_table(
+            table = (self._part_with(split) if split else self._file).to_table(
                 columns=list(stored.values()),
                 filter=pq.filters_to_expression(filters) if filters else None,
                 batch_readahead=1,  # by default it holds two million rows before it filters them
@@ -49,6 +54,16 @@ class StoredTable:
         file = _PARQUET.make_fragment(str(self._path), pyarrow.fs.LocalFileSystem())
         file.ensure_complete_metadata()
         return file
+
+    def _part_with(self, split: str) -> pyarrow.dataset.ParquetFileFragment:
+        """Return the row groups that may hold `split`. Arrow skips none by a categorical column."""
+        footer = self._file.metadata
+        column = footer.schema.names.index("split")
+        ranges = (
+            footer.row_group(n).column(column).statistics for n in range(footer.num_row_groups)
+        )
+        groups = [n for n, each in enumerate(ranges) if not each or each.min <= split <= each.max]
+        return self._file.subset(row_group_ids=groups)
 
     @cached_property
     def _stored(self) -> dict[str, str]:

@@ -94,11 +94,11 @@ def excursion_warnings(trial: Trial, forecast: Forecast, level: int) -> list[Exc
     # consecutive rows, so a warning is counted only from the start of that run.
     shown_until = np.where(forecast.freed, trial.ticks + MINUTE, trial.ticks)
     known = np.flatnonzero(forecast.freed | ~trial.follows)
+    ticks_of = {log: trial.ticks[rows] for log, rows in trial.by_log.items()}
     found = []
     for excursion in trial.excursions(level, after=MIN_WARNING_MINUTES + 1):
-        rows = trial.by_log[excursion.log]
         began = excursion.ticks - MINUTE  # the crossing came after this
-        before = rows[np.searchsorted(trial.ticks[rows], began)]
+        before = trial.by_log[excursion.log][np.searchsorted(ticks_of[excursion.log], began)]
         last = known[np.searchsorted(known, before, side="right") - 1]
         minutes = np.maximum(began - shown_until[last], 0) // MINUTE
         late = forecast.freed[last] & (minutes < MIN_WARNING_MINUTES)

@@ -104,7 +104,8 @@ class Trial:
             ticks, reached = minutes.index.to_numpy(), minutes["true_minute_class"].to_numpy()
             counts = reached >= level
             before = ticks[counts, None] - MINUTE * np.arange(1, after + 1)
-            counts[counts] = np.isin(before, self.ticks[self.by_log[log]]).all(axis=1)
+            scored = self.ticks[self.by_log[log]] // MINUTE
+            counts[counts] = np.isin(before // MINUTE, scored, kind="table").all(axis=1)
             crossings = (ticks[each[counts[each]]] for each in episodes(ticks, reached))
             found += [Excursion(log, each) for each in crossings if len(each)]
         return found
