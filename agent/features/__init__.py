@@ -60,7 +60,7 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
 
 
 def position_minutes(source: Source, start: int, stop: int) -> Columns:
-    """Return only those columns of `minutes` that a source with a position alone can fill.
+    """Return what `minutes` gives of her motion and the guards, and skip the weather and loads.
 
     `start` is a whole minute. The `guards` leave out `Guard.SINGLE_FAILURE`.
     """
