@@ -27,7 +27,7 @@ def records_of(first, last):
 
 
 def test_a_job_limited_only_by_weather_equals_a_plain_pandas_count():
-    records = records_of("2008-03-22", "2008-04-03 00:00")
+    records = records_of("2008-03-20", "2008-04-10 00:00")
     study = assess_operability(BY_WEATHER, weather=records)
 
     table = records.to_dataframe().rolling(2).max().shift(-1)[:-1]  # an hour has two ends
