@@ -41,6 +41,7 @@ _SENSOR_GUARDS = BLINDING & ~Guard.OFF_STATION | Guard.SENSOR_OUT
 # These say that the vessel is in trouble, or why she gets no leave, but not what moved her.
 _SYMPTOMS = Guard.DRIFT | Guard.LIMIT | Guard.THRUST | Guard.OFF_STATION | STANDING
 _NO_CAUSE_OF_DRIFT = _SYMPTOMS | Guard.MISSING
+_NO_TROUBLE = STANDING | Guard.SETTINGS  # These may stand although nothing has gone wrong.
 
 
 class Onsets:
@@ -111,12 +112,14 @@ class Onsets:
         """
         if any(each.cause == guards.POWER_CUT for each in found):
             return False
+        if self._tripped(after, until) in _NO_TROUBLE:  # This is usual, and spares a reading.
+            return True
         bridge = Bridge.read(self._log, after + 1 - guards.LOOK_BACK, until + 1, held=True)
         bits = guards.trips(bridge, self._drift.circle, self._limits)[guards.LOOK_BACK :]
         # A deselected sensor trips no guard of its own, but leaves the position unconfirmed.
         sign = Guard.SETTINGS if any(map(_is_order, found)) else Guard.UNCONFIRMED
         up_to_order = bits[: np.argmax(bits & np.uint32(sign) != 0) + 1]
-        return guards_in(np.bitwise_or.reduce(up_to_order)) in STANDING | Guard.SETTINGS
+        return guards_in(np.bitwise_or.reduce(up_to_order)) in _NO_TROUBLE
 
     def _sensor_faults(self, start: int, stop: int) -> Iterator[Incident]:
         """Yield each sensor's faults. Sensors with the same fault at once share an incident."""
