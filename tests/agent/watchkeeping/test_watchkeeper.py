@@ -8,11 +8,11 @@ from agent.advice.verdict import Advice, Level, Verdict
 from agent.bridge.findings import Finding, Guard
 from agent.bridge.limits import Limit, Priority
 from agent.watchkeeping import journal
-from agent.watchkeeping.briefing import Change, duration_text
+from agent.watchkeeping.briefing import Change
 from agent.watchkeeping.disclosure import Disclosure
 from agent.watchkeeping.health import fault_conditions, sensor_health
 from agent.watchkeeping.readings import Readings
-from agent.watchkeeping.units import SpeedUnit
+from agent.watchkeeping.units import SpeedUnit, duration_text
 from agent.watchkeeping.watchkeeper import Tone
 from agent.watchkeeping.wording import certainty_level
 from dpsim import Recording, load_vessel
