@@ -10,11 +10,14 @@ from typing import Any
 import numpy as np
 
 from weather_data import InputError
+from weather_data.angles import bearing
 from weather_data.clock import STEP
+from weather_data.reading.cleaning import clean
 from weather_data.reading.formats.tabular import columns as weather_columns
 from weather_data.reading.formats.tabular import rows, times
 from weather_data.reading.names import PEAK_RATIO, Meaning
 from weather_data.reading.options import Options
+from weather_data.reading.source import Field, Provider, Raw, Source
 from weather_data.reading.units import converter, wind_at_ten_metres
 from weather_data.table import Table, parse_tables, plain
 from weather_data.table.columns import bare_name
@@ -138,7 +141,8 @@ class TableReader:
                 found[Signal(quantity, part=number)] = value
         spare = [column for column in spare if column not in used]
         weather = self._weather_columns(table, spare)
-        values = {name: self._weather(table, *column, notes) for name, column in weather.items()}
+        source = Source(table.name, Provider(), table.labels, ticks=ticks[known], notes=notes)
+        values = {name: self._weather(table, source, *column) for name, column in weather.items()}
         for quantity, value in _weather_quantities(values):
             found.setdefault(Signal(quantity), value)
         spare = [i for i in spare if i not in [column for column, _ in weather.values()]]
@@ -241,20 +245,22 @@ class TableReader:
         channels = {"roll": "mru_roll", "pitch": "mru_pitch"}
         yield from ((channels.get(name, name), value) for name, value in values.items())
 
-    def _weather(self, table: Table, column: int, meaning: Meaning, notes: list[str]) -> Floats:
-        """Read a column of weather in our unit and convention. An impossible value is missing."""
-        name, kind = meaning.quantity, VARIABLES[meaning.quantity]
-        values = self._cells(table, column, weather_columns.words_for(name))
-        values = self._in_our_unit(table, column, name, meaning.unit, values)
-        if not (meaning.unit or name in self.units or kind.unit == "degree"):
-            notes.append(_no_unit(table, column, kind.unit))
-        values = np.where((values >= kind.lowest) & (values <= kind.highest), values, np.nan)
+    def _weather(self, table: Table, source: Source, column: int, meaning: Meaning) -> Floats:
+        """Read a column of weather in our unit and convention, cleaned as weather records are."""
+        name, ours = meaning.quantity, VARIABLES[meaning.quantity].unit
+        raw = Raw(self._cells(table, column, weather_columns.words_for(name)))
+        self._options.applied.add(f"--unit {name}")
+        if not (unit := self.units.get(name, meaning.unit)) and not is_direction(name):
+            source.notes.append(_no_unit(table, column, ours))
+        values, _ = clean(
+            source, Field(table.names[column], meaning, lambda: raw), raw, unit or ours, ()
+        )
         if name == "wind_speed" and meaning.level:
             return wind_at_ten_metres(values, meaning.level)
         self._options.applied.add(f"--convention {name}")
         convention = self.conventions.get(name, meaning.convention)
-        if is_direction(name) and convention not in (None, convention_of(name)):
-            return (values + 180) % 360
+        if is_direction(name):
+            return bearing(values + 180 * (convention not in (None, convention_of(name))))
         return values * PEAK_RATIO[meaning.kind or "tp"]
 
     def _further(

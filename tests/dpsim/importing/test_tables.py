@@ -128,3 +128,9 @@ def test_a_station_on_the_date_line_is_one_place(ship, imported):
     log = imported(ship.table("log.csv", STILL, longitude=longitude))
     assert "-179.9999990" in log.notes[0]
     assert log.window(names=["gps_drift"])["gps_drift"].max() < 0.4
+
+
+def test_signed_directions_and_a_height_of_the_sea_floor_are_read_as_weather_is(ship, imported):
+    log = imported(ship.table("log.csv", STILL, wave_direction=-30, depth=-80, Hs=[2, 99] * 150))
+    names = "measured_wave_direction", "measured_depth", "measured_wave_height"
+    assert [sample(log)[name] for name in names] == pytest.approx([330, 80, 2])
