@@ -68,7 +68,7 @@ def make_rows(log: Log, stretch: Stretch, periods: Sequence[Period]) -> pa.Table
     split = assign(ticks, periods)
     # This goes first, so that the log still holds those channels when the rest are read.
     position_only = position_columns(log, stretch.start, stretch.stop)
-    minutes = features.minutes(log, stretch.start, stretch.stop)
+    minutes = features.minutes(log, stretch.start, stretch.stop, piece=features.LONG_PIECE)
     causes = [truth.off_station, cut, split < 0]
     if isinstance(log, SimulatedLog):
         means = log.weather.means(ticks)

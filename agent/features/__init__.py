@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dpsim import Source
 from weather_data.clock import HOUR, MINUTE
-from weather_data.spans import cut
+from weather_data.spans import Span, cut
 
 from ..bridge import guards
 from ..bridge.findings import Guard
@@ -29,8 +29,9 @@ NAMES = tuple(FEATURES)
 PEAKS = {quantity: f"peak_{quantity}" for quantity in QUANTITIES}
 
 _FLOATS = *NAMES, *PEAKS.values()
-# Each piece has a fixed cost in Python. A longer one no longer fits the processor's cache.
-_PIECE = 18 * HOUR
+# This much is worked out at a time. Each piece has a fixed cost in Python, for which threads wait on
+# each other. So a dataset takes longer ones, while the console must spare its memory.
+SHORT_PIECE, LONG_PIECE = 18 * HOUR, 48 * HOUR
 _ALARMS = {
     "position_alarm": Guard.GPS | Guard.GYRO,
     "thruster_alarm": Guard.THRUSTER,
@@ -40,14 +41,17 @@ _ALARMS = {
 Columns = dict[str, NDArray[Any]]
 
 
-def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -> Columns:
+def minutes(
+    source: Source, start: int, stop: int, circle: float = INNER_RING, piece: int = SHORT_PIECE
+) -> Columns:
     """Return `tick`, `NAMES`, `PEAKS`, `guards` and `lacking` at each minute t in [start, stop).
 
     A minute's values rest on the bridge's samples in (t - LOOK_BACK, t]. A feature is NaN where
     the readings that it needs are missing. `guards` has the bits of every guard that tripped in
     (t - 1 min, t]. `lacking` has the bits of each `Group` of channels that the source lacks,
     or of which a real ship has too few readings then. A further column, `real_ship`, is true unless
-    the source is simulated. Only the guards depend on the watch `circle` (m).
+    the source is simulated. Only the guards depend on the watch `circle` (m), and nothing on the
+    length of a `piece`.
     """
     first = -(-start // MINUTE) * MINUTE
     if first >= stop:
@@ -55,7 +59,9 @@ def minutes(source: Source, start: int, stop: int, circle: float = INNER_RING) -
         bits: Columns = {"guards": np.empty(0, np.uint32), "lacking": np.empty(0, np.uint8)}
         return {"tick": np.empty(0, np.int64), **empty, **bits, "real_ship": np.empty(0, bool)}
     ticks = np.arange(first, stop, MINUTE, dtype=np.int64)
-    columns = _in_pieces(source, first, stop, partial(_with_loads, circle=circle))
+    columns = _in_pieces(
+        source, cut(first, stop, piece, first), partial(_with_loads, circle=circle)
+    )
     return {"tick": ticks, **columns, "real_ship": np.full(len(ticks), not source.simulated)}
 
 
@@ -64,14 +70,16 @@ def position_minutes(source: Source, start: int, stop: int) -> Columns:
 
     `start` is a whole minute. The `guards` leave out `Guard.SINGLE_FAILURE`.
     """
-    return _in_pieces(source, start, stop, partial(_without_loads, circle=INNER_RING))
+    return _in_pieces(
+        source, cut(start, stop, LONG_PIECE, start), partial(_without_loads, circle=INNER_RING)
+    )
 
 
-def _in_pieces(source: Source, start: int, stop: int, work: Callable[[Bridge], Columns]) -> Columns:
-    """Return the columns that `work` gives, from the whole minute `start` up to the tick `stop`."""
+def _in_pieces(source: Source, pieces: list[Span], work: Callable[[Bridge], Columns]) -> Columns:
+    """Return the columns that `work` gives, for `pieces` that each begin on a whole minute."""
     parts = [
         work(Bridge.read(source, a - LOOK_BACK + 1, (b - 1) // MINUTE * MINUTE + 1, held=True))
-        for a, b in cut(start, stop, _PIECE, start)
+        for a, b in pieces
     ]
     past = LOOK_BACK // MINUTE - 1  # the minutes before each piece's own
     return {
