@@ -19,7 +19,7 @@ from weather_data.clock import DAY, STEP
 
 ROUNDS = 3
 # The profiler does not see compiled code, so the loop is what these parts leave.
-PARTS = ("felt_weather", "schedule", "jobs", "apply_conditions")
+PARTS = ("felt_weather", "schedule", "planned_headings", "apply_conditions")
 
 
 def cases():

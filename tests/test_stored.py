@@ -1,11 +1,14 @@
-"""Small files that the commit 831020e wrote still open whole."""
+"""Small files as each format first wrote them still open whole. Never remake them."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 
+import dpsim
 import icm
 from agent.replay.bookmarks import Bookmarks
+from agent.watchkeeping.autosave import earlier_sessions
 from agent.watchkeeping.journal import read_sessions
 from ui.console.models.preferences import Preferences
 from weather_data.clock import to_tick
@@ -40,3 +43,21 @@ def test_a_journal():
 def test_an_icm_memory_votes_as_it_did():
     vote = icm.ICM.load(STORED / "icm-1.npz").vote([[1, 1.5], [1, -1]], [1, 1])
     assert vote.certainty == pytest.approx([0.05960908, 0.97128999])
+
+
+def test_a_kept_session(tmp_path):
+    shutil.unpack_archive(STORED / "session-1.zip", tmp_path)
+    (session,) = earlier_sessions(tmp_path)
+    setup, stop, _ = session.run()
+    assert session.to_offer and session.summary.startswith("stored drill")
+    assert (setup.seed, stop - setup.start, setup.scenario.events[0].wind) == (3, 600, 9)
+    assert setup.weather.records["wind_speed"].max() == 8
+
+
+def test_an_imported_log(tmp_path):
+    shutil.unpack_archive(STORED / "ship-log-3.zip", tmp_path)
+    log = dpsim.open_log(tmp_path)
+    (station,) = log.stations
+    assert (station.start, station.ending) == (to_tick("2024-05-28"), "unexplained")
+    assert log.origin == pytest.approx((60, 5)) and log.notes[0].startswith("GNSS: 420 fixes")
+    assert log.vessel.unknown and log.window()["gps_north"].max() == pytest.approx(59.03)

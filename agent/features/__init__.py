@@ -29,7 +29,7 @@ NAMES = tuple(FEATURES)
 PEAKS = {quantity: f"peak_{quantity}" for quantity in QUANTITIES}
 
 _FLOATS = *NAMES, *PEAKS.values()
-# This much is worked out at a time. Each piece has a fixed cost in Python, for which threads wait on
+# This much is worked out at a time. Each piece has a fixed cost in Python, in which threads wait on
 # each other. So a dataset takes longer ones, while the console must spare its memory.
 SHORT_PIECE, LONG_PIECE = 18 * HOUR, 48 * HOUR
 _ALARMS = {
