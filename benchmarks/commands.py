@@ -56,6 +56,7 @@ def save_drill(path):
     run, written = dpsim.LiveRun(setup, 24 * HOUR), journal.Journal()
     written.begin(f"{LIVE}drill", setup.opening)
     run.advance(setup.opening + 10 * MINUTE - run.stop)
+    written.tick = run.stop - 1  # The debrief knows the trainee's order by its time.
     run.add(order := GainChange(gain="high"))
     written.act(*journal_entry(order))
     run.advance(20 * MINUTE)
