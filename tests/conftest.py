@@ -54,13 +54,22 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def beside_the_checkout(name):
+    """A folder of other people's files, which are not ours to ship. Without it, skip the test."""
+    folder = Path(__file__).parents[2] / "shared" / name
+    if not folder.is_dir():
+        pytest.skip(f"the real files of {name} are not beside this checkout")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def real_weather():
-    """The folder of providers' files, which are not ours to ship."""
-    folder = Path(__file__).parents[2] / "shared" / "weather"
-    if not folder.is_dir():
-        pytest.skip("the providers' weather files are not beside this checkout")
-    return folder
+    return beside_the_checkout("weather")
+
+
+@pytest.fixture(scope="session")
+def real_ships():
+    return beside_the_checkout("ships")
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ the DP system's vote. Where it holds only the value in use, they test that value
 confirms it.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -145,6 +146,17 @@ def _missing(bridge: Bridge) -> Checks:
                 yield Finding(Guard.UNCONFIRMED, unit, NOT_RECORDED), np.ones_like(missing)
 
 
+def first_faults(state: Series, among: Flags) -> Iterator[tuple[SensorState, str, Flags]]:
+    """Yield each fault's bit and name, and which of the samples `among` have that fault.
+
+    A sample with several faults in its `state` counts only for the first of them.
+    """
+    for bit, cause in CAUSES.items():
+        faulty = among & has_bits(state, bit)
+        among = among & ~faulty
+        yield bit, cause, faulty
+
+
 def _votes(
     bridge: Bridge, measured: _Measured, states: dict[int, Series], sound: dict[int, Flags]
 ) -> Checks:
@@ -154,14 +166,12 @@ def _votes(
     those that are left are enough.
     """
     for number, name in _recorded(bridge, measured.group).items():
-        unnamed = ~sound[number]
-        if not unnamed.any():
+        unsound = ~sound[number]
+        if not unsound.any():
             continue
         believed = np.logical_or.reduce(list(sound.values()))
         state = np.nan_to_num(states[number], nan=SensorState.SILENT)
-        for bit, cause in CAUSES.items():
-            faulty = unnamed & has_bits(state, bit)
-            unnamed = unnamed & ~faulty
+        for bit, cause, faulty in first_faults(state, unsound):
             if bit is SensorState.DESELECTED:
                 for other in states.values():
                     faulty = faulty & has_bits(other, bit)

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dpsim import Vessel
-from dpsim.log.channels import SensorState, has_bits
+from dpsim.log.channels import SensorState
 from dpsim.vessel.sensors import Sensor
 from weather_data.angles import signed
 
-from ..bridge.sensor_checks import CAUSES
+from ..bridge.sensor_checks import first_faults
 from ..bridge.signals import Bridge, components
 from ..bridge.trailing import Flags, Series
 
@@ -34,10 +34,8 @@ class SensorTime:
         """Count the samples of `bridge`. Faults count only in those that are `recorded`."""
         state, sound = self.read(bridge, "state"), self.is_sound(bridge)
         self.sound += int(np.count_nonzero(sound))
-        unnamed = recorded & ~sound
-        for bit, cause in CAUSES.items() if unnamed.any() else ():
-            faulty = unnamed & has_bits(state, bit)
-            unnamed &= ~faulty
+        unsound = recorded & ~sound
+        for _, cause, faulty in first_faults(state, unsound) if unsound.any() else ():
             self.faults += {cause: int(np.count_nonzero(faulty))}
 
 

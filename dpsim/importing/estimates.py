@@ -137,12 +137,14 @@ def find_targets(ship: Installation, stated: list[Sensor]) -> None:
     That is done anew after each long silence.
     """
     for index, sensor in enumerate(ship.references):
-        if not sensor.is_receiver and (place := _stated_for(sensor, stated)) is not None:
+        if sensor.is_receiver:
+            continue
+        if (place := _stated_for(sensor, stated)) is not None:
             ship.targets[index] = [(0, place)]
-        elif not sensor.is_receiver and ship.receivers:
+        elif ship.receivers:
             places = ((span[0], _target_during(ship, index, span)) for span in sensor.covered)
             ship.targets[index] = [(tick, place) for tick, place in places if place is not None]
-        elif not sensor.is_receiver:
+        else:
             ship.targets[index] = [(0, 0j)]
 
 

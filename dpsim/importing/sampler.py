@@ -18,11 +18,12 @@ from . import antennas
 from .installation import Installation
 
 _ANCHOR_RANGE = 1000.0  # m; the origin of the vote's metres follows her when she is further off
+_STRONGEST_WIND = 150.0  # m/s; no anemometer reads more
 _OWN_STATUS = Status.SATURATED | Status.WEATHERVANING  # Only the ship's DP system knows these.
 
 
 class Judged(NamedTuple):
-    """Samples whose positions are places, as they are not yet measured from a setpoint."""
+    """Samples after the vote. Positions are latitude and longitude, not yet metres."""
 
     samples: Samples
     places: dict[str, Points]  # of midships: "gps" in use, and "reference_1" and so on
@@ -79,7 +80,7 @@ class Sampler:
         for number, sensor in enumerate(ship.anemometers, start=1):
             wind = sensor.held(ticks)
             wind = wind * bows[0].conj() if sensor.signal.quantity == Quantity.TRUE_WIND else wind
-            wind[abs(wind) > 150] = np.nan
+            wind[abs(wind) > _STRONGEST_WIND] = np.nan
             readings |= _pair(
                 f"anemometer_{number}", ("speed", "angle"), abs(wind), _direction(wind)
             )
@@ -103,7 +104,10 @@ class Sampler:
         return Judged({name: judged[name] for name in kept}, places)
 
     def _move_anchor(self, tick: int) -> None:
-        """Keep the origin of the metres near her, so that they stay true and fine."""
+        """Move the point that the vote measures from to her, once she is far from it.
+
+        Far from that point, metres are distorted and a float32 loses its centimetres.
+        """
         found = (antennas.place_at(each, tick) for each in self.ship.receivers)
         place = next(filter(None, found), self._anchor)
         if abs(step := complex(offset_of(place, self._anchor))) > _ANCHOR_RANGE:
@@ -125,7 +129,7 @@ class Sampler:
         return target - self.ship.to_target(sensor, ticks)
 
     def _single(self, ticks: Ticks) -> dict[str, np.ndarray]:
-        """Return the channels that one sensor each gives. A value that no log holds is missing."""
+        """Return the channels that have only one sensor. A value too large to store is missing."""
         ship = self.ship
         values = {name: sensor.held(ticks) for name, sensor in ship.single.items()}
         readings = {name: np.where(np.isfinite(v), v.real, np.nan) for name, v in values.items()}

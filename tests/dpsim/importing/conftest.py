@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -70,12 +68,3 @@ def imported(tmp_path):
         return dpsim.import_log(files, tmp_path / "ship.zarr", overwrite=True, **options)
 
     return run
-
-
-@pytest.fixture(scope="session")
-def real_ships():
-    """The folder of real ships' recordings, which are not ours to ship."""
-    folder = Path(__file__).parents[4] / "shared" / "ships"
-    if not folder.is_dir():
-        pytest.skip("the ships' recordings are not beside this checkout")
-    return folder
